@@ -1,0 +1,124 @@
+//! The files that a test sees.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::Format;
+
+/// One file of a [`Case`]. Cloning it does not copy its bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    path: Arc<Path>,
+    bytes: Arc<Vec<u8>>,
+    format: Format,
+    required: bool,
+}
+
+impl File {
+    /// A file whose format is [detected](Format::detect). `path` is relative to the folder that
+    /// holds the whole case, and links between files are resolved against it.
+    pub fn new(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
+        let (path, bytes) = (path.into(), bytes.into());
+        let format = Format::detect(&path, &bytes);
+        Self { path: path.into(), bytes: Arc::new(bytes), format, required: false }
+    }
+
+    /// Reads the file as `format`, whatever its name and content suggest.
+    #[must_use]
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// Lets the file shrink but never be dropped. The main file is always required.
+    #[must_use]
+    pub fn required(self) -> Self {
+        Self { required: true, ..self }
+    }
+
+    /// Where the file lies within the case.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The content, in the file's own encoding.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The language that the file is read as.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    pub(crate) fn is_required(&self) -> bool {
+        self.required
+    }
+
+    pub(crate) fn with_bytes(&self, bytes: Vec<u8>) -> Self {
+        Self { bytes: Arc::new(bytes), ..self.clone() }
+    }
+}
+
+/// A main document and the files that are reduced together with it.
+///
+/// ```
+/// use xmlmin::{Case, File};
+///
+/// let case = Case::new(File::new("page.html", "<link rel=stylesheet href=site.css>"))
+///     .with(File::new("site.css", "p { color: red }"));
+/// assert_eq!(case.files().len(), 2);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Case {
+    files: Vec<File>,
+}
+
+impl Case {
+    /// A case of one file.
+    pub fn new(main: File) -> Self {
+        Self { files: vec![main.required()] }
+    }
+
+    /// Adds a file. If the case has one at that path, the first stays.
+    #[must_use]
+    pub fn with(mut self, file: File) -> Self {
+        if self.file(file.path()).is_none() {
+            self.files.push(file);
+        }
+        self
+    }
+
+    /// The main document.
+    pub fn main(&self) -> &File {
+        &self.files[0]
+    }
+
+    /// Every file, the main one first. A file that the search dropped is absent.
+    pub fn files(&self) -> &[File] {
+        &self.files
+    }
+
+    /// The file at `path`, if the case still has it.
+    pub fn file(&self, path: impl AsRef<Path>) -> Option<&File> {
+        self.files.iter().find(|file| file.path() == path.as_ref())
+    }
+
+    /// The bytes of all files together.
+    pub fn size(&self) -> usize {
+        self.files.iter().map(|file| file.bytes.len()).sum()
+    }
+
+    /// Identifies the names and content. Saved state holds these, so the recipe must not change.
+    pub(crate) fn digest(&self) -> u128 {
+        let mut hasher = Xxh3::new();
+        for file in &self.files {
+            for part in [file.path.as_os_str().as_encoded_bytes(), file.bytes()] {
+                hasher.update(&(part.len() as u64).to_le_bytes());
+                hasher.update(part);
+            }
+        }
+        hasher.digest128()
+    }
+}

@@ -1,0 +1,20 @@
+//! Cuts a failing XML, XSLT or HTML document down to the few lines that matter.
+
+mod case;
+#[cfg(feature = "cli")]
+mod cli;
+mod error;
+mod format;
+mod oracle;
+mod reduce;
+mod search;
+
+pub use case::{Case, File};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use error::Error;
+pub use format::Format;
+pub use oracle::{Cancel, Oracle, Outcome, Purpose, Trial, Verdict};
+pub use reduce::{Ending, Event, Reducer, Reduction, Tally, Test, reduce};
+pub use search::{Algorithm, Optimization, Pass};

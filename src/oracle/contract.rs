@@ -1,0 +1,139 @@
+//! What the driver asks of a test, and what a test answers.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::Case;
+
+/// Decides whether a case still shows the failure.
+///
+/// Any `Fn(&Case) -> bool` is an oracle. With several jobs, `test` is called from several threads.
+///
+/// ```
+/// use xmlmin::{Case, File, Oracle, Outcome, Reducer, Trial, Verdict};
+///
+/// struct FindsNeedle;
+///
+/// impl Oracle for FindsNeedle {
+///     fn test(&self, case: &Case, _: &Trial<'_>) -> std::io::Result<Verdict> {
+///         let found = String::from_utf8_lossy(case.main().bytes()).contains("<needle");
+///         Ok(Verdict::new(if found { Outcome::Fails } else { Outcome::Passes }))
+///     }
+/// }
+///
+/// let case = Case::new(File::new("doc.xml", "<r><a/><needle/></r>"));
+/// assert_eq!(Reducer::new(case).run(&FindsNeedle)?.case.main().bytes(), b"<needle/>");
+/// # Ok::<(), xmlmin::Error>(())
+/// ```
+pub trait Oracle: Sync {
+    /// Runs the test once.
+    ///
+    /// # Errors
+    /// An error means that no verdict can be had, and ends the reduction. Once the trial is
+    /// cancelled, the answer is ignored.
+    fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict>;
+}
+
+impl<F: Fn(&Case) -> bool + Sync> Oracle for F {
+    fn test(&self, case: &Case, _: &Trial<'_>) -> io::Result<Verdict> {
+        Ok(Verdict::new(if self(case) { Outcome::Fails } else { Outcome::Passes }))
+    }
+}
+
+/// The circumstances of one run.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Trial<'a> {
+    /// Why the run is made.
+    pub purpose: Purpose,
+    /// Below the number of jobs, and never the same for two runs under way at once.
+    pub worker: usize,
+    /// A slow oracle should watch this and return early.
+    pub cancel: &'a Cancel,
+}
+
+/// Why a run is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// The unchanged input. These runs come one at a time, before any candidate.
+    Input,
+    /// The smallest document of the format, which should not fail.
+    Empty,
+    /// A step of the search.
+    Candidate,
+    /// A result. An oracle that takes short cuts, such as a warm process, should take none here,
+    /// and none afterwards if the failure does not show.
+    Confirm,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    /// The wanted failure shows.
+    Fails,
+    /// Nothing went wrong.
+    Passes,
+    /// Something else went wrong, so the run may not have reached the point of failure.
+    FailsOtherwise,
+    /// Time ran out.
+    TimedOut,
+}
+
+/// An oracle's answer.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// How the run ended.
+    pub outcome: Outcome,
+    /// What the run printed, for people to read.
+    pub output: String,
+    /// Taken from saved state: nothing ran, so it is not counted as a run.
+    pub(crate) replayed: bool,
+    /// On the input only: the oracle guessed what the failure is, and more runs may change that.
+    pub(crate) guessed: bool,
+    /// On the input only: the guess has changed, so the earlier runs did not show the failure.
+    pub(crate) supersedes: bool,
+}
+
+impl Verdict {
+    /// A verdict with no output.
+    pub fn new(outcome: Outcome) -> Self {
+        Self { outcome, output: String::new(), replayed: false, guessed: false, supersedes: false }
+    }
+
+    /// Adds what the run printed.
+    #[must_use]
+    pub fn with_output(self, output: impl Into<String>) -> Self {
+        Self { output: output.into(), ..self }
+    }
+}
+
+/// Stops a reduction from another thread, or from an event handler. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A flag that is not yet set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks the reduction to end with its best case so far.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+}
+
+/// Shares a flag that something else sets, such as a signal handler.
+impl From<Arc<AtomicBool>> for Cancel {
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}

@@ -1,0 +1,172 @@
+//! The one owner of the best case, the cache, the budget and the workers.
+
+mod driver;
+mod event;
+
+use std::time::Duration;
+
+pub use event::{Ending, Event, Reduction, Tally, Test};
+
+use crate::{Algorithm, Cancel, Case, Error, File, Format, Optimization, Oracle, Pass};
+
+/// Reduces one document for as long as `fails` says that the failure shows.
+///
+/// ```
+/// let document = br#"<r><a x="1"/><b><needle/></b>text</r>"#;
+/// let fails = |bytes: &[u8]| String::from_utf8_lossy(bytes).contains("<needle");
+/// assert_eq!(xmlmin::reduce(document, xmlmin::Format::Xml, fails)?, b"<needle/>");
+/// # Ok::<(), xmlmin::Error>(())
+/// ```
+///
+/// # Errors
+/// See [`Reducer::run`].
+pub fn reduce(bytes: &[u8], format: Format, fails: impl FnMut(&[u8]) -> bool + Send) -> Result<Vec<u8>, Error> {
+    let fails = std::sync::Mutex::new(fails);
+    let oracle = |case: &Case| fails.lock().is_ok_and(|mut fails| fails(case.main().bytes()));
+    let case = Case::new(File::new("input", bytes).with_format(format));
+    Ok(Reducer::new(case).run(&oracle)?.case.main().bytes().to_vec())
+}
+
+/// A reduction and its settings.
+///
+/// ```
+/// use xmlmin::{Case, Event, File, Reducer};
+///
+/// let case = Case::new(File::new("page.html", "<p>One<p>Two <blink>three</blink>"));
+/// let fails = |case: &Case| String::from_utf8_lossy(case.main().bytes()).contains("<blink>");
+/// let mut sizes = Vec::new();
+/// let result = Reducer::new(case)
+///     .max_tests(100)
+///     .on_event(|event| {
+///         if let Event::Improved(best) = event {
+///             sizes.push(best.size());
+///         }
+///     })
+///     .run(&fails)?;
+/// assert_eq!(result.case.main().bytes(), b"<blink></blink>");
+/// assert_eq!(sizes.last(), Some(&15));
+/// # Ok::<(), xmlmin::Error>(())
+/// ```
+#[must_use]
+pub struct Reducer<'a> {
+    input: Case,
+    settings: Settings,
+    listener: Listener<'a>,
+}
+
+type Listener<'a> = Box<dyn FnMut(Event<'_>) + 'a>;
+
+struct Settings {
+    algorithm: Algorithm,
+    without: Vec<Optimization>,
+    skip: Vec<Pass>,
+    keep: Vec<String>,
+    thorough: bool,
+    pretty: bool,
+    jobs: usize,
+    repeat: Option<usize>,
+    max_tests: Option<usize>,
+    max_time: Option<Duration>,
+    cancel: Cancel,
+}
+
+impl<'a> Reducer<'a> {
+    /// The default search on `input`, with one job and no limits.
+    pub fn new(input: Case) -> Self {
+        let settings = Settings {
+            algorithm: Algorithm::Auto,
+            without: Vec::new(),
+            skip: Vec::new(),
+            keep: Vec::new(),
+            thorough: false,
+            pretty: false,
+            jobs: 1,
+            repeat: None,
+            max_tests: None,
+            max_time: None,
+            cancel: Cancel::new(),
+        };
+        Self { input, settings, listener: Box::new(|_| ()) }
+    }
+
+    /// Chooses the search strategy.
+    pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
+        self.settings.algorithm = algorithm;
+        self
+    }
+
+    /// Turns an optimisation off, to measure what it saves.
+    pub fn without(mut self, optimization: Optimization) -> Self {
+        self.settings.without.push(optimization);
+        self
+    }
+
+    /// Leaves a pass of the default search out.
+    pub fn skip(mut self, pass: Pass) -> Self {
+        self.settings.skip.push(pass);
+        self
+    }
+
+    /// Protects the elements that a CSS selector matches, such as `xsl:key` or `div#main > p[lang]`.
+    pub fn keep(mut self, selector: impl Into<String>) -> Self {
+        self.settings.keep.push(selector.into());
+        self
+    }
+
+    /// Spends more runs for the last bytes, and shortens names too.
+    pub fn thorough(mut self, thorough: bool) -> Self {
+        self.settings.thorough = thorough;
+        self
+    }
+
+    /// Lays the result out for reading, if the test agrees. Off unless asked for.
+    pub fn pretty(mut self, pretty: bool) -> Self {
+        self.settings.pretty = pretty;
+        self
+    }
+
+    /// Runs up to `jobs` tests at once.
+    pub fn jobs(mut self, jobs: usize) -> Self {
+        self.settings.jobs = jobs.max(1);
+        self
+    }
+
+    /// Gives each candidate up to `runs` chances to fail, in place of measuring flakiness.
+    pub fn repeat(mut self, runs: usize) -> Self {
+        self.settings.repeat = Some(runs.max(1));
+        self
+    }
+
+    /// Stops with the best case so far after this many runs.
+    pub fn max_tests(mut self, runs: usize) -> Self {
+        self.settings.max_tests = Some(runs);
+        self
+    }
+
+    /// Stops with the best case so far, starting no run after this time.
+    pub fn max_time(mut self, time: Duration) -> Self {
+        self.settings.max_time = Some(time);
+        self
+    }
+
+    /// Stops with the best case so far once `cancel` is set.
+    pub fn cancel_on(mut self, cancel: Cancel) -> Self {
+        self.settings.cancel = cancel;
+        self
+    }
+
+    /// Calls `listener` with each progress event.
+    pub fn on_event(mut self, listener: impl FnMut(Event<'_>) + 'a) -> Self {
+        self.listener = Box::new(listener);
+        self
+    }
+
+    /// Runs the search.
+    ///
+    /// # Errors
+    /// If the input does not fail, an empty document fails too, the input is past the limits on
+    /// size or nesting, a selector is invalid, or the oracle gives an error.
+    pub fn run(self, oracle: &dyn Oracle) -> Result<Reduction, Error> {
+        driver::run(self, oracle)
+    }
+}
