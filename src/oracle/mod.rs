@@ -1,5 +1,21 @@
 //! Tests: what decides whether a case still shows the failure. Nothing here knows about trees.
 
+#![allow(dead_code, reason = "the display and the reports are not wired up yet")]
+
+#[cfg(feature = "cli")]
+pub(crate) mod backend;
+#[cfg(feature = "cli")]
+pub(crate) mod command;
 mod contract;
+#[cfg(feature = "cli")]
+pub(crate) mod judge;
+#[cfg(feature = "cli")]
+pub(crate) mod process;
+#[cfg(feature = "cli")]
+pub(crate) mod shell;
+#[cfg(feature = "cli")]
+pub(crate) mod signal;
+#[cfg(feature = "cli")]
+pub(crate) mod workspace;
 
 pub use contract::{Cancel, Oracle, Outcome, Purpose, Trial, Verdict};

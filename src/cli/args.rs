@@ -1,0 +1,237 @@
+//! The flags. Their names are promises to scripts.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Parser, ValueHint};
+use regex::bytes::Regex;
+
+use super::values::{self, MemoryLimit, Report};
+use crate::oracle::judge::Conditions;
+use crate::oracle::signal;
+use crate::{Algorithm, Format, Optimization, Pass};
+
+const EXAMPLES: &str = "\
+Examples:
+  xmlmin doc.xsl -- xsltproc doc.xsl in.xml    keep this crash or error
+  xmlmin doc.xml -- ./interesting.sh           keep exit 0, as C-Reduce does
+  xmlmin page.html --match 'missing <' -- tidy keep a message";
+
+const LAYOUT: &str = "{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0    reduced, already minimal, or stopped by --max-tests or --max-time
+  1    the input does not fail, or the test accepts anything
+  2    a mistake in the usage, or an I/O error
+  130  interrupted; the output holds the best case so far";
+
+#[derive(Debug, Parser)]
+#[command(
+    name = "xmlmin",
+    version,
+    about,
+    override_usage = "xmlmin FILE [OPTIONS] -- COMMAND [ARG]...",
+    help_template = LAYOUT,
+    before_help = EXAMPLES,
+    after_help = "--help lists every option.",
+    after_long_help = EXIT_CODES,
+    arg_required_else_help = true,
+    args_override_self = true,
+    max_term_width = 100
+)]
+pub(super) struct Args {
+    /// The document to reduce. It is never written
+    #[arg(hide_short_help = true, required_unless_present_any = ["completions", "man"], value_hint = ValueHint::FilePath)]
+    pub file: Option<PathBuf>,
+
+    /// The test. The candidate goes where an argument holds {} or @@ or names FILE; otherwise its
+    /// path is appended
+    #[arg(last = true, hide_short_help = true, value_hint = ValueHint::CommandWithArguments)]
+    pub command: Vec<OsString>,
+
+    #[command(flatten)]
+    pub files: FileArgs,
+    #[command(flatten)]
+    pub conditions: ConditionArgs,
+    #[command(flatten)]
+    pub running: RunArgs,
+    #[command(flatten)]
+    pub search: SearchArgs,
+    #[command(flatten)]
+    pub display: DisplayArgs,
+
+    /// Print a completion script for this shell
+    #[arg(long, value_name = "SHELL", exclusive = true, hide_short_help = true, help_heading = "Installing")]
+    pub completions: Option<clap_complete::Shell>,
+
+    /// Print the man page
+    #[arg(long, exclusive = true, hide_short_help = true, help_heading = "Installing")]
+    pub man: bool,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Files")]
+pub(super) struct FileArgs {
+    /// Where the result goes [default: doc.min.xsl for doc.xsl]
+    ///
+    /// With several files it is a folder, by default doc.min/. A single result goes to standard
+    /// output with "-". An existing output is moved to a numbered backup.
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+
+    /// Reduce this file or folder too (repeatable)
+    #[arg(long, value_name = "PATH")]
+    pub also: Vec<PathBuf>,
+
+    /// Reduce every local file that FILE includes or links to
+    #[arg(long)]
+    pub follow: bool,
+
+    /// How to read FILE, if not by its extension and content
+    #[arg(long, value_parser = values::format(), hide_short_help = true)]
+    pub format: Option<Format>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "The failure to keep (by default, what the first run shows)")]
+pub(super) struct ConditionArgs {
+    /// The run exits with this code
+    ///
+    /// Of several --exit-code, --signal and --hang, any one will do.
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    pub exit_code: Vec<u8>,
+
+    /// The run is ended by this signal, such as SEGV
+    ///
+    /// A shell's exit code of 128 plus the signal's number counts too.
+    #[arg(long, value_name = "NAME", value_parser = signal::parse, hide_short_help = true)]
+    pub signal: Vec<i32>,
+
+    /// The run prints this, on standard output or error
+    ///
+    /// Repeatable; all must match. ^ and $ match at each line.
+    #[arg(long = "match", value_name = "REGEX", value_parser = values::pattern, allow_hyphen_values = true)]
+    pub matches: Vec<Regex>,
+
+    /// The run does not print this (repeatable)
+    #[arg(long, value_name = "REGEX", value_parser = values::pattern, allow_hyphen_values = true, hide_short_help = true)]
+    pub no_match: Vec<Regex>,
+
+    /// The run does not end within --timeout, by default 5 seconds
+    ///
+    /// The result is confirmed at three times that limit.
+    #[arg(long, hide_short_help = true)]
+    pub hang: bool,
+}
+
+impl ConditionArgs {
+    pub fn to_conditions(&self) -> Conditions {
+        Conditions {
+            exit_codes: self.exit_code.iter().copied().map(i32::from).collect(),
+            signals: self.signal.clone(),
+            hang: self.hang,
+            matches: self.matches.clone(),
+            no_matches: self.no_match.clone(),
+        }
+    }
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Running the test")]
+pub(super) struct RunArgs {
+    /// Run up to N tests at once [default: 1]
+    #[arg(short, long, value_name = "N", value_parser = values::jobs)]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// Give the candidate to the command on standard input
+    #[arg(long, hide_short_help = true)]
+    pub stdin: bool,
+
+    /// The limit for one run [default: adapts to the runs so far]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration, hide_short_help = true)]
+    pub timeout: Option<Duration>,
+
+    /// End a run that fills more memory than this, such as 512M or 4G, or "none"
+    ///
+    /// By default the jobs share half of the machine's memory. Reserved address space does not
+    /// count, so JVMs, browsers and sanitizer builds run.
+    #[arg(long, value_name = "SIZE", value_parser = values::memory, hide_short_help = true)]
+    pub memory_limit: Option<MemoryLimit>,
+
+    /// Give each candidate up to N chances to fail, in place of measuring flakiness
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    pub repeat: Option<NonZeroUsize>,
+
+    /// Start each run through a scheduler, such as 'srun --partition=short'
+    #[arg(long, value_name = "COMMAND", requires = "command", conflicts_with = "memory_limit", hide_short_help = true)]
+    pub launcher: Option<String>,
+
+    /// Where the private working folders go [default: the temporary folder]
+    ///
+    /// With --launcher, every machine must see it under this path.
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath, hide_short_help = true)]
+    pub work_dir: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "The search")]
+pub(super) struct SearchArgs {
+    /// Protect the elements that a CSS selector matches, such as 'xsl:key' (repeatable)
+    #[arg(long, value_name = "SELECTOR", hide_short_help = true)]
+    pub keep: Vec<String>,
+
+    /// Spend more runs for the last bytes, and shorten names too
+    #[arg(long, hide_short_help = true)]
+    pub thorough: bool,
+
+    /// Stop with the best case so far after N runs
+    #[arg(long, value_name = "N", hide_short_help = true)]
+    pub max_tests: Option<NonZeroUsize>,
+
+    /// Stop with the best case so far after this time, such as 90s, 10m or 1h30m
+    #[arg(long, value_name = "DURATION", value_parser = values::duration, hide_short_help = true)]
+    pub max_time: Option<Duration>,
+
+    /// Go on where the same command was stopped, without repeating its runs
+    #[arg(long, hide_short_help = true)]
+    pub resume: bool,
+
+    /// Leave the result as it was cut, without laying it out for reading
+    #[arg(long, hide_short_help = true)]
+    pub no_pretty: bool,
+
+    /// The search strategy. Only the two ddmin baselines test malformed documents
+    #[arg(long, value_name = "NAME", value_parser = values::algorithm(), default_value = "auto", hide_short_help = true)]
+    pub algorithm: Algorithm,
+
+    /// Leave passes of the default search out, separated by commas
+    #[arg(long, value_name = "PASS", value_parser = values::pass(), value_delimiter = ',', hide_short_help = true)]
+    pub skip: Vec<Pass>,
+
+    /// Turn optimisations off to measure what they save, separated by commas
+    #[arg(long, value_name = "NAME", value_parser = values::optimization(), value_delimiter = ',', hide_short_help = true)]
+    pub without: Vec<Optimization>,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Reporting")]
+pub(super) struct DisplayArgs {
+    /// Write a report: FILE.md to paste, FILE.html to read
+    #[arg(long, value_name = "FILE", value_parser = values::report())]
+    pub report: Vec<Report>,
+
+    /// Print one JSON object on standard output at the end, also after a failure
+    #[arg(long, hide_short_help = true)]
+    pub json: bool,
+
+    /// Print nothing but errors
+    #[arg(short, long, conflicts_with = "verbose", hide_short_help = true)]
+    pub quiet: bool,
+
+    /// Print each run's step, edit, outcome and size
+    #[arg(short, long, hide_short_help = true)]
+    pub verbose: bool,
+}

@@ -1,0 +1,50 @@
+//! Chooses the test from the flags.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use super::args::Args;
+use super::failure::Failure;
+use crate::oracle::backend::{Backend, Notes};
+use crate::oracle::command::{CommandBackend, CommandOptions, Launcher};
+use crate::oracle::process;
+use crate::oracle::workspace::Site;
+
+/// However many jobs share the machine, each may start a browser or a JVM.
+const LEAST_DEFAULT_MEMORY: u64 = 2 << 30;
+
+/// Files that the test needs besides the main one. They are reduced too, but never dropped.
+pub(super) fn required_files(_: &Args) -> Vec<PathBuf> {
+    Vec::new()
+}
+
+/// The back end that the flags ask for.
+pub(super) fn backend(args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
+    if args.command.is_empty() {
+        return Err(Failure::usage("no test is given: put the command that fails after --"));
+    }
+    Ok(Box::new(CommandBackend::new(&args.command, site, command_options(args, notes)?)?))
+}
+
+/// What tells this test from another, besides the command and the conditions. Saved state holds it.
+pub(super) fn identity(args: &Args) -> String {
+    format!("stdin={}", args.running.stdin)
+}
+
+/// One, unless asked: a command may use a fixed port or profile.
+pub(super) fn jobs(args: &Args) -> usize {
+    args.running.jobs.map_or(1, NonZeroUsize::get)
+}
+
+pub(super) fn command_options(args: &Args, notes: &Notes) -> Result<CommandOptions, Failure> {
+    let launcher = args.running.launcher.as_ref().map(|line| Launcher::new(line, notes.clone())).transpose()?;
+    Ok(CommandOptions { stdin: args.running.stdin, memory_limit: memory_limit(args), launcher })
+}
+
+/// The bytes that one run may fill.
+pub(super) fn memory_limit(args: &Args) -> Option<u64> {
+    let share_of_half = |half: u64| (half / jobs(args) as u64).max(LEAST_DEFAULT_MEMORY.min(half));
+    args.running
+        .memory_limit
+        .map_or_else(|| process::total_memory().map(|total| share_of_half(total / 2)), |given| given.0)
+}

@@ -1,0 +1,170 @@
+//! Reads the files to reduce.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
+
+use super::args::Args;
+use super::choose;
+use super::failure::Failure;
+use crate::oracle::workspace::Site;
+use crate::{Case, File, format};
+
+/// Far above what the reducer takes, and low enough to refuse a disk image without reading it.
+const MOST_BYTES: u64 = 1 << 30;
+const MOST_FILES: usize = 10_000;
+
+/// The case, and where its files really are.
+pub(super) struct Inputs {
+    pub case: Case,
+    pub site: Site,
+}
+
+impl Inputs {
+    /// Folders are searched for all files but hidden ones and those that `is_ours`.
+    pub fn read(args: &Args, main: &Path, is_ours: &dyn Fn(&Path) -> bool) -> Result<Self, Failure> {
+        let mut found = Found::default();
+        found.add(main)?;
+        if found.files[0].bytes().is_empty() {
+            return Err(Failure::usage(format!("{} is empty: there is nothing to reduce", main.display())));
+        }
+        if let Some(format) = args.files.format {
+            found.files[0] = found.files[0].clone().with_format(format);
+        }
+        for path in choose::required_files(args) {
+            found.add(&path)?;
+        }
+        let required = found.files.len();
+        for path in &args.files.also {
+            if path.is_dir() { found.add_folder(path, is_ours)? } else { found.add(path)? }
+        }
+        let mut next = 0;
+        while let Some(file) = found.files.get(next).filter(|_| args.files.follow) {
+            linked_files(file, file.path()).iter().try_for_each(|path| found.add(path))?;
+            next += 1;
+        }
+
+        let holds_all = |folder: &&Path| found.files.iter().all(|file| file.path().starts_with(folder));
+        let root = found.files[0].path().ancestors().skip(1).find(holds_all).unwrap_or(Path::new("/")).to_owned();
+        let relative = |file: &File| {
+            File::new(file.path().strip_prefix(&root).unwrap_or(file.path()), file.bytes()).with_format(file.format())
+        };
+        let others = found.files.iter().enumerate().skip(1);
+        let others =
+            others.map(|(index, file)| if index < required { relative(file).required() } else { relative(file) });
+        let case = others.fold(Case::new(relative(&found.files[0])), Case::with);
+
+        let current =
+            env::current_dir().map_err(|cause| Failure::io("find", Path::new("the current folder"), &cause))?;
+        let site = Site {
+            root,
+            files: case.files().iter().map(|file| file.path().to_owned()).collect(),
+            current,
+            mentioned: Vec::new(),
+            work_dir: args.running.work_dir.clone().unwrap_or_else(env::temp_dir),
+        };
+        Ok(Self { case, site })
+    }
+
+    /// The absolute paths of the files.
+    pub fn real_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.site.files.iter().map(|file| self.site.root.join(file))
+    }
+
+    /// A path as short as the user would type it.
+    pub fn shown(&self, real: &Path) -> PathBuf {
+        match real.strip_prefix(&self.site.current) {
+            Ok(path) if path.as_os_str().as_encoded_bytes().starts_with(b"-") => Path::new(".").join(path),
+            Ok(path) => path.to_owned(),
+            Err(_) => real.to_owned(),
+        }
+    }
+
+    /// The files that `result` links to and that were not reduced with it.
+    pub fn unreduced_dependencies(&self, result: &Case) -> Vec<PathBuf> {
+        let mut seen: HashSet<PathBuf> = self.real_paths().collect();
+        let linked = result.files().iter().flat_map(|file| linked_files(file, &self.site.root.join(file.path())));
+        linked.filter(|path| located(path).is_ok_and(|real| seen.insert(real))).map(|path| self.shown(&path)).collect()
+    }
+}
+
+/// Files under their absolute paths.
+#[derive(Default)]
+struct Found {
+    files: Vec<File>,
+    paths: HashSet<PathBuf>,
+    bytes: u64,
+}
+
+impl Found {
+    fn add(&mut self, path: &Path) -> Result<(), Failure> {
+        let unreadable = |cause: io::Error| Failure::io("read", path, &cause);
+        let refuse = |cause: &str| Err(Failure::usage(format!("{} {cause}", path.display())));
+        let metadata = path.metadata().map_err(unreadable)?;
+        if metadata.is_dir() {
+            return refuse("is a folder: name the main document, and add the folder with --also");
+        } else if !metadata.is_file() {
+            return refuse("is not a regular file: save the document first");
+        }
+        let real = located(path).map_err(unreadable)?;
+        if !self.paths.insert(real.clone()) {
+            return Ok(());
+        }
+        self.bytes += metadata.len();
+        if self.bytes > MOST_BYTES {
+            return refuse(&format!("takes the input past the limit of {} GiB", MOST_BYTES >> 30));
+        } else if self.files.len() == MOST_FILES {
+            return refuse(&format!("takes the input past the limit of {MOST_FILES} files"));
+        }
+        self.files.push(File::new(real, fs::read(path).map_err(unreadable)?));
+        Ok(())
+    }
+
+    fn add_folder(&mut self, top: &Path, is_ours: &dyn Fn(&Path) -> bool) -> Result<(), Failure> {
+        let mut folders = vec![top.canonicalize().map_err(|cause| Failure::io("read", top, &cause))?];
+        while let Some(folder) = folders.pop() {
+            let entries = fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+            let mut paths: Vec<PathBuf> = entries.map_err(|cause| Failure::io("read", &folder, &cause))?;
+            paths.sort();
+            let is_hidden =
+                |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+            for path in paths.into_iter().filter(|path| !is_hidden(path) && !is_ours(path)) {
+                if path.is_file() {
+                    self.add(&path)?;
+                } else if path.is_dir() && !path.is_symlink() {
+                    folders.push(path);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The absolute path, with links resolved in all but the last part, which is the name that counts.
+pub(super) fn located(path: &Path) -> io::Result<PathBuf> {
+    let Some(name) = path.file_name() else { return path.canonicalize() };
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    Ok(parent.canonicalize()?.join(name))
+}
+
+/// The existing files that `file`, which lies at `real`, links to by relative paths. An absolute
+/// link would lead a run to the original, never to the candidate.
+fn linked_files(file: &File, real: &Path) -> Vec<PathBuf> {
+    let resolve = |link: PathBuf| {
+        let mut path = real.parent().unwrap_or(real).to_owned();
+        for part in link.components() {
+            if part == Component::ParentDir {
+                path.pop();
+            } else {
+                path.push(part);
+            }
+        }
+        path
+    };
+    format::links(file)
+        .into_iter()
+        .filter(|link| link.is_relative())
+        .map(resolve)
+        .filter(|path| path.is_file())
+        .collect()
+}

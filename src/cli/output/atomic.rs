@@ -1,0 +1,141 @@
+//! Replaces a file or a folder so that a kill, a full disk or a power cut leaves one whole version.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, iter};
+
+use crate::Case;
+
+/// `path` with `suffix` added to its name.
+pub(in crate::cli) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+    path.with_file_name(OsString::from_iter([path.file_name().unwrap_or_default(), suffix.as_ref()]))
+}
+
+/// A hidden name beside `path`.
+pub(super) fn hidden(path: &Path, suffix: &str) -> PathBuf {
+    path.with_file_name(OsString::from_iter([".".as_ref(), path.file_name().unwrap_or_default(), suffix.as_ref()]))
+}
+
+/// The name is fixed, so that the next run clears away what a killed one left.
+fn draft_of(path: &Path) -> io::Result<PathBuf> {
+    let draft = hidden(path, ".xmlmin-new");
+    discard(&draft)?;
+    Ok(draft)
+}
+
+fn discard(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
+
+fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = fs::File::create_new(path)?;
+    file.write_all(bytes)?;
+    file.sync_all()
+}
+
+pub(in crate::cli) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = draft_of(path)?;
+    write_durably(&draft, bytes).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(discard(&draft)))
+}
+
+/// Makes `path` a folder that holds `case`. `previous` is what we last put there, and `ours` are
+/// the files that any version may hold; others are the user's and are carried over.
+pub(super) fn replace_folder(
+    path: &Path,
+    case: &Case,
+    previous: Option<&Case>,
+    ours: &HashSet<PathBuf>,
+) -> io::Result<()> {
+    let draft = draft_of(path)?;
+    let replace = || {
+        fs::create_dir(&draft)?;
+        let mut folders = HashSet::new();
+        for file in case.files() {
+            let (old, new) = (path.join(file.path()), draft.join(file.path()));
+            folders.extend(make_parents(&draft, file.path())?);
+            let is_unchanged = previous.and_then(|previous| previous.file(file.path())) == Some(file);
+            // A link spares the wait for the disk.
+            if !(is_unchanged
+                && fs::read(&old).is_ok_and(|bytes| bytes == file.bytes())
+                && fs::hard_link(old, &new).is_ok())
+            {
+                write_durably(&new, file.bytes())?;
+            }
+        }
+        for folder in folders {
+            // Not every file system can do this, and those that cannot have no need to.
+            let _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
+        }
+        if path.exists() { exchange(&draft, path) } else { fs::rename(&draft, path) }
+    };
+    replace().inspect_err(|_| drop(discard(&draft)))?;
+    for foreign in files_in(&draft)?.iter().filter(|file| !ours.contains(*file)) {
+        make_parents(path, foreign)?;
+        fs::rename(draft.join(foreign), path.join(foreign))?;
+    }
+    discard(&draft)
+}
+
+/// Makes the folders above `file` in `top` and returns them. `file` must not lead out of `top`.
+fn make_parents(top: &Path, file: &Path) -> io::Result<Vec<PathBuf>> {
+    if !file.components().all(|part| matches!(part, std::path::Component::Normal(_))) {
+        return Err(io::Error::other(format!("{} lies outside it", file.display())));
+    }
+    let folders: Vec<PathBuf> = file.ancestors().skip(1).map(|folder| top.join(folder)).collect();
+    folders.first().map_or(Ok(()), fs::create_dir_all)?;
+    Ok(folders)
+}
+
+/// Swaps two folders: in one step where the file system can, else with a moment between two.
+fn exchange(draft: &Path, path: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, draft, CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    let aside = hidden(path, ".xmlmin-old");
+    discard(&aside)?;
+    fs::rename(path, &aside)?;
+    fs::rename(draft, path).inspect_err(|_| drop(fs::rename(&aside, path)))?;
+    fs::rename(aside, draft)
+}
+
+/// Everything but folders in and below `top`, relative to it.
+pub(super) fn files_in(top: &Path) -> io::Result<Vec<PathBuf>> {
+    let (mut files, mut folders) = (Vec::new(), Vec::from_iter(top.is_dir().then(PathBuf::new)));
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(top.join(&folder))? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() { &mut folders } else { &mut files }.push(folder.join(entry.file_name()));
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// The first of `name(1)`, `name(2)` and so on that is free.
+pub(super) fn first_free(name: impl Fn(usize) -> PathBuf) -> PathBuf {
+    iter::successors(Some(1), |number| Some(number + 1))
+        .map(name)
+        .find(|path| path.symlink_metadata().is_err())
+        .unwrap_or_default()
+}
+
+/// Moves what is at `path` to a numbered backup, unless there is nothing in it to lose.
+pub(in crate::cli) fn back_up(path: &Path) -> io::Result<Option<PathBuf>> {
+    let Ok(found) = path.symlink_metadata() else { return Ok(None) };
+    if if found.is_dir() { fs::read_dir(path)?.next().is_none() } else { found.len() == 0 } {
+        return Ok(None);
+    }
+    let backup = first_free(|number| suffixed(path, &format!(".{number}")));
+    fs::rename(path, &backup)?;
+    Ok(Some(backup))
+}

@@ -1,0 +1,190 @@
+//! Where results go, and what must never be written.
+
+pub(super) mod atomic;
+mod writer;
+
+use std::collections::HashSet;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use rustix::fs::{Access, access};
+
+pub(super) use self::writer::Writer;
+use super::args::Args;
+use super::choose;
+use super::failure::Failure;
+use super::inputs::{Inputs, located};
+use crate::Case;
+
+/// Starts the list, kept beside an output folder, of the files that xmlmin may have written there.
+const MANIFEST_HEADER: &[u8] = b"xmlmin-files 1\0";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    File,
+    Folder,
+    Stdout,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Destination {
+    /// As the user gave it. For standard output, the default name, which other crashes are saved by.
+    pub path: PathBuf,
+    pub shape: Shape,
+}
+
+impl Destination {
+    pub fn choose(args: &Args, main: &Path) -> Result<Self, Failure> {
+        let is_folder = args.files.follow || !args.files.also.is_empty() || !choose::required_files(args).is_empty();
+        let shape = if is_folder { Shape::Folder } else { Shape::File };
+        match &args.files.output {
+            None => Ok(Self { path: default_path(main, shape), shape }),
+            Some(path) if path.as_os_str() == "-" => {
+                let obstacle = match () {
+                    () if is_folder => "several files, whose result is a folder",
+                    () if args.display.json => "--json, which needs standard output too",
+                    () if args.search.resume => "--resume, whose state lies beside an output file",
+                    () => return Ok(Self { path: default_path(main, shape), shape: Shape::Stdout }),
+                };
+                Err(Failure::usage(format!("-o - cannot be used with {obstacle}")))
+            }
+            Some(path) if !is_folder && path.as_os_str().as_bytes().ends_with(b"/") => Err(not_a_file(path)),
+            // Only the link would be replaced, and the folder left as it is.
+            Some(path) if is_folder && (path.file_name().is_none() || path.components().as_path().is_symlink()) => {
+                Ok(Self { path: path.canonicalize().map_err(|cause| Failure::io("write", path, &cause))?, shape })
+            }
+            Some(path) => Ok(Self { path: path.components().collect(), shape }),
+        }
+    }
+
+    /// Whether `real` is this output or is named after it, as state, backups and other crashes are.
+    pub fn is_ours(&self, real: &Path) -> bool {
+        let Ok(output) = located(&self.path) else { return false };
+        let is_number = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
+        match real.as_os_str().as_bytes().strip_prefix(output.as_os_str().as_bytes()) {
+            Some(b"" | b".xmlmin-state") => true,
+            Some(rest) => rest.strip_prefix(b".crash-").or(rest.strip_prefix(b".")).is_some_and(is_number),
+            None => false,
+        }
+    }
+
+    /// Refuses, before any run, an output that would harm something or cannot be written.
+    pub fn check(&self, inputs: &Inputs) -> Result<(), Failure> {
+        let path = &self.path;
+        match self.shape {
+            Shape::Stdout => Ok(()),
+            Shape::File => check_file(path, inputs),
+            Shape::Folder => {
+                let real = check_parent(path)?;
+                let refuse = |cause: String| {
+                    Err(Failure::usage(format!("the output {} {cause}; choose another with -o", path.display())))
+                };
+                let lies_within = |input: &PathBuf| {
+                    input.starts_with(&real) || input.canonicalize().is_ok_and(|input| input.starts_with(&real))
+                };
+                if let Some(input) = inputs.real_paths().find(lies_within) {
+                    return refuse(format!("holds the input {}", inputs.shown(&input).display()));
+                } else if path.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+                    return refuse("is a file, but the result of several files is a folder".to_owned());
+                } else if inputs.site.current.starts_with(&real) {
+                    return refuse("is the current folder or holds it, and would be replaced".to_owned());
+                }
+                let (ours, present) = (self.read_manifest(), atomic::files_in(path));
+                match present
+                    .map_err(|cause| Failure::io("read", path, &cause))?
+                    .iter()
+                    .find(|file| !ours.contains(*file))
+                {
+                    Some(foreign) => refuse(format!("holds {}, which xmlmin did not write", foreign.display())),
+                    None => Ok(()),
+                }
+            }
+        }
+    }
+
+    /// Where a file of the result is, for a command to name.
+    pub fn locate(&self, file: &Path) -> PathBuf {
+        let path = if self.shape == Shape::Folder { self.path.join(file) } else { self.path.clone() };
+        if path.as_os_str().as_bytes().starts_with(b"-") { Path::new(".").join(path) } else { path }
+    }
+
+    pub fn state_path(&self) -> Option<PathBuf> {
+        (self.shape != Shape::Stdout).then(|| atomic::suffixed(&self.path, ".xmlmin-state"))
+    }
+
+    /// Saves a case with another crash beside the output, under a name that is free.
+    pub fn save_crash(&self, case: &Case) -> io::Result<PathBuf> {
+        if self.shape == Shape::Folder {
+            let path = atomic::first_free(|number| atomic::suffixed(&self.path, &format!(".crash-{number}")));
+            return atomic::replace_folder(&path, case, None, &HashSet::new()).map(|()| path);
+        }
+        let path = atomic::first_free(|number| before_extension(&self.path, &format!(".crash-{number}")));
+        atomic::replace_file(&path, case.main().bytes()).map(|()| path)
+    }
+
+    fn manifest_path(&self) -> PathBuf {
+        atomic::hidden(&self.path, ".xmlmin-files")
+    }
+
+    fn read_manifest(&self) -> HashSet<PathBuf> {
+        let bytes = fs::read(self.manifest_path()).unwrap_or_default();
+        let names = bytes.strip_prefix(MANIFEST_HEADER).unwrap_or_default().split(|&byte| byte == 0);
+        names.map(|name| OsStr::from_bytes(name).into()).collect()
+    }
+
+    fn write_manifest(&self, input: &Case) -> io::Result<()> {
+        let names: Vec<&[u8]> = input.files().iter().map(|file| file.path().as_os_str().as_bytes()).collect();
+        atomic::replace_file(&self.manifest_path(), &[MANIFEST_HEADER, &names.join(&0)].concat())
+    }
+}
+
+/// Beside the input, or in the current folder if that one is read-only.
+fn default_path(main: &Path, shape: Shape) -> PathBuf {
+    let beside = before_extension(main, ".min");
+    let beside = if shape == Shape::Folder && main.extension().is_some() { beside.with_extension("") } else { beside };
+    if check_parent(&beside).is_ok() { beside } else { beside.file_name().unwrap_or_default().into() }
+}
+
+fn before_extension(path: &Path, infix: &str) -> PathBuf {
+    let extension = path.extension().into_iter().flat_map(|extension| [".".as_ref(), extension]);
+    let parts = [path.file_stem().unwrap_or_default(), infix.as_ref()].into_iter().chain(extension);
+    path.with_file_name(OsString::from_iter(parts))
+}
+
+/// Refuses a file that cannot be written or is one of the inputs.
+pub(super) fn check_file(path: &Path, inputs: &Inputs) -> Result<(), Failure> {
+    if let Ok(found) = path.metadata() {
+        let is_same = |input: PathBuf| {
+            input.metadata().is_ok_and(|input| (input.dev(), input.ino()) == (found.dev(), found.ino()))
+        };
+        if !found.is_file() || path.starts_with("/dev/fd") || path.parent() == Some(Path::new("/dev")) {
+            return Err(not_a_file(path));
+        } else if inputs.real_paths().any(is_same) {
+            return Err(Failure::usage(format!(
+                "{} is an input, which is never written; choose another name",
+                path.display()
+            )));
+        }
+    }
+    check_parent(path).map(drop)
+}
+
+fn not_a_file(path: &Path) -> Failure {
+    Failure::usage(format!("cannot write {}: name a regular file, not a folder or a device", path.display()))
+}
+
+/// Returns the absolute path, if its folder can be written.
+fn check_parent(path: &Path) -> Result<PathBuf, Failure> {
+    let check = || {
+        let real = located(path)?;
+        access(real.parent().unwrap_or(&real), Access::WRITE_OK | Access::EXEC_OK)?;
+        Ok(real)
+    };
+    check().map_err(|cause| {
+        let failure = Failure::io("write", path, &cause);
+        Failure::usage(format!("{}; name a place in a folder that you can write, as with -o", failure.message))
+    })
+}

@@ -1,0 +1,122 @@
+//! What a way of running a case must offer to the [`Judge`](super::judge::Judge).
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fmt, io};
+
+use super::signal;
+use crate::{Case, Trial};
+
+/// Runs cases and says what happened, without deciding whether that was the wanted failure.
+pub(crate) trait Backend: Sync {
+    /// Runs `case` once. `limit` is for the case's own work, not for starting a warm process.
+    fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation>;
+
+    /// A shell line that shows the failure of `case`, whose files are where `locate` says.
+    fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String;
+
+    /// Whether, with no condition, exit 0 on the input means "interesting" and a timeout is a
+    /// mistake. Otherwise a clean exit means that nothing failed, and a hang is a failure to keep.
+    fn may_be_script(&self) -> bool {
+        false
+    }
+
+    /// The limit for runs on the input, when nothing is known of their time.
+    fn first_limit(&self) -> Duration {
+        Duration::from_secs(60)
+    }
+
+    /// The programs behind this back end and their versions, one a line, for reports.
+    fn versions(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// How a run came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+    /// Ended by us, for passing the memory limit.
+    OutOfMemory,
+    Cancelled,
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Code(code) => write!(f, "exit code {code}"),
+            Self::Signal(number) => f.write_str(&signal::name(number)),
+            Self::TimedOut => f.write_str("a hang"),
+            Self::OutOfMemory => f.write_str("memory use past the limit"),
+            Self::Cancelled => f.write_str("a cancelled run"),
+        }
+    }
+}
+
+/// What one run did.
+#[derive(Clone, Debug)]
+pub(crate) struct Observation {
+    pub exit: Exit,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    /// The time that counts against the limit.
+    pub duration: Duration,
+    /// The back end's own reading of what went wrong. It takes the place of the first error on
+    /// standard error, is generalised in the same way, and makes the run a failure even at exit 0.
+    pub failure: Option<String>,
+    /// Why the run cannot count whatever else it shows, as when a reference rejects the case.
+    pub veto: Option<String>,
+}
+
+impl Observation {
+    /// The most that [`Self::printed`] keeps of each stream: people read it.
+    const READABLE_BYTES: usize = 8 * 1024;
+
+    /// A run that printed nothing.
+    pub fn new(exit: Exit, duration: Duration) -> Self {
+        Self { exit, stdout: Vec::new(), stderr: Vec::new(), duration, failure: None, veto: None }
+    }
+
+    /// Exit 0, with nothing that the back end holds against the run.
+    pub fn is_clean(&self) -> bool {
+        self.exit == Exit::Code(0) && self.failure.is_none() && self.veto.is_none()
+    }
+
+    /// What the run printed, errors first, cut to a length that people can read.
+    pub fn printed(&self) -> String {
+        let mut parts = vec![clipped(&self.stderr), clipped(&self.stdout)];
+        for remark in [&self.failure, &self.veto].into_iter().flatten() {
+            if !parts.iter().any(|part| part.contains(remark)) {
+                parts.insert(0, remark.into());
+            }
+        }
+        let parts: Vec<&str> = parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).collect();
+        parts.join("\n")
+    }
+}
+
+fn clipped(stream: &[u8]) -> Cow<'_, str> {
+    if stream.len() <= Observation::READABLE_BYTES {
+        return String::from_utf8_lossy(stream);
+    }
+    let half = Observation::READABLE_BYTES / 2;
+    let [head, tail] = [&stream[..half], &stream[stream.len() - half..]].map(String::from_utf8_lossy);
+    format!("{head}\n[…]\n{tail}").into()
+}
+
+/// Something that an oracle wants the user to know. The command line shows or saves it.
+#[derive(Debug)]
+pub(crate) enum Note {
+    /// What is being kept, in words that follow "Keeping".
+    Keeping(String),
+    /// One sentence.
+    Warning(String),
+    /// A crash that is not the wanted failure, sent once for each signature.
+    OtherCrash { signature: String, case: Case, output: String },
+}
+
+/// Where oracles send their notes.
+pub(crate) type Notes = std::sync::mpsc::Sender<Note>;

@@ -1,0 +1,150 @@
+//! The user's own command as a back end.
+
+mod launcher;
+mod template;
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs, io};
+
+pub(crate) use self::launcher::Launcher;
+pub(crate) use self::template::{Template, mentioned_paths};
+use super::backend::{Backend, Observation};
+use super::process::{self, Limits};
+use super::shell;
+use super::workspace::{Site, Stage, Workspace};
+use crate::{Case, Trial};
+
+/// A debug build of a browser can take minutes on a large page.
+const FIRST_LIMIT: Duration = Duration::from_secs(300);
+
+/// How commands are run.
+#[derive(Default)]
+pub(crate) struct CommandOptions {
+    /// Give the main file on standard input.
+    pub stdin: bool,
+    pub memory_limit: Option<u64>,
+    pub launcher: Option<Launcher>,
+}
+
+/// Runs a command on each case, in a private folder.
+pub(crate) struct CommandBackend {
+    template: Template,
+    workspace: Workspace,
+    options: CommandOptions,
+}
+
+impl CommandBackend {
+    /// # Errors
+    /// If the command is empty or names no program that can run, or there is no room to work.
+    pub fn new(command: &[OsString], site: &Site, options: CommandOptions) -> io::Result<Self> {
+        let program = command.first().ok_or_else(|| io::Error::other("the command is empty"))?;
+        // Behind a launcher, the program need only exist on the other machines.
+        find_program(options.launcher.as_ref().map_or(program, |launcher| launcher.program()))?;
+        let mut site = site.clone();
+        site.mentioned.extend(mentioned_paths(command, &site.current));
+        Ok(Self { template: Template::new(command, &site, options.stdin), workspace: Workspace::new(site)?, options })
+    }
+
+    fn run_here(
+        &self,
+        stage: &Stage<'_>,
+        words: &[OsString],
+        stdin: Option<&Path>,
+        limits: Limits<'_>,
+    ) -> io::Result<Observation> {
+        let run = |program: &OsStr, arguments: &[OsString]| {
+            let mut command = stage.command(program);
+            if let Some(path) = stdin {
+                command.stdin(fs::File::open(path)?);
+            }
+            process::run(command.args(arguments), limits)
+        };
+        let is_bare_script = |cause: &io::Error| {
+            rustix::io::Errno::from_io_error(cause) == Some(rustix::io::Errno::NOEXEC)
+                && find_program(&words[0]).and_then(fs::read).is_ok_and(|text| !text.contains(&0))
+        };
+        match run(&words[0], &words[1..]) {
+            // As in a shell, a script with no `#!` line is a shell script.
+            Err(cause) if is_bare_script(&cause) => {
+                run("/bin/sh".as_ref(), &[&["-c".into(), r#""$0" "$@""#.into()], words].concat())
+            }
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound && find_program(&words[0]).is_ok() => {
+                Err(cannot_start(&words[0], "the interpreter that it names was not found"))
+            }
+            outcome => outcome.map_err(|cause| cannot_start(&words[0], &cause.to_string())),
+        }
+    }
+}
+
+impl Backend for CommandBackend {
+    fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
+        let limits = Limits::new(limit, self.options.memory_limit, trial.cancel);
+        let attempt = |launcher: Option<&Launcher>| {
+            let stage = self.workspace.stage(case, trial.worker)?;
+            let words = self.template.fill(|file| stage.path_of(file));
+            let stdin = self.options.stdin.then(|| stage.path_of(case.main().path()));
+            let mut observation = match launcher {
+                Some(launcher) => launcher.run(&stage, &words, stdin.as_deref(), limits)?,
+                None => self.run_here(&stage, &words, stdin.as_deref(), limits)?,
+            };
+            stage.restore_paths(&mut observation);
+            Ok(observation)
+        };
+        match &self.options.launcher {
+            Some(launcher) => launcher.persist(trial.cancel, || attempt(Some(launcher))),
+            None => attempt(None),
+        }
+    }
+
+    fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
+        let line = shell::join(self.template.fill(locate));
+        if self.options.stdin { format!("{line} < {}", shell::join([locate(case.main().path())])) } else { line }
+    }
+
+    fn may_be_script(&self) -> bool {
+        true
+    }
+
+    fn first_limit(&self) -> Duration {
+        FIRST_LIMIT
+    }
+}
+
+/// Where a shell would find `program`.
+///
+/// # Errors
+/// With a line that says why it cannot be started.
+pub(crate) fn find_program(program: &OsStr) -> io::Result<PathBuf> {
+    let can_run =
+        |path: &Path| path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0);
+    let path = Path::new(program);
+    let cause = if program.as_encoded_bytes().contains(&b'/') {
+        match path.metadata() {
+            _ if can_run(path) => return Ok(path.to_owned()),
+            Ok(found) if found.is_dir() => "it is a folder".to_owned(),
+            Ok(_) => "it is not executable; try chmod +x".to_owned(),
+            Err(_) if program.as_encoded_bytes().contains(&b' ') => {
+                "no such file; give the command without quotes around it".to_owned()
+            }
+            Err(_) => "no such file".to_owned(),
+        }
+    } else {
+        let folders = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+        match env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| can_run(path)) {
+            Some(found) => return Ok(found),
+            None if path.is_file() => format!("not found on PATH; for the file here, write ./{}", path.display()),
+            None if program.as_encoded_bytes().contains(&b' ') => {
+                "not found on PATH; give the command without quotes around it".to_owned()
+            }
+            None => "not found on PATH".to_owned(),
+        }
+    };
+    Err(cannot_start(program, &cause))
+}
+
+fn cannot_start(program: &OsStr, cause: &str) -> io::Error {
+    io::Error::other(format!("cannot start {}: {cause}", shell::quote(program)))
+}

@@ -1,0 +1,165 @@
+//! Finds where the files of a case go in a pasted command.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
+
+use crate::oracle::shell::Quoting;
+use crate::oracle::workspace::Site;
+
+const PLACEHOLDERS: [&[u8]; 2] = [b"{}", b"@@"];
+const FILE_SCHEME: &[u8] = b"file://";
+const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
+/// What ends a path in a script or in an option such as `-o:out.html`.
+const SEPARATORS: &[u8] = b" \t\r\n\"'`=:,;<>|&()";
+/// Larger programs are not scripts that someone wrote for this failure.
+const LARGEST_SCRIPT: u64 = 64 << 10;
+
+/// A command with gaps for the files of a case.
+#[derive(Clone, Debug)]
+pub(crate) struct Template {
+    words: Vec<Vec<Piece>>,
+}
+
+#[derive(Clone, Debug)]
+enum Piece {
+    Text(Vec<u8>),
+    /// A file, by its path in the case, and how to write where it is.
+    File(PathBuf, Spelling),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Spelling {
+    Plain,
+    Url,
+    Shell(Quoting),
+}
+
+impl Template {
+    /// Unless the main file comes on standard input, its path is appended if no word takes it.
+    pub fn new(command: &[OsString], site: &Site, uses_stdin: bool) -> Self {
+        let mut words = Vec::new();
+        for (index, word) in command.iter().map(|word| word.as_bytes()).enumerate() {
+            words.push(match index {
+                0 => vec![Piece::Text(word.to_vec())],
+                _ if is_script(&command[..index]) => split_at_files(word, site, true),
+                _ => named_file(word, site).unwrap_or_else(|| split_at_files(word, site, false)),
+            });
+        }
+        let main = &site.files[0];
+        if !uses_stdin && !words.iter().flatten().any(|piece| matches!(piece, Piece::File(file, _) if file == main)) {
+            words.push(vec![Piece::File(main.clone(), Spelling::Plain)]);
+        }
+        Self { words }
+    }
+
+    /// The program and its arguments, with each file where `locate` says that it is.
+    pub fn fill(&self, locate: impl Fn(&Path) -> PathBuf) -> Vec<OsString> {
+        let spell = |piece: &Piece| match piece {
+            Piece::Text(text) => text.clone(),
+            Piece::File(file, Spelling::Plain) => locate(file).into_os_string().into_vec(),
+            Piece::File(file, Spelling::Shell(quoting)) => quoting.escape(locate(file).as_os_str().as_bytes()),
+            Piece::File(file, Spelling::Url) => {
+                let path = locate(file);
+                let path = std::path::absolute(&path).unwrap_or(path);
+                percent_encode(path.as_os_str().as_bytes(), ESCAPED_IN_URLS).to_string().into_bytes()
+            }
+        };
+        self.words.iter().map(|word| OsString::from_vec(word.iter().flat_map(spell).collect())).collect()
+    }
+}
+
+/// Whether the word after these is a script, as in `sh -c` and `timeout 5 bash -ec`.
+fn is_script(before: &[OsString]) -> bool {
+    let is_shell =
+        |word: &OsString| Path::new(word).file_name().is_some_and(|name| SHELLS.iter().any(|shell| name == *shell));
+    let is_script_option = |word: &[u8]| word.starts_with(b"-") && !word.starts_with(b"--") && word.contains(&b'c');
+    before.split_last().is_some_and(|(last, rest)| is_script_option(last.as_bytes()) && rest.iter().any(is_shell))
+}
+
+/// Reads a word that is the path of a file of the case, or ends in one after `=`, `:` or `file://`.
+fn named_file(word: &[u8], site: &Site) -> Option<Vec<Piece>> {
+    let starts =
+        (0..word.len()).filter(|&at| at == 0 || b"=:".contains(&word[at - 1]) || word[..at].ends_with(FILE_SCHEME));
+    // After `file:`, the slashes would be read as part of the path.
+    let mut starts = starts.filter(|&at| !(word[..at].ends_with(b"file:") && word[at..].starts_with(b"//")));
+    starts.find_map(|at| {
+        let (before, rest) = word.split_at(at);
+        let is_url = before.ends_with(FILE_SCHEME);
+        let end = rest.iter().position(|byte| is_url && b"?#".contains(byte)).unwrap_or(rest.len());
+        let path = if is_url { percent_decode(&rest[..end]).collect() } else { rest.to_vec() };
+        let file = Piece::File(file_at(&path, site)?, if is_url { Spelling::Url } else { Spelling::Plain });
+        Some(vec![Piece::Text(before.to_vec()), file, Piece::Text(rest[end..].to_vec())])
+    })
+}
+
+/// The file of the case that `path` leads to, by whatever links.
+fn file_at(path: &[u8], site: &Site) -> Option<PathBuf> {
+    let identity = |path: PathBuf| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    let path = Path::new(OsStr::from_bytes(path));
+    // A bare name also finds a file beside the main one, as it does in the working folder.
+    let beside_main = || identity(site.root.join(&site.files[0]).with_file_name(path));
+    let wanted = identity(site.current.join(path)).or_else(beside_main)?;
+    site.files.iter().find(|file| identity(site.root.join(file)) == Some(wanted)).cloned()
+}
+
+/// Splits a word at its placeholders and, in a script, at the paths that lead to files of the case.
+fn split_at_files(word: &[u8], site: &Site, is_script: bool) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    let (mut text_start, mut at) = (0, 0);
+    while at < word.len() {
+        let (before, rest) = word.split_at(at);
+        let found = if PLACEHOLDERS.iter().any(|placeholder| rest.starts_with(placeholder)) {
+            Some((site.files[0].clone(), 2))
+        } else if is_script && before.last().is_some_and(|byte| SEPARATORS.contains(byte)) && rest.starts_with(b"/") {
+            // Relative paths need no help, and a script may change its folder before it uses them.
+            let length = rest.iter().position(|byte| SEPARATORS.contains(byte)).unwrap_or(rest.len());
+            file_at(&rest[..length], site).map(|file| (file, length))
+        } else {
+            None
+        };
+        let Some((file, length)) = found else {
+            at += 1;
+            continue;
+        };
+        let spelling = match (before.ends_with(FILE_SCHEME), is_script) {
+            (true, _) => Spelling::Url,
+            (false, true) => Spelling::Shell(Quoting::after(before)),
+            (false, false) => Spelling::Plain,
+        };
+        pieces.extend([Piece::Text(word[text_start..at].to_vec()), Piece::File(file, spelling)]);
+        at += length;
+        text_start = at;
+    }
+    pieces.push(Piece::Text(word[text_start..].to_vec()));
+    pieces
+}
+
+/// The text of each small script that the command names.
+pub(crate) fn scripts(command: &[OsString], current: &Path) -> Vec<Vec<u8>> {
+    let is_small_file =
+        |path: &PathBuf| path.metadata().is_ok_and(|found| found.is_file() && found.len() <= LARGEST_SCRIPT);
+    let read_script = |path: PathBuf| {
+        let is_named_so =
+            path.extension().is_some_and(|end| ["sh", "py", "pl", "rb"].iter().any(|known| end == *known));
+        std::fs::read(path).ok().filter(|text| is_named_so || text.starts_with(b"#!"))
+    };
+    command.iter().map(|word| current.join(word)).filter(is_small_file).filter_map(read_script).collect()
+}
+
+/// Whatever may be a relative path in the command or in its scripts, made absolute.
+pub(crate) fn mentioned_paths(command: &[OsString], current: &Path) -> Vec<PathBuf> {
+    let scripts = scripts(command, current);
+    let words = command.iter().map(|word| word.as_bytes());
+    let parts = words
+        .clone()
+        .chain(scripts.iter().map(Vec::as_slice))
+        .flat_map(|text| text.split(|byte| SEPARATORS.contains(byte)));
+    let paths = words.chain(parts).map(|path| Path::new(OsStr::from_bytes(path)));
+    let unique: std::collections::BTreeSet<_> = paths.filter(|path| path.is_relative()).collect();
+    unique.into_iter().map(|path| current.join(path)).collect()
+}

@@ -1,0 +1,148 @@
+//! Finds the first error in a program's output, and leaves out what changes as a document shrinks.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+/// Stands for whatever was left out.
+const GAP: &str = "…";
+/// Stands for a quotation in [`Message::shape`].
+const SLOT: char = '\0';
+/// Minified documents make for very long lines, whose start says enough.
+const LONGEST_LINE: usize = 2000;
+/// Enough to tell two bugs apart, and few enough to let the path to the bug change.
+const SANITIZER_FRAMES: usize = 2;
+
+macro_rules! pattern {
+    ($name:ident, $pattern:expr) => {
+        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
+    };
+}
+
+pattern!(
+    ERROR_WORD,
+    r"(?i-u)error\b|exception\b|\b(fatal|panic|assert|abort|fail(ed|s|ure)\b|terminate called|segmentation fault|crash|double free|corrupt|stack smashing)"
+);
+pattern!(NO_ERRORS, r"(?i-u)\b(0|no) (error|failure|failed)");
+pattern!(WARNING_WORD, r"(?i-u)\bwarn(ing)?\b");
+pattern!(SANITIZER, r"(?-u)(?:ERROR|WARNING): (\w+Sanitizer): ([\w-]+)");
+pattern!(FRAME, r"(?m)^\s*#[0-9]+ (?:0x[0-9a-f]+ in )?([^\s(]+)");
+// libxslt and Saxon say where on one line, and what on the next.
+pattern!(
+    PLACE_ONLY,
+    r"^((?:runtime|compilation) error)(?:: (?:file|element) .*)?$|^((?:[A-Z][a-z]+ e|E)rror) (?:at|in|on|near|evaluating) .*line [0-9]+.*$"
+);
+pattern!(QUOTATION, r#"(^|[^\p{L}\p{N}])(?:'(.*?)'|"(.*?)"|`(.*?)['`]|‘(.*?)’|“(.*?)”)($|[^\p{L}\p{N}'"\]/])"#);
+pattern!(NAME, r"^(?:Q?\{[^{}]*\})?([$@]?[\p{L}_][\p{L}\p{N}_.:-]*)$");
+pattern!(PATH, r"[^\s\x00(\[<]*/[^\s\x00:,)\]>]*|[^\s\x00(\[<:]+\.(?i:xml|xslt?|xsd|x?html?|svg|dtd|css|js)(?-u:\b)");
+pattern!(ASIDE, r"\([^()\x00]*\)|\{[^{}\x00]*\}");
+pattern!(
+    NUMBER,
+    r"(?-u)((?i:code|error|errno|status)[ :=#]*[0-9]+\b)|\b(?:0x[0-9a-fA-F]+|[0-9a-f]{8,}|[0-9]+(?:\.[0-9]+)?[mun]?s?)\b"
+);
+pattern!(GAPS, r"…(?:[\s:,.T-]*…)+");
+
+/// An error message in general form.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Message {
+    shape: String,
+    /// For each quotation, the name that it was, unless it was more than a name.
+    names: Vec<Option<String>>,
+}
+
+impl Message {
+    /// Generalises one message: paths, numbers, asides in brackets and quoted expressions go.
+    pub fn new(text: &str) -> Self {
+        let text: String = text.chars().take(LONGEST_LINE).filter(|&c| c != SLOT).collect();
+        let (mut shape, mut names, mut rest) = (String::new(), Vec::new(), text.as_str());
+        while let Some(found) = QUOTATION.captures(rest) {
+            let quoted = (2..=6).find_map(|group| found.get(group)).map_or("", |quoted| quoted.as_str());
+            names.push(
+                NAME.captures(quoted)
+                    .filter(|_| !PATH.is_match(quoted) || quoted.contains('}'))
+                    .map(|name| name[1].to_owned()),
+            );
+            shape.push_str(&rest[..found.get(1).map_or(0, |before| before.end())]);
+            shape.push(SLOT);
+            rest = &rest[found.get(7).map_or(rest.len(), |after| after.start())..];
+        }
+        shape.push_str(rest);
+        while ASIDE.is_match(&shape) {
+            shape = ASIDE.replace_all(&shape, GAP).into_owned();
+        }
+        let shape = PATH.replace_all(&shape, GAP);
+        let shape = NUMBER
+            .replace_all(&shape, |found: &Captures<'_>| found.get(1).map_or(GAP, |code| code.as_str()).to_owned());
+        let shape = GAPS.replace_all(&shape, GAP).split_whitespace().collect::<Vec<_>>().join(" ");
+        Self { shape: shape.trim_start_matches(['…', ':', ' ']).trim_end_matches(['…', ' ']).to_owned(), names }
+    }
+
+    /// The first thing in `output` that calls itself an error.
+    pub fn first_error(output: &str) -> Option<Self> {
+        if let Some(report) = SANITIZER.captures(output) {
+            let frames = FRAME.captures_iter(&output[report.get_match().end()..]).map(|frame| frame[1].to_owned());
+            // Where the stack ends is chance.
+            let count = if &report[2] == "stack-overflow" { 0 } else { SANITIZER_FRAMES };
+            let frames = frames.filter(|name| !name.starts_with("__") && !name.starts_with("0x")).take(count);
+            let shape =
+                frames.fold(format!("{}: {}", &report[1], &report[2]), |text, frame| format!("{text} in {frame}"));
+            return Some(Self { shape, names: Vec::new() });
+        }
+        let mut lines = output.lines().filter(|line| !line.trim().is_empty());
+        while let Some(line) = lines.next() {
+            if line.starts_with("Traceback (most recent call last)") {
+                return lines.find(|line| !line.starts_with(' ')).map(Self::new);
+            }
+            if !is_error(line) {
+                continue;
+            }
+            let line = line.trim();
+            let place = PLACE_ONLY.captures(line).and_then(|found| found.get(1).or(found.get(2)));
+            let heading = place.map(|kind| kind.as_str()).or(line.strip_suffix(':'));
+            return Some(match heading.zip(lines.next()) {
+                Some((heading, detail)) => Self::new(&format!("{heading}: {}", detail.trim())),
+                None => Self::new(line),
+            });
+        }
+        None
+    }
+
+    /// The last line of `output` that is no warning: what a program says as it gives up.
+    pub fn last_words(output: &str) -> Option<Self> {
+        let is_statement = |line: &&str| line.starts_with(|c: char| !c.is_whitespace()) && !WARNING_WORD.is_match(line);
+        output.lines().rfind(is_statement).map(Self::new).filter(|message| message.shape.contains(char::is_alphabetic))
+    }
+
+    /// Whether `other` is this message again. An expression may have shrunk to a name.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.shape == other.shape
+            && self.names.iter().zip(&other.names).all(|(ours, theirs)| ours.is_none() || ours == theirs)
+    }
+
+    pub fn is_from_sanitizer(&self) -> bool {
+        self.shape.contains("Sanitizer: ")
+    }
+}
+
+fn is_error(line: &str) -> bool {
+    if !ERROR_WORD.is_match(line) || NO_ERRORS.is_match(line) {
+        return false;
+    }
+    // A file may be called `crash.xml`.
+    let line = PATH.replace_all(line, GAP);
+    ERROR_WORD.find(&line).is_some_and(|word| !WARNING_WORD.is_match(&line[..word.start()]))
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut names = self.names.iter();
+        for (index, text) in self.shape.split(SLOT).enumerate() {
+            if index > 0 {
+                write!(f, "'{}'", names.next().and_then(Option::as_deref).unwrap_or(GAP))?;
+            }
+            f.write_str(text)?;
+        }
+        Ok(())
+    }
+}

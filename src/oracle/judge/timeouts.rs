@@ -1,0 +1,95 @@
+//! How long a run may take.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::{Outcome, Purpose};
+
+/// A candidate may take this many times as long as the slowest recent run that failed.
+const MULTIPLE: u32 = 5;
+/// Added to every adaptive limit: a busy machine stalls even the fastest command.
+const SLACK: Duration = Duration::from_secs(2);
+/// Runs get faster as the case shrinks, so only this many are remembered.
+const REMEMBERED: usize = 8;
+/// So many timeouts in a row suggest a slower machine, and each such streak doubles the limit.
+const STREAK: u32 = 3;
+const MOST_DOUBLINGS: u32 = 3;
+/// Every step towards a hang costs the whole limit, so it is short.
+const HANG_LIMIT: Duration = Duration::from_secs(5);
+/// A result that is merely slow must show itself within this many times the limit.
+const HANG_CONFIRMATION: u32 = 3;
+
+pub(super) struct Timeouts {
+    given: Option<Duration>,
+    first: Duration,
+    recent: VecDeque<Duration>,
+    timeouts_in_a_row: u32,
+    /// A hang has turned out to be a slow run, so the short limit is not to be trusted.
+    distrusts_hangs: bool,
+}
+
+impl Timeouts {
+    pub fn new(given: Option<Duration>, first: Duration) -> Self {
+        Self { given, first, recent: VecDeque::new(), timeouts_in_a_row: 0, distrusts_hangs: false }
+    }
+
+    pub fn limit(&self, purpose: Purpose, wants_hang: bool) -> Duration {
+        if wants_hang {
+            let is_strict = purpose == Purpose::Confirm || self.distrusts_hangs;
+            return self.given.unwrap_or(HANG_LIMIT).saturating_mul(if is_strict { HANG_CONFIRMATION } else { 1 });
+        }
+        let doublings = (self.timeouts_in_a_row / STREAK).min(MOST_DOUBLINGS);
+        let adapted = self.recent.iter().max().map(|&slowest| (slowest * MULTIPLE + SLACK) * (1 << doublings));
+        self.given.unwrap_or(match (purpose, adapted) {
+            (Purpose::Candidate | Purpose::Empty, Some(adapted)) => adapted,
+            _ => self.first.max(adapted.unwrap_or_default()),
+        })
+    }
+
+    pub fn record(&mut self, purpose: Purpose, outcome: Outcome, duration: Duration) {
+        self.timeouts_in_a_row = if outcome == Outcome::TimedOut { self.timeouts_in_a_row + 1 } else { 0 };
+        self.distrusts_hangs |= purpose == Purpose::Confirm && outcome != Outcome::Fails;
+        if outcome == Outcome::Fails {
+            self.recent.push_front(duration);
+            self.recent.truncate(REMEMBERED);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const fn seconds(count: u64) -> Duration {
+        Duration::from_secs(count)
+    }
+
+    #[test]
+    fn the_limit_follows_the_failing_runs_down_and_a_streak_of_timeouts_up() {
+        let mut timeouts = Timeouts::new(None, seconds(300));
+        assert_eq!(timeouts.limit(Purpose::Input, false), seconds(300));
+        timeouts.record(Purpose::Input, Outcome::Fails, seconds(10));
+        assert_eq!(timeouts.limit(Purpose::Candidate, false), seconds(52));
+        (0..REMEMBERED).for_each(|_| timeouts.record(Purpose::Candidate, Outcome::Fails, seconds(1)));
+        assert_eq!(timeouts.limit(Purpose::Candidate, false), seconds(7));
+        (0..STREAK).for_each(|_| timeouts.record(Purpose::Candidate, Outcome::TimedOut, seconds(7)));
+        assert_eq!(timeouts.limit(Purpose::Candidate, false), seconds(14));
+        assert_eq!(timeouts.limit(Purpose::Confirm, false), seconds(300));
+    }
+
+    #[test]
+    fn a_given_limit_stays() {
+        let mut timeouts = Timeouts::new(Some(seconds(4)), seconds(300));
+        timeouts.record(Purpose::Input, Outcome::Fails, seconds(3));
+        assert_eq!(timeouts.limit(Purpose::Candidate, false), seconds(4));
+    }
+
+    #[test]
+    fn a_hang_that_is_not_confirmed_makes_every_later_run_wait_longer() {
+        let mut timeouts = Timeouts::new(Some(seconds(2)), seconds(300));
+        assert_eq!(timeouts.limit(Purpose::Candidate, true), seconds(2));
+        assert_eq!(timeouts.limit(Purpose::Confirm, true), seconds(6));
+        timeouts.record(Purpose::Confirm, Outcome::Passes, seconds(3));
+        assert_eq!(timeouts.limit(Purpose::Candidate, true), seconds(6));
+    }
+}

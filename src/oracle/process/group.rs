@@ -1,0 +1,73 @@
+//! A child together with everything that it starts.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use super::system;
+
+/// Set for each child and inherited by its descendants, so that those which leave its process
+/// group, as `timeout` and daemons do, can still be found.
+const MARK_VARIABLE: &str = "XMLMIN_RUN";
+/// A process that forks as fast as we kill must not hold us for ever.
+const MOST_SWEEPS: usize = 50;
+
+/// A child in a process group of its own. Dropping it kills the child and its descendants.
+pub(crate) struct Group {
+    child: Child,
+    mark: String,
+    status: Option<ExitStatus>,
+}
+
+impl Group {
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        let id = format!("{}-{}", std::process::id(), SERIAL.fetch_add(1, Ordering::Relaxed));
+        let child = command.env(MARK_VARIABLE, &id).process_group(0).spawn()?;
+        Ok(Self { child, mark: format!("{MARK_VARIABLE}={id}"), status: None })
+    }
+
+    /// For its pipes. Do not wait on it: once it is reaped, its group's id may be another's.
+    pub fn child(&mut self) -> &mut Child {
+        &mut self.child
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid::from_child(&self.child)
+    }
+
+    /// The memory that the child and its descendants have written to, in bytes.
+    pub fn memory(&self) -> u64 {
+        system::memory_of(self.pid(), &self.mark)
+    }
+
+    /// Kills whatever is left, and returns how the child itself ended.
+    pub fn end(&mut self) -> io::Result<ExitStatus> {
+        if let Some(status) = self.status {
+            return Ok(status);
+        }
+        // These fail only where the process has gone already.
+        let _ = kill_process_group(self.pid(), Signal::KILL);
+        let _ = self.child.kill();
+        for _ in 0..MOST_SWEEPS {
+            let strays = system::marked_descendants(self.pid(), &self.mark);
+            if strays.is_empty() {
+                break;
+            }
+            for stray in strays {
+                let _ = kill_process(stray, Signal::KILL);
+            }
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        Ok(*self.status.insert(self.child.wait()?))
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        let _ = self.end();
+    }
+}

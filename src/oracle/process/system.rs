@@ -1,0 +1,72 @@
+//! What the system knows of processes and memory: from `/proc` where there is one, else from `ps`.
+
+use std::fs;
+use std::process::Command;
+
+use rustix::process::Pid;
+
+/// The live processes, younger than `leader`, whose environment holds `mark`. Empty without `/proc`.
+pub(super) fn marked_descendants(leader: Pid, mark: &str) -> Vec<Pid> {
+    let is_marked = |pid: &Pid| {
+        let environment = fs::read(format!("/proc/{}/environ", pid.as_raw_pid())).unwrap_or_default();
+        environment.split(|&byte| byte == 0).any(|entry| entry == mark.as_bytes())
+    };
+    younger_than(leader).into_iter().filter(is_marked).collect()
+}
+
+/// Ids are handed out in a cycle, so only those between the leader's and the latest need a look.
+fn younger_than(leader: Pid) -> Vec<Pid> {
+    let first = leader.as_raw_pid();
+    let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let latest = load.split_whitespace().nth(4).and_then(|pid| pid.parse().ok()).filter(|&pid| pid > 0);
+    let latest = latest.unwrap_or(i32::MAX);
+    if latest == first {
+        return Vec::new();
+    }
+    let is_younger =
+        |&pid: &i32| if first < latest { first < pid && pid <= latest } else { first < pid || pid <= latest };
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .filter(is_younger)
+        .filter_map(Pid::from_raw)
+        .collect()
+}
+
+/// Resident memory, less mapped files. Address space is no measure: JVMs, browsers and sanitizers
+/// reserve terabytes that they never touch.
+pub(super) fn memory_of(leader: Pid, mark: &str) -> u64 {
+    let private_bytes = |pid: Pid| {
+        let pages = fs::read_to_string(format!("/proc/{}/statm", pid.as_raw_pid())).ok()?;
+        let mut fields = pages.split_whitespace().skip(1).map(str::parse::<u64>);
+        let (resident, shared) = (fields.next()?.ok()?, fields.next()?.ok()?);
+        Some(resident.saturating_sub(shared) * rustix::param::page_size() as u64)
+    };
+    let Some(own) = private_bytes(leader) else { return memory_from_ps(leader) };
+    let marked = marked_descendants(leader, mark);
+    let is_member = |pid: &Pid| marked.contains(pid) || rustix::process::getpgid(Some(*pid)) == Ok(leader);
+    own + younger_than(leader).into_iter().filter(is_member).filter_map(private_bytes).sum::<u64>()
+}
+
+fn memory_from_ps(group: Pid) -> u64 {
+    let table = output_of("ps", &["-A", "-o", "pgid=", "-o", "rss="]).unwrap_or_default();
+    let kibibytes = |row: &str| {
+        let (id, resident) = row.trim().split_once(' ')?;
+        (id.parse() == Ok(group.as_raw_pid())).then(|| resident.trim().parse::<u64>().ok())?
+    };
+    table.lines().filter_map(kibibytes).sum::<u64>() * 1024
+}
+
+/// The memory of the machine, or of the container if that has less.
+pub(crate) fn total_memory() -> Option<u64> {
+    let Ok(info) = fs::read_to_string("/proc/meminfo") else {
+        return output_of("sysctl", &["-n", "hw.memsize"])?.trim().parse().ok();
+    };
+    let kibibytes: u64 = info.strip_prefix("MemTotal:")?.split_whitespace().next()?.parse().ok()?;
+    let container = fs::read_to_string("/sys/fs/cgroup/memory.max").ok().and_then(|max| max.trim().parse().ok());
+    Some((kibibytes * 1024).min(container.unwrap_or(u64::MAX)))
+}
+
+fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
+    String::from_utf8(Command::new(program).args(arguments).output().ok()?.stdout).ok()
+}

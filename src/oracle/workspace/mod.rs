@@ -1,0 +1,136 @@
+//! Private working folders, in which a candidate stands where the user's file does.
+
+mod mirror;
+mod plan;
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
+
+use regex::bytes::{NoExpand, Regex};
+use tempfile::TempDir;
+
+use self::mirror::{Mirror, below, make_own_folder, remove};
+use self::plan::Plan;
+use super::backend::Observation;
+use crate::Case;
+
+const FOLDER_PREFIX: &str = "xmlmin-run-";
+
+/// Where the user's files are. Folders are absolute and hold no symbolic link.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    /// The folder that the paths of the case start from.
+    pub root: PathBuf,
+    /// The paths of the input case, the main file first.
+    pub files: Vec<PathBuf>,
+    /// The folder that xmlmin was started in.
+    pub current: PathBuf,
+    /// Absolute paths that a run may read or write, and which should be private if they can be.
+    pub mentioned: Vec<PathBuf>,
+    /// Where the private folders go.
+    pub work_dir: PathBuf,
+}
+
+/// A private folder for each worker. Dropping it removes them all.
+pub(crate) struct Workspace {
+    site: Site,
+    plan: Plan,
+    home: TempDir,
+    /// Matches the part that a private path has before the real one.
+    private_prefix: Regex,
+    idle: Mutex<HashMap<usize, Mirror>>,
+}
+
+impl Workspace {
+    pub fn new(site: Site) -> io::Result<Self> {
+        use std::os::unix::fs::PermissionsExt;
+        let make_home = |parent: PathBuf| {
+            tempfile::Builder::new()
+                .prefix(FOLDER_PREFIX)
+                .permissions(fs::Permissions::from_mode(0o700))
+                .tempdir_in(parent)
+        };
+        let home =
+            site.work_dir.canonicalize().and_then(make_home).map_err(|cause| unusable(&site.work_dir, &cause))?;
+        let prefix = format!("{}/[0-9]+/fs", regex::escape(&home.path().to_string_lossy()));
+        let private_prefix = Regex::new(&prefix).map_err(io::Error::other)?;
+        Ok(Self { plan: Plan::new(&site), site, home, private_prefix, idle: Mutex::default() })
+    }
+
+    /// Lays `case` out in the worker's folder, which is then as if no run had been there.
+    pub fn stage(&self, case: &Case, worker: usize) -> io::Result<Stage<'_>> {
+        let folder = self.home.path().join(worker.to_string());
+        let stage = Stage { workspace: self, top: folder.join("fs"), temporary: folder.join("tmp") };
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut mirror = idle().remove(&worker).unwrap_or_else(|| Mirror::new(stage.top.clone()));
+        mirror
+            .refresh(&self.plan, case)
+            .and_then(|()| make_empty_folder(&stage.temporary))
+            .map_err(|cause| unusable(&self.site.work_dir, &cause))?;
+        idle().insert(worker, mirror);
+        Ok(stage)
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        // `TempDir` alone gives up on a read-only folder that a run has left.
+        let _ = remove(self.home.path());
+    }
+}
+
+fn make_empty_folder(path: &Path) -> io::Result<()> {
+    make_own_folder(path)?;
+    fs::read_dir(path)?.try_for_each(|entry| remove(&entry?.path()))
+}
+
+fn unusable(work_dir: &Path, cause: &io::Error) -> io::Error {
+    let text =
+        format!("cannot make a working folder in {}: {cause}; --work-dir chooses another place", work_dir.display());
+    io::Error::new(cause.kind(), text)
+}
+
+/// A case laid out for one run.
+pub(crate) struct Stage<'a> {
+    workspace: &'a Workspace,
+    top: PathBuf,
+    temporary: PathBuf,
+}
+
+impl Stage<'_> {
+    /// The absolute path of a file of the case.
+    pub fn path_of(&self, file: &Path) -> PathBuf {
+        below(&self.top, &self.workspace.site.root.join(file))
+    }
+
+    /// The stand-in for the folder that xmlmin was started in.
+    pub fn current(&self) -> PathBuf {
+        below(&self.top, &self.workspace.site.current)
+    }
+
+    /// An empty folder for this run alone.
+    pub fn temporary(&self) -> &Path {
+        &self.temporary
+    }
+
+    /// A command that starts in this folder, with its own `TMPDIR` and no input.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let (mut command, current) = (Command::new(program), self.current());
+        command.current_dir(&current).env("PWD", &current).env("TMPDIR", self.temporary()).stdin(Stdio::null());
+        command
+    }
+
+    /// Puts the user's paths in place of private ones, which differ from worker to worker.
+    pub fn restore_paths(&self, observation: &mut Observation) {
+        for stream in [&mut observation.stdout, &mut observation.stderr] {
+            if let std::borrow::Cow::Owned(restored) = self.workspace.private_prefix.replace_all(stream, NoExpand(b""))
+            {
+                *stream = restored;
+            }
+        }
+    }
+}
