@@ -6,12 +6,15 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use super::signal;
-use crate::{Case, Trial};
+use crate::{Case, Purpose, Trial};
 
 /// Runs cases and says what happened, without deciding whether that was the wanted failure.
 pub(crate) trait Backend: Sync {
     /// Runs `case` once. `limit` is for the case's own work, not for starting a warm process.
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation>;
+
+    /// Hears whether a run showed the failure, which tells if a warm process can be trusted.
+    fn judged(&self, _purpose: Purpose, _shows: bool) {}
 
     /// A shell line that shows the failure of `case`, whose files are where `locate` says.
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String;

@@ -38,7 +38,7 @@ struct State {
 
 /// Runs on the input differ, or never end, so that the user must say what to keep.
 #[derive(Debug)]
-pub(crate) struct Undecided(String);
+pub(crate) struct Undecided(pub String);
 
 impl std::fmt::Display for Undecided {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -206,6 +206,7 @@ impl Oracle for Judge {
         let outcome = self.outcome(state, &seen, &signature);
         state.timeouts.record(trial.purpose, outcome, seen.duration);
         state.last_exit = Some(seen.exit);
+        self.backend.judged(trial.purpose, outcome == Outcome::Fails);
         if outcome != Outcome::Fails && trial.purpose == Purpose::Candidate {
             self.note_side_effects(state, case, &seen, signature);
         }

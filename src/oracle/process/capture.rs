@@ -11,7 +11,7 @@ const TAIL_BYTES: usize = 256 << 10;
 const BYTES_PER_TURN: usize = 1 << 20;
 
 /// One output stream: its start and its end.
-pub(super) struct Capture {
+pub(crate) struct Capture {
     pipe: Option<OwnedFd>,
     kept: Vec<u8>,
 }
@@ -52,6 +52,11 @@ impl Capture {
         if self.kept.len() > HEAD_BYTES + TAIL_BYTES {
             self.kept.drain(HEAD_BYTES..self.kept.len() - TAIL_BYTES);
         }
+    }
+
+    /// Hands over what was read so far, for a child that serves many runs.
+    pub fn take(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.kept)
     }
 
     /// Ends the capture at once: a grandchild may hold the pipe open for ever.

@@ -14,7 +14,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
-use self::capture::Capture;
+pub(crate) use self::capture::Capture;
 pub(crate) use self::group::Group;
 pub(crate) use self::system::total_memory;
 use super::backend::{Exit, Observation};
