@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fmt, io};
 
+use serde::{Deserialize, Serialize};
+
 use super::signal;
 use crate::{Case, Purpose, Trial};
 
@@ -34,10 +36,16 @@ pub(crate) trait Backend: Sync {
     fn versions(&self) -> Vec<String> {
         Vec::new()
     }
+
+    /// How often the test started but was lost and started again, within one `observe`.
+    fn lost_runs(&self) -> usize {
+        0
+    }
 }
 
 /// How a run came to its end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Exit {
     Code(i32),
     Signal(i32),
@@ -118,7 +126,7 @@ pub(crate) enum Note {
     /// One sentence.
     Warning(String),
     /// A crash that is not the wanted failure, sent once for each signature.
-    OtherCrash { signature: String, case: Case, output: String },
+    OtherCrash { signature: String, case: Case },
 }
 
 /// Where oracles send their notes.

@@ -1,12 +1,14 @@
 //! Tests: what decides whether a case still shows the failure. Nothing here knows about trees.
-
-#![allow(dead_code, reason = "the display and the reports are not wired up yet")]
+//!
+//! Saved state is read by `journal::record::parse`, a pure function on bytes.
 
 #[cfg(feature = "cli")]
 pub(crate) mod backend;
 #[cfg(feature = "cli")]
 pub(crate) mod command;
 mod contract;
+#[cfg(feature = "cli")]
+pub(crate) mod journal;
 #[cfg(feature = "cli")]
 pub(crate) mod judge;
 #[cfg(feature = "cli")]

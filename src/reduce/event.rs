@@ -63,7 +63,7 @@ impl Tally {
         self.fails + self.passes + self.fails_otherwise + self.timed_out + self.cancelled
     }
 
-    pub(super) fn count(&mut self, outcome: Outcome) {
+    pub(crate) fn count(&mut self, outcome: Outcome) {
         *match outcome {
             Outcome::Fails => &mut self.fails,
             Outcome::Passes => &mut self.passes,

@@ -7,6 +7,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::sync::LazyLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
 use std::{fmt, io, thread};
 
@@ -41,7 +43,9 @@ const RETRIES_BEFORE_FIRST_JOB: usize = 2;
 pub(crate) struct Launcher {
     words: Vec<OsString>,
     notes: Notes,
-    has_worked: std::sync::atomic::AtomicBool,
+    has_worked: AtomicBool,
+    /// Jobs that were lost after the command had started.
+    lost_runs: AtomicUsize,
 }
 
 /// The launcher ended without a verdict, and printed this.
@@ -62,11 +66,20 @@ impl Launcher {
         let words = shlex::split(line).filter(|words| !words.is_empty());
         let words = words
             .ok_or_else(|| io::Error::other("--launcher needs a command with balanced quotes, such as 'srun -n1'"))?;
-        Ok(Self { words: words.into_iter().map(OsString::from).collect(), notes, has_worked: false.into() })
+        Ok(Self {
+            words: words.into_iter().map(OsString::from).collect(),
+            notes,
+            has_worked: false.into(),
+            lost_runs: 0.into(),
+        })
     }
 
     pub(super) fn program(&self) -> &OsString {
         &self.words[0]
+    }
+
+    pub(super) fn lost_runs(&self) -> usize {
+        self.lost_runs.load(Relaxed)
     }
 
     /// Runs one job.
@@ -89,6 +102,7 @@ impl Launcher {
             (Exit::Code(0), Some(code)) => signal::from_shell_code(code).map_or(Exit::Code(code), Exit::Signal),
             (stopped @ (Exit::TimedOut | Exit::Cancelled), _) => stopped,
             (exit, _) => {
+                self.lost_runs.fetch_add(job.is_some().into(), Relaxed);
                 let said = String::from_utf8_lossy(&launched.stderr).replace(START_MARK, "");
                 let cause =
                     said.lines().rfind(|line| !line.trim().is_empty()).map_or_else(|| exit.to_string(), str::to_owned);
@@ -105,7 +119,6 @@ impl Launcher {
         cancel: &Cancel,
         attempt: impl Fn() -> io::Result<Observation>,
     ) -> io::Result<Observation> {
-        use std::sync::atomic::Ordering::Relaxed;
         let retries = if self.has_worked.load(Relaxed) { PAUSES.len() } else { RETRIES_BEFORE_FIRST_JOB };
         let mut pauses = PAUSES[..retries].iter();
         let mut was_killed = false;
@@ -113,7 +126,10 @@ impl Launcher {
             let cause = match attempt() {
                 // A scheduler may signal the command before the script around it. Only if that
                 // happens twice is it the case's doing.
-                Ok(seen) if is_killed(seen.exit) && !std::mem::replace(&mut was_killed, true) => seen.exit.to_string(),
+                Ok(seen) if is_killed(seen.exit) && !std::mem::replace(&mut was_killed, true) => {
+                    self.lost_runs.fetch_add(1, Relaxed);
+                    seen.exit.to_string()
+                }
                 Ok(seen) => {
                     self.has_worked.store(true, Relaxed);
                     return Ok(seen);

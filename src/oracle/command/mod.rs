@@ -2,7 +2,9 @@
 
 mod launcher;
 mod template;
+mod versions;
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -10,7 +12,8 @@ use std::time::Duration;
 use std::{env, fs, io};
 
 pub(crate) use self::launcher::Launcher;
-pub(crate) use self::template::{Template, mentioned_paths};
+use self::template::words_of_script;
+pub(crate) use self::template::{Template, mentioned_paths, scripts};
 use super::backend::{Backend, Observation};
 use super::process::{self, Limits};
 use super::shell;
@@ -31,6 +34,8 @@ pub(crate) struct CommandOptions {
 
 /// Runs a command on each case, in a private folder.
 pub(crate) struct CommandBackend {
+    command: Vec<OsString>,
+    current: PathBuf,
     template: Template,
     workspace: Workspace,
     options: CommandOptions,
@@ -45,7 +50,40 @@ impl CommandBackend {
         find_program(options.launcher.as_ref().map_or(program, |launcher| launcher.program()))?;
         let mut site = site.clone();
         site.mentioned.extend(mentioned_paths(command, &site.current));
-        Ok(Self { template: Template::new(command, &site, options.stdin), workspace: Workspace::new(site)?, options })
+        let (template, current) = (Template::new(command, &site, options.stdin), site.current.clone());
+        Ok(Self { command: command.to_vec(), current, template, workspace: Workspace::new(site)?, options })
+    }
+
+    /// Whether a script opens the main file by its bare name, as C-Reduce's do.
+    fn reads_by_name(&self, name: &OsStr) -> bool {
+        let scripts = scripts(&self.command, &self.current);
+        let is_name = |word: &[u8]| word.strip_prefix(b"./").unwrap_or(word) == name.as_encoded_bytes();
+        scripts.iter().any(|script| words_of_script(script).any(is_name))
+    }
+
+    /// A line that runs the command in a new folder, where the result has the input's name.
+    fn reproduction_by_name(&self, case: &Case, name: &OsStr, locate: &dyn Fn(&Path) -> PathBuf) -> String {
+        let copy = match case.files() {
+            [main] => format!("cp {} \"$d\"/{}", shell::join([locate(main.path())]), shell::quote(name)),
+            _ => format!("cp -R {} \"$d\"", shell::join([locate(Path::new("."))])),
+        };
+        let is_neighbour = |path: &PathBuf| {
+            path.parent() == Some(&self.current)
+                && path.is_file()
+                && path.file_name().is_some_and(|other| other != name && !self.workspace.is_input(path))
+        };
+        let neighbours: BTreeSet<_> =
+            mentioned_paths(&self.command, &self.current).into_iter().filter(is_neighbour).collect();
+        let names = shell::join(neighbours.iter().filter_map(|path| path.file_name()));
+        let neighbours = if names.is_empty() { names } else { format!("cp -- {names} \"$d\" && ") };
+        let line =
+            self.line(case, &|file| Path::new(".").join(if case.files().len() == 1 { name.as_ref() } else { file }));
+        format!("(d=$(mktemp -d) && {neighbours}{copy} && cd \"$d\" && {line})")
+    }
+
+    fn line(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
+        let line = shell::join(self.template.fill_for_user(locate));
+        if self.options.stdin { format!("{line} < {}", shell::join([locate(case.main().path())])) } else { line }
     }
 
     fn run_here(
@@ -100,8 +138,13 @@ impl Backend for CommandBackend {
     }
 
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
-        let line = shell::join(self.template.fill(locate));
-        if self.options.stdin { format!("{line} < {}", shell::join([locate(case.main().path())])) } else { line }
+        let main = case.main().path();
+        let name = main.file_name().unwrap_or_default();
+        let is_in_place = self.workspace.is_input(&self.current.join(locate(main)));
+        if !is_in_place && self.reads_by_name(name) {
+            return self.reproduction_by_name(case, name, locate);
+        }
+        self.line(case, locate)
     }
 
     fn may_be_script(&self) -> bool {
@@ -110,6 +153,14 @@ impl Backend for CommandBackend {
 
     fn first_limit(&self) -> Duration {
         FIRST_LIMIT
+    }
+
+    fn versions(&self) -> Vec<String> {
+        versions::of_programs_in(&self.command, &self.current)
+    }
+
+    fn lost_runs(&self) -> usize {
+        self.options.launcher.as_ref().map_or(0, Launcher::lost_runs)
     }
 }
 

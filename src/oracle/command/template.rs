@@ -30,6 +30,12 @@ enum Piece {
     Text(Vec<u8>),
     /// A file, by its path in the case, and how to write where it is.
     File(PathBuf, Spelling),
+    /// A relative path in a script. A run gets it as written, since it finds the candidate as it is.
+    Mention {
+        written: Vec<u8>,
+        file: PathBuf,
+        spelling: Spelling,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +57,9 @@ impl Template {
             });
         }
         let main = &site.files[0];
-        if !uses_stdin && !words.iter().flatten().any(|piece| matches!(piece, Piece::File(file, _) if file == main)) {
+        let is_main =
+            |piece: &Piece| matches!(piece, Piece::File(file, _) | Piece::Mention { file, .. } if file == main);
+        if !uses_stdin && !words.iter().flatten().any(is_main) {
             words.push(vec![Piece::File(main.clone(), Spelling::Plain)]);
         }
         Self { words }
@@ -59,17 +67,35 @@ impl Template {
 
     /// The program and its arguments, with each file where `locate` says that it is.
     pub fn fill(&self, locate: impl Fn(&Path) -> PathBuf) -> Vec<OsString> {
-        let spell = |piece: &Piece| match piece {
-            Piece::Text(text) => text.clone(),
-            Piece::File(file, Spelling::Plain) => locate(file).into_os_string().into_vec(),
-            Piece::File(file, Spelling::Shell(quoting)) => quoting.escape(locate(file).as_os_str().as_bytes()),
-            Piece::File(file, Spelling::Url) => {
-                let path = locate(file);
+        self.spell(|piece| match piece {
+            Piece::Text(written) | Piece::Mention { written, .. } => written.clone(),
+            Piece::File(file, spelling) => spelling.of(locate(file)),
+        })
+    }
+
+    /// The same outside a working folder, where a relative path would find the original.
+    pub fn fill_for_user(&self, locate: impl Fn(&Path) -> PathBuf) -> Vec<OsString> {
+        self.spell(|piece| match piece {
+            Piece::Text(written) => written.clone(),
+            Piece::File(file, spelling) | Piece::Mention { file, spelling, .. } => spelling.of(locate(file)),
+        })
+    }
+
+    fn spell(&self, spell: impl Fn(&Piece) -> Vec<u8>) -> Vec<OsString> {
+        self.words.iter().map(|word| OsString::from_vec(word.iter().flat_map(&spell).collect())).collect()
+    }
+}
+
+impl Spelling {
+    fn of(self, path: PathBuf) -> Vec<u8> {
+        match self {
+            Self::Plain => path.into_os_string().into_vec(),
+            Self::Shell(quoting) => quoting.escape(path.as_os_str().as_bytes()),
+            Self::Url => {
                 let path = std::path::absolute(&path).unwrap_or(path);
                 percent_encode(path.as_os_str().as_bytes(), ESCAPED_IN_URLS).to_string().into_bytes()
             }
-        };
-        self.words.iter().map(|word| OsString::from_vec(word.iter().flat_map(spell).collect())).collect()
+        }
     }
 }
 
@@ -85,9 +111,7 @@ fn is_script(before: &[OsString]) -> bool {
 fn named_file(word: &[u8], site: &Site) -> Option<Vec<Piece>> {
     let starts =
         (0..word.len()).filter(|&at| at == 0 || b"=:".contains(&word[at - 1]) || word[..at].ends_with(FILE_SCHEME));
-    // After `file:`, the slashes would be read as part of the path.
-    let mut starts = starts.filter(|&at| !(word[..at].ends_with(b"file:") && word[at..].starts_with(b"//")));
-    starts.find_map(|at| {
+    starts.filter(|&at| !is_at_slashes_of_url(word, at)).find_map(|at| {
         let (before, rest) = word.split_at(at);
         let is_url = before.ends_with(FILE_SCHEME);
         let end = rest.iter().position(|byte| is_url && b"?#".contains(byte)).unwrap_or(rest.len());
@@ -95,6 +119,11 @@ fn named_file(word: &[u8], site: &Site) -> Option<Vec<Piece>> {
         let file = Piece::File(file_at(&path, site)?, if is_url { Spelling::Url } else { Spelling::Plain });
         Some(vec![Piece::Text(before.to_vec()), file, Piece::Text(rest[end..].to_vec())])
     })
+}
+
+/// After `file:`, the slashes would be read as part of the path.
+fn is_at_slashes_of_url(word: &[u8], at: usize) -> bool {
+    word[..at].ends_with(b"file:") && word[at..].starts_with(b"//")
 }
 
 /// The file of the case that `path` leads to, by whatever links.
@@ -113,12 +142,17 @@ fn split_at_files(word: &[u8], site: &Site, is_script: bool) -> Vec<Piece> {
     let (mut text_start, mut at) = (0, 0);
     while at < word.len() {
         let (before, rest) = word.split_at(at);
-        let found = if PLACEHOLDERS.iter().any(|placeholder| rest.starts_with(placeholder)) {
+        let is_placeholder = PLACEHOLDERS.iter().any(|placeholder| rest.starts_with(placeholder));
+        let may_start_path = before.ends_with(FILE_SCHEME)
+            || before.last().is_some_and(|byte| SEPARATORS.contains(byte)) && !is_at_slashes_of_url(word, at);
+        let found = if is_placeholder {
             Some((site.files[0].clone(), 2))
-        } else if is_script && before.last().is_some_and(|byte| SEPARATORS.contains(byte)) && rest.starts_with(b"/") {
-            // Relative paths need no help, and a script may change its folder before it uses them.
-            let length = rest.iter().position(|byte| SEPARATORS.contains(byte)).unwrap_or(rest.len());
-            file_at(&rest[..length], site).map(|file| (file, length))
+        } else if is_script && may_start_path {
+            // A quoted path may hold separators.
+            let quote = before.last().filter(|byte| b"'\"".contains(byte));
+            let quoted = quote.and_then(|quote| rest.iter().position(|byte| byte == quote));
+            let bare = rest.iter().position(|byte| SEPARATORS.contains(byte)).unwrap_or(rest.len());
+            [bare].into_iter().chain(quoted).find_map(|length| Some((file_at(&rest[..length], site)?, length)))
         } else {
             None
         };
@@ -131,7 +165,12 @@ fn split_at_files(word: &[u8], site: &Site, is_script: bool) -> Vec<Piece> {
             (false, true) => Spelling::Shell(Quoting::after(before)),
             (false, false) => Spelling::Plain,
         };
-        pieces.extend([Piece::Text(word[text_start..at].to_vec()), Piece::File(file, spelling)]);
+        let piece = if is_placeholder || rest.starts_with(b"/") {
+            Piece::File(file, spelling)
+        } else {
+            Piece::Mention { written: rest[..length].to_vec(), file, spelling }
+        };
+        pieces.extend([Piece::Text(word[text_start..at].to_vec()), piece]);
         at += length;
         text_start = at;
     }
@@ -151,14 +190,16 @@ pub(crate) fn scripts(command: &[OsString], current: &Path) -> Vec<Vec<u8>> {
     command.iter().map(|word| current.join(word)).filter(is_small_file).filter_map(read_script).collect()
 }
 
+/// Whatever may be a path or a program's name.
+pub(super) fn words_of_script(script: &[u8]) -> impl Iterator<Item = &[u8]> {
+    script.split(|byte| SEPARATORS.contains(byte))
+}
+
 /// Whatever may be a relative path in the command or in its scripts, made absolute.
 pub(crate) fn mentioned_paths(command: &[OsString], current: &Path) -> Vec<PathBuf> {
     let scripts = scripts(command, current);
     let words = command.iter().map(|word| word.as_bytes());
-    let parts = words
-        .clone()
-        .chain(scripts.iter().map(Vec::as_slice))
-        .flat_map(|text| text.split(|byte| SEPARATORS.contains(byte)));
+    let parts = words.clone().chain(scripts.iter().map(Vec::as_slice)).flat_map(words_of_script);
     let paths = words.chain(parts).map(|path| Path::new(OsStr::from_bytes(path)));
     let unique: std::collections::BTreeSet<_> = paths.filter(|path| path.is_relative()).collect();
     unique.into_iter().map(|path| current.join(path)).collect()

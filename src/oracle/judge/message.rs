@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use serde::{Deserialize, Serialize};
 
 /// Stands for whatever was left out.
 const GAP: &str = "…";
@@ -44,7 +45,7 @@ pattern!(
 pattern!(GAPS, r"…(?:[\s:,.T-]*…)+");
 
 /// An error message in general form.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Message {
     shape: String,
     /// For each quotation, the name that it was, unless it was more than a name.

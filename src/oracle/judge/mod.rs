@@ -9,12 +9,14 @@ use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use self::conditions::Conditions;
 pub(crate) use self::message::Message;
 pub(crate) use self::signature::Signature;
 use self::timeouts::Timeouts;
 use super::backend::{Backend, Exit, Note, Notes, Observation};
-use crate::{Case, Oracle, Outcome, Purpose, Trial, Verdict};
+use crate::{Case, Oracle, Outcome, Purpose, Tally, Trial, Verdict};
 
 /// A message that varies in some way that we do not foresee must not fill the user's folder.
 const MOST_OTHER_CRASHES: usize = 20;
@@ -29,11 +31,18 @@ pub(crate) struct Judge {
 
 struct State {
     timeouts: Timeouts,
+    learned: Learned,
+    tally: Tally,
+    last_exit: Option<Exit>,
+    has_met_memory_limit: bool,
+}
+
+/// What runs have taught the judge, and a resumed reduction must know.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Learned {
     /// The failure that the input showed. With no condition, it is what a case must show.
     shown: Option<Signature>,
     other_crashes: Vec<Signature>,
-    last_exit: Option<Exit>,
-    has_met_memory_limit: bool,
 }
 
 /// Runs on the input differ, or never end, so that the user must say what to keep.
@@ -51,8 +60,8 @@ impl std::error::Error for Undecided {}
 impl Judge {
     pub fn new(backend: Box<dyn Backend>, conditions: Conditions, timeout: Option<Duration>, notes: Notes) -> Self {
         let timeouts = Timeouts::new(timeout, backend.first_limit());
-        let state =
-            State { timeouts, shown: None, other_crashes: Vec::new(), last_exit: None, has_met_memory_limit: false };
+        let (learned, tally) = Default::default();
+        let state = State { timeouts, learned, tally, last_exit: None, has_met_memory_limit: false };
         Self { backend, conditions, notes, state: Mutex::new(state) }
     }
 
@@ -63,7 +72,7 @@ impl Judge {
     /// What is being kept, once that is known.
     pub fn kept(&self) -> Option<String> {
         if self.conditions.is_empty() {
-            self.state().shown.as_ref().map(Signature::to_string)
+            self.state().learned.shown.as_ref().map(Signature::to_string)
         } else {
             Some(self.conditions.to_string())
         }
@@ -72,6 +81,29 @@ impl Judge {
     /// How the latest run ended.
     pub fn last_exit(&self) -> Option<Exit> {
         self.state().last_exit
+    }
+
+    /// Every time that the test ran, also in a reduction that ended with an error.
+    pub fn tally(&self) -> Tally {
+        let tally = self.state().tally;
+        Tally { cancelled: tally.cancelled + self.backend.lost_runs(), ..tally }
+    }
+
+    pub fn learned(&self) -> Learned {
+        self.state().learned.clone()
+    }
+
+    /// Takes over from an earlier reduction.
+    pub fn recall(&self, learned: Learned) {
+        self.state().learned = learned;
+        if let Some(kept) = self.kept() {
+            self.note(Note::Keeping(kept));
+        }
+    }
+
+    /// Lets a run of an earlier reduction count towards the time limits.
+    pub fn recall_run(&self, purpose: Purpose, outcome: Outcome, duration: Duration) {
+        self.state().timeouts.record(purpose, outcome, duration);
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -84,7 +116,7 @@ impl Judge {
     }
 
     fn wants_hang(&self, state: &State) -> bool {
-        self.conditions.hang || state.shown.as_ref().is_some_and(|shown| shown.exit == Exit::TimedOut)
+        self.conditions.hang || state.learned.shown.as_ref().is_some_and(|shown| shown.exit == Exit::TimedOut)
     }
 
     /// Takes in a run on the input, and says whether it overturns the earlier ones.
@@ -98,7 +130,7 @@ impl Judge {
         if !is_failure || seen.veto.is_some() {
             return Ok(false);
         }
-        let supersedes = match &state.shown {
+        let supersedes = match &state.learned.shown {
             None => false,
             Some(shown) if !is_guessing || shown.is_signal() || shown.covers(signature) => return Ok(false),
             Some(_) if signature.is_signal() => true,
@@ -109,7 +141,7 @@ impl Judge {
                 )));
             }
         };
-        state.shown = Some(signature.clone());
+        state.learned.shown = Some(signature.clone());
         if is_guessing {
             self.announce_guess(seen, signature);
         } else {
@@ -157,7 +189,7 @@ impl Judge {
     }
 
     fn outcome(&self, state: &State, seen: &Observation, signature: &Signature) -> Outcome {
-        let (is_wanted, is_script) = match &state.shown {
+        let (is_wanted, is_script) = match &state.learned.shown {
             _ if !self.conditions.is_empty() => (self.conditions.hold_for(seen), self.conditions.exit_codes == [0]),
             Some(shown) => (shown.covers(signature), shown.exit == Exit::Code(0) && shown.message.is_none()),
             None => (false, false),
@@ -176,14 +208,11 @@ impl Judge {
         if seen.exit == Exit::OutOfMemory && !std::mem::replace(&mut state.has_met_memory_limit, true) {
             self.note(Note::Warning("A run was ended for passing the memory limit (--memory-limit).".to_owned()));
         }
-        let is_known = state.shown.iter().chain(&state.other_crashes).any(|known| known.covers(&signature));
-        if signature.is_crash() && !is_known && state.other_crashes.len() < MOST_OTHER_CRASHES {
-            self.note(Note::OtherCrash {
-                signature: signature.to_string(),
-                case: case.clone(),
-                output: seen.printed(),
-            });
-            state.other_crashes.push(signature);
+        let is_known =
+            state.learned.shown.iter().chain(&state.learned.other_crashes).any(|known| known.covers(&signature));
+        if signature.is_crash() && !is_known && state.learned.other_crashes.len() < MOST_OTHER_CRASHES {
+            self.note(Note::OtherCrash { signature: signature.to_string(), case: case.clone() });
+            state.learned.other_crashes.push(signature);
         }
     }
 }
@@ -196,14 +225,17 @@ impl Oracle for Judge {
         };
         let seen = self.backend.observe(case, trial, limit)?;
         if seen.exit == Exit::Cancelled {
+            self.state().tally.cancelled += 1;
             return Ok(Verdict::new(Outcome::TimedOut));
         }
         let signature = Signature::of(&seen);
         let is_input = trial.purpose == Purpose::Input;
 
         let state = &mut *self.state();
-        let supersedes = is_input && self.learn(state, &seen, &signature).map_err(io::Error::other)?;
+        let lesson = if is_input { self.learn(state, &seen, &signature) } else { Ok(false) };
         let outcome = self.outcome(state, &seen, &signature);
+        state.tally.count(outcome);
+        let supersedes = lesson.map_err(io::Error::other)?;
         state.timeouts.record(trial.purpose, outcome, seen.duration);
         state.last_exit = Some(seen.exit);
         self.backend.judged(trial.purpose, outcome == Outcome::Fails);

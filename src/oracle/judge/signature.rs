@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::message::Message;
 use crate::oracle::backend::{Exit, Observation};
 use crate::oracle::signal;
 
 /// How a run ended and what it said.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Signature {
     pub exit: Exit,
     pub message: Option<Message>,

@@ -22,6 +22,8 @@ use crate::Cancel;
 
 /// How soon a cancellation is noticed. Output and the child's exit are noticed at once.
 const TICK: Duration = Duration::from_millis(20);
+/// Every run is counted as one of the command's, so it gets this long to start before it is cancelled.
+const TIME_TO_START: Duration = Duration::from_millis(50);
 /// A program fills at most a few hundred megabytes in this time.
 const MEMORY_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -84,7 +86,8 @@ struct Running {
 impl Running {
     /// Waits for the child's exit or for a reason to stop it, which is returned with the time taken.
     fn watch(&mut self, limits: Limits<'_>) -> io::Result<(Option<Exit>, Duration)> {
-        let mut began = Instant::now();
+        let spawned = Instant::now();
+        let mut began = spawned;
         let mut awaited_mark = limits.start_mark;
         let mut memory_checked = began;
         let stopped = loop {
@@ -97,7 +100,7 @@ impl Running {
                     awaited_mark = None;
                 }
             }
-            if limits.cancel.is_cancelled() {
+            if limits.cancel.is_cancelled() && spawned.elapsed() >= TIME_TO_START {
                 break Some(Exit::Cancelled);
             }
             if awaited_mark.is_none() && began.elapsed() >= limits.time {

@@ -61,6 +61,11 @@ impl Workspace {
         Ok(Self { plan: Plan::new(&site), site, home, private_prefix, idle: Mutex::default() })
     }
 
+    /// Whether the absolute `path` is where the user has a file of the case.
+    pub fn is_input(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.site.root).is_ok_and(|path| self.site.files.iter().any(|file| file == path))
+    }
+
     /// Lays `case` out in the worker's folder, which is then as if no run had been there.
     pub fn stage(&self, case: &Case, worker: usize) -> io::Result<Stage<'_>> {
         let folder = self.home.path().join(worker.to_string());
