@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Parser, ValueHint};
+use clap::{CommandFactory, Parser, ValueHint};
 use regex::bytes::Regex;
 
 use super::values::{self, MemoryLimit, Report};
@@ -27,6 +27,11 @@ Exit codes:
   1    the input does not fail, or the test accepts anything
   2    a mistake in the usage, or an I/O error
   130  interrupted; the output holds the best case so far";
+
+/// A man page has no place for text before the usage.
+pub(super) fn for_man_page() -> clap::Command {
+    Args::command().after_long_help(format!("{EXAMPLES}\n\n{EXIT_CODES}"))
+}
 
 #[derive(Debug, Parser)]
 #[command(

@@ -7,6 +7,7 @@ use std::{env, fs, io};
 use super::args::Args;
 use super::choose;
 use super::failure::Failure;
+use super::output::undashed;
 use crate::oracle::workspace::Site;
 use crate::{Case, File, format};
 
@@ -73,11 +74,7 @@ impl Inputs {
 
     /// A path as short as the user would type it.
     pub fn shown(&self, real: &Path) -> PathBuf {
-        match real.strip_prefix(&self.site.current) {
-            Ok(path) if path.as_os_str().as_encoded_bytes().starts_with(b"-") => Path::new(".").join(path),
-            Ok(path) => path.to_owned(),
-            Err(_) => real.to_owned(),
-        }
+        undashed(real.strip_prefix(&self.site.current).unwrap_or(real).to_owned())
     }
 
     /// The files that `result` links to and that were not reduced with it.

@@ -1,93 +1,86 @@
 //! Flags, display, files and exit codes.
 
-#![allow(dead_code, reason = "the display and the reports are not wired up yet")]
-
+mod account;
 mod args;
 mod choose;
+mod display;
 mod failure;
+mod history;
 mod inputs;
+mod json;
 mod output;
+mod parse;
+mod progress;
+mod reduction;
+mod report;
 mod signals;
+mod state;
+mod summary;
+mod text;
 mod values;
 
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
-use std::sync::mpsc;
 
-use clap::Parser;
+use clap::CommandFactory;
 
+use self::account::Account;
 use self::args::Args;
-use self::failure::{Failure, Status};
-use self::inputs::Inputs;
-use self::output::{Destination, Writer, atomic};
-use crate::oracle::judge::Judge;
-use crate::{Algorithm, Error, Event, Reducer};
+use self::display::{Console, Style};
+use self::failure::Failure;
 
 /// Runs the `xmlmin` command on this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    let status = reduce(&Args::parse()).unwrap_or_else(|failure| {
-        eprintln!("xmlmin: {}\n{}", failure.message, failure.details);
-        failure.status
-    });
-    ExitCode::from(status.exit_code())
-}
-
-fn reduce(args: &Args) -> Result<Status, Failure> {
-    let main = args.file.as_deref().ok_or_else(|| Failure::usage("no FILE is given"))?;
-    let destination = Destination::choose(args, main)?;
-    let inputs = Inputs::read(args, main, &|path| destination.is_ours(path))?;
-    destination.check(&inputs)?;
-    let cancel = signals::cancel_on_signals()?;
-    signals::forgo_core_files();
-    let (notes, inbox) = mpsc::channel();
-    let backend = choose::backend(args, &inputs.site, &notes)?;
-    let judge = Judge::new(backend, args.conditions.to_conditions(), args.running.timeout, notes);
-
-    let mut writer = None;
-    let result = configure(Reducer::new(inputs.case.clone()), args)
-        .cancel_on(cancel.clone())
-        .on_event(|event| match event {
-            Event::Reproduced => {
-                let start = |_| Writer::start(&destination, &inputs.case, Some(inputs.case.clone()), cancel.clone());
-                writer = Some(atomic::back_up(&destination.path).and_then(start).inspect_err(|_| cancel.cancel()));
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let mut account = Account::default();
+    let outcome = match parse::parse(&words) {
+        Ok(args) => match &args.file {
+            Some(main) => reduction::run(&args, main, &mut account),
+            None => {
+                return print_for_installing(&args).map_or_else(|failure| complain(&failure), |()| ExitCode::SUCCESS);
             }
-            Event::Improved(case) => writer.iter().flatten().for_each(|writer| writer.write(case)),
-            Event::Notice(text) => eprintln!("{text}"),
-            Event::Tested(test) => {
-                inbox.try_iter().for_each(|note| eprintln!("{note:?}"));
-                if args.display.verbose {
-                    let (run, outcome, size) = (test.tally.total(), test.verdict.outcome, test.case.size());
-                    eprintln!("{run:>5} {outcome:?} {size} {}: {}", test.step, test.edit);
-                }
-            }
-        })
-        .run(&judge);
-    writer.transpose()?.map(Writer::finish).transpose()?;
-    let reduction = result.map_err(|error| {
-        let message = error.to_string();
-        match error {
-            Error::NotReproduced { output } => Failure { status: Status::NotReproduced, message, details: output },
-            Error::AcceptsAnything { output } => Failure { status: Status::AcceptsAnything, message, details: output },
-            Error::Cancelled => Failure::new(Status::Interrupted, message),
-            Error::Oracle(cause) => cause.into(),
-            Error::Invalid(_) => Failure::usage(message),
+        },
+        Err(failure) => Err(failure),
+    };
+    let status = outcome.as_ref().map_or_else(|failure| failure.status, |status| *status);
+    let exit_code = outcome.as_ref().map_or_else(complain, |status| status.exit_code().into());
+    if parse::asks_for_json(&words) {
+        let error = outcome.as_ref().err().map(|failure| failure.message.as_str());
+        if let Err(failure) = write_to_stdout(json::line(&account, status, error).as_bytes()) {
+            return complain(&failure);
         }
-    })?;
-    let (before, after, runs) = (inputs.case.size(), reduction.case.size(), reduction.tally.total());
-    eprintln!("{before} -> {after} bytes in {runs} runs: {}", destination.path.display());
-    Ok(if cancel.is_cancelled() { Status::Interrupted } else { Status::Reduced })
+    }
+    exit_code
 }
 
-fn configure<'a>(reducer: Reducer<'a>, args: &Args) -> Reducer<'a> {
-    let search = &args.search;
-    let mut reducer = reducer
-        .algorithm(search.algorithm)
-        .jobs(choose::jobs(args))
-        .thorough(search.thorough)
-        .pretty(search.algorithm == Algorithm::Auto && !search.no_pretty);
-    reducer = search.without.iter().copied().fold(reducer, Reducer::without);
-    reducer = search.skip.iter().copied().fold(reducer, Reducer::skip);
-    reducer = search.keep.iter().fold(reducer, Reducer::keep);
-    reducer = args.running.repeat.into_iter().map(usize::from).fold(reducer, Reducer::repeat);
-    reducer = search.max_tests.into_iter().map(usize::from).fold(reducer, Reducer::max_tests);
-    search.max_time.into_iter().fold(reducer, Reducer::max_time)
+fn complain(failure: &Failure) -> ExitCode {
+    let mut console = Console::new();
+    console.say_labelled(Style::Error, "xmlmin: ", &failure.message);
+    if !failure.details.is_empty() {
+        console.say(Style::Plain, &failure.details);
+    }
+    failure.status.exit_code().into()
+}
+
+/// The completion script or the man page.
+fn print_for_installing(args: &Args) -> Result<(), Failure> {
+    let mut text = Vec::new();
+    match args.completions {
+        Some(shell) => clap_complete::generate(shell, &mut Args::command(), "xmlmin", &mut text),
+        None => clap_mangen::Man::new(args::for_man_page()).render(&mut text)?,
+    }
+    write_to_stdout(&text)
+}
+
+/// A reader that has seen enough and closed the pipe is no error.
+fn write_to_stdout(bytes: &[u8]) -> Result<(), Failure> {
+    let mut stdout = io::stdout();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::io("write", Path::new("standard output"), &cause))
+        }
+        _ => Ok(()),
+    }
 }

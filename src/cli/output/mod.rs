@@ -1,6 +1,7 @@
 //! Where results go, and what must never be written.
 
 pub(super) mod atomic;
+mod keeper;
 mod writer;
 
 use std::collections::HashSet;
@@ -12,7 +13,7 @@ use std::{fs, io};
 
 use rustix::fs::{Access, access};
 
-pub(super) use self::writer::Writer;
+pub(super) use self::keeper::{Keeper, back_up};
 use super::args::Args;
 use super::choose;
 use super::failure::Failure;
@@ -62,13 +63,12 @@ impl Destination {
 
     /// Whether `real` is this output or is named after it, as state, backups and other crashes are.
     pub fn is_ours(&self, real: &Path) -> bool {
-        let Ok(output) = located(&self.path) else { return false };
-        let is_number = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
-        match real.as_os_str().as_bytes().strip_prefix(output.as_os_str().as_bytes()) {
-            Some(b"" | b".xmlmin-state") => true,
-            Some(rest) => rest.strip_prefix(b".crash-").or(rest.strip_prefix(b".")).is_some_and(is_number),
-            None => false,
-        }
+        is_named_after(real, &self.path)
+    }
+
+    /// The path, with a slash after a folder's.
+    pub fn shown(&self) -> String {
+        format!("{}{}", self.path.display(), if self.shape == Shape::Folder { "/" } else { "" })
     }
 
     /// Refuses, before any run, an output that would harm something or cannot be written.
@@ -107,8 +107,7 @@ impl Destination {
 
     /// Where a file of the result is, for a command to name.
     pub fn locate(&self, file: &Path) -> PathBuf {
-        let path = if self.shape == Shape::Folder { self.path.join(file) } else { self.path.clone() };
-        if path.as_os_str().as_bytes().starts_with(b"-") { Path::new(".").join(path) } else { path }
+        undashed(if self.shape == Shape::Folder { self.path.join(file) } else { self.path.clone() })
     }
 
     pub fn state_path(&self) -> Option<PathBuf> {
@@ -139,6 +138,21 @@ impl Destination {
         let names: Vec<&[u8]> = input.files().iter().map(|file| file.path().as_os_str().as_bytes()).collect();
         atomic::replace_file(&self.manifest_path(), &[MANIFEST_HEADER, &names.join(&0)].concat())
     }
+}
+
+pub(super) fn is_named_after(real: &Path, written: &Path) -> bool {
+    let Ok(written) = located(written) else { return false };
+    let is_number = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
+    match real.as_os_str().as_bytes().strip_prefix(written.as_os_str().as_bytes()) {
+        Some(b"" | b".xmlmin-state") => true,
+        Some(rest) => rest.strip_prefix(b".crash-").or(rest.strip_prefix(b".")).is_some_and(is_number),
+        None => false,
+    }
+}
+
+/// A path that no command takes for an option.
+pub(super) fn undashed(path: PathBuf) -> PathBuf {
+    if path.as_os_str().as_bytes().starts_with(b"-") { Path::new(".").join(path) } else { path }
 }
 
 /// Beside the input, or in the current folder if that one is read-only.

@@ -9,7 +9,7 @@ use std::thread::{self, JoinHandle};
 use super::{Destination, Shape, atomic};
 use crate::{Cancel, Case};
 
-pub(in crate::cli) struct Writer {
+pub(super) struct Writer {
     cases: Sender<Case>,
     thread: JoinHandle<io::Result<()>>,
 }

@@ -1,5 +1,6 @@
 //! The user's own command as a back end.
 
+mod identity;
 mod launcher;
 mod template;
 mod versions;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, io};
 
+pub(crate) use self::identity::{data_files, identity};
 pub(crate) use self::launcher::Launcher;
 use self::template::words_of_script;
 pub(crate) use self::template::{Template, mentioned_paths, scripts};

@@ -116,6 +116,7 @@ impl Oracle for Journal<'_> {
             append_line(&mut bytes, &Record::Learned(learned.clone()));
             state.learned = learned;
         }
+        let is_rejected = trial.purpose == Purpose::Candidate && verdict.outcome != Outcome::Fails;
         let run = Run {
             case: key.0,
             purpose: trial.purpose,
@@ -123,7 +124,8 @@ impl Oracle for Journal<'_> {
             milliseconds: began.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
             guessed: verdict.guessed,
             supersedes: verdict.supersedes,
-            output: verdict.output.clone(),
+            // Nobody reads what the many rejected candidates printed.
+            output: if is_rejected { String::new() } else { verdict.output.clone() },
         };
         append_line(&mut bytes, &Record::Run(run));
         self.save(&mut state.sink, &bytes);

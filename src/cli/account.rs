@@ -1,0 +1,45 @@
+//! What a run of the command did, gathered as it goes, so that a failure can be accounted for too.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::{Case, Ending, Tally};
+
+#[derive(Default)]
+pub(super) struct Account {
+    pub input: Option<Case>,
+    /// What the output holds.
+    pub result: Option<Case>,
+    pub ending: Option<Ending>,
+    pub tally: Tally,
+    pub replayed: usize,
+    pub elapsed: Duration,
+    /// The failure that is kept, in words.
+    pub signature: Option<String>,
+    pub failure_rate: Option<f64>,
+    pub reproduction: Option<String>,
+    pub output: Option<PathBuf>,
+    /// The saved state, if it stays for `--resume`.
+    pub state: Option<PathBuf>,
+    pub backups: Vec<PathBuf>,
+    pub reports: Vec<PathBuf>,
+    /// Each with its signature.
+    pub other_crashes: Vec<(PathBuf, String)>,
+    /// Files that the result links to and that were not reduced.
+    pub dependencies: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+/// Why a result may not be minimal.
+pub(super) fn early_stop(ending: Ending) -> Option<&'static str> {
+    match ending {
+        Ending::Finished => None,
+        Ending::TestLimit => Some("Stopped by --max-tests"),
+        Ending::TimeLimit => Some("Stopped by --max-time"),
+        Ending::Cancelled => Some("Interrupted"),
+    }
+}
+
+pub(super) fn flakiness(rate: f64) -> String {
+    format!("The failure is flaky: the result shows it in about {:.0}% of runs.", rate * 100.0)
+}

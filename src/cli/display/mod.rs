@@ -1,0 +1,90 @@
+//! What the user sees on standard error while the search runs.
+
+mod console;
+mod frame;
+
+use std::time::{Duration, Instant};
+
+pub(super) use self::console::{Console, Style};
+use super::args::DisplayArgs;
+use super::history::History;
+use super::text::{counted, grouped, rough_time, share_removed, visible_line};
+use crate::{Outcome, Test};
+
+/// Off a terminal, the pause between two lines doubles from the first to the longest.
+const FIRST_PAUSE: Duration = Duration::from_secs(2);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+pub(super) struct Display {
+    console: Console,
+    is_quiet: bool,
+    is_verbose: bool,
+    began: Instant,
+    last_line: Instant,
+    pause: Duration,
+}
+
+impl Display {
+    pub fn new(args: &DisplayArgs) -> Self {
+        let (console, now) = (Console::new(), Instant::now());
+        Self { console, is_quiet: args.quiet, is_verbose: args.verbose, began: now, last_line: now, pause: FIRST_PAUSE }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.began.elapsed()
+    }
+
+    /// Prints a line that stays.
+    pub fn say(&mut self, text: &str) {
+        if !self.is_quiet {
+            self.console.say(Style::Plain, &visible_line(text));
+        }
+    }
+
+    pub fn warn(&mut self, text: &str) {
+        if !self.is_quiet {
+            self.console.say_labelled(Style::Warning, "Warning: ", &visible_line(text));
+        }
+    }
+
+    pub fn tested(&mut self, test: &Test<'_>) {
+        if !self.is_verbose || test.verdict.replayed {
+            return;
+        }
+        let outcome = match test.verdict.outcome {
+            Outcome::Fails => "fails as wanted",
+            Outcome::Passes => "passes",
+            Outcome::FailsOtherwise => "fails otherwise",
+            Outcome::TimedOut => "timed out",
+        };
+        let (run, size, time) = (test.tally.total(), grouped(test.case.size()), rough_time(test.duration));
+        let edit = if test.edit.is_empty() { String::new() } else { format!(": {}", test.edit) };
+        self.say(&format!("{run:>4}  {outcome:<15} {size:>9} B {time:>7}  {}{edit}", test.step));
+    }
+
+    /// Makes room for standard output, which may be the same terminal.
+    pub fn erase(&mut self) {
+        self.console.erase_frame();
+    }
+
+    /// Draws the live display, or prints a line if it is time for one.
+    pub fn refresh(&mut self, history: &History) {
+        if self.is_quiet {
+            return;
+        }
+        if let Some(window) = self.console.window() {
+            self.console.draw_frame(&frame::frame(history, self.elapsed(), window));
+        } else if !self.is_verbose && self.last_line.elapsed() >= self.pause {
+            let (size, time, runs) = (history.best.size(), rough_time(self.elapsed()), history.tally.total());
+            let (bytes, share) = (counted(size, "byte"), share_removed(history.input_size(), size));
+            self.say(&format!("{time}, {}: {bytes} ({share}), {}", counted(runs, "run"), history.step()));
+            (self.last_line, self.pause) = (Instant::now(), (self.pause * 2).min(LONGEST_PAUSE));
+        }
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        self.erase();
+    }
+}

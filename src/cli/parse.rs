@@ -1,0 +1,54 @@
+//! Reads the command line, and says what is wrong with it in xmlmin's own terms.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::Parser;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+
+use super::args::Args;
+use super::failure::Failure;
+
+/// The words before `--`, less the program's name.
+fn options(words: &[OsString]) -> impl Iterator<Item = &OsString> {
+    words.iter().skip(1).take_while(|word| *word != "--")
+}
+
+/// Known even if the command line cannot be read.
+pub(super) fn asks_for_json(words: &[OsString]) -> bool {
+    options(words).any(|word| word == "--json")
+}
+
+/// Prints help or the version and exits, if one is asked for.
+pub(super) fn parse(words: &[OsString]) -> Result<Args, Failure> {
+    Args::try_parse_from(words).or_else(|error| with_dashed_file(words).ok_or_else(|| explain(error, words)))
+}
+
+/// `--` starts the command, so it cannot also mark `-odd.xml` as a file.
+fn with_dashed_file(words: &[OsString]) -> Option<Args> {
+    let is_dashed_file = |word: &OsString| word.as_encoded_bytes().starts_with(b"-") && Path::new(word).is_file();
+    let at = 1 + options(words).position(is_dashed_file)?;
+    let mut words = words.to_vec();
+    words[at] = Path::new(".").join(&words[at]).into();
+    Args::try_parse_from(words).ok()
+}
+
+fn explain(mut error: clap::Error, words: &[OsString]) -> Failure {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        error.exit();
+    }
+    let is_stray_word = error.kind() == ErrorKind::UnknownArgument
+        && matches!(error.get(ContextKind::InvalidArg), Some(ContextValue::String(word)) if !word.starts_with('-'));
+    // The library's tips on `--` are for programs where it only ends the options.
+    error.remove(ContextKind::Suggested);
+    error.remove(ContextKind::Usage);
+    let text = error.to_string();
+    let lines =
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("For more information"));
+    let mut message = lines.collect::<Vec<_>>().join(" ").trim_start_matches("error: ").replace(" tip: ", "; ");
+    if is_stray_word {
+        let has_command = words.iter().any(|word| word == "--");
+        message += if has_command { "; add more files with --also" } else { "; put -- before the command" };
+    }
+    Failure::usage(message)
+}

@@ -1,0 +1,174 @@
+//! The main job: from flags to a written result.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
+
+use super::account::Account;
+use super::args::Args;
+use super::display::Display;
+use super::failure::{Failure, Status};
+use super::history::History;
+use super::inputs::Inputs;
+use super::output::{Destination, Keeper, Shape};
+use super::progress::Progress;
+use super::state::{self, StateFile};
+use super::text::{counted, visible};
+use super::{choose, report, signals, summary, write_to_stdout};
+use crate::oracle::backend::Notes;
+use crate::oracle::journal::Journal;
+use crate::oracle::journal::record::{Header, Record};
+use crate::oracle::judge::Judge;
+use crate::{Algorithm, Cancel, Ending, Event, File, Reducer, Reduction, format};
+
+pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Status, Failure> {
+    let display = Display::new(&args.display);
+    let destination = Destination::choose(args, main)?;
+    let inputs = Inputs::read(args, main, &|path| destination.is_ours(path) || report::is_ours(args, path))?;
+    account.input = Some(inputs.case.clone());
+    destination.check(&inputs)?;
+    report::check(args, &inputs, &destination)?;
+    let cancel = signals::cancel_on_signals()?;
+    signals::forgo_core_files();
+    let (notes, inbox) = mpsc::channel();
+    let backend = choose::backend(args, &inputs.site, &notes)?;
+    let judge = Judge::new(backend, args.conditions.to_conditions(), args.running.timeout, notes.clone());
+
+    let history = History::new(&inputs.case);
+    let mut progress = Progress { display, history, account, destination: &destination, inbox, advice: advice(args) };
+    let job = Job { args, inputs: &inputs, judge: &judge, cancel };
+    let outcome = job.search(notes, &mut progress).and_then(|reduction| job.deliver(reduction, &mut progress));
+    job.settle(&mut progress);
+    drop(progress);
+    let reduction = outcome?;
+    if !args.display.quiet {
+        summary::print(account, &inputs.case, &reduction.case, &destination);
+    }
+    Ok(match reduction.ending {
+        Ending::Cancelled => Status::Interrupted,
+        _ if reduction.case == inputs.case => Status::Unchanged,
+        _ => Status::Reduced,
+    })
+}
+
+struct Job<'a> {
+    args: &'a Args,
+    inputs: &'a Inputs,
+    judge: &'a Judge,
+    cancel: Cancel,
+}
+
+impl Job<'_> {
+    /// Reduces the case, and leaves the result in the output.
+    fn search(&self, notes: Notes, progress: &mut Progress<'_>) -> Result<Reduction, Failure> {
+        let (input, header) = (&self.inputs.case, state::header(self.args, self.inputs));
+        let mut state = progress.destination.state_path().map(StateFile::open).transpose()?;
+        let saved = state.as_mut().map(|state| self.records_to_resume(state, &header, &mut progress.display));
+        let journal = match saved.transpose()?.flatten() {
+            Some(records) => Journal::resume(self.judge, records, notes),
+            None => Journal::new(self.judge, &header, notes),
+        };
+        let mut keeper = Keeper::new(progress.destination, state, self.cancel.clone());
+        let outcome = progress.during(|progress| {
+            let listener = |event: Event<'_>| {
+                let mut progress = progress.lock();
+                progress.hear(event);
+                match event {
+                    Event::Reproduced => keeper.begin(input, &journal, &mut progress),
+                    Event::Improved(case) => keeper.improved(case),
+                    _ => {}
+                }
+            };
+            configure(Reducer::new(input.clone()), self.args)
+                .cancel_on(self.cancel.clone())
+                .on_event(listener)
+                .run(&journal)
+        });
+        let reduction = outcome.as_ref().ok();
+        let is_final = reduction.is_some_and(|reduction| reduction.ending == Ending::Finished);
+        keeper.finish(reduction.map(|reduction| &reduction.case), is_final, progress)?;
+        outcome.map_err(|error| Failure::of_search(error, self.inputs, self.judge, progress.account.output.as_deref()))
+    }
+
+    fn records_to_resume(
+        &self,
+        state: &mut StateFile,
+        header: &Header,
+        display: &mut Display,
+    ) -> Result<Option<Vec<Record>>, Failure> {
+        let saved = state.read(header);
+        if !self.args.search.resume {
+            if let Ok(Some(_)) = saved {
+                display.say("Starting again. With --resume, this would go on where the last reduction stopped.");
+            }
+            state.forget();
+            return Ok(None);
+        }
+        let saved = saved?;
+        display.say(&match &saved {
+            Some(records) => {
+                let runs = records.iter().filter(|record| matches!(record, Record::Run(_))).count();
+                format!("Resuming after {}.", counted(runs, "run"))
+            }
+            None => format!("Starting from the beginning: there is nothing to resume in {}.", state.path().display()),
+        });
+        Ok(saved)
+    }
+
+    /// Writes the reports, and the result if it goes to standard output.
+    fn deliver(&self, reduction: Reduction, progress: &mut Progress<'_>) -> Result<Reduction, Failure> {
+        let (destination, result) = (progress.destination, &reduction.case);
+        self.settle(progress);
+        let account = &mut *progress.account;
+        account.result = Some(result.clone());
+        account.ending = Some(reduction.ending);
+        account.failure_rate = reduction.failure_rate;
+        account.reproduction = Some(self.judge.backend().reproduction(result, &|file| destination.locate(file)));
+        account.dependencies = self.inputs.unreduced_dependencies(result);
+        report::write_all(self.args, self.inputs, &reduction, self.judge.backend(), progress)?;
+        if destination.shape == Shape::Stdout {
+            progress.display.erase();
+            print_result(result.main())?;
+        }
+        Ok(reduction)
+    }
+
+    /// Enters the figures that there are whatever the outcome.
+    fn settle(&self, progress: &mut Progress<'_>) {
+        let account = &mut *progress.account;
+        account.tally = self.judge.tally();
+        account.signature = self.judge.kept();
+        account.replayed = progress.history.replayed;
+        account.elapsed = progress.display.elapsed();
+    }
+}
+
+fn print_result(file: &File) -> Result<(), Failure> {
+    if io::stdout().is_terminal() {
+        return write_to_stdout(format!("{}\n", visible(&format::decoded(file)).trim_end_matches('\n')).as_bytes());
+    }
+    write_to_stdout(file.bytes())
+}
+
+fn advice(args: &Args) -> Option<String> {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    (args.running.jobs.is_none() && choose::jobs(args) == 1 && cores > 1).then(|| {
+        format!("If several tests can run at once, --jobs {cores} is faster: press Ctrl-C and add it with --resume.")
+    })
+}
+
+fn configure<'a>(reducer: Reducer<'a>, args: &Args) -> Reducer<'a> {
+    let search = &args.search;
+    let mut reducer = reducer
+        .algorithm(search.algorithm)
+        .jobs(choose::jobs(args))
+        .thorough(search.thorough)
+        .pretty(search.algorithm == Algorithm::Auto && !search.no_pretty);
+    reducer = search.without.iter().copied().fold(reducer, Reducer::without);
+    reducer = search.skip.iter().copied().fold(reducer, Reducer::skip);
+    reducer = search.keep.iter().fold(reducer, Reducer::keep);
+    reducer = args.running.repeat.into_iter().map(usize::from).fold(reducer, Reducer::repeat);
+    reducer = search.max_tests.into_iter().map(usize::from).fold(reducer, Reducer::max_tests);
+    search.max_time.into_iter().fold(reducer, Reducer::max_time)
+}

@@ -1,0 +1,108 @@
+//! One self-contained page. It has no script, and its policy forbids running or loading anything.
+
+use super::{Findings, flakiness, original};
+use crate::cli::history::History;
+use crate::cli::text::{counted, grouped, rough_size, rough_time, visible};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+const STYLE: &str = include_str!("page.css");
+
+pub(super) fn page(findings: &Findings<'_>) -> String {
+    let name = escaped(&findings.input.main().path().to_string_lossy());
+    let flaky = findings.reduction.failure_rate.map(flakiness).unwrap_or_default();
+    let output = match findings.reduction.output.trim() {
+        "" => "<p>The test printed nothing.</p>".to_owned(),
+        _ => code(&findings.reduction.output),
+    };
+    format!(
+        r#"<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{name}, reduced</title>
+<style>{STYLE}</style>
+<h1>{name}, reduced</h1>
+<p>The failure: <strong>{failure}</strong></p>
+<p>{figures} {flaky}</p>
+<section id="result"><h2>Result</h2>{result}</section>
+<section id="command"><h2>To see the failure</h2>{command}{unreduced}</section>
+<section id="output"><h2>Its output</h2>{output}</section>
+<section id="sizes"><h2>Size over runs</h2>{plot}</section>
+<section id="steps"><h2>What each step cost and gained</h2>{steps}</section>
+<section id="original"><h2>The original</h2><p>What survives is <mark>marked</mark>.</p>{original}</section>
+<section id="versions"><h2>Versions</h2>{versions}</section>
+</html>
+"#,
+        failure = escaped(findings.failure()),
+        figures = findings.figures(),
+        result = result(findings),
+        command = code(&findings.command),
+        unreduced = unreduced(findings),
+        plot = plot(findings.history),
+        steps = steps(findings.history),
+        original = original::marked(findings.input, findings.reduction),
+        versions = code(&findings.versions.join("\n")),
+    )
+}
+
+pub(super) fn escaped(text: &str) -> String {
+    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+fn code(text: &str) -> String {
+    // A parser drops the first line break in `pre`.
+    format!("<pre>\n{}</pre>", escaped(text))
+}
+
+fn result(findings: &Findings<'_>) -> String {
+    let file = |file| {
+        let listing = findings.listing(file);
+        let text = listing.text.as_deref().map(code).unwrap_or_default();
+        let caveat = listing.caveat.map(|caveat| format!("<p>{caveat}</p>")).unwrap_or_default();
+        format!("<h3>{}</h3>{text}{caveat}", escaped(&listing.name))
+    };
+    findings.reduction.case.files().iter().map(file).collect()
+}
+
+fn unreduced(findings: &Findings<'_>) -> String {
+    let names: Vec<String> = findings.unreduced.iter().map(|path| escaped(&path.to_string_lossy())).collect();
+    if names.is_empty() { String::new() } else { format!("<p>Also needed, and not reduced: {}.</p>", names.join(", ")) }
+}
+
+fn plot(history: &History) -> String {
+    const LEFT: f64 = 70.0;
+    const RIGHT: f64 = 790.0;
+    const TOP: f64 = 10.0;
+    const BOTTOM: f64 = 190.0;
+    let (runs, scale, (most, least)) = (history.runs().max(1), history.scale(), history.extremes());
+    let x = |run: usize| LEFT + (RIGHT - LEFT) * run as f64 / runs as f64;
+    let y = |size: usize| BOTTOM - (BOTTOM - TOP - 10.0) * scale(size) - 10.0;
+    let line: String = history.sizes.iter().map(|&(run, size)| format!("H{:.1}V{:.1}", x(run), y(size))).collect();
+
+    let is_clear_of_ends = |size: &usize| (least..most).contains(size) && (0.1..0.9).contains(&scale(*size));
+    let powers_of_ten = (1..10).map(|power| 10_usize.pow(power)).filter(is_clear_of_ends);
+    let rule = |size: usize| {
+        let (y, label, end) = (y(size), rough_size(size), LEFT - 8.0);
+        format!(
+            r#"<path class="rule" d="M{LEFT} {y:.1}H{RIGHT}"/><text x="{end}" y="{y:.1}" dy="4" text-anchor="end">{label}</text>"#
+        )
+    };
+    let rules: String = [most, least].into_iter().chain(powers_of_ten).map(rule).collect();
+    let (start, runs) = (y(history.input_size()), counted(runs, "run"));
+    format!(
+        r#"<svg viewBox="0 0 800 215" role="img" aria-label="Size over runs, on a logarithmic scale">{rules}
+<path class="area" d="M{LEFT} {BOTTOM}V{start:.1}{line}H{RIGHT}V{BOTTOM}"/><path class="line" d="M{LEFT} {start:.1}{line}H{RIGHT}"/>
+<text x="{LEFT}" y="208">0</text><text x="{RIGHT}" y="208" text-anchor="end">{runs}</text></svg>"#
+    )
+}
+
+fn steps(history: &History) -> String {
+    let mut table = "<table><tr><th>Step<th>Runs<th>Time in tests<th>Bytes removed".to_owned();
+    for step in &history.steps {
+        let (name, runs, time) = (escaped(step.name), grouped(step.runs), rough_time(step.time));
+        let (sign, bytes) = (if step.bytes_removed < 0 { "−" } else { "" }, grouped(step.bytes_removed.unsigned_abs()));
+        table += &format!("\n<tr><td>{name}<td>{runs}<td>{time}<td>{sign}{bytes}");
+    }
+    table + "</table>"
+}

@@ -1,0 +1,150 @@
+//! Reports on a finished reduction: a page to read, and text to paste into a tracker.
+
+mod html;
+mod markdown;
+mod original;
+
+use std::path::{Path, PathBuf};
+
+use super::account::{Account, early_stop, flakiness};
+use super::args::Args;
+use super::failure::Failure;
+use super::history::History;
+use super::inputs::{Inputs, located};
+use super::output::{self, Destination, Shape, atomic};
+use super::progress::Progress;
+use super::text::{counted, grouped, rough_time, share_removed, visible};
+use crate::oracle::backend::Backend;
+use crate::oracle::command::data_files;
+use crate::{Case, File, Reduction, format};
+
+/// Trackers refuse much more, and nobody reads it.
+const MOST_PASTED_BYTES: usize = 30_000;
+
+/// What both kinds of report say.
+struct Findings<'a> {
+    input: &'a Case,
+    reduction: &'a Reduction,
+    account: &'a Account,
+    history: &'a History,
+    destination: &'a Destination,
+    /// For a reader who has saved the files under the names in the report.
+    command: String,
+    /// Files that the reader needs too.
+    unreduced: Vec<PathBuf>,
+    versions: Vec<String>,
+}
+
+/// Whether `real` is a report that is asked for, or a backup of one.
+pub(super) fn is_ours(args: &Args, real: &Path) -> bool {
+    args.display.report.iter().any(|report| output::is_named_after(real, &report.path))
+}
+
+/// Refuses, before any run, a report that would harm something or cannot be written.
+pub(super) fn check(args: &Args, inputs: &Inputs, destination: &Destination) -> Result<(), Failure> {
+    let output = located(&destination.path).ok().filter(|_| destination.shape != Shape::Stdout);
+    for path in args.display.report.iter().map(|report| &report.path) {
+        let is_in_output = |output: &PathBuf| located(path).is_ok_and(|real| real.starts_with(output));
+        if output.as_ref().is_some_and(is_in_output) || path.starts_with(&destination.path) {
+            return Err(Failure::usage(format!("the report {} must lie outside the output", path.display())));
+        }
+        output::check_file(path, inputs)?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_all(
+    args: &Args,
+    inputs: &Inputs,
+    reduction: &Reduction,
+    backend: &dyn Backend,
+    progress: &mut Progress<'_>,
+) -> Result<(), Failure> {
+    if args.display.report.is_empty() {
+        return Ok(());
+    }
+    let destination = progress.destination;
+    let mut unreduced = progress.account.dependencies.clone();
+    unreduced.extend(data_files(&args.command, &inputs.site).iter().map(|path| inputs.shown(path)));
+    unreduced.sort();
+    unreduced.dedup();
+    let findings = Findings {
+        input: &inputs.case,
+        reduction,
+        account: progress.account,
+        history: &progress.history,
+        destination,
+        command: backend.reproduction(&reduction.case, &|file| output::undashed(name_of(file, destination))),
+        unreduced,
+        versions: [backend.versions(), vec![own_version()]].concat(),
+    };
+    let render = |is_html: bool| if is_html { html::page(&findings) } else { markdown::report(&findings) };
+    let texts: Vec<String> = args.display.report.iter().map(|report| render(report.is_html)).collect();
+    for (report, text) in args.display.report.iter().zip(texts) {
+        output::back_up(&report.path, progress)?;
+        atomic::replace_file(&report.path, text.as_bytes())
+            .map_err(|cause| Failure::io("write", &report.path, &cause))?;
+        progress.account.reports.push(report.path.clone());
+    }
+    Ok(())
+}
+
+/// The user's folders mean nothing to the reader.
+fn name_of(file: &Path, destination: &Destination) -> PathBuf {
+    if destination.shape == Shape::Folder {
+        file.to_owned()
+    } else {
+        destination.path.file_name().unwrap_or_default().into()
+    }
+}
+
+fn own_version() -> String {
+    format!("xmlmin {} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
+}
+
+/// A file of the result as a report shows it.
+struct Listing {
+    name: String,
+    /// Absent if it is too long.
+    text: Option<String>,
+    /// Why the reader needs the file itself.
+    caveat: Option<String>,
+}
+
+impl Findings<'_> {
+    fn failure(&self) -> &str {
+        self.account.signature.as_deref().unwrap_or("a failure")
+    }
+
+    fn listing(&self, file: &File) -> Listing {
+        let name = name_of(file.path(), self.destination).display().to_string();
+        if file.bytes().len() > MOST_PASTED_BYTES {
+            let caveat = format!("At {}, this file is too long to show.", counted(file.bytes().len(), "byte"));
+            return Listing { name, text: None, caveat: Some(caveat) };
+        }
+        let text = visible(&format::decoded(file));
+        let caveat = (text.as_bytes() != file.bytes()).then(|| {
+            "A copy of this text differs from the file in its encoding, line ends or control characters.".to_owned()
+        });
+        Listing { name, text: Some(text), caveat }
+    }
+
+    /// Holds none of the user's text.
+    fn figures(&self) -> String {
+        let (before, after) = (self.input.size(), self.reduction.case.size());
+        let time = if self.history.replayed == 0 {
+            format!(" and {}", rough_time(self.account.elapsed))
+        } else {
+            String::new()
+        };
+        let figures = format!(
+            "Reduced from {} to {} ({}) in {}{time}.",
+            grouped(before),
+            counted(after, "byte"),
+            share_removed(before, after),
+            counted(self.account.tally.total() + self.history.replayed, "run"),
+        );
+        let stop = early_stop(self.reduction.ending).map(|stop| format!(" {stop}, so it may not be minimal."));
+        figures + &stop.unwrap_or_default()
+    }
+}

@@ -1,0 +1,77 @@
+//! The last words of a reduction that has a result.
+
+use super::account::{Account, early_stop, flakiness};
+use super::display::{Console, Style};
+use super::output::{Destination, Shape};
+use super::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
+use crate::{Case, Ending, format};
+
+/// A result is printed in full if it fits on a screen or two.
+const MOST_LINES: usize = 60;
+const MOST_BYTES: usize = 4000;
+
+pub(super) fn print(account: &Account, input: &Case, result: &Case, destination: &Destination) {
+    let mut console = Console::new();
+    let path = visible_line(&destination.shown());
+    if destination.shape != Shape::Stdout {
+        print_if_short(&mut console, result, destination);
+    }
+    if let Some(command) = &account.reproduction {
+        let saved =
+            if destination.shape == Shape::Stdout { format!(", once it is saved as {path}") } else { String::new() };
+        console.say(Style::Plain, &format!("\nTo see the failure{saved}:\n{}\n", indented(command)));
+    }
+    for remark in remarks(account) {
+        console.say(Style::Plain, &visible_line(&remark));
+    }
+
+    let (before, after) = (input.size(), result.size());
+    let sizes = match account.ending {
+        Some(Ending::Finished) if input == result => format!("Already minimal at {}", counted(before, "byte")),
+        _ => format!("{} → {} ({})", grouped(before), counted(after, "byte"), share_removed(before, after)),
+    };
+    let files = match input.files().len() {
+        1 => String::new(),
+        count => format!(", {count} → {}", counted(result.files().len(), "file")),
+    };
+    let (runs, time) = (counted(account.tally.total(), "run"), rough_time(account.elapsed));
+    let place = if destination.shape == Shape::Stdout { "standard output" } else { &path };
+    console.say(Style::Strong, &format!("{sizes}{files}, {runs}, {time}: {place}"));
+}
+
+fn print_if_short(console: &mut Console, result: &Case, destination: &Destination) {
+    if result.size() > MOST_BYTES {
+        return;
+    }
+    let texts: Vec<String> = result.files().iter().map(format::decoded).collect();
+    if texts.iter().map(|text| text.lines().count() + 2).sum::<usize>() > MOST_LINES {
+        return;
+    }
+    for (file, text) in result.files().iter().zip(texts) {
+        console.say(Style::Plain, "");
+        if destination.shape == Shape::Folder {
+            console.say(Style::Strong, &visible_line(&format!("{}:", destination.locate(file.path()).display())));
+        }
+        console.say(Style::Accent, text.trim_end_matches(['\r', '\n']));
+    }
+}
+
+fn remarks(account: &Account) -> Vec<String> {
+    let mut remarks = Vec::from_iter(account.failure_rate.map(flakiness));
+    if account.tally.timed_out > 0 {
+        remarks.push(format!("{} met the time limit (--timeout).", counted(account.tally.timed_out, "run")));
+    }
+    if !account.dependencies.is_empty() {
+        let paths: Vec<String> = account.dependencies.iter().map(|path| path.display().to_string()).collect();
+        remarks.push(format!(
+            "The result links to files that were not reduced: {}. --follow takes them in.",
+            listed(&paths)
+        ));
+    }
+    remarks.extend(account.reports.iter().map(|path| format!("The report is in {}.", path.display())));
+    if let Some(stop) = account.ending.and_then(early_stop) {
+        let next = if account.state.is_some() { " Add --resume to go on." } else { "" };
+        remarks.push(format!("{stop}, so the result may not be minimal.{next}"));
+    }
+    remarks
+}
