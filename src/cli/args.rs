@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::{CommandFactory, Parser, ValueHint};
 use regex::bytes::Regex;
 
+use super::engines::EngineArgs;
 use super::values::{self, MemoryLimit, Report};
 use crate::oracle::judge::Conditions;
 use crate::oracle::signal;
@@ -59,6 +60,8 @@ pub(super) struct Args {
 
     #[command(flatten)]
     pub files: FileArgs,
+    #[command(flatten)]
+    pub engines: EngineArgs,
     #[command(flatten)]
     pub conditions: ConditionArgs,
     #[command(flatten)]

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::args::Args;
+use super::engines;
 use super::failure::Failure;
 use crate::oracle::backend::{Backend, Notes};
 use crate::oracle::command::{CommandBackend, CommandOptions, Launcher};
@@ -14,21 +15,27 @@ use crate::oracle::workspace::Site;
 const LEAST_DEFAULT_MEMORY: u64 = 2 << 30;
 
 /// Files that the test needs besides the main one. They are reduced too, but never dropped.
-pub(super) fn required_files(_: &Args) -> Vec<PathBuf> {
-    Vec::new()
+pub(super) fn required_files(args: &Args) -> Vec<PathBuf> {
+    args.engines.source.iter().cloned().collect()
 }
 
 /// The back end that the flags ask for.
 pub(super) fn backend(args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
-    if args.command.is_empty() {
-        return Err(Failure::usage("no test is given: put the command that fails after --"));
-    }
-    Ok(Box::new(CommandBackend::new(&args.command, site, command_options(args, notes)?)?))
+    let subject = match engines::subject(args, site, notes)? {
+        Some(engine) => engine,
+        None if args.command.is_empty() => {
+            return Err(Failure::usage(
+                "no test is given: put the command that fails after --, or use --xslt or --browser",
+            ));
+        }
+        None => Box::new(CommandBackend::new(&args.command, site, command_options(args, notes)?)?),
+    };
+    engines::with_reference(subject, args, site, notes)
 }
 
 /// What tells this test from another, besides the command and the conditions. Saved state holds it.
 pub(super) fn identity(args: &Args) -> String {
-    format!("stdin={}", args.running.stdin)
+    format!("stdin={}{}", args.running.stdin, args.engines.identity())
 }
 
 /// One, unless asked: a command may use a fixed port or profile.

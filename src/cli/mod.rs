@@ -4,6 +4,7 @@ mod account;
 mod args;
 mod choose;
 mod display;
+mod engines;
 mod failure;
 mod history;
 mod inputs;

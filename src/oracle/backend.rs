@@ -7,6 +7,7 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::judge::Signature;
 use super::signal;
 use crate::{Case, Purpose, Trial};
 
@@ -17,6 +18,9 @@ pub(crate) trait Backend: Sync {
 
     /// Hears whether a run showed the failure, which tells if a warm process can be trusted.
     fn judged(&self, _purpose: Purpose, _shows: bool) {}
+
+    /// Hears which failure the input showed, in this reduction or in the one that it resumes.
+    fn shown(&self, _failure: &Signature) {}
 
     /// A shell line that shows the failure of `case`, whose files are where `locate` says.
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String;

@@ -3,10 +3,14 @@
 //! Saved state is read by `journal::record::parse`, a pure function on bytes.
 
 #[cfg(feature = "cli")]
+pub(crate) mod against;
+#[cfg(feature = "cli")]
 pub(crate) mod backend;
 #[cfg(feature = "cli")]
 pub(crate) mod command;
 mod contract;
+#[cfg(feature = "cli")]
+pub(crate) mod engine;
 #[cfg(feature = "cli")]
 pub(crate) mod journal;
 #[cfg(feature = "cli")]
@@ -18,6 +22,10 @@ pub(crate) mod shell;
 #[cfg(feature = "cli")]
 pub(crate) mod signal;
 #[cfg(feature = "cli")]
+mod warm;
+#[cfg(feature = "cli")]
 pub(crate) mod workspace;
+#[cfg(feature = "cli")]
+pub(crate) mod xslt;
 
 pub use contract::{Cancel, Oracle, Outcome, Purpose, Trial, Verdict};

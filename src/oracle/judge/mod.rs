@@ -95,6 +95,7 @@ impl Judge {
 
     /// Takes over from an earlier reduction.
     pub fn recall(&self, learned: Learned) {
+        learned.shown.iter().for_each(|shown| self.backend.shown(shown));
         self.state().learned = learned;
         if let Some(kept) = self.kept() {
             self.note(Note::Keeping(kept));
@@ -142,6 +143,7 @@ impl Judge {
             }
         };
         state.learned.shown = Some(signature.clone());
+        self.backend.shown(signature);
         if is_guessing {
             self.announce_guess(seen, signature);
         } else {

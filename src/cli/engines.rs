@@ -1,0 +1,102 @@
+//! The flags for tests that need no script, and for references.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{ArgGroup, ValueEnum, ValueHint};
+
+use super::args::Args;
+use super::choose;
+use super::failure::Failure;
+use super::inputs::located;
+use crate::oracle::against::{Against, Reference};
+use crate::oracle::backend::{Backend, Notes};
+use crate::oracle::command::CommandBackend;
+use crate::oracle::engine::EngineOptions;
+use crate::oracle::workspace::Site;
+use crate::oracle::xslt::Processor;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Tests with no script", group = ArgGroup::new("engine").multiple(true))]
+pub(super) struct EngineArgs {
+    /// Apply FILE with xsltproc, xalan, saxon or jdk
+    #[arg(long, value_name = "PROCESSOR", group = "engine", conflicts_with_all = ["command", "stdin"], hide_possible_values = true)]
+    pub xslt: Option<Processor>,
+
+    /// The processor's program, Saxon's jar or a JDK's folder, if not the installed one
+    #[arg(long, value_name = "PATH", requires = "xslt", hide_short_help = true)]
+    pub xslt_path: Option<PathBuf>,
+
+    /// The source document, which is reduced too [default: <doc/>]
+    #[arg(long, value_name = "FILE", requires = "engine", value_hint = ValueHint::FilePath)]
+    pub source: Option<PathBuf>,
+
+    /// A processor, browser or command that must not fail
+    ///
+    /// It must exit 0 and print no error. If the test succeeds on the input as well, what is kept
+    /// is the first difference between their outputs. Put quotes around a command.
+    #[arg(long, value_name = "REFERENCE", group = "engine")]
+    pub against: Option<String>,
+
+    /// Like --xslt-path and --browser-path, for the reference
+    #[arg(long, value_name = "PATH", requires = "against", hide_short_help = true)]
+    pub against_path: Option<PathBuf>,
+
+    /// Start a fresh JVM or browser for each run
+    #[arg(long, requires = "engine", hide_short_help = true)]
+    pub cold: bool,
+}
+
+impl EngineArgs {
+    /// What these flags add to the identity of a test in saved state.
+    pub fn identity(&self) -> String {
+        let Self { xslt, xslt_path, source, against, against_path, cold: _ } = self;
+        let source = source.as_deref().and_then(|path| located(path).ok());
+        format!("{xslt:?} {xslt_path:?} {source:?} {against:?} {against_path:?}")
+    }
+}
+
+/// The built-in test that the flags name, if any.
+pub(super) fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Backend>>, Failure> {
+    let flags = &args.engines;
+    let Some(processor) = flags.xslt else { return Ok(None) };
+    Ok(Some(processor.backend(site, options(args, &flags.xslt_path, site, notes))?))
+}
+
+/// Holds `subject` against the reference, if there is one.
+pub(super) fn with_reference(
+    subject: Box<dyn Backend>,
+    args: &Args,
+    site: &Site,
+    notes: &Notes,
+) -> Result<Box<dyn Backend>, Failure> {
+    let flags = &args.engines;
+    let Some(name) = flags.against.clone() else { return Ok(subject) };
+    let options = options(args, &flags.against_path, site, notes);
+    let backend = match Processor::from_str(&name, false) {
+        Ok(processor) => processor.backend(site, options)?,
+        Err(_) => command(&name, args, site, notes)?,
+    };
+    Ok(Box::new(Against::new(subject, Reference { backend, name }, true, args.conditions.to_conditions())))
+}
+
+fn command(line: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
+    if args.engines.against_path.is_some() {
+        return Err(Failure::usage("--against-path is for a processor or a browser: write the path in the command"));
+    }
+    let words = shlex::split(line).ok_or_else(|| Failure::usage("the command of --against has an unclosed quote"))?;
+    let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+    let backend = CommandBackend::new(&words, site, choose::command_options(args, notes)?);
+    Ok(Box::new(backend.map_err(|cause| Failure::usage(format!("--against: {cause}")))?))
+}
+
+fn options(args: &Args, path: &Option<PathBuf>, site: &Site, notes: &Notes) -> EngineOptions {
+    let source = args.engines.source.as_deref().and_then(|path| located(path).ok());
+    EngineOptions {
+        path: path.clone(),
+        source: source.and_then(|real| Some(real.strip_prefix(&site.root).ok()?.to_owned())),
+        cold: args.engines.cold,
+        memory_limit: choose::memory_limit(args),
+        notes: notes.clone(),
+    }
+}

@@ -1,0 +1,144 @@
+//! A back end that is held against a reference, which must go on accepting the case.
+
+mod difference;
+mod items;
+mod method;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use self::difference::Difference;
+use self::method::Serialization;
+use super::backend::{Backend, Exit, Observation};
+use super::judge::{Conditions, Message, Signature, Undecided};
+use crate::{Case, Purpose, Trial};
+
+/// The reference may be the slower of the two, and the judge's limits know nothing of it.
+const SLOWDOWN: u32 = 5;
+
+/// The back end that is trusted.
+pub(crate) struct Reference {
+    pub backend: Box<dyn Backend>,
+    /// What to call it in messages.
+    pub name: String,
+}
+
+pub(crate) struct Against {
+    subject: Box<dyn Backend>,
+    reference: Reference,
+    /// Whether both print a result, so that a difference between the two can be the failure.
+    prints_results: bool,
+    conditions: Conditions,
+    learnt: Mutex<Learnt>,
+}
+
+#[derive(Clone, Default)]
+struct Learnt {
+    /// The failure that the input showed.
+    shown: Option<Signature>,
+    /// Of the reference's latest acceptance.
+    reference_time: Option<Duration>,
+}
+
+impl Against {
+    pub fn new(subject: Box<dyn Backend>, reference: Reference, prints_results: bool, conditions: Conditions) -> Self {
+        Self { subject, reference, prints_results, conditions, learnt: Mutex::default() }
+    }
+
+    fn learnt(&self) -> MutexGuard<'_, Learnt> {
+        self.learnt.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the verdict on this run hangs on a comparison of the two results.
+    fn compares(&self, seen: &Observation, shown: Option<&Signature>) -> bool {
+        let is_difference = |shown: &Signature| shown.to_string().contains(difference::HEADING);
+        self.prints_results && self.conditions.is_empty() && seen.is_clean() && shown.is_none_or(is_difference)
+    }
+
+    /// Most candidates lose the failure, and then the reference need not run.
+    fn may_show_failure(&self, seen: &Observation, shown: Option<&Signature>, purpose: Purpose) -> bool {
+        match () {
+            () if seen.exit == Exit::Cancelled || seen.veto.is_some() => false,
+            () if !self.conditions.is_empty() => self.conditions.hold_for(seen),
+            () if seen.is_clean() => self.compares(seen, shown),
+            () => purpose == Purpose::Input || shown.is_some_and(|shown| shown.covers(&Signature::of(seen))),
+        }
+    }
+
+    /// Why the reference's run is no acceptance.
+    fn objection(&self, reference: &Observation) -> Option<String> {
+        if !reference.is_clean() {
+            return Some(reference.veto.clone().unwrap_or_else(|| Signature::of(reference).to_string()));
+        }
+        // A built-in reference has told its errors from other messages already.
+        let stderr = if self.reference.backend.may_be_script() { &reference.stderr[..] } else { b"" };
+        if let Some(error) = Message::first_error(&String::from_utf8_lossy(stderr)) {
+            return Some(format!("\"{error}\""));
+        }
+        let prints_failure = !self.conditions.matches.is_empty() && self.conditions.hold_for(reference);
+        prints_failure.then(|| self.conditions.to_string())
+    }
+}
+
+impl Backend for Against {
+    fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
+        let mut seen = self.subject.observe(case, trial, limit)?;
+        let Learnt { shown, reference_time } = self.learnt().clone();
+        if !self.may_show_failure(&seen, shown.as_ref(), trial.purpose) {
+            return Ok(seen);
+        }
+        let Reference { backend, name } = &self.reference;
+        let limit = limit.max(reference_time.map_or(backend.first_limit(), |time| time * SLOWDOWN));
+        let reference = backend.observe(case, trial, limit)?;
+        if reference.exit == Exit::Cancelled {
+            return Ok(reference);
+        }
+        if let Some(objection) = self.objection(&reference) {
+            if trial.purpose == Purpose::Input {
+                let text = format!("the reference must accept the input, but {name} gives {objection}");
+                return Err(io::Error::other(Undecided(text)));
+            }
+            seen.veto = Some(format!("the reference, {name}, gives {objection}"));
+            return Ok(seen);
+        }
+        self.learnt().reference_time = Some(reference.duration);
+        if self.compares(&seen, shown.as_ref()) {
+            let found = Difference::between(&seen.stdout, &reference.stdout, &Serialization::of(case), name);
+            let remark = found.as_ref().map_or(format!("{name} gives the same output"), |found| found.detail.clone());
+            seen.stderr.splice(..0, (remark + "\n").into_bytes());
+            seen.failure = found.map(|found| found.kind);
+        }
+        Ok(seen)
+    }
+
+    fn shown(&self, failure: &Signature) {
+        self.learnt().shown = Some(failure.clone());
+    }
+
+    fn lost_runs(&self) -> usize {
+        self.subject.lost_runs()
+    }
+
+    fn judged(&self, purpose: Purpose, shows: bool) {
+        self.subject.judged(purpose, shows);
+        self.reference.backend.judged(purpose, shows);
+    }
+
+    fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
+        let [subject, reference] =
+            [&self.subject, &self.reference.backend].map(|backend| backend.reproduction(case, locate));
+        format!("{subject}\n{reference}  # the reference")
+    }
+
+    fn first_limit(&self) -> Duration {
+        self.subject.first_limit()
+    }
+
+    fn versions(&self) -> Vec<String> {
+        let mut versions = [self.subject.versions(), self.reference.backend.versions()].concat();
+        versions.dedup();
+        versions
+    }
+}
