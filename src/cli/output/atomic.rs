@@ -1,21 +1,36 @@
 //! Replaces a file or a folder so that a kill, a full disk or a power cut leaves one whole version.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, iter};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::Case;
 
+/// The most bytes that common file systems allow in a name.
+const LONGEST_NAME: usize = 255;
+
 /// `path` with `suffix` added to its name.
-pub(in crate::cli) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
-    path.with_file_name(OsString::from_iter([path.file_name().unwrap_or_default(), suffix.as_ref()]))
+pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+    path.with_file_name(joined(path.file_name().unwrap_or_default(), suffix.as_ref()))
+}
+
+/// If the two are too long for a name, a digest of `start` takes the place of its end.
+pub(super) fn joined(start: &OsStr, end: &OsStr) -> OsString {
+    if start.len() + end.len() <= LONGEST_NAME {
+        return OsString::from_iter([start, end]);
+    }
+    let (text, digest) = (start.to_string_lossy(), format!("~{:016x}", xxh3_64(start.as_encoded_bytes())));
+    let kept = &text[..text.floor_char_boundary(LONGEST_NAME.saturating_sub(end.len() + digest.len()))];
+    OsString::from_iter([kept.as_ref(), digest.as_ref(), end])
 }
 
 /// A hidden name beside `path`.
 pub(super) fn hidden(path: &Path, suffix: &str) -> PathBuf {
-    path.with_file_name(OsString::from_iter([".".as_ref(), path.file_name().unwrap_or_default(), suffix.as_ref()]))
+    suffixed(&path.with_file_name(OsString::from_iter([".".as_ref(), path.file_name().unwrap_or_default()])), suffix)
 }
 
 /// The name is fixed, so that the next run clears away what a killed one left.

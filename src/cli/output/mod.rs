@@ -164,8 +164,8 @@ fn default_path(main: &Path, shape: Shape) -> PathBuf {
 
 fn before_extension(path: &Path, infix: &str) -> PathBuf {
     let extension = path.extension().into_iter().flat_map(|extension| [".".as_ref(), extension]);
-    let parts = [path.file_stem().unwrap_or_default(), infix.as_ref()].into_iter().chain(extension);
-    path.with_file_name(OsString::from_iter(parts))
+    let end = OsString::from_iter([infix.as_ref()].into_iter().chain(extension));
+    path.with_file_name(atomic::joined(path.file_stem().unwrap_or_default(), &end))
 }
 
 /// Refuses a file that cannot be written or is one of the inputs.

@@ -23,7 +23,7 @@ macro_rules! pattern {
 
 pattern!(
     ERROR_WORD,
-    r"(?i-u)error\b|exception\b|\b(fatal|panic|assert|abort|fail(ed|s|ure)\b|terminate called|segmentation fault|crash|double free|corrupt|stack smashing)"
+    r"(?i-u)error\b|exception\b|\b(fatal|panic|assert|abort|fail(ed|s|ure)\b|terminate called|segmentation fault|crash|double free|corrupt|(stack|buffer) (smashing|overflow)|out of memory|(free|alloc|chunk)\(\): )"
 );
 pattern!(NO_ERRORS, r"(?i-u)\b(0|no) (error|failure|failed)");
 pattern!(WARNING_WORD, r"(?i-u)\bwarn(ing)?\b");
@@ -145,5 +145,59 @@ impl fmt::Display for Message {
             f.write_str(text)?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn first(output: &str) -> Message {
+        Message::first_error(output).unwrap_or_else(|| panic!("no error in {output}"))
+    }
+
+    #[test]
+    fn finds_the_error_among_other_lines() {
+        for (output, expected) in [
+            (
+                "XSLT warning: no error here\n*** buffer overflow detected ***: terminated",
+                "*** buffer overflow detected ***: terminated",
+            ),
+            ("reading crash.xml\n0 errors so far\nfree(): invalid pointer", "free…: invalid pointer"),
+            (
+                "runtime error: file a.xsl line 3 element if\nVariable 'x' is unknown.",
+                "runtime error: Variable 'x' is unknown.",
+            ),
+            ("Traceback (most recent call last):\n  File \"a.py\", line 1\nKeyError: 'id'", "KeyError: 'id'"),
+            (
+                "==7==ERROR: AddressSanitizer: heap-use-after-free on 0x60\n #0 0x4f in __asan_memcpy\n #1 0x5f in copy a.c:3\n #2 0x6f in main",
+                "AddressSanitizer: heap-use-after-free in copy in main",
+            ),
+        ] {
+            assert_eq!(first(output).to_string(), expected);
+        }
+    }
+
+    #[test]
+    fn what_changes_as_a_document_shrinks_does_not_count() {
+        for (before, after) in [
+            ("/home/a/doc.xml:120: parser error : bad at 0x7ffd12", "doc.xml:1: parser error : bad at 0x55aa"),
+            ("error: cannot evaluate 'a[@b = 1]/c'", "error: cannot evaluate 'c'"),
+            ("Error in f (line 30, column 2): gave up after 12ms", "Error in f (line 1, column 80): gave up after 3ms"),
+        ] {
+            assert!(first(before).covers(&first(after)), "{before}");
+        }
+    }
+
+    #[test]
+    fn names_codes_and_words_do_count() {
+        for (before, after) in [
+            ("error: no variable 'total'", "error: no variable 'count'"),
+            ("Error XPST0003 in a.xsl", "Error XPST0008 in a.xsl"),
+            ("failed with code 12", "failed with code 13"),
+            ("error: unknown key", "error: unknown mode"),
+        ] {
+            assert!(!first(before).covers(&first(after)), "{before}");
+        }
     }
 }

@@ -4,7 +4,7 @@ mod capture;
 mod group;
 mod system;
 
-use std::io::{self, PipeReader};
+use std::io::{self, PipeReader, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 use std::thread;
@@ -51,14 +51,15 @@ impl<'a> Limits<'a> {
 /// # Errors
 /// If it cannot be started.
 pub(crate) fn run(command: &mut Command, limits: Limits<'_>) -> io::Result<Observation> {
-    let (exited, exit_signal) = io::pipe()?;
+    let (exited, mut exit_signal) = io::pipe()?;
     let mut group = Group::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let streams = [Capture::new(group.child().stdout.take())?, Capture::new(group.child().stderr.take())?];
     let pid = group.pid();
-    // Closing a pipe makes the exit something that `poll` can wait for, on every Unix.
+    // A pipe makes the exit something that `poll` can wait for, on every Unix.
     thread::Builder::new().spawn(move || {
         wait_without_reaping(pid);
-        drop(exit_signal);
+        // Closing it is not enough on macOS, where another worker's child may have inherited it.
+        let _ = exit_signal.write_all(b"!");
     })?;
 
     let mut running = Running { group, streams, exited };

@@ -70,3 +70,21 @@ pub(crate) fn total_memory() -> Option<u64> {
 fn output_of(program: &str, arguments: &[&str]) -> Option<String> {
     String::from_utf8(Command::new(program).args(arguments).output().ok()?.stdout).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+    use std::process::Stdio;
+
+    use super::super::Group;
+    use super::*;
+
+    /// macOS has only this way.
+    #[test]
+    fn ps_counts_the_memory_of_a_whole_group() {
+        let script = r#"python3 -c 'import time; held = b"x" * (50 << 20); print(flush=True); time.sleep(600)'; true"#;
+        let mut group = Group::spawn(Command::new("sh").args(["-c", script]).stdout(Stdio::piped())).unwrap();
+        group.child().stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+        assert!((50 << 20..100 << 20).contains(&memory_from_ps(group.pid())));
+    }
+}

@@ -1,5 +1,6 @@
 //! Private working folders, in which a candidate stands where the user's file does.
 
+mod home;
 mod mirror;
 mod plan;
 
@@ -11,14 +12,12 @@ use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
 use regex::bytes::{NoExpand, Regex};
-use tempfile::TempDir;
 
+use self::home::Home;
 use self::mirror::{Mirror, below, make_own_folder, remove};
 use self::plan::Plan;
 use super::backend::Observation;
 use crate::Case;
-
-const FOLDER_PREFIX: &str = "xmlmin-run-";
 
 /// Where the user's files are. Folders are absolute and hold no symbolic link.
 #[derive(Clone, Debug)]
@@ -39,7 +38,7 @@ pub(crate) struct Site {
 pub(crate) struct Workspace {
     site: Site,
     plan: Plan,
-    home: TempDir,
+    home: Home,
     /// Matches the part that a private path has before the real one.
     private_prefix: Regex,
     idle: Mutex<HashMap<usize, Mirror>>,
@@ -47,15 +46,7 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub fn new(site: Site) -> io::Result<Self> {
-        use std::os::unix::fs::PermissionsExt;
-        let make_home = |parent: PathBuf| {
-            tempfile::Builder::new()
-                .prefix(FOLDER_PREFIX)
-                .permissions(fs::Permissions::from_mode(0o700))
-                .tempdir_in(parent)
-        };
-        let home =
-            site.work_dir.canonicalize().and_then(make_home).map_err(|cause| unusable(&site.work_dir, &cause))?;
+        let home = Home::new(&site.work_dir).map_err(|cause| unusable(&site.work_dir, &cause))?;
         let prefix = format!("{}/[0-9]+/fs", regex::escape(&home.path().to_string_lossy()));
         let private_prefix = Regex::new(&prefix).map_err(io::Error::other)?;
         Ok(Self { plan: Plan::new(&site), site, home, private_prefix, idle: Mutex::default() })
@@ -78,13 +69,6 @@ impl Workspace {
             .map_err(|cause| unusable(&self.site.work_dir, &cause))?;
         idle().insert(worker, mirror);
         Ok(stage)
-    }
-}
-
-impl Drop for Workspace {
-    fn drop(&mut self) {
-        // `TempDir` alone gives up on a read-only folder that a run has left.
-        let _ = remove(self.home.path());
     }
 }
 

@@ -12,7 +12,8 @@ use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::{FOLDER_PREFIX, Site};
+use super::Site;
+use super::home::FOLDER_PREFIX;
 
 /// Checking this many copies after a run takes about a millisecond.
 const MOST_COPIES: usize = 400;

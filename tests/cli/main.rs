@@ -1,0 +1,18 @@
+//! The command line, driven as a user does, against real programs.
+
+#![cfg(feature = "cli")]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod conditions;
+mod display;
+mod files;
+mod folders;
+mod manual;
+mod mistakes;
+mod pasted;
+mod real_programs;
+mod reports;
+mod runaways;
+mod slurm;
+mod stopping;

@@ -1,0 +1,73 @@
+//! Where the candidate goes, and what a run can see and touch.
+
+use crate::common::{HAYSTACK, Scratch};
+
+#[track_caller]
+fn assert_finds_needle(scratch: &Scratch, rest: &str) {
+    assert_eq!(scratch.run(&format!("xmlmin -o - {rest}")).exits(0).stdout, "<needle/>", "{rest}");
+}
+
+#[test]
+fn the_candidate_goes_where_the_command_wants_it() {
+    let option = r#"f=${1#*[=:]}; [ $# -eq 1 ] && grep -q '<needle' "${f#//}""#;
+    let scratch = Scratch::with_haystack().with_script("option", option).with("sub/other", "");
+    for command in [
+        "-- grep -q '<needle' {}",
+        "-- grep -q '<needle' @@",
+        "-- grep -q '<needle' doc.xml",
+        "-- grep -q '<needle' sub/../doc.xml",
+        "-- grep -q '<needle' $PWD/doc.xml",
+        "-- ./option --input=$PWD/doc.xml",
+        "-- ./option -s:$PWD/doc.xml",
+        "-- ./option file://$PWD/doc.xml",
+        "-- ./option --input={}",
+        r#"-- sh -c "cat $PWD/doc.xml | grep -q '<needle'""#,
+        r#"-- sh -c 'grep -q "<needle" "{}"'"#,
+        "--stdin -- grep -q '<needle'",
+    ] {
+        assert_finds_needle(&scratch, &format!("doc.xml {command}"));
+    }
+}
+
+#[test]
+fn a_script_for_c_reduce_finds_the_file_by_its_name_and_the_printed_command_works() {
+    let scratch = Scratch::new().with("sub/doc.xml", HAYSTACK).with_script("test.sh", "grep -q '<needle' doc.xml");
+    let json = scratch.run("xmlmin sub/doc.xml --json -- ./test.sh").exits(0).json();
+    assert_eq!(scratch.read("sub/doc.min.xml"), "<needle/>");
+    scratch.run(json["reproduce"].as_str().unwrap()).exits(0);
+    scratch.write("sub/doc.min.xml", "<other/>");
+    scratch.run(json["reproduce"].as_str().unwrap()).exits(1);
+}
+
+#[test]
+fn the_files_around_the_input_resolve() {
+    let test = r#"d=$(dirname "$1"); [ "${1##*/}" = doc.xml ] && cat "$d/../common/lib" "$d/beside" here && grep -q '<needle' "$1""#;
+    let scratch =
+        Scratch::new().with("a/doc.xml", HAYSTACK).with("a/beside", "").with("common/lib", "").with("here", "");
+    assert_finds_needle(&scratch.with_script("harness", test), "a/doc.xml -- ./harness");
+}
+
+#[test]
+fn a_run_reaches_neither_the_users_files_nor_the_next_run() {
+    let test = r#"[ "$(cat out.html sub/notes)" = "$(printf 'mine\nmine')" ] && [ ! -e new ] && [ ! -e "$TMPDIR/new" ] || echo dirty >>"$LOG"
+grep -q '<needle' "$1"; found=$?
+echo spoilt | tee "$1" out.html sub/notes new "$TMPDIR/new"
+exit $found"#;
+    let scratch =
+        Scratch::with_haystack().with("out.html", "mine\n").with("sub/notes", "mine\n").with_script("test", test);
+    assert_finds_needle(&scratch, "doc.xml -- ./test");
+    assert_eq!(
+        [scratch.read("doc.xml"), scratch.read("out.html"), scratch.read("sub/notes")],
+        [HAYSTACK, "mine\n", "mine\n"]
+    );
+    assert_eq!(scratch.names("."), ["doc.xml", "out.html", "sub", "test"]);
+    assert_eq!(scratch.log(), [""; 0]);
+}
+
+#[test]
+fn a_link_to_the_input_leads_to_the_candidate() {
+    let scratch = Scratch::with_haystack().with_script("test", "grep -q '<needle' link.xml");
+    scratch.run("ln -s doc.xml link.xml").exits(0);
+    assert_finds_needle(&scratch, "doc.xml -- ./test");
+    assert_finds_needle(&scratch, "link.xml -- grep -q '<needle' doc.xml");
+}

@@ -1,0 +1,191 @@
+//! Drives the real binary in a scratch folder.
+
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const XMLMIN: &str = env!("CARGO_BIN_EXE_xmlmin");
+pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+pub const HAYSTACK: &str = r#"<r><a x="1"/><b><needle/></b>text</r>"#;
+/// The start of a test script that counts its runs in `$runs`.
+pub const COUNT: &str = r#"echo >>"$LOG"; runs=$(wc -l <"$LOG")"#;
+
+/// A folder to work in, a `TMPDIR`, and a file `$LOG` that tests can write from any run.
+pub struct Scratch {
+    top: TempDir,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        let top = tempfile::tempdir_in(std::env::temp_dir().canonicalize().unwrap()).unwrap();
+        for folder in ["work", "tmp", "log"] {
+            fs::create_dir(top.path().join(folder)).unwrap();
+        }
+        Self { top }
+    }
+
+    /// With `doc.xml`, in which `<needle/>` is to be found.
+    pub fn with_haystack() -> Self {
+        Self::new().with("doc.xml", HAYSTACK)
+    }
+
+    /// With a `doc.xml` that takes dozens of runs, and `./test`, which counts them, runs `also`,
+    /// and then needs six scattered elements.
+    pub fn with_long_job(also: &str) -> Self {
+        let item = |index: usize| match index % 7 {
+            3 => format!("  <item id=\"i{index}\"><needle{index}/></item>\n"),
+            _ => format!("  <item id=\"i{index}\">text {index}</item>\n"),
+        };
+        let document = format!("<list>\n{}</list>\n", (0..42).map(item).collect::<String>());
+        let test = format!("{COUNT}\n{also}\n[ \"$(grep -o '<needle' \"$1\" | wc -l)\" -eq 6 ]");
+        Self::new().with("doc.xml", document).with_script("test", &test)
+    }
+
+    pub fn with(self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Self {
+        self.write(name, content);
+        self
+    }
+
+    pub fn with_script(self, name: &str, body: &str) -> Self {
+        // A file that this process has open for writing cannot be run, and other tests' children
+        // may hold a copy of that descriptor for a moment.
+        let write = r#"mkdir -p "$(dirname "$0")" && printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
+        assert!(self.command("sh").args(["-c", write, name, body]).status().unwrap().success());
+        self
+    }
+
+    /// With the content of one of the project's folders.
+    pub fn with_copy_of(self, folder: &str) -> Self {
+        let source = Path::new(PROJECT).join(folder).join(".");
+        assert!(self.command("cp").arg("-R").arg(source).arg(".").status().unwrap().success());
+        self
+    }
+
+    pub fn top(&self) -> &Path {
+        self.top.path()
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.top().join("work").join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: impl AsRef<Path>) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap()).into_owned()
+    }
+
+    pub fn set_mode(&self, name: &str, mode: u32) {
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(mode)).unwrap();
+    }
+
+    /// The sorted names in a folder, hidden ones too.
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn temporary_files(&self) -> Vec<String> {
+        self.names("../tmp")
+    }
+
+    pub fn log(&self) -> Vec<String> {
+        fs::read_to_string(self.top().join("log/log")).unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
+    /// A program that starts here and finds `xmlmin` on its `PATH`.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let path = format!("{}:{}", Path::new(XMLMIN).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut command = Command::new(program);
+        command.current_dir(self.path("")).env("PATH", path).env("LC_ALL", "C.UTF-8");
+        command.env("TMPDIR", self.top().join("tmp")).env("LOG", self.top().join("log/log"));
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    /// Starts a shell line. After `exec`, the child is the program itself.
+    pub fn start(&self, line: &str) -> Child {
+        self.command("bash").args(["-c", line]).spawn().unwrap()
+    }
+
+    /// Runs a shell line to its end.
+    pub fn run(&self, line: &str) -> Finished {
+        self.start(line).wait_with_output().unwrap().into()
+    }
+}
+
+/// What a program left.
+#[derive(Debug)]
+pub struct Finished {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Finished {
+    fn from(output: Output) -> Self {
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self { code: output.status.code(), stdout, stderr }
+    }
+}
+
+impl Finished {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn never_says(self, text: &str) -> Self {
+        assert!(!self.stderr.contains(text), "{text:?} in:\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON in {self:?}"))
+    }
+}
+
+/// Waits for something that another process does.
+#[track_caller]
+pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !has_happened() {
+        assert!(began.elapsed() < Duration::from_secs(120), "still waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A zombie counts as gone.
+pub fn is_alive(pid: &str) -> bool {
+    let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+    state.trim_ascii().first().is_some_and(|&state| state != b'Z')
+}
+
+pub fn send_signal(child: &Child, name: &str) {
+    assert!(Command::new("kill").args(["-s", name, &child.id().to_string()]).status().unwrap().success());
+}
