@@ -16,11 +16,14 @@ use crate::{Algorithm, Format, Optimization, Pass};
 
 const EXAMPLES: &str = "\
 Examples:
-  xmlmin doc.xsl -- xsltproc doc.xsl in.xml    keep this crash or error
-  xmlmin doc.xml -- ./interesting.sh           keep exit 0, as C-Reduce does
-  xmlmin page.html --match 'missing <' -- tidy keep a message";
+  xmlmin doc.xsl -- xsltproc doc.xsl in.xml      keep this crash or error
+  xmlmin doc.xml -- ./interesting.sh             keep exit 0, as C-Reduce does
+  xmlmin page.html --match 'missing <' -- tidy   keep a message
+  xmlmin page.html --browser firefox             keep a browser's crash";
 
 const LAYOUT: &str = "{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
+/// Without headings, the short help fits on a screen.
+pub(super) const SHORT_LAYOUT: &str = "{before-help}{usage-heading} {usage}\n\n{options}{after-help}";
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -29,9 +32,9 @@ Exit codes:
   2    a mistake in the usage, or an I/O error
   130  interrupted; the output holds the best case so far";
 
-/// A man page has no place for text before the usage.
+/// A man page has no place for text before the usage, and takes its words from the short help.
 pub(super) fn for_man_page() -> clap::Command {
-    Args::command().after_long_help(format!("{EXAMPLES}\n\n{EXIT_CODES}"))
+    Args::command().mut_args(|flag| flag.hide_short_help(false)).after_long_help(format!("{EXAMPLES}\n\n{EXIT_CODES}"))
 }
 
 #[derive(Debug, Parser)]
@@ -83,9 +86,9 @@ pub(super) struct Args {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Files")]
 pub(super) struct FileArgs {
-    /// Where the result goes [default: doc.min.xsl for doc.xsl]
+    /// Where the result goes [default: NAME.min.EXT]
     ///
-    /// With several files it is a folder, by default doc.min/. A single result goes to standard
+    /// With several files it is a folder, by default NAME.min/. A single result goes to standard
     /// output with "-". An existing output is moved to a numbered backup.
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
@@ -94,7 +97,7 @@ pub(super) struct FileArgs {
     #[arg(long, value_name = "PATH")]
     pub also: Vec<PathBuf>,
 
-    /// Reduce every local file that FILE includes or links to
+    /// Reduce the local files that FILE links to as well
     #[arg(long)]
     pub follow: bool,
 
@@ -118,9 +121,9 @@ pub(super) struct ConditionArgs {
     #[arg(long, value_name = "NAME", value_parser = signal::parse, hide_short_help = true)]
     pub signal: Vec<i32>,
 
-    /// The run prints this, on standard output or error
+    /// The failure prints this
     ///
-    /// Repeatable; all must match. ^ and $ match at each line.
+    /// Standard output and error are both searched. Repeatable; all must match. ^ and $ match at each line.
     #[arg(long = "match", value_name = "REGEX", value_parser = values::pattern, allow_hyphen_values = true)]
     pub matches: Vec<Regex>,
 
@@ -203,8 +206,10 @@ pub(super) struct SearchArgs {
     #[arg(long, value_name = "DURATION", value_parser = values::duration, hide_short_help = true)]
     pub max_time: Option<Duration>,
 
-    /// Go on where the same command was stopped, without repeating its runs
-    #[arg(long, hide_short_help = true)]
+    /// Go on where the same command was stopped
+    ///
+    /// No run is repeated. The input and the test must be unchanged.
+    #[arg(long)]
     pub resume: bool,
 
     /// Leave the result as it was cut, without laying it out for reading
@@ -227,7 +232,7 @@ pub(super) struct SearchArgs {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Reporting")]
 pub(super) struct DisplayArgs {
-    /// Write a report: FILE.md to paste, FILE.html to read
+    /// Write FILE.md to paste, or FILE.html to read
     #[arg(long, value_name = "FILE", value_parser = values::report())]
     pub report: Vec<Report>,
 

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use super::args::Args;
+use super::args::{Args, SHORT_LAYOUT};
 use super::failure::Failure;
 
 /// The words before `--`, less the program's name.
@@ -21,7 +21,13 @@ pub(super) fn asks_for_json(words: &[OsString]) -> bool {
 
 /// Prints help or the version and exits, if one is asked for.
 pub(super) fn parse(words: &[OsString]) -> Result<Args, Failure> {
-    Args::try_parse_from(words).or_else(|error| with_dashed_file(words).ok_or_else(|| explain(error, words)))
+    read(words).or_else(|error| with_dashed_file(words).ok_or_else(|| explain(error, words)))
+}
+
+fn read(words: &[OsString]) -> Result<Args, clap::Error> {
+    let is_long = options(words).any(|word| word == "--help");
+    let command = if is_long { Args::command() } else { Args::command().help_template(SHORT_LAYOUT) };
+    Args::from_arg_matches(&command.try_get_matches_from(words)?)
 }
 
 /// `--` starts the command, so it cannot also mark `-odd.xml` as a file.
@@ -30,7 +36,7 @@ fn with_dashed_file(words: &[OsString]) -> Option<Args> {
     let at = 1 + options(words).position(is_dashed_file)?;
     let mut words = words.to_vec();
     words[at] = Path::new(".").join(&words[at]).into();
-    Args::try_parse_from(words).ok()
+    read(&words).ok()
 }
 
 fn explain(mut error: clap::Error, words: &[OsString]) -> Failure {

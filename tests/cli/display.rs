@@ -82,7 +82,7 @@ _xmlmin xmlmin --max-t xmlmin; echo "${COMPREPLY[@]}""#;
     assert_eq!(scratch.run(complete).exits(0).stdout, "--max-tests --max-time\n");
     let page = scratch.run("xmlmin --man").exits(0).stdout;
     assert!(
-        page.contains(".TH xmlmin 1") && page.contains(r"\-\-memory\-limit") && page.contains("interrupted"),
+        page.contains(".TH xmlmin 1") && page.contains("Print nothing but errors") && page.contains("interrupted"),
         "{page}"
     );
 }

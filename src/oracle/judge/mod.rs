@@ -221,6 +221,9 @@ impl Judge {
 
 impl Oracle for Judge {
     fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
+        if trial.cancel.is_cancelled() {
+            return Ok(Verdict::new(Outcome::TimedOut));
+        }
         let limit = {
             let state = self.state();
             state.timeouts.limit(trial.purpose, self.wants_hang(&state))
