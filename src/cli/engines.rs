@@ -11,6 +11,8 @@ use super::failure::Failure;
 use super::inputs::located;
 use crate::oracle::against::{Against, Reference};
 use crate::oracle::backend::{Backend, Notes};
+#[cfg(feature = "browser")]
+use crate::oracle::browser::{Browser, BrowserBackend, PageOptions};
 use crate::oracle::command::CommandBackend;
 use crate::oracle::engine::EngineOptions;
 use crate::oracle::workspace::Site;
@@ -26,6 +28,10 @@ pub(super) struct EngineArgs {
     /// The processor's program, Saxon's jar or a JDK's folder, if not the installed one
     #[arg(long, value_name = "PATH", requires = "xslt", hide_short_help = true)]
     pub xslt_path: Option<PathBuf>,
+
+    #[cfg(feature = "browser")]
+    #[command(flatten)]
+    pub browser: super::browser::BrowserArgs,
 
     /// The source document, which is reduced too [default: <doc/>]
     #[arg(long, value_name = "FILE", requires = "engine", value_hint = ValueHint::FilePath)]
@@ -50,15 +56,24 @@ pub(super) struct EngineArgs {
 impl EngineArgs {
     /// What these flags add to the identity of a test in saved state.
     pub fn identity(&self) -> String {
-        let Self { xslt, xslt_path, source, against, against_path, cold: _ } = self;
-        let source = source.as_deref().and_then(|path| located(path).ok());
-        format!("{xslt:?} {xslt_path:?} {source:?} {against:?} {against_path:?}")
+        let Self { xslt, xslt_path, against, against_path, .. } = self;
+        let source = self.source.as_deref().and_then(|path| located(path).ok());
+        let identity = format!("{xslt:?} {xslt_path:?} {source:?} {against:?} {against_path:?}");
+        #[cfg(feature = "browser")]
+        let identity = self.browser.browser.map_or(identity.clone(), |_| format!("{identity} {:?}", self.browser));
+        identity
     }
 }
 
 /// The built-in test that the flags name, if any.
 pub(super) fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Backend>>, Failure> {
     let flags = &args.engines;
+    #[cfg(feature = "browser")]
+    if let Some(browser) = flags.browser.browser {
+        let page = flags.browser.to_options(!args.conditions.to_conditions().is_empty());
+        let options = options(args, &flags.browser.browser_path, site, notes);
+        return Ok(Some(Box::new(BrowserBackend::new(browser, site, options, page)?)));
+    }
     let Some(processor) = flags.xslt else { return Ok(None) };
     Ok(Some(processor.backend(site, options(args, &flags.xslt_path, site, notes))?))
 }
@@ -70,14 +85,24 @@ pub(super) fn with_reference(
     site: &Site,
     notes: &Notes,
 ) -> Result<Box<dyn Backend>, Failure> {
+    let Some(name) = args.engines.against.clone() else { return Ok(subject) };
+    let backend = reference(&name, args, site, notes)?;
+    Ok(Box::new(Against::new(subject, Reference { backend, name }, args.conditions.to_conditions())))
+}
+
+fn reference(name: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
     let flags = &args.engines;
-    let Some(name) = flags.against.clone() else { return Ok(subject) };
     let options = options(args, &flags.against_path, site, notes);
-    let backend = match Processor::from_str(&name, false) {
-        Ok(processor) => processor.backend(site, options)?,
-        Err(_) => command(&name, args, site, notes)?,
-    };
-    Ok(Box::new(Against::new(subject, Reference { backend, name }, true, args.conditions.to_conditions())))
+    #[cfg(feature = "browser")]
+    if let Ok(browser) = Browser::from_str(name, false) {
+        // The arguments are for the browser under test: they may be what makes it fail.
+        let page = PageOptions { arguments: Vec::new(), ..flags.browser.to_options(false) };
+        return Ok(Box::new(BrowserBackend::new(browser, site, options, page)?));
+    }
+    match Processor::from_str(name, false) {
+        Ok(processor) => Ok(processor.backend(site, options)?),
+        Err(_) => command(name, args, site, notes),
+    }
 }
 
 fn command(line: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {

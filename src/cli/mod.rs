@@ -2,6 +2,8 @@
 
 mod account;
 mod args;
+#[cfg(feature = "browser")]
+mod browser;
 mod choose;
 mod display;
 mod engines;

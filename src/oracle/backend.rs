@@ -31,6 +31,11 @@ pub(crate) trait Backend: Sync {
         false
     }
 
+    /// Whether standard output is the result of the case, which can be compared with another's.
+    fn prints_result(&self) -> bool {
+        true
+    }
+
     /// The limit for runs on the input, when nothing is known of their time.
     fn first_limit(&self) -> Duration {
         Duration::from_secs(60)

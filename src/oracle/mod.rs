@@ -6,6 +6,8 @@
 pub(crate) mod against;
 #[cfg(feature = "cli")]
 pub(crate) mod backend;
+#[cfg(feature = "browser")]
+pub(crate) mod browser;
 #[cfg(feature = "cli")]
 pub(crate) mod command;
 mod contract;

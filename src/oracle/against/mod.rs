@@ -28,8 +28,6 @@ pub(crate) struct Reference {
 pub(crate) struct Against {
     subject: Box<dyn Backend>,
     reference: Reference,
-    /// Whether both print a result, so that a difference between the two can be the failure.
-    prints_results: bool,
     conditions: Conditions,
     learnt: Mutex<Learnt>,
 }
@@ -43,8 +41,8 @@ struct Learnt {
 }
 
 impl Against {
-    pub fn new(subject: Box<dyn Backend>, reference: Reference, prints_results: bool, conditions: Conditions) -> Self {
-        Self { subject, reference, prints_results, conditions, learnt: Mutex::default() }
+    pub fn new(subject: Box<dyn Backend>, reference: Reference, conditions: Conditions) -> Self {
+        Self { subject, reference, conditions, learnt: Mutex::default() }
     }
 
     fn learnt(&self) -> MutexGuard<'_, Learnt> {
@@ -54,7 +52,11 @@ impl Against {
     /// Whether the verdict on this run hangs on a comparison of the two results.
     fn compares(&self, seen: &Observation, shown: Option<&Signature>) -> bool {
         let is_difference = |shown: &Signature| shown.to_string().contains(difference::HEADING);
-        self.prints_results && self.conditions.is_empty() && seen.is_clean() && shown.is_none_or(is_difference)
+        self.subject.prints_result()
+            && self.reference.backend.prints_result()
+            && self.conditions.is_empty()
+            && seen.is_clean()
+            && shown.is_none_or(is_difference)
     }
 
     /// Most candidates lose the failure, and then the reference need not run.

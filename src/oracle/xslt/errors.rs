@@ -18,7 +18,7 @@ pub(super) fn read(seen: &mut Observation, first_error: fn(&str) -> Option<Strin
     }
 }
 
-pub(super) fn of_libxslt(stderr: &str) -> Option<String> {
+pub(crate) fn of_libxslt(stderr: &str) -> Option<String> {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?m)^(?<kind>(?:compilation|runtime) error)(?:: .*)?\n(?<detail>.*)",

@@ -1,6 +1,6 @@
 //! Real XSLT processors as back ends.
 
-mod errors;
+pub(super) mod errors;
 mod java;
 mod jvm;
 mod native;

@@ -1,0 +1,139 @@
+//! Firefox and Chromium as back ends.
+
+mod chromium;
+mod firefox;
+mod link;
+mod log;
+mod pages;
+mod process;
+mod reproduction;
+mod server;
+mod sighting;
+mod tab;
+mod visit;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Once;
+use std::time::Duration;
+
+use regex::bytes::Regex;
+
+use self::visit::Visitor;
+use super::backend::{Backend, Exit, Note, Observation};
+use super::engine::{EngineOptions, version_line};
+use super::warm::Warm;
+use super::workspace::Site;
+use crate::{Case, Purpose, Trial};
+
+/// A browser that needs no script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Browser {
+    /// Over WebDriver BiDi
+    Firefox,
+    /// Or Chrome, over the DevTools protocol
+    Chromium,
+}
+
+/// How a page is shown, and what about it is a failure besides a crash, a hang or an XSLT error.
+#[derive(Clone, Debug)]
+pub(crate) struct PageOptions {
+    pub arguments: Vec<String>,
+    pub headed: bool,
+    /// Width and height in CSS pixels.
+    pub viewport: [u32; 2],
+    /// How long a page stays open after it has loaded.
+    pub wait: Duration,
+    /// Each must match a message on the console.
+    pub console: Vec<Regex>,
+    /// A JavaScript expression that must be true.
+    pub when: Option<String>,
+    /// The user has given conditions that the judge applies, so the browser's whole log matters.
+    pub has_other_conditions: bool,
+}
+
+/// All that it takes to start a browser and show it a page.
+struct Setup {
+    browser: Browser,
+    program: PathBuf,
+    site: Site,
+    engine: EngineOptions,
+    page: PageOptions,
+}
+
+pub(crate) struct BrowserBackend {
+    setup: Setup,
+    visitors: Warm<Visitor>,
+    warned_of_unserved: Once,
+}
+
+impl BrowserBackend {
+    /// # Errors
+    /// If the browser is not installed, with a line that says how to get it.
+    pub fn new(browser: Browser, site: &Site, engine: EngineOptions, page: PageOptions) -> io::Result<Self> {
+        let (names, package) = match browser {
+            Browser::Firefox => (firefox::PROGRAMS, "firefox-esr"),
+            Browser::Chromium => (chromium::PROGRAMS, "chromium"),
+        };
+        let advice = format!("install it with `apt install {package}`, or name it with --browser-path");
+        let program = engine.program(names, &advice)?;
+        let visitors = Warm::new("browser", engine.cold, engine.notes.clone());
+        let setup = Setup { browser, program, site: site.clone(), engine, page };
+        Ok(Self { setup, visitors, warned_of_unserved: Once::new() })
+    }
+
+    /// The page may not fail without them, and nothing else would say why.
+    fn warn_of_unserved(&self, asked_for: &[PathBuf]) {
+        let mut existing = asked_for.iter().filter(|path| self.setup.site.root.join(path).is_file());
+        let Some(first) = existing.next() else { return };
+        let others = match existing.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        self.warned_of_unserved.call_once(|| {
+            let warning = format!(
+                "The browser gets only the files being reduced, so not {}{others}; add --follow or --also.",
+                first.display()
+            );
+            let _ = self.setup.engine.notes.send(Note::Warning(warning));
+        });
+    }
+}
+
+impl Backend for BrowserBackend {
+    fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
+        let warm = self.visitors.take(trial).and_then(Visitor::if_healthy);
+        let started = warm.map_or_else(|| Visitor::start(&self.setup, case, trial.cancel), |warm| Ok(Some(warm)))?;
+        let Some(mut visitor) = started else { return Ok(Observation::new(Exit::Cancelled, Duration::ZERO)) };
+        let seen = visitor.visit(&self.setup, case, trial, limit);
+        if trial.purpose == Purpose::Input {
+            self.warn_of_unserved(&visitor.unserved());
+        }
+        if visitor.is_reusable() {
+            self.visitors.keep(trial, visitor);
+        }
+        Ok(seen)
+    }
+
+    fn judged(&self, purpose: Purpose, shows: bool) {
+        self.visitors.judged(purpose, shows);
+    }
+
+    fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
+        reproduction::line(&self.setup, case, locate)
+    }
+
+    fn prints_result(&self) -> bool {
+        false
+    }
+
+    fn first_limit(&self) -> Duration {
+        Duration::from_secs(30)
+    }
+
+    fn versions(&self) -> Vec<String> {
+        let mark = if self.setup.browser == Browser::Firefox { "Firefox " } else { "Chrom" };
+        version_line(Command::new(&self.setup.program).arg("--version"), mark).into_iter().collect()
+    }
+}

@@ -1,0 +1,91 @@
+//! What a visit needs of a browser's tab, whatever the protocol.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::process::{Process, Stop};
+
+/// A page that logs in a loop must not fill the memory.
+const MOST_CONSOLE_BYTES: usize = 4 << 20;
+
+/// Where a script runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum World {
+    /// Among the page's own globals.
+    Page,
+    /// On the same document, but out of the reach of the page's scripts.
+    Isolated,
+}
+
+pub(super) trait Tab: Send {
+    fn process(&mut self) -> &mut Process;
+
+    fn console(&mut self) -> &mut Console;
+
+    /// Sends a command, and returns its id.
+    fn send(&mut self, method: &str, parameters: Value) -> u64;
+
+    /// Takes in one message, acts on it if it is an event, and returns it. `Null` if none came.
+    fn step(&mut self) -> Result<Value, Stop>;
+
+    /// Returns once the page has loaded, or has failed to.
+    fn navigate(&mut self, url: &str) -> Result<(), Stop>;
+
+    /// The value of an expression that gives a promise of a string.
+    ///
+    /// # Errors
+    /// [`Stop::Refused`] if it throws, or if the document goes away.
+    fn evaluate(&mut self, expression: &str, world: World) -> Result<String, Stop>;
+
+    /// Removes what a page leaves that is not tied to its origin: cookies, and windows that it opened.
+    fn clear(&mut self) -> Result<(), Stop>;
+
+    /// Sends a command, and waits for its result.
+    fn call(&mut self, method: &str, parameters: Value) -> Result<Value, Stop> {
+        let id = self.send(method, parameters);
+        loop {
+            let mut message = self.step()?;
+            if message["id"] != id {
+                continue;
+            }
+            return match message["error"]["message"].as_str().or(message["message"].as_str()) {
+                Some(cause) => Err(Stop::Refused(format!("{method}: {cause}"))),
+                None => Ok(message["result"].take()),
+            };
+        }
+    }
+
+    /// Lets the page run, and watches for a crash.
+    fn idle(&mut self, time: Duration) -> Result<(), Stop> {
+        let began = Instant::now();
+        while began.elapsed() < time {
+            self.step()?;
+        }
+        Ok(())
+    }
+}
+
+/// What a page has logged or thrown.
+#[derive(Default)]
+pub(super) struct Console {
+    pub messages: Vec<String>,
+    bytes: usize,
+}
+
+impl Console {
+    /// How the message of an exception that nothing caught begins.
+    pub const UNCAUGHT: &str = "Uncaught ";
+
+    pub fn add(&mut self, message: String) {
+        self.bytes += message.len() + 1;
+        if self.bytes <= MOST_CONSOLE_BYTES {
+            self.messages.push(message);
+        }
+    }
+}
+
+/// The string at some place in a message, or an empty one.
+pub(super) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
