@@ -33,7 +33,9 @@ pub(super) struct EngineArgs {
     #[command(flatten)]
     pub browser: super::browser::BrowserArgs,
 
-    /// The source document, which is reduced too [default: <doc/>]
+    /// The source document, which is reduced too
+    ///
+    /// Without one, the stylesheet is applied to an empty element named doc.
     #[arg(long, value_name = "FILE", requires = "engine", value_hint = ValueHint::FilePath)]
     pub source: Option<PathBuf>,
 

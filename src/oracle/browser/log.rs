@@ -52,6 +52,11 @@ pub(super) fn libxslt_error(log: &str) -> Option<String> {
     crate::oracle::xslt::errors::of_libxslt(log)
 }
 
+/// The last line that an `xsl:message` may have printed. Chromium's own begin with a bracket.
+pub(super) fn last_message(log: &str) -> Option<String> {
+    log.lines().rfind(|line| !line.trim().is_empty() && !line.starts_with('[')).map(str::to_owned)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,20 +2,18 @@
 
 use std::ffi::OsString;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, io};
-
-use tempfile::TempDir;
+use std::{env, io};
 
 use super::Setup;
 use crate::Cancel;
 use crate::oracle::backend::Exit;
 use crate::oracle::engine::wait_for_input;
 use crate::oracle::process::{Capture, Group};
+use crate::oracle::workspace::Home;
 
 /// A debug build on a busy machine needs this long.
 const START_LIMIT: Duration = Duration::from_secs(180);
@@ -45,7 +43,7 @@ impl From<io::Error> for Stop {
 pub(super) struct Process {
     // First, so that the browser ends before its folder goes.
     pub group: Group,
-    pub home: TempDir,
+    pub home: Home,
     /// Standard error since the current run began.
     pub log: Capture,
     pub deadline: Instant,
@@ -55,15 +53,9 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn make_home(setup: &Setup) -> io::Result<TempDir> {
+    pub fn make_home(setup: &Setup) -> io::Result<Home> {
         let work_dir = &setup.site.work_dir;
-        let make = |parent| {
-            tempfile::Builder::new()
-                .prefix("xmlmin-run-")
-                .permissions(fs::Permissions::from_mode(0o700))
-                .tempdir_in(parent)
-        };
-        work_dir.canonicalize().and_then(make).map_err(|cause| {
+        Home::new(work_dir).map_err(|cause| {
             let place = work_dir.display();
             io::Error::other(format!(
                 "cannot make a browser profile in {place}: {cause}; --work-dir chooses another place"
@@ -75,7 +67,7 @@ impl Process {
     /// pipes from and to us as its standard input and output.
     pub fn start(
         setup: &Setup,
-        home: TempDir,
+        home: Home,
         launcher: &str,
         arguments: Vec<OsString>,
         cancel: &Cancel,

@@ -1,13 +1,16 @@
 //! From what a tab did to what the judge is told.
 
+use std::sync::LazyLock;
 use std::time::Duration;
+
+use regex::bytes::Regex;
 
 use super::process::Stop;
 use super::tab::Console;
 use super::visit::Document;
 use super::{PageOptions, Setup, log};
-use crate::Format;
 use crate::oracle::backend::{Exit, Observation};
+use crate::{Case, Format};
 
 /// How many different exceptions are listed for a page that does not fail.
 const MOST_EXCEPTIONS: usize = 10;
@@ -29,7 +32,7 @@ pub(super) struct Sighting {
 
 impl Sighting {
     /// The console stands for standard output, and the browser's log for standard error.
-    pub fn into_observation(mut self, setup: &Setup, format: Format) -> Observation {
+    pub fn into_observation(mut self, setup: &Setup, case: &Case) -> Observation {
         let page = &setup.page;
         // The origin differs from run to run.
         let prefix = format!("{}/", self.origin);
@@ -37,7 +40,7 @@ impl Sighting {
             *text = text.replace(&prefix, "").trim_end().to_owned();
         }
         let log = log::without_noise(&self.log).replace(&prefix, "");
-        let (exit, failure) = self.ending(&log, format);
+        let (exit, failure) = self.ending(&log, case);
         let mut seen = Observation { failure, ..Observation::new(exit, self.duration) };
         seen.stdout = self.console.iter().flat_map(|message| [message.as_bytes(), b"\n"]).flatten().copied().collect();
         if !seen.is_clean() || page.has_other_conditions {
@@ -57,7 +60,7 @@ impl Sighting {
         seen
     }
 
-    fn ending(&self, log: &str, format: Format) -> (Exit, Option<String>) {
+    fn ending(&self, log: &str, case: &Case) -> (Exit, Option<String>) {
         let crash = |what: &str, exit: Exit| {
             let moment = if self.was_leaving { " when the page is left" } else { "" };
             let signature = log::crash_signature(log).map(|signature| format!(": {signature}")).unwrap_or_default();
@@ -69,23 +72,24 @@ impl Sighting {
             Some(Stop::BrowserCrash(exit)) => crash("the browser crashes", *exit),
             Some(Stop::Limit(exit)) => (*exit, None),
             Some(Stop::Refused(cause)) => (Exit::Code(1), Some(format!("the browser cannot be driven: {cause}"))),
-            None if matches!(format, Format::Xml | Format::Xslt) => (Exit::Code(0), self.markup_error(log)),
+            None if matches!(case.main().format(), Format::Xml | Format::Xslt) => {
+                (Exit::Code(0), self.markup_error(log, case))
+            }
             None => (Exit::Code(0), None),
         }
     }
 
-    fn markup_error(&self, log: &str) -> Option<String> {
+    fn markup_error(&self, log: &str, case: &Case) -> Option<String> {
         if let Some(error) = &self.document.error {
             // The later lines give the place.
             return error.lines().find(|line| !line.trim().is_empty()).map(str::to_owned);
         }
-        let error = log::libxslt_error(log).map(|error| format!("XSLT: {error}"));
-        error.or_else(|| self.document.is_empty.then(|| "XSLT: the transformation gives no document".to_owned()))
+        let last_message = || log::last_message(log).filter(|_| self.document.is_empty && may_terminate(case));
+        log::libxslt_error(log).or_else(last_message).map(|error| format!("XSLT: {error}"))
     }
 
     fn unmet_condition(&self, page: &PageOptions) -> Option<String> {
-        let is_logged =
-            |pattern: &&regex::bytes::Regex| self.console.iter().any(|message| pattern.is_match(message.as_bytes()));
+        let is_logged = |pattern: &&Regex| self.console.iter().any(|message| pattern.is_match(message.as_bytes()));
         if let Some(pattern) = page.console.iter().find(|pattern| !is_logged(pattern)) {
             return Some(format!("nothing on the console matches /{pattern}/"));
         }
@@ -112,4 +116,11 @@ impl Sighting {
             thrown.join("\n  ")
         )
     }
+}
+
+/// In Chromium, a run that `xsl:message` ends looks just like one that prints and writes nothing.
+fn may_terminate(case: &Case) -> bool {
+    static TERMINATE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"terminate\s*=\s*["']yes"#).expect("a valid pattern"));
+    case.files().iter().any(|file| TERMINATE.is_match(file.bytes()))
 }

@@ -125,7 +125,7 @@ impl Visitor {
         }
         self.tab.process().log.read_available();
         sighting.log = self.tab.process().log.take();
-        sighting.into_observation(setup, case.main().format())
+        sighting.into_observation(setup, case)
     }
 
     fn watch(&mut self, setup: &Setup, url: &str, sighting: &mut Sighting) -> Result<(), Stop> {

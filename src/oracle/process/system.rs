@@ -44,8 +44,14 @@ pub(super) fn memory_of(leader: Pid, mark: &str) -> u64 {
     };
     let Some(own) = private_bytes(leader) else { return memory_from_ps(leader) };
     let marked = marked_descendants(leader, mark);
-    let is_member = |pid: &Pid| marked.contains(pid) || rustix::process::getpgid(Some(*pid)) == Ok(leader);
+    let is_member = |pid: &Pid| marked.contains(pid) || group_of(*pid) == Some(leader.as_raw_pid());
     own + younger_than(leader).into_iter().filter(is_member).filter_map(private_bytes).sum::<u64>()
+}
+
+/// A kernel thread's group is 0, which `rustix::process::getpgid` does not allow for.
+fn group_of(pid: Pid) -> Option<i32> {
+    let status = fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
+    String::from_utf8_lossy(&status).rsplit_once(')')?.1.split_whitespace().nth(2)?.parse().ok()
 }
 
 fn memory_from_ps(group: Pid) -> u64 {

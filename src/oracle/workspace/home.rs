@@ -13,7 +13,7 @@ use super::mirror::remove;
 pub(super) const FOLDER_PREFIX: &str = "xmlmin-run-";
 
 /// Dropping it removes the folder.
-pub(super) struct Home {
+pub(crate) struct Home {
     path: PathBuf,
     lock: Option<fs::File>,
 }

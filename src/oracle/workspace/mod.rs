@@ -13,7 +13,7 @@ use std::{fs, io};
 
 use regex::bytes::{NoExpand, Regex};
 
-use self::home::Home;
+pub(crate) use self::home::Home;
 use self::mirror::{Mirror, below, make_own_folder, remove};
 use self::plan::Plan;
 use super::backend::Observation;

@@ -6,8 +6,6 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, io};
 
-use tempfile::TempDir;
-
 use super::jvm::Jvm;
 use super::{errors, shell_line, staged_inputs, written_result};
 use crate::oracle::backend::{Backend, Exit, Observation};
@@ -15,7 +13,7 @@ use crate::oracle::engine::{EngineOptions, TRIVIAL_SOURCE, version_line};
 use crate::oracle::process::{self, Limits};
 use crate::oracle::shell;
 use crate::oracle::warm::Warm;
-use crate::oracle::workspace::{Site, Stage, Workspace};
+use crate::oracle::workspace::{Home, Site, Stage, Workspace};
 use crate::{Cancel, Case, Purpose, Trial};
 
 const INSTALL_JDK: &str = "install a JDK with `apt install default-jdk-headless` or `brew install openjdk`";
@@ -35,7 +33,7 @@ pub(super) struct JavaProcessor {
     java: PathBuf,
     /// Saxon's class path. Without one, the processor is XSLTC.
     saxon: Option<OsString>,
-    runner: TempDir,
+    runner: Home,
     workspace: Workspace,
     options: EngineOptions,
 }
@@ -54,7 +52,7 @@ impl JavaProcessor {
 
     fn new(java: PathBuf, saxon: Option<OsString>, site: &Site, options: EngineOptions) -> io::Result<Self> {
         let workspace = Workspace::new(site.clone())?;
-        let runner = tempfile::Builder::new().prefix("xmlmin-run-").tempdir_in(site.work_dir.canonicalize()?)?;
+        let runner = Home::new(&site.work_dir)?;
         compile_runner(&java, runner.path())?;
         let jvms = Warm::new("JVM", options.cold, options.notes.clone());
         Ok(Self { jvms, java, saxon, runner, workspace, options })
