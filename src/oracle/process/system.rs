@@ -5,21 +5,30 @@ use std::process::Command;
 
 use rustix::process::Pid;
 
-/// The live processes, younger than `leader`, whose environment holds `mark`. Empty without `/proc`.
+/// Looking up this many ids costs about as much as listing the processes of an idle machine.
+const FEW_IDS: i32 = 32;
+
+/// The live processes or threads, younger than `leader`, whose environment holds `mark`. Empty without `/proc`.
 pub(super) fn marked_descendants(leader: Pid, mark: &str) -> Vec<Pid> {
     let is_marked = |pid: &Pid| {
         let environment = fs::read(format!("/proc/{}/environ", pid.as_raw_pid())).unwrap_or_default();
         environment.split(|&byte| byte == 0).any(|entry| entry == mark.as_bytes())
     };
+    let (first, latest) = (leader.as_raw_pid(), latest_id());
+    if (0..=FEW_IDS).contains(&(latest - first)) {
+        return (first + 1..=latest).filter_map(Pid::from_raw).filter(is_marked).collect();
+    }
     younger_than(leader).into_iter().filter(is_marked).collect()
+}
+
+fn latest_id() -> i32 {
+    let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    load.split_whitespace().nth(4).and_then(|pid| pid.parse().ok()).filter(|&pid| pid > 0).unwrap_or(i32::MAX)
 }
 
 /// Ids are handed out in a cycle, so only those between the leader's and the latest need a look.
 fn younger_than(leader: Pid) -> Vec<Pid> {
-    let first = leader.as_raw_pid();
-    let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    let latest = load.split_whitespace().nth(4).and_then(|pid| pid.parse().ok()).filter(|&pid| pid > 0);
-    let latest = latest.unwrap_or(i32::MAX);
+    let (first, latest) = (leader.as_raw_pid(), latest_id());
     if latest == first {
         return Vec::new();
     }
