@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::ValueHint;
+use clap::{ArgGroup, ValueHint};
 use regex::bytes::Regex;
 
 use super::values;
@@ -14,42 +14,43 @@ const LARGEST_SIDE: u32 = 10_000;
 const DEFAULT_VIEWPORT: [u32; 2] = [1024, 768];
 
 #[derive(Debug, clap::Args)]
+#[command(group = ArgGroup::new("page").multiple(true).requires("browser").conflicts_with_all(["command", "xslt"]))]
 pub(super) struct BrowserArgs {
     /// Open FILE in firefox or chromium
     ///
     /// With no condition, what is kept is a crash, a hang or an XSLT error. A stylesheet is applied
     /// to --source.
-    #[arg(long, group = "engine", conflicts_with_all = ["command", "stdin", "xslt"], hide_possible_values = true)]
+    #[arg(long, group = "engine", conflicts_with_all = ["command", "stdin", "xslt", "xslt_path"], hide_possible_values = true)]
     pub browser: Option<Browser>,
 
     /// The browser's program, such as a debug or sanitizer build
-    #[arg(long, value_name = "PATH", requires = "browser", value_hint = ValueHint::FilePath, hide_short_help = true)]
+    #[arg(long, value_name = "PATH", group = "page", value_hint = ValueHint::FilePath, hide_short_help = true)]
     pub browser_path: Option<PathBuf>,
 
     /// An argument for the browser (repeatable)
-    #[arg(long, value_name = "ARG", requires = "browser", allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "ARG", group = "page", allow_hyphen_values = true, hide_short_help = true)]
     browser_arg: Vec<String>,
 
     /// Show the browser's window
-    #[arg(long, requires = "browser", hide_short_help = true)]
+    #[arg(long, group = "page", hide_short_help = true)]
     headed: bool,
 
     /// Keep a console message or an uncaught exception that matches (repeatable)
-    #[arg(long, value_name = "REGEX", requires = "browser", value_parser = values::pattern, allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "REGEX", group = "page", value_parser = values::pattern, allow_hyphen_values = true, hide_short_help = true)]
     console: Vec<Regex>,
 
     /// Keep a page in which this JavaScript expression is true
     ///
     /// It is evaluated once the page has loaded and been drawn, and after --wait. A promise is awaited.
-    #[arg(long, value_name = "JS", requires = "browser", allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "JS", group = "page", allow_hyphen_values = true, hide_short_help = true)]
     when: Option<String>,
 
     /// The size of the page in CSS pixels [default: 1024x768]
-    #[arg(long, value_name = "WxH", requires = "browser", value_parser = viewport, hide_short_help = true)]
+    #[arg(long, value_name = "WxH", group = "page", value_parser = viewport, hide_short_help = true)]
     viewport: Option<[u32; 2]>,
 
     /// Keep each page open for this long after it has loaded, for a late failure
-    #[arg(long, value_name = "SECONDS", requires = "browser", value_parser = wait, hide_short_help = true)]
+    #[arg(long, value_name = "SECONDS", group = "page", value_parser = wait, hide_short_help = true)]
     wait: Option<Duration>,
 }
 

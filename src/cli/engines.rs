@@ -26,7 +26,7 @@ pub(super) struct EngineArgs {
     pub xslt: Option<Processor>,
 
     /// The processor's program, Saxon's jar or a JDK's folder, if not the installed one
-    #[arg(long, value_name = "PATH", requires = "xslt", hide_short_help = true)]
+    #[arg(long, value_name = "PATH", requires = "xslt", conflicts_with = "command", hide_short_help = true)]
     pub xslt_path: Option<PathBuf>,
 
     #[cfg(feature = "browser")]

@@ -25,7 +25,7 @@ use super::backend::{Backend, Exit, Note, Observation};
 use super::engine::{EngineOptions, version_line};
 use super::warm::Warm;
 use super::workspace::Site;
-use crate::{Case, Purpose, Trial};
+use crate::{Case, Format, Purpose, Trial};
 
 /// A browser that needs no script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -103,6 +103,11 @@ impl BrowserBackend {
 
 impl Backend for BrowserBackend {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
+        if self.setup.engine.source.is_some() && case.main().format() != Format::Xslt {
+            return Err(io::Error::other(
+                "--source is for a stylesheet: add a page's other files with --also or --follow",
+            ));
+        }
         let warm = self.visitors.take(trial).and_then(Visitor::if_healthy);
         let started = warm.map_or_else(|| Visitor::start(&self.setup, case, trial.cancel), |warm| Ok(Some(warm)))?;
         let Some(mut visitor) = started else { return Ok(Observation::new(Exit::Cancelled, Duration::ZERO)) };
