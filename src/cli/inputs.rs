@@ -25,7 +25,9 @@ impl Inputs {
     /// Folders are searched for all files but hidden ones and those that `is_ours`.
     pub fn read(args: &Args, main: &Path, is_ours: &dyn Fn(&Path) -> bool) -> Result<Self, Failure> {
         let mut found = Found::default();
-        found.add(main)?;
+        found.add(main, located)?;
+        let home = found.files[0].path().with_file_name("");
+        let place = |path: &Path| placed(path, &home);
         if found.files[0].bytes().is_empty() {
             return Err(Failure::usage(format!("{} is empty: there is nothing to reduce", main.display())));
         }
@@ -33,15 +35,15 @@ impl Inputs {
             found.files[0] = found.files[0].clone().with_format(format);
         }
         for path in choose::required_files(args) {
-            found.add(&path)?;
+            found.add(&path, located)?;
         }
         let required = found.files.len();
         for path in &args.files.also {
-            if path.is_dir() { found.add_folder(path, is_ours)? } else { found.add(path)? }
+            if path.is_dir() { found.add_folder(path, place, is_ours)? } else { found.add(path, place)? }
         }
         let mut next = 0;
         while let Some(file) = found.files.get(next).filter(|_| args.files.follow) {
-            linked_files(file, file.path()).iter().try_for_each(|path| found.add(path))?;
+            linked_files(file, file.path()).iter().try_for_each(|path| found.add(path, place))?;
             next += 1;
         }
 
@@ -63,6 +65,7 @@ impl Inputs {
             current,
             mentioned: Vec::new(),
             work_dir: args.running.work_dir.clone().unwrap_or_else(env::temp_dir),
+            moved_to: None,
         };
         Ok(Self { case, site })
     }
@@ -79,7 +82,7 @@ impl Inputs {
 
     /// The files that `result` links to and that were not reduced with it.
     pub fn unreduced_dependencies(&self, result: &Case) -> Vec<PathBuf> {
-        let mut seen: HashSet<PathBuf> = self.real_paths().collect();
+        let mut seen: HashSet<PathBuf> = self.real_paths().filter_map(|path| located(&path).ok()).collect();
         let linked = result.files().iter().flat_map(|file| linked_files(file, &self.site.root.join(file.path())));
         linked.filter(|path| located(path).is_ok_and(|real| seen.insert(real))).map(|path| self.shown(&path)).collect()
     }
@@ -94,7 +97,7 @@ struct Found {
 }
 
 impl Found {
-    fn add(&mut self, path: &Path) -> Result<(), Failure> {
+    fn add(&mut self, path: &Path, place: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<(), Failure> {
         let unreadable = |cause: io::Error| Failure::io("read", path, &cause);
         let refuse = |cause: &str| Err(Failure::usage(format!("{} {cause}", path.display())));
         let metadata = path.metadata().map_err(unreadable)?;
@@ -103,8 +106,7 @@ impl Found {
         } else if !metadata.is_file() {
             return refuse("is not a regular file: save the document first");
         }
-        let real = located(path).map_err(unreadable)?;
-        if !self.paths.insert(real.clone()) {
+        if !self.paths.insert(located(path).map_err(unreadable)?) {
             return Ok(());
         }
         self.bytes += metadata.len();
@@ -113,12 +115,17 @@ impl Found {
         } else if self.files.len() == MOST_FILES {
             return refuse(&format!("takes the input past the limit of {MOST_FILES} files"));
         }
-        self.files.push(File::new(real, fs::read(path).map_err(unreadable)?));
+        self.files.push(File::new(place(path).map_err(unreadable)?, fs::read(path).map_err(unreadable)?));
         Ok(())
     }
 
-    fn add_folder(&mut self, top: &Path, is_ours: &dyn Fn(&Path) -> bool) -> Result<(), Failure> {
-        let mut folders = vec![top.canonicalize().map_err(|cause| Failure::io("read", top, &cause))?];
+    fn add_folder(
+        &mut self,
+        top: &Path,
+        place: impl Fn(&Path) -> io::Result<PathBuf>,
+        is_ours: &dyn Fn(&Path) -> bool,
+    ) -> Result<(), Failure> {
+        let mut folders = vec![place(top).map_err(|cause| Failure::io("read", top, &cause))?];
         while let Some(folder) = folders.pop() {
             let entries = fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
             let mut paths: Vec<PathBuf> = entries.map_err(|cause| Failure::io("read", &folder, &cause))?;
@@ -127,7 +134,7 @@ impl Found {
                 |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
             for path in paths.into_iter().filter(|path| !is_hidden(path) && !is_ours(path)) {
                 if path.is_file() {
-                    self.add(&path)?;
+                    self.add(&path, &place)?;
                 } else if path.is_dir() && !path.is_symlink() {
                     folders.push(path);
                 }
@@ -142,6 +149,17 @@ pub(super) fn located(path: &Path) -> io::Result<PathBuf> {
     let Some(name) = path.file_name() else { return path.canonicalize() };
     let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     Ok(parent.canonicalize()?.join(name))
+}
+
+/// The absolute path, with links resolved only as far as they lead to `home` or above it. A linked
+/// folder beside the main file keeps its name, since that is how the documents refer to it.
+fn placed(path: &Path, home: &Path) -> io::Result<PathBuf> {
+    let anchored = |anchor: &Path| {
+        let real = Path::new(".").join(anchor).canonicalize().ok().filter(|real| home.starts_with(real))?;
+        let rest = path.strip_prefix(anchor).ok()?;
+        rest.components().all(|part| matches!(part, Component::Normal(_))).then(|| real.join(rest))
+    };
+    path.ancestors().find_map(anchored).map_or_else(|| located(path), Ok)
 }
 
 /// The existing files that `file`, which lies at `real`, links to by relative paths. An absolute

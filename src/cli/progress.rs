@@ -78,7 +78,7 @@ impl Progress<'_> {
         }
     }
 
-    fn warn(&mut self, text: String) {
+    pub fn warn(&mut self, text: String) {
         let warnings = &mut self.account.warnings;
         if warnings.len() < MOST_WARNINGS && !warnings.contains(&text) {
             self.display.warn(&text);

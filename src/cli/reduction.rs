@@ -10,7 +10,7 @@ use super::args::Args;
 use super::display::Display;
 use super::failure::{Failure, Status};
 use super::history::History;
-use super::inputs::Inputs;
+use super::inputs::{Inputs, located};
 use super::output::{Destination, Keeper, Shape};
 use super::progress::Progress;
 use super::state::{self, StateFile};
@@ -20,6 +20,7 @@ use crate::oracle::backend::Notes;
 use crate::oracle::journal::Journal;
 use crate::oracle::journal::record::{Header, Record};
 use crate::oracle::judge::Judge;
+use crate::oracle::workspace::Site;
 use crate::{Algorithm, Cancel, Ending, Event, File, Reducer, Reduction, format};
 
 pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Status, Failure> {
@@ -105,7 +106,10 @@ impl Job<'_> {
             state.forget();
             return Ok(None);
         }
-        let saved = saved?;
+        let mut saved = saved?;
+        if let (Some(records), Some(limit)) = (&mut saved, self.args.running.timeout) {
+            records.retain(|record| !record.timed_out_before(limit));
+        }
         display.say(&match &saved {
             Some(records) => {
                 let runs = records.iter().filter(|record| matches!(record, Record::Run(_))).count();
@@ -119,19 +123,41 @@ impl Job<'_> {
     /// Writes the reports, and the result if it goes to standard output.
     fn deliver(&self, reduction: Reduction, progress: &mut Progress<'_>) -> Result<Reduction, Failure> {
         let (destination, result) = (progress.destination, &reduction.case);
+        progress.account.dependencies = self.inputs.unreduced_dependencies(result);
+        self.confirm_folder(&reduction, progress)?;
         self.settle(progress);
         let account = &mut *progress.account;
         account.result = Some(result.clone());
         account.ending = Some(reduction.ending);
         account.failure_rate = reduction.failure_rate;
         account.reproduction = Some(self.judge.backend().reproduction(result, &|file| destination.locate(file)));
-        account.dependencies = self.inputs.unreduced_dependencies(result);
         report::write_all(self.args, self.inputs, &reduction, self.judge.backend(), progress)?;
         if destination.shape == Shape::Stdout {
             progress.display.erase();
             print_result(result.main())?;
         }
         Ok(reduction)
+    }
+
+    /// Every run so far had the input's neighbours around it, and the finished folder has not.
+    fn confirm_folder(&self, reduction: &Reduction, progress: &mut Progress<'_>) -> Result<(), Failure> {
+        let destination = progress.destination;
+        let should_fail = reduction.failure_rate.is_none() && progress.account.dependencies.is_empty();
+        let may_run = reduction.ending == Ending::Finished
+            && self.args.search.max_tests.is_none_or(|most| self.judge.tally().total() < most.get());
+        if destination.shape != Shape::Folder || !should_fail || !may_run {
+            return Ok(());
+        }
+        let folder = located(&destination.path).map_err(|cause| Failure::io("read", &destination.path, &cause))?;
+        let site = Site { moved_to: Some(folder), ..self.inputs.site.clone() };
+        let backend = choose::backend(self.args, &site, &mpsc::channel().0)?;
+        if !self.judge.confirms_on(&*backend, &reduction.case, &self.cancel)? && !self.cancel.is_cancelled() {
+            progress.warn(format!(
+                "The result fails in the input's place, but not in {}: it needs a file that was not reduced. Add it with --also.",
+                destination.shown()
+            ));
+        }
+        Ok(())
     }
 
     /// Enters the figures that there are whatever the outcome.

@@ -82,7 +82,7 @@ pub(crate) struct Observation {
     pub exit: Exit,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
-    /// The time that counts against the limit.
+    /// The time that counts against the limit. Zero for a run that was cancelled before it began.
     pub duration: Duration,
     /// The back end's own reading of what went wrong. It takes the place of the first error on
     /// standard error, is generalised in the same way, and makes the run a failure even at exit 0.

@@ -72,3 +72,29 @@ fn earlier_results_in_a_folder_are_not_taken_for_inputs() {
         assert_eq!(finished.json()["before"]["files"], 2);
     }
 }
+
+#[test]
+fn a_linked_folder_keeps_its_name_in_the_output() {
+    for flags in ["--follow", "--also project/lib"] {
+        let scratch = project();
+        scratch.run("mv project/lib elsewhere && ln -s ../elsewhere project/lib").exits(0);
+        scratch
+            .run(&format!("xmlmin project/style/doc.xsl -o out --skip inline {flags} {TEST}"))
+            .exits(0)
+            .never_says("Warning");
+        assert_eq!(scratch.names("out/lib"), ["stop.xsl"]);
+        assert!(
+            scratch.read("elsewhere/stop.xsl").contains("text") && !scratch.read("out/lib/stop.xsl").contains("text")
+        );
+        scratch.run("xsltproc out/style/doc.xsl in.xml").says("boom");
+    }
+}
+
+#[test]
+fn a_folder_that_does_not_fail_by_itself_gets_a_warning() {
+    let test = r#"echo >>"$LOG"; grep -q '<needle' "$1" && [ -e "$(dirname "$1")/secret" ]"#;
+    let scratch = Scratch::with_haystack().with("other.xml", "<other/>").with("secret", "").with_script("test", test);
+    let finished = scratch.run("xmlmin doc.xml --also other.xml --json -- ./test").exits(0).says("but not in doc.min/");
+    assert_eq!(finished.json()["tests"], scratch.log().len());
+    scratch.run("xmlmin doc.xml --also secret -- ./test").exits(0).never_says("Warning");
+}

@@ -131,3 +131,10 @@ rm disk/filler; xmlmin doc.xml -q -o disk/out.xml --resume -- ./test && cp disk/
     assert_eq!(run.stdout, "exit 2\nfiller\nout.xml\nout.xml.xmlmin-state\n");
     assert_eq!(finished.read("out.xml"), unbroken().1);
 }
+
+#[test]
+fn a_longer_limit_repeats_the_runs_that_timed_out() {
+    let scratch = Scratch::with_long_job("[ $runs -eq 6 ] && sleep 600");
+    scratch.run(&format!("{JOB} --timeout 2 --max-tests 10 -- ./test")).exits(0);
+    scratch.run(&format!("{JOB} --resume --max-tests 1 -- ./test")).exits(0).says("Resuming after 9 runs");
+}

@@ -141,7 +141,7 @@ impl Destination {
 }
 
 pub(super) fn is_named_after(real: &Path, written: &Path) -> bool {
-    let Ok(written) = located(written) else { return false };
+    let (Ok(real), Ok(written)) = (located(real), located(written)) else { return false };
     let is_number = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
     match real.as_os_str().as_bytes().strip_prefix(written.as_os_str().as_bytes()) {
         Some(b"" | b".xmlmin-state") => true,

@@ -109,8 +109,9 @@ impl Launcher {
                 return Err(io::Error::other(LostJob(cause)));
             }
         };
+        let duration = if job.is_some() { launched.duration } else { Duration::ZERO };
         let stderr = job.map(|job| job[1].to_vec()).unwrap_or_default();
-        Ok(Observation { exit, stderr, ..launched })
+        Ok(Observation { exit, stderr, duration, ..launched })
     }
 
     /// Repeats `attempt` until a job runs to its end.

@@ -1,5 +1,7 @@
 //! The saved state's format: one JSON value a line, a [`Header`] and then [`Record`]s.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::oracle::judge::Learned;
@@ -31,6 +33,13 @@ pub(crate) enum Record {
     /// Replaces any earlier one.
     Learned(Learned),
     Run(Run),
+}
+
+impl Record {
+    /// Whether a run with `limit` might have come to an end where this one did not.
+    pub fn timed_out_before(&self, limit: Duration) -> bool {
+        matches!(self, Self::Run(run) if run.outcome == Outcome::TimedOut && u128::from(run.milliseconds) < limit.as_millis())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ pub(crate) use self::message::Message;
 pub(crate) use self::signature::Signature;
 use self::timeouts::Timeouts;
 use super::backend::{Backend, Exit, Note, Notes, Observation};
-use crate::{Case, Oracle, Outcome, Purpose, Tally, Trial, Verdict};
+use crate::{Cancel, Case, Oracle, Outcome, Purpose, Tally, Trial, Verdict};
 
 /// A message that varies in some way that we do not foresee must not fill the user's folder.
 const MOST_OTHER_CRASHES: usize = 20;
@@ -221,6 +221,20 @@ impl Judge {
 
 impl Oracle for Judge {
     fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
+        self.test_on(self.backend(), case, trial)
+    }
+}
+
+impl Judge {
+    /// Whether `case` shows the failure on a second back end for the same test.
+    pub fn confirms_on(&self, backend: &dyn Backend, case: &Case, cancel: &Cancel) -> io::Result<bool> {
+        self.learned().shown.iter().for_each(|shown| backend.shown(shown));
+        let verdict = self.test_on(backend, case, &Trial { purpose: Purpose::Confirm, worker: 0, cancel });
+        self.state().tally.cancelled += backend.lost_runs();
+        Ok(verdict?.outcome == Outcome::Fails)
+    }
+
+    fn test_on(&self, backend: &dyn Backend, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
         if trial.cancel.is_cancelled() {
             return Ok(Verdict::new(Outcome::TimedOut));
         }
@@ -228,9 +242,9 @@ impl Oracle for Judge {
             let state = self.state();
             state.timeouts.limit(trial.purpose, self.wants_hang(&state))
         };
-        let seen = self.backend.observe(case, trial, limit)?;
+        let seen = backend.observe(case, trial, limit)?;
         if seen.exit == Exit::Cancelled {
-            self.state().tally.cancelled += 1;
+            self.state().tally.cancelled += usize::from(!seen.duration.is_zero());
             return Ok(Verdict::new(Outcome::TimedOut));
         }
         let signature = Signature::of(&seen);
@@ -243,7 +257,7 @@ impl Oracle for Judge {
         let supersedes = lesson.map_err(io::Error::other)?;
         state.timeouts.record(trial.purpose, outcome, seen.duration);
         state.last_exit = Some(seen.exit);
-        self.backend.judged(trial.purpose, outcome == Outcome::Fails);
+        backend.judged(trial.purpose, outcome == Outcome::Fails);
         if outcome != Outcome::Fails && trial.purpose == Purpose::Candidate {
             self.note_side_effects(state, case, &seen, signature);
         }

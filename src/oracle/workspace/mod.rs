@@ -32,6 +32,8 @@ pub(crate) struct Site {
     pub mentioned: Vec<PathBuf>,
     /// Where the private folders go.
     pub work_dir: PathBuf,
+    /// Where runs find the case, if not at `root`: among the neighbours of another folder.
+    pub moved_to: Option<PathBuf>,
 }
 
 /// A private folder for each worker. Dropping it removes them all.
@@ -46,6 +48,7 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub fn new(site: Site) -> io::Result<Self> {
+        let site = Site { root: site.moved_to.clone().unwrap_or(site.root), ..site };
         let home = Home::new(&site.work_dir).map_err(|cause| unusable(&site.work_dir, &cause))?;
         let prefix = format!("{}/[0-9]+/fs", regex::escape(&home.path().to_string_lossy()));
         let private_prefix = Regex::new(&prefix).map_err(io::Error::other)?;
