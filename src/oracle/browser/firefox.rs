@@ -45,6 +45,8 @@ fn preferences(proxy_port: u16) -> Value {
         "browser.sessionhistory.max_total_viewers": 0,
         "dom.max_script_run_time": 0,
         "browser.sessionstore.resume_from_crash": false,
+        // BiDi answers every dialog but this one.
+        "print.enabled": false,
         // These only cost time.
         "browser.aboutwelcome.enabled": false,
         "browser.newtabpage.enabled": false,

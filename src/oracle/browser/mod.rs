@@ -23,6 +23,7 @@ use regex::bytes::Regex;
 use self::visit::Visitor;
 use super::backend::{Backend, Exit, Note, Observation};
 use super::engine::{EngineOptions, version_line};
+use super::judge::Undecided;
 use super::warm::Warm;
 use super::workspace::Site;
 use crate::{Case, Format, Purpose, Trial};
@@ -114,6 +115,12 @@ impl Backend for BrowserBackend {
         let seen = visitor.visit(&self.setup, case, trial, limit);
         if trial.purpose == Purpose::Input {
             self.warn_of_unserved(&visitor.unserved());
+            // More tries would each cost the whole limit.
+            if seen.exit == Exit::TimedOut && seen.veto.is_some() {
+                let text =
+                    "the page hangs before --when or --console holds: drop them to keep the hang, or raise --timeout";
+                return Err(io::Error::other(Undecided(text.to_owned())));
+            }
         }
         if visitor.is_reusable() {
             self.visitors.keep(trial, visitor);
