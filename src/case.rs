@@ -11,9 +11,23 @@ use crate::Format;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
     path: Arc<Path>,
-    bytes: Arc<Vec<u8>>,
+    content: Content,
     format: Format,
     required: bool,
+}
+
+/// UTF-8 is held as text, so that the parser can share it without a copy or a second check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Content {
+    Text(Arc<String>),
+    Binary(Arc<Vec<u8>>),
+}
+
+impl From<Vec<u8>> for Content {
+    fn from(bytes: Vec<u8>) -> Self {
+        String::from_utf8(bytes)
+            .map_or_else(|not| Self::Binary(not.into_bytes().into()), |text| Self::Text(text.into()))
+    }
 }
 
 impl File {
@@ -22,7 +36,7 @@ impl File {
     pub fn new(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
         let (path, bytes) = (path.into(), bytes.into());
         let format = Format::detect(&path, &bytes);
-        Self { path: path.into(), bytes: Arc::new(bytes), format, required: false }
+        Self { path: path.into(), content: bytes.into(), format, required: false }
     }
 
     /// Reads the file as `format`, whatever its name and content suggest.
@@ -44,7 +58,10 @@ impl File {
 
     /// The content, in the file's own encoding.
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        match &self.content {
+            Content::Text(text) => text.as_bytes(),
+            Content::Binary(bytes) => bytes,
+        }
     }
 
     /// The language that the file is read as.
@@ -57,7 +74,15 @@ impl File {
     }
 
     pub(crate) fn with_bytes(&self, bytes: Vec<u8>) -> Self {
-        Self { bytes: Arc::new(bytes), ..self.clone() }
+        Self { content: bytes.into(), ..self.clone() }
+    }
+
+    pub(crate) fn with_text(&self, text: Arc<String>) -> Self {
+        Self { content: Content::Text(text), ..self.clone() }
+    }
+
+    pub(crate) fn utf8(&self) -> Option<&Arc<String>> {
+        if let Content::Text(text) = &self.content { Some(text) } else { None }
     }
 }
 
@@ -107,7 +132,7 @@ impl Case {
 
     /// The bytes of all files together.
     pub fn size(&self) -> usize {
-        self.files.iter().map(|file| file.bytes.len()).sum()
+        self.files.iter().map(|file| file.bytes().len()).sum()
     }
 
     /// Identifies the names and content. Saved state holds these, so the recipe must not change.

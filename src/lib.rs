@@ -3,11 +3,15 @@
 mod case;
 #[cfg(feature = "cli")]
 mod cli;
+mod document;
+mod edit;
 mod error;
 mod format;
 mod oracle;
 mod reduce;
+mod rewrite;
 mod search;
+mod tree;
 
 pub use case::{Case, File};
 #[cfg(feature = "cli")]

@@ -1,8 +1,26 @@
 //! Languages: bytes to a tree.
 
+mod css;
+mod detect;
+mod encoding;
+mod html;
+mod js;
+mod page;
+mod text;
+mod url;
+mod xml;
+mod xpath;
+mod xslt;
+
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::encoding::Codec;
+pub(crate) use self::html::dom::is_same_page;
+pub(crate) use self::text::Grain;
+pub(crate) use self::url::resolve;
+pub(crate) use self::xml::lexical::is_name_char;
 use crate::File;
+use crate::tree::{Builder, Tree};
 
 /// The language that a file is read as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,21 +42,66 @@ pub enum Format {
 
 impl Format {
     /// Chooses by a known extension, in any letter case, and otherwise by content.
-    pub fn detect(path: &Path, _bytes: &[u8]) -> Self {
-        match path.extension().and_then(|e| e.to_str()) {
-            Some("html") => Self::Html,
-            Some("xsl") => Self::Xslt,
-            _ => Self::Xml,
+    pub fn detect(path: &Path, bytes: &[u8]) -> Self {
+        detect::detect(path, bytes)
+    }
+
+    pub(crate) fn is_xml(self) -> bool {
+        matches!(self, Self::Xml | Self::Xslt)
+    }
+
+    /// Any text gives a tree. `salt` tells the files of a case apart.
+    pub(crate) fn parse(self, text: &str, salt: u64, flatten: bool) -> Tree {
+        let mut builder = Builder::new(text.len(), salt, flatten);
+        match self {
+            Self::Xml | Self::Xslt => xml::parse(&mut builder, text, self == Self::Xslt),
+            Self::Html => html::parse(&mut builder, text),
+            Self::Css => css::parse(&mut builder, text),
+            Self::JavaScript => js::parse(&mut builder, text, false),
+            Self::Text => text::parse(&mut builder, text),
+        }
+        builder.finish()
+    }
+
+    /// The smallest valid document.
+    pub(crate) fn smallest(self) -> &'static str {
+        match self {
+            Self::Xml => "<x/>",
+            Self::Xslt => r#"<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"/>"#,
+            Self::Html => "<!DOCTYPE html>",
+            Self::Css | Self::JavaScript | Self::Text => "",
         }
     }
 }
 
 /// The local files that `file` links to, relative to its own folder, with escapes decoded.
-pub(crate) fn links(_file: &File) -> Vec<PathBuf> {
-    Vec::new()
+#[cfg(feature = "cli")]
+pub(crate) fn links(file: &File) -> Vec<PathBuf> {
+    let tree = file.format().parse(&decoded(file), 0, true);
+    tree.links.iter().filter_map(|(_, link)| url::local_path(link)).collect()
 }
 
 /// The file's content as text, decoded from its own encoding, for people to read.
 pub(crate) fn decoded(file: &File) -> String {
-    String::from_utf8_lossy(file.bytes()).into_owned()
+    match Codec::decode(file.bytes(), file.format()) {
+        (codec, Some(view)) => codec.readable(&view),
+        (_, None) => String::from_utf8_lossy(file.bytes()).into_owned(),
+    }
+}
+
+/// Whether XML text starts with a declaration that names its encoding.
+pub(crate) fn declares_encoding(text: &str) -> bool {
+    encoding::label(text.as_bytes(), Format::Xml).is_some()
+}
+
+/// The same text, cut at these ascending offsets in the file's bytes.
+#[cfg(feature = "cli")]
+#[expect(dead_code)]
+pub(crate) fn decoded_parts(file: &File, ends: &[usize]) -> Vec<String> {
+    let (codec, view) = Codec::decode(file.bytes(), file.format());
+    let view = view.map_or_else(|| String::from_utf8_lossy(file.bytes()), Into::into);
+    let starts = codec.byte_offsets(&view, view.char_indices().map(|(at, _)| at));
+    let mut parts = vec![String::new(); ends.len() + 1];
+    view.chars().zip(starts).for_each(|(character, at)| parts[ends.partition_point(|&end| end <= at)].push(character));
+    parts.iter().map(|part| codec.readable(part)).collect()
 }

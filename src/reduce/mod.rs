@@ -1,12 +1,17 @@
 //! The one owner of the best case, the cache, the budget and the workers.
 
+mod bench;
 mod driver;
 mod event;
+mod flakiness;
+mod history;
+mod runner;
 
 use std::time::Duration;
 
 pub use event::{Ending, Event, Reduction, Tally, Test};
 
+use crate::search::Strategy;
 use crate::{Algorithm, Cancel, Case, Error, File, Format, Optimization, Oracle, Pass};
 
 /// Reduces one document for as long as `fails` says that the failure shows.
@@ -57,11 +62,8 @@ pub struct Reducer<'a> {
 type Listener<'a> = Box<dyn FnMut(Event<'_>) + 'a>;
 
 struct Settings {
-    algorithm: Algorithm,
-    without: Vec<Optimization>,
-    skip: Vec<Pass>,
+    strategy: Strategy,
     keep: Vec<String>,
-    thorough: bool,
     pretty: bool,
     jobs: usize,
     repeat: Option<usize>,
@@ -74,11 +76,8 @@ impl<'a> Reducer<'a> {
     /// The default search on `input`, with one job and no limits.
     pub fn new(input: Case) -> Self {
         let settings = Settings {
-            algorithm: Algorithm::Auto,
-            without: Vec::new(),
-            skip: Vec::new(),
+            strategy: Strategy { algorithm: Algorithm::Auto, without: Vec::new(), skip: Vec::new(), thorough: false },
             keep: Vec::new(),
-            thorough: false,
             pretty: false,
             jobs: 1,
             repeat: None,
@@ -91,19 +90,19 @@ impl<'a> Reducer<'a> {
 
     /// Chooses the search strategy.
     pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
-        self.settings.algorithm = algorithm;
+        self.settings.strategy.algorithm = algorithm;
         self
     }
 
     /// Turns an optimisation off, to measure what it saves.
     pub fn without(mut self, optimization: Optimization) -> Self {
-        self.settings.without.push(optimization);
+        self.settings.strategy.without.push(optimization);
         self
     }
 
     /// Leaves a pass of the default search out.
     pub fn skip(mut self, pass: Pass) -> Self {
-        self.settings.skip.push(pass);
+        self.settings.strategy.skip.push(pass);
         self
     }
 
@@ -115,7 +114,7 @@ impl<'a> Reducer<'a> {
 
     /// Spends more runs for the last bytes, and shortens names too.
     pub fn thorough(mut self, thorough: bool) -> Self {
-        self.settings.thorough = thorough;
+        self.settings.strategy.thorough = thorough;
         self
     }
 

@@ -1,0 +1,152 @@
+//! Makes a candidate: splices the text, parses it again, and removes what was left hanging.
+
+use std::sync::Arc;
+
+use super::origins::{Origin, Origins};
+use super::{Document, Source, guard};
+use crate::Format;
+use crate::edit::{self, Id, Op, Piece, Splice};
+use crate::format::is_name_char;
+use crate::tree::{Space, Spaces, Span};
+
+/// Removing a use can remove a definition in turn. Real chains of that are short.
+const MOST_REPAIRS: usize = 8;
+
+/// How much an edit is checked and completed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Care {
+    /// Any text will do.
+    None,
+    /// The candidate must be well-formed, and its code must parse.
+    Syntax,
+    /// It must also be able to compile. Uses go with their definition, and the definitions of
+    /// these spaces go with their last use.
+    References(Spaces),
+}
+
+impl Document {
+    /// `None` if the candidate would be worse formed than this document, or lose protected text.
+    pub fn edit(&self, ops: &[Op], care: Care) -> Option<Self> {
+        let mut candidate = self.spliced(ops, care)?;
+        if let Care::References(collected) = care {
+            for _ in 0..MOST_REPAIRS {
+                let mut repairs = candidate.orphans(self);
+                if repairs.is_empty() {
+                    repairs = candidate.unused(collected).into_iter().map(Op::Remove).collect();
+                }
+                match (!repairs.is_empty()).then(|| candidate.spliced(&repairs, care)).flatten() {
+                    Some(repaired) => candidate = repaired,
+                    None => break,
+                }
+            }
+        }
+        guard::allows(self, &candidate, care).then_some(candidate)
+    }
+
+    /// Removes the mentions that `before` had a definition for, and this document has not.
+    fn orphans(&self, before: &Self) -> Vec<Op> {
+        let (known, now) = (before.dangling(), self.dangling());
+        if now.is_subset(known) {
+            return Vec::new();
+        }
+        let mut ops = Vec::new();
+        for (file, source) in self.sources() {
+            for mention in
+                source.tree.mentions.iter().filter(|it| now.contains(&it.symbol) && !known.contains(&it.symbol))
+            {
+                let mut holders = std::iter::once(mention.node).chain(source.tree.ancestors(mention.node));
+                ops.extend(match mention.symbol.space {
+                    Space::Entity => Some(Op::splice(file, Splice::cut(mention.label))),
+                    _ => holders.find(|&id| id != 0 && source.can_remove(id)).map(|node| Op::Remove(Id { file, node })),
+                });
+            }
+        }
+        ops
+    }
+
+    fn spliced(&self, ops: &[Op], care: Care) -> Option<Self> {
+        let (mut files, mut written) = (self.files.to_vec(), self.written);
+        let mut by_file: Vec<Vec<&Op>> = vec![Vec::new(); files.len()];
+        ops.iter().for_each(|op| by_file[op.file() as usize].push(op));
+        for ((file, slot), ops) in (0..).zip(&mut files).zip(by_file).filter(|(_, ops)| !ops.is_empty()) {
+            let source = self.source(file);
+            if ops.iter().any(|op| matches!(op, Op::Remove(id) if id.node == 0)) {
+                *slot = source.can_remove(0).then_some(None)?;
+                continue;
+            }
+            let unprefix = matches!(care, Care::References(_));
+            let splices = edit::compile(&source.tree, &source.text, file, ops.into_iter(), unprefix);
+            *slot = Some(Arc::new(self.rewritten(source, &splices, care, &mut written)?));
+        }
+        Some(Self { files: files.into(), linked: self.linked.clone(), written, dangling: Arc::default() })
+    }
+
+    fn rewritten(&self, source: &Source, splices: &[Splice], care: Care, written: &mut Origin) -> Option<Source> {
+        let format = source.file.format();
+        let cut: usize = splices.iter().map(|splice| splice.span.len() as usize).sum();
+        let text = String::with_capacity(source.text.len() - cut);
+        let mut writer = Writer { text, origins: Origins::default(), written, format, is_between_tokens: false };
+        let (mut at, mut seams) = (0, Vec::new());
+        let (mut edges, mut kept) = (source.kept.iter().flat_map(|span| [span.start, span.end]).peekable(), Vec::new());
+        let end = Splice::cut(Span::at(source.text.len() as u32));
+        for splice in splices.iter().chain([&end]) {
+            if source.touches_kept(splice.span) {
+                return None;
+            }
+            writer.copy(source, Span::new(at, splice.span.start));
+            while let Some(edge) = edges.next_if(|&edge| edge <= splice.span.start) {
+                kept.push(writer.text.len() as u32 - (splice.span.start - edge));
+            }
+            writer.is_between_tokens |= splice.is_between_tokens;
+            if format == Format::Html && care != Care::None {
+                seams.push((writer.text.len(), splice.is_between_tokens));
+            }
+            for piece in &splice.with {
+                match piece {
+                    Piece::Text(text) => writer.write(text),
+                    Piece::Copy(file, span) => writer.copy(self.source(*file), *span),
+                }
+            }
+            writer.is_between_tokens |= splice.is_between_tokens;
+            at = splice.span.end;
+        }
+        let Writer { text, origins, .. } = writer;
+        if seams.into_iter().any(|(at, is_code)| guard::forms_markup(&text, at, is_code)) {
+            return None;
+        }
+        source.edited(text, origins, kept.chunks_exact(2).map(|edges| Span::new(edges[0], edges[1])).collect())
+    }
+}
+
+struct Writer<'a> {
+    text: String,
+    origins: Origins,
+    written: &'a mut Origin,
+    format: Format,
+    is_between_tokens: bool,
+}
+
+impl Writer<'_> {
+    fn copy(&mut self, source: &Source, span: Span) {
+        self.separate(source.slice(span));
+        self.text += source.slice(span);
+        self.origins.copy(&source.origins, span);
+    }
+
+    fn write(&mut self, text: &str) {
+        self.separate(text);
+        self.text += text;
+        self.origins.push(*self.written, text.len() as u32);
+        *self.written += text.len() as u64;
+    }
+
+    fn separate(&mut self, next: &str) {
+        let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+        // XPath's names also hold dots and hyphens.
+        let continues = |c: char| if self.format == Format::Xslt { c != ':' && is_name_char(c) } else { is_word(c) };
+        let joins = self.text.ends_with(is_word) && next.starts_with(continues);
+        if !next.is_empty() && std::mem::take(&mut self.is_between_tokens) && joins {
+            self.write(" ");
+        }
+    }
+}

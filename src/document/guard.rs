@@ -1,0 +1,75 @@
+//! The last check before a run: an edit may keep the faults that a document has, but add none.
+
+use super::{Care, Document, Source};
+use crate::format;
+use crate::tree::Space;
+
+/// roxmltree's check for repeated attributes is quadratic, and parsing twice costs time.
+const LARGEST_SECOND_OPINION: usize = 16 * 1024;
+
+pub(super) fn allows(before: &Document, after: &Document, care: Care) -> bool {
+    if care == Care::None {
+        return true;
+    }
+    let compiles = care != Care::Syntax;
+    let (mut syntax, mut doomed) = (0, 0);
+    for (file, old) in before.sources() {
+        let new = after.has_file(file).then(|| after.source(file));
+        if new.is_some_and(|new| !std::ptr::eq(old, new) && !is_as_well_formed(old, new)) {
+            return false;
+        }
+        // Inlining a file moves its faults, so they are counted over the whole case.
+        let change = |count: fn(&Source) -> u32| i64::from(new.map_or(0, count)) - i64::from(count(old));
+        syntax += change(|source| source.tree.faults.syntax);
+        doomed += change(|source| source.tree.faults.doomed);
+    }
+    let matters = |space: Space| space == Space::Entity || (compiles && space.is_strict());
+    let is_orphaned = after.dangling().iter().any(|name| matters(name.space) && !before.dangling().contains(name));
+    syntax <= 0 && (doomed <= 0 || !compiles) && !is_orphaned
+}
+
+fn is_as_well_formed(old: &Source, new: &Source) -> bool {
+    if !old.file.format().is_xml() {
+        return true;
+    }
+    let (was, is) = (&old.tree.faults, &new.tree.faults);
+    if was.ill_formed.is_some() {
+        return true;
+    }
+    let is_readable =
+        |source: &Source| !source.codec().needs_label(&source.text) || format::declares_encoding(&source.text);
+    is.ill_formed.is_none()
+        && (is.namespace.is_none() || was.namespace.is_some())
+        && (is_readable(new) || !is_readable(old))
+        && (second_opinion(new) != Some(false) || second_opinion(old) != Some(true))
+}
+
+/// `None` where roxmltree is slow, or would expand entities without a bound.
+fn second_opinion(source: &Source) -> Option<bool> {
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let is_fit = source.text.len() <= LARGEST_SECOND_OPINION && !source.text.contains("<!ENTITY");
+    is_fit.then(|| roxmltree::Document::parse_with_options(&source.text, options).is_ok())
+}
+
+/// Whether the HTML on both sides of `seam` joins into a tag, comment or reference.
+pub(super) fn forms_markup(text: &str, seam: usize, is_code: bool) -> bool {
+    const CLOSERS: [&str; 10] =
+        ["</script", "<script", "</style", "</title", "</textarea", "</noscript", "<!--", "-->", "--!>", "]]>"];
+    let (left, right) = text.as_bytes().split_at(seam);
+    let straddles = |token: &str| {
+        (1..token.len().min(seam + 1)).any(|before| {
+            text.as_bytes()[seam - before..]
+                .get(..token.len())
+                .is_some_and(|it| it.eq_ignore_ascii_case(token.as_bytes()))
+        })
+    };
+    let Some(&next) = right.first() else { return false };
+    let name = left.iter().rev().take(32).take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'#').count();
+    let continues_reference =
+        left[..seam - name].ends_with(b"&") && (next.is_ascii_alphanumeric() || b"#;".contains(&next));
+    let opens_tag =
+        left.ends_with(b"</") || (left.ends_with(b"<") && (next.is_ascii_alphabetic() || b"/!?".contains(&next)));
+    // An emptied comment is still one comment.
+    let is_empty_comment = left.ends_with(b"<!--") && right.starts_with(b"-->");
+    (!is_code && (continues_reference || opens_tag)) || (!is_empty_comment && CLOSERS.into_iter().any(straddles))
+}

@@ -1,0 +1,182 @@
+//! A parsed case. Editing one gives another, and only ever a well-formed one.
+
+mod apply;
+mod guard;
+mod keep;
+mod origins;
+mod references;
+mod snapshot;
+mod source;
+
+use std::hash::{Hash, Hasher};
+use std::ops::{Index, Range};
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::{FxHashSet, FxHasher};
+
+pub(crate) use self::apply::Care;
+pub(crate) use self::origins::Origin;
+pub(crate) use self::snapshot::Snapshot;
+pub(crate) use self::source::Source;
+use crate::edit::Id;
+use crate::tree::{Coupling, Kind, Node, Space, Span, Symbol};
+use crate::{Case, Error};
+
+/// Offsets are 32 bits wide, and a tree takes several times its text's memory.
+pub(crate) const LARGEST_FILE: usize = 1 << 30;
+pub(crate) const DEEPEST_NESTING: usize = 1_000_000;
+
+/// Names a node, or an edit of it, from one version of a document to the next.
+pub(crate) type Key = u64;
+
+pub(crate) fn key_of(parts: impl Hash) -> Key {
+    let mut hasher = FxHasher::default();
+    parts.hash(&mut hasher);
+    xxhash_rust::xxh3::xxh3_64(&hasher.finish().to_le_bytes())
+}
+
+/// The one order in which every accepted candidate is smaller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Size {
+    files: usize,
+    pub solid: usize,
+    pub bytes: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Document {
+    /// `None` for a file that was dropped.
+    files: Arc<[Option<Arc<Source>>]>,
+    /// The files that the input reaches by links. They go when the last link to them goes.
+    linked: Arc<FxHashSet<Symbol>>,
+    /// The origin of the next byte that an edit writes.
+    written: origins::Origin,
+    dangling: Arc<OnceLock<FxHashSet<Symbol>>>,
+}
+
+impl Document {
+    /// `keep` holds selectors for the elements to protect.
+    pub fn parse(case: &Case, keep: &[String], flatten: bool) -> Result<Self, Error> {
+        let mut sources = Vec::new();
+        for (number, file) in (0..).zip(case.files()) {
+            let refuse = |what: String| Err(Error::Invalid(format!("{} {what}", file.path().display())));
+            if file.bytes().len() > LARGEST_FILE {
+                return refuse("is larger than the limit of 1 GiB".to_owned());
+            }
+            let source = Source::input(file, number, flatten);
+            if source.tree.depth > DEEPEST_NESTING {
+                return refuse(format!("nests deeper than the limit of {DEEPEST_NESTING} levels"));
+            }
+            sources.push(source);
+        }
+        keep::protect(&mut sources, keep)?;
+        let links = sources.iter().flat_map(|source| &source.tree.mentions).map(|mention| mention.symbol);
+        let linked = Arc::new(links.filter(|symbol| symbol.space == Space::File).collect());
+        let files = sources.into_iter().map(|source| Some(Arc::new(source))).collect();
+        Ok(Self { files, linked, written: origins::WRITTEN, dangling: Arc::default() })
+    }
+
+    pub fn sources(&self) -> impl DoubleEndedIterator<Item = (u32, &Source)> {
+        self.files.iter().enumerate().filter_map(|(number, source)| Some((number as u32, source.as_deref()?)))
+    }
+
+    pub fn source(&self, file: u32) -> &Source {
+        self.files[file as usize].as_deref().expect("ids come from this document")
+    }
+
+    pub fn has_file(&self, file: u32) -> bool {
+        self.files[file as usize].is_some()
+    }
+
+    /// Every node, in document order.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id> {
+        self.sources().flat_map(|(file, source)| source.tree.ids().map(move |node| Id { file, node }))
+    }
+
+    pub fn children(&self, id: Id) -> impl Iterator<Item = Id> + Clone {
+        self.source(id.file).tree.children(id.node).map(move |child| id.at(child))
+    }
+
+    pub fn text(&self, id: Id) -> &str {
+        self.source(id.file).slice(self[id].span)
+    }
+
+    pub fn can_remove(&self, id: Id) -> bool {
+        self.source(id.file).can_remove(id.node)
+    }
+
+    pub fn coupling(&self) -> Coupling {
+        self.sources().map(|(_, source)| source.tree.coupling).max().unwrap_or(Coupling::None)
+    }
+
+    pub fn case(&self) -> Case {
+        let others = self.sources().skip(1).map(|(_, source)| source.file.clone());
+        others.fold(Case::new(self.source(0).file.clone()), Case::with)
+    }
+
+    pub fn size(&self) -> Size {
+        self.sources().fold(Size { files: 0, solid: 0, bytes: 0 }, |size, (_, source)| Size {
+            files: size.files + 1,
+            solid: size.solid + source.solid,
+            bytes: size.bytes + source.text.len(),
+        })
+    }
+
+    pub fn key(&self, id: Id) -> Key {
+        let (source, node) = (self.source(id.file), &self[id]);
+        let origin = |offset| source.origin(offset);
+        key_of(match node.kind {
+            Kind::File => (node.kind, id.file.into(), 0),
+            // These lose their first bytes while they stay the same thing.
+            Kind::Value | Kind::Code => (node.kind, self.key(id.at(node.parent)), 0),
+            Kind::Attribute | Kind::Namespace => (node.kind, origin(source.tree.name(id.node, &source.text).start), 0),
+            // Nested expressions can start at the same byte.
+            Kind::Expression | Kind::Part => {
+                (node.kind, origin(node.span.start), origin(node.span.end.saturating_sub(1)))
+            }
+            _ => (node.kind, origin(node.span.start), 0),
+        })
+    }
+
+    /// A sentence for each XML file that is not well-formed.
+    pub fn faults(&self) -> Vec<String> {
+        let describe = |source: &Source| {
+            let faults = &source.tree.faults;
+            let (at, what) =
+                faults.ill_formed.or(faults.namespace).or(source.codec().mismatch.map(|what| (0, what)))?;
+            let before = &source.text[..source.text.floor_char_boundary(at as usize)];
+            let (line, column) =
+                (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
+            let path = source.file.path().display();
+            Some(format!(
+                "{path} is not well-formed at line {line}, column {column}: {what}. Candidates may be ill-formed too."
+            ))
+        };
+        self.sources()
+            .filter(|(_, source)| source.file.format().is_xml())
+            .filter_map(|(_, source)| describe(source))
+            .collect()
+    }
+
+    /// The ranges of an input file's text that are still here, in order.
+    pub fn surviving(&self, file: u32) -> Vec<Range<usize>> {
+        let runs = self.sources().flat_map(|(_, source)| source.origins.within(Span::from(0..source.text.len())));
+        let own = runs.filter(|run| run.start >> 32 == u64::from(file));
+        let mut ranges: Vec<_> = own.map(|run| run.start as u32 as usize..run.end as u32 as usize).collect();
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|next, last| {
+            let joins = next.start <= last.end;
+            last.end = if joins { last.end.max(next.end) } else { last.end };
+            joins
+        });
+        ranges
+    }
+}
+
+impl Index<Id> for Document {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        &self.source(id.file).tree[id.node]
+    }
+}

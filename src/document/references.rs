@@ -1,0 +1,109 @@
+//! Which names have no definition, and which definitions have no use.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Document, Source};
+use crate::edit::Id;
+use crate::tree::{NodeId, Space, Spaces, Symbol, Tree};
+
+/// A node that defines something. It is alive if the unit around it is, and something alive mentions it.
+#[derive(Debug, Default)]
+struct Unit {
+    node: NodeId,
+    inner: Vec<usize>,
+    defines: Vec<Symbol>,
+    mentions: Vec<Symbol>,
+    rooted: bool,
+}
+
+/// In document order, so the file itself comes first.
+#[derive(Debug)]
+pub(super) struct Units(Vec<Unit>);
+
+impl Units {
+    fn new(tree: &Tree) -> Self {
+        let mut definitions: Vec<_> = tree.definitions.iter().collect();
+        definitions.sort_by_key(|definition| definition.node);
+        let (mut units, mut outer) = (Vec::<Unit>::new(), Vec::new());
+        let innermost = |units: &[Unit], outer: &[usize], node: NodeId| {
+            let mut at = units.partition_point(|unit| unit.node <= node) - 1;
+            while !tree.holds(units[at].node, node) {
+                at = outer[at];
+            }
+            at
+        };
+        for same_node in definitions.chunk_by(|one, other| one.node == other.node) {
+            let (node, index) = (same_node[0].node, units.len());
+            outer.push(if node == 0 { 0 } else { innermost(&units, &outer, node) });
+            if node != 0 {
+                units[outer[index]].inner.push(index);
+            }
+            let defines = same_node.iter().map(|definition| definition.symbol).collect();
+            units.push(Unit { node, defines, rooted: same_node.iter().any(|it| it.rooted), ..Unit::default() });
+        }
+        for mention in &tree.mentions {
+            let at = innermost(&units, &outer, mention.node);
+            if units[at].mentions.last() != Some(&mention.symbol) {
+                units[at].mentions.push(mention.symbol);
+            }
+        }
+        Self(units)
+    }
+}
+
+impl Source {
+    fn units(&self) -> &[Unit] {
+        &self.units.get_or_init(|| Units::new(&self.tree)).0
+    }
+}
+
+impl Document {
+    /// The names that are mentioned, need a definition, and have none.
+    pub(super) fn dangling(&self) -> &FxHashSet<Symbol> {
+        self.dangling.get_or_init(|| {
+            let trees = || self.sources().map(|(_, source)| &source.tree);
+            let mentions = trees().flat_map(|tree| &tree.mentions).map(|mention| mention.symbol);
+            let mut names: FxHashSet<_> =
+                mentions.filter(|it| it.space.cascades() && it.space != Space::Prefix).collect();
+            trees().flat_map(|tree| &tree.definitions).for_each(|definition| _ = names.remove(&definition.symbol));
+            names
+        })
+    }
+
+    /// Whether a definition of `symbol` at `id` may go once nothing mentions it.
+    pub fn is_collectable(&self, id: Id, symbol: Symbol, spaces: Spaces) -> bool {
+        spaces.contains(symbol.space) && (id.node != 0 || self.linked.contains(&symbol)) && self.can_remove(id)
+    }
+
+    /// The outermost definitions in `spaces` that nothing alive mentions.
+    pub fn unused(&self, spaces: Spaces) -> Vec<Id> {
+        let is_optional = |file: u32, unit: &Unit| {
+            !unit.rooted && unit.defines.iter().all(|&it| self.is_collectable(Id { file, node: unit.node }, it, spaces))
+        };
+        let is_at_stake =
+            |source: &Source| source.tree.definitions.iter().any(|it| !it.rooted && spaces.contains(it.symbol.space));
+        if !self.sources().any(|(_, source)| is_at_stake(source)) {
+            return Vec::new();
+        }
+        let (mut wanted, mut alive) = (FxHashSet::default(), FxHashSet::default());
+        let mut waiting: FxHashMap<Symbol, Vec<(u32, usize)>> = FxHashMap::default();
+        let mut reached: Vec<(u32, usize)> = self.sources().map(|(file, _)| (file, 0)).collect();
+        while let Some((file, index)) = reached.pop() {
+            let unit = &self.source(file).units()[index];
+            if is_optional(file, unit) && !unit.defines.iter().any(|symbol| wanted.contains(symbol)) {
+                unit.defines.iter().for_each(|&symbol| waiting.entry(symbol).or_default().push((file, index)));
+            } else if alive.insert((file, index)) {
+                reached.extend(unit.inner.iter().map(|&inner| (file, inner)));
+                for &symbol in unit.mentions.iter().filter(|&&symbol| wanted.insert(symbol)) {
+                    reached.extend(waiting.remove(&symbol).unwrap_or_default());
+                }
+            }
+        }
+        let dead = waiting.into_values().flatten().filter(|unit| !alive.contains(unit));
+        let mut dead: Vec<Id> =
+            dead.map(|(file, index)| Id { file, node: self.source(file).units()[index].node }).collect();
+        dead.sort_unstable();
+        dead.dedup();
+        dead
+    }
+}

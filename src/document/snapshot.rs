@@ -1,0 +1,36 @@
+//! A document without its trees, which take most of its memory.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::origins::{Origin, Origins};
+use super::source::Identity;
+use super::{Document, Size, Source};
+use crate::File;
+use crate::tree::{Span, Symbol};
+
+type Saved = (File, Arc<String>, Arc<Identity>, Origins, Vec<Span>);
+
+pub(crate) struct Snapshot {
+    pub size: Size,
+    files: Vec<Option<Saved>>,
+    linked: Arc<FxHashSet<Symbol>>,
+    written: Origin,
+}
+
+impl Snapshot {
+    pub fn of(document: &Document) -> Self {
+        let save =
+            |it: &Source| (it.file.clone(), it.text.clone(), it.identity.clone(), it.origins.clone(), it.kept.clone());
+        let files = document.files.iter().map(|source| source.as_deref().map(save)).collect();
+        Self { size: document.size(), files, linked: document.linked.clone(), written: document.written }
+    }
+
+    pub fn restore(&self) -> Document {
+        let parse =
+            |(file, text, identity, origins, kept): Saved| Arc::new(Source::parse(file, text, identity, origins, kept));
+        let files = self.files.iter().map(|saved| saved.clone().map(parse)).collect();
+        Document { files, linked: self.linked.clone(), written: self.written, dangling: Arc::default() }
+    }
+}

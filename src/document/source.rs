@@ -1,0 +1,145 @@
+//! One file of a document: its bytes, its text and its tree.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::origins::{Origin, Origins};
+use super::references::Units;
+use crate::File;
+use crate::format::{self, Codec};
+use crate::tree::{Definition, Kind, Mention, NodeId, Removal, Space, Span, Symbol, Tree};
+
+/// What stays the same through every edit of a file.
+#[derive(Debug)]
+pub(super) struct Identity {
+    pub number: u32,
+    pub codec: Codec,
+    pub flatten: bool,
+}
+
+/// A file's text, with the way back to its bytes.
+pub(crate) struct View {
+    text: Arc<String>,
+    identity: Arc<Identity>,
+}
+
+impl View {
+    /// Maps ascending ranges of the text to ranges of the file's bytes.
+    pub fn in_bytes(&self, ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        let codec = &self.identity.codec;
+        if codec.is_identity() {
+            return ranges;
+        }
+        let offsets = codec.byte_offsets(&self.text, ranges.iter().flat_map(|range| [range.start, range.end]));
+        offsets.chunks_exact(2).map(|ends| ends[0]..ends[1]).collect()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub file: File,
+    pub text: Arc<String>,
+    pub tree: Tree,
+    /// Bytes that are not white space.
+    pub solid: usize,
+    /// Ranges that no edit may touch, disjoint and in order.
+    pub kept: Vec<Span>,
+    pub(super) identity: Arc<Identity>,
+    pub(super) origins: Origins,
+    pub(super) units: OnceLock<Units>,
+}
+
+impl Source {
+    pub(super) fn input(file: &File, number: u32, flatten: bool) -> Self {
+        let (codec, view) = Codec::decode(file.bytes(), file.format());
+        let text = view.map(Arc::new).or_else(|| file.utf8().cloned()).unwrap_or_default();
+        let origins = Origins::of_input(number, text.len() as u32);
+        Self::parse(file.clone(), text, Arc::new(Identity { number, codec, flatten }), origins, Vec::new())
+    }
+
+    /// `None` if the file's encoding has no bytes for some of the text.
+    pub(super) fn edited(&self, text: String, origins: Origins, kept: Vec<Span>) -> Option<Self> {
+        let (text, codec) = (Arc::new(text), self.codec());
+        let file = match codec.is_identity() {
+            true => self.file.with_text(text.clone()),
+            false => self.file.with_bytes(codec.encode(&text)?),
+        };
+        Some(Self::parse(file, text, self.identity.clone(), origins, kept))
+    }
+
+    pub(super) fn parse(
+        file: File,
+        text: Arc<String>,
+        identity: Arc<Identity>,
+        origins: Origins,
+        kept: Vec<Span>,
+    ) -> Self {
+        let mut tree = file.format().parse(&text, u64::from(identity.number) << 32, identity.flatten);
+        let named = |path: &std::path::Path| Symbol::global(Space::File, &path.to_string_lossy());
+        tree.definitions.push(Definition { symbol: named(file.path()), node: 0, rooted: file.is_required() });
+        for (node, url) in &tree.links {
+            if let Some(path) = format::resolve(file.path(), url).filter(|path| path != file.path()) {
+                let mention = Mention { symbol: named(&path), node: *node, label: tree[*node].span };
+                tree.mentions.push(mention);
+            }
+        }
+        let solid = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
+        Self { file, text, tree, solid, kept, identity, origins, units: OnceLock::new() }
+    }
+
+    pub fn codec(&self) -> &Codec {
+        &self.identity.codec
+    }
+
+    pub fn view(&self) -> View {
+        View { text: self.text.clone(), identity: self.identity.clone() }
+    }
+
+    pub fn symbol(&self) -> Option<Symbol> {
+        self.tree.definitions.last().map(|definition| definition.symbol)
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text[span.range()]
+    }
+
+    pub fn name(&self, node: NodeId) -> &str {
+        self.slice(self.tree.name(node, &self.text))
+    }
+
+    pub fn attribute(&self, element: NodeId, name: &str) -> Option<NodeId> {
+        self.tree.attributes(element).find(|&attribute| self.name(attribute) == name)
+    }
+
+    /// An attribute's value as it is written.
+    pub fn value(&self, element: NodeId, name: &str) -> Option<&str> {
+        let attribute = self.attribute(element, name)?;
+        Some(if self.tree.is_leaf(attribute) { "" } else { self.slice(self.tree[attribute].inner) })
+    }
+
+    pub fn origin(&self, offset: u32) -> Origin {
+        self.origins.at(offset)
+    }
+
+    /// The first protected range that ends after `span` starts.
+    fn kept_from(&self, span: Span) -> Option<Span> {
+        self.kept.get(self.kept.partition_point(|kept| kept.end <= span.start)).copied()
+    }
+
+    pub fn touches_kept(&self, span: Span) -> bool {
+        !span.is_empty() && self.kept_from(span).is_some_and(|kept| kept.overlaps(span))
+    }
+
+    pub fn is_kept(&self, span: Span) -> bool {
+        self.kept_from(span).is_some_and(|kept| kept.covers(span))
+    }
+
+    /// Whether removing the node is allowed and makes the text smaller.
+    pub fn can_remove(&self, node: NodeId) -> bool {
+        let found = &self.tree[node];
+        match found.kind {
+            Kind::File => !self.file.is_required() && self.kept.is_empty(),
+            _ => found.removal != Removal::Never && found.gain() > 0 && !self.touches_kept(found.span),
+        }
+    }
+}

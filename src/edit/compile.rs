@@ -1,0 +1,147 @@
+//! From operations on nodes to splices in the text.
+
+use rustc_hash::FxHashSet;
+
+use super::splice::{self, Splice};
+use super::{Op, lists, prefixes};
+use crate::tree::{Flags, Kind, NodeId, Removal, Shape, Span, Tree};
+
+/// The disjoint splices, in order, that carry out the operations on one file. With `unprefix`,
+/// names lose a prefix whose declaration is removed.
+pub(crate) fn compile<'a>(
+    tree: &Tree,
+    text: &str,
+    file: u32,
+    ops: impl Iterator<Item = &'a Op>,
+    unprefix: bool,
+) -> Vec<Splice> {
+    let mut compiler = Compiler { tree, text, splices: Vec::new(), removed: Vec::new() };
+    let mut moves_elements = false;
+    for op in ops {
+        match op {
+            Op::Remove(id) => compiler.removed.push(id.node),
+            Op::Hoist(id, by) => compiler.hoist(id.node, *by),
+            Op::Lift(id, of) => compiler.lift(id.node, *of),
+            Op::Splice(_, splice) => compiler.splices.push(Splice::clone(splice)),
+        }
+        moves_elements |= matches!(op, Op::Hoist(..) | Op::Lift(..));
+    }
+    let declarations: Vec<NodeId> =
+        compiler.removed.iter().copied().filter(|&id| tree[id].kind == Kind::Namespace).collect();
+    compiler.remove();
+    let mut splices = splice::disjoint(compiler.splices);
+    let mut more = if unprefix { prefixes::dropped(tree, text, &declarations) } else { Vec::new() };
+    if moves_elements {
+        more.extend(prefixes::carried(tree, text, file, &splices));
+        more.extend(prefixes::renamed_doctype(tree, text, file, &splices));
+    }
+    if more.is_empty() {
+        return splices;
+    }
+    splices.append(&mut more);
+    splice::disjoint(splices)
+}
+
+struct Compiler<'a> {
+    tree: &'a Tree,
+    text: &'a str,
+    splices: Vec<Splice>,
+    removed: Vec<NodeId>,
+}
+
+impl Compiler<'_> {
+    fn replace(&mut self, node: NodeId, span: Span, with: &str) {
+        let kind = self.tree[node].kind;
+        let with = if with.is_empty() { Vec::new() } else { vec![with.into()] };
+        if !span.is_empty() || !with.is_empty() {
+            self.splices.push(Splice::replace(span, with).between_tokens(kind.is_code() || kind.is_attribute()));
+        }
+    }
+
+    /// Cuts all of `node` but `kept`.
+    fn trim(&mut self, node: NodeId, kept: Span, tail: &str) {
+        let span = self.tree[node].span;
+        self.replace(node, Span::new(span.start, kept.start), "");
+        self.replace(node, Span::new(kept.end, span.end), tail);
+    }
+
+    /// A statement that does not end itself needs a semicolon where another follows.
+    fn terminator(&self, node: NodeId, kept: Span) -> &'static str {
+        let rest = self.text[self.tree[node].span.end as usize..].trim_ascii_start();
+        let is_last = rest.is_empty() || rest.starts_with(['}', '<', ';']);
+        let is_closed = self.text[kept.range()].trim_ascii_end().ends_with([';', '}']);
+        if self.tree[node].shape == Shape::Statement && !is_last && !is_closed { ";" } else { "" }
+    }
+
+    fn hoist(&mut self, node: NodeId, by: NodeId) {
+        let kept = self.tree[by].span;
+        self.trim(node, kept, self.terminator(node, kept));
+    }
+
+    fn lift(&mut self, node: NodeId, of: NodeId) {
+        let tree = self.tree;
+        self.trim(node, tree[of].inner, self.terminator(node, tree[of].inner));
+        // Such children, like `xsl:sort`, can stand nowhere else.
+        self.removed
+            .extend(tree.content(of).filter(|&id| (tree[id].kind, tree[id].shape) == (Kind::Element, Shape::Unique)));
+    }
+
+    fn remove(&mut self) {
+        let tree = self.tree;
+        let mut pending = std::mem::take(&mut self.removed);
+        let mut listed = FxHashSet::default();
+        while !pending.is_empty() {
+            let mut parents = Vec::new();
+            for node in pending.drain(..) {
+                match tree[node].removal {
+                    Removal::Never => {}
+                    Removal::Cut => self.replace(node, self.with_trailing_space(node), ""),
+                    Removal::Fill(filler) => self.replace(node, tree[node].span, filler.text()),
+                    Removal::Item | Removal::Branch => parents.extend(listed.insert(node).then_some(tree[node].parent)),
+                }
+            }
+            parents.sort_unstable();
+            parents.dedup();
+            for parent in parents {
+                pending.extend(self.remove_from(parent, &listed));
+            }
+        }
+    }
+
+    /// Gives the nodes that must be removed in place of these children.
+    fn remove_from(&mut self, parent: NodeId, listed: &FxHashSet<NodeId>) -> Vec<NodeId> {
+        let tree = self.tree;
+        let branches: Vec<NodeId> = tree.children(parent).filter(|&id| tree[id].removal == Removal::Branch).collect();
+        if let Some(&first) = branches.first() {
+            let stays = branches.iter().all(|id| listed.contains(id)).then_some(first);
+            for &branch in branches.iter().filter(|&&id| listed.contains(&id) && stays != Some(id)) {
+                self.replace(branch, tree[branch].span, "");
+            }
+            let Some(hollow) = stays else { return Vec::new() };
+            self.replace(hollow, tree[hollow].inner, "");
+            // Its test must not hold, or it would hide what follows.
+            for value in tree.attributes(hollow).filter(|&id| tree[id].removal == Removal::Never) {
+                self.replace(hollow, tree[value].inner, "0");
+            }
+            return Vec::new();
+        }
+        let (cuts, is_emptied) = lists::cuts(tree, self.text, parent, listed);
+        if is_emptied && tree[parent].is(Flags::NEEDS_ITEM) {
+            let mut above = std::iter::once(parent).chain(tree.ancestors(parent));
+            return above.find(|&id| tree[id].removal != Removal::Never).into_iter().collect();
+        }
+        self.splices.extend(cuts.into_iter().map(|span| Splice::cut(span).between_tokens(true)));
+        Vec::new()
+    }
+
+    /// The layout after a statement goes with it, unless the statement before needs that line break.
+    fn with_trailing_space(&self, node: NodeId) -> Span {
+        let span = self.tree[node].span;
+        let is_separated = |c: char| c.is_ascii_whitespace() || "{;>".contains(c);
+        if self.tree[node].kind != Kind::Statement || !self.text[..span.start as usize].ends_with(is_separated) {
+            return span;
+        }
+        let rest = &self.text[span.end as usize..];
+        Span::new(span.start, span.end + (rest.len() - rest.trim_ascii_start().len()) as u32)
+    }
+}

@@ -1,0 +1,26 @@
+//! From links to the files of a case.
+
+use std::path::{Component, Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+/// The path that a relative URL names. `None` if it has a scheme or host, or names no other file.
+pub(super) fn local_path(url: &str) -> Option<PathBuf> {
+    let path = url.trim().split(['#', '?']).next()?;
+    let has_scheme = path.split('/').next()?.contains(':');
+    let is_local = !path.is_empty() && !has_scheme && !path.starts_with('/') && !path.contains('{');
+    is_local.then(|| percent_decode_str(path).decode_utf8_lossy().into_owned().into())
+}
+
+/// Where a link in the file at `base` leads, within the case.
+pub(crate) fn resolve(base: &Path, url: &str) -> Option<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for component in base.parent()?.join(local_path(url)?).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if resolved.file_name().is_some() => _ = resolved.pop(),
+            other => resolved.push(other),
+        }
+    }
+    Some(resolved)
+}

@@ -1,0 +1,183 @@
+//! What well-known XML vocabularies add: scripts and styles, links, schema components and IDs.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::lexical::{escaped_character, split_name};
+use super::tag::{Attribute, Tag};
+use super::{Namespaces, Parser};
+use crate::format::page::{self, Language};
+use crate::tree::{Builder, Coupling, Embedded, Kind, NodeId, Space, Symbol};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Role {
+    #[default]
+    Data,
+    /// An element of XHTML, SVG or MathML, whose `href` only navigates.
+    Page,
+    /// The same, but it loads what it links to.
+    Loader,
+    Code(Language),
+    Include,
+    /// The root of an XML Schema.
+    Schema,
+    /// An element of an XML Schema, with the sort of component that its `name` or `ref` means.
+    Component(&'static str),
+}
+
+#[derive(Default)]
+pub(super) struct Vocabulary<'a> {
+    /// There is a DTD, so an ID must stay for as long as something refers to it.
+    pub validates: bool,
+    ids: FxHashSet<&'a str>,
+    /// Values that may refer to an ID, with their elements and attributes.
+    values: Vec<(&'a str, NodeId, NodeId)>,
+    /// The end of the text that has been read as code.
+    code_end: usize,
+}
+
+impl<'a> Vocabulary<'a> {
+    pub fn enter(
+        &mut self,
+        builder: &mut Builder,
+        tag: &Tag<'a>,
+        node: NodeId,
+        namespaces: &Namespaces,
+        parent: Option<Role>,
+    ) -> Role {
+        let (prefix, local) = split_name(tag.name);
+        let is_page = match namespaces.uri(prefix) {
+            Some("http://www.w3.org/2001/XMLSchema") => return component(builder, tag, node, parent),
+            Some("http://www.w3.org/2001/XInclude") => return Role::Include,
+            Some(
+                "http://www.w3.org/1999/xhtml" | "http://www.w3.org/2000/svg" | "http://www.w3.org/1998/Math/MathML",
+            ) => true,
+            Some(_) => false,
+            None => {
+                matches!(local, "html" | "svg" | "script" | "style")
+                    || matches!(parent, Some(Role::Page | Role::Loader))
+            }
+        };
+        if !is_page {
+            return Role::Data;
+        }
+        builder.mention_selectors(local, node);
+        for words in [tag.get("class"), tag.get("id")].into_iter().flatten() {
+            builder.mention_selectors(words, node);
+        }
+        let language = page::classify(builder, node, local, tag.get("type"), tag.get("rel"));
+        match language {
+            Some(language) => Role::Code(language),
+            None if page::loads_links(local, tag.get("rel")) => Role::Loader,
+            None => Role::Page,
+        }
+    }
+
+    /// Tells whether the value is code or a name, and so not free text.
+    pub fn attribute(
+        &mut self,
+        builder: &mut Builder,
+        text: &str,
+        attribute: &Attribute<'a>,
+        role: Role,
+        (element, node): (NodeId, NodeId),
+    ) -> bool {
+        let (name, value) = (split_name(attribute.name).1, attribute.value);
+        if self.validates && name == "id" {
+            self.ids.insert(value);
+            builder.define(builder.local(Space::Component, value, 0), node, true);
+        } else if self.validates {
+            self.values.push((value, element, node));
+        }
+        match (role, name) {
+            (Role::Include, "href") | (Role::Component(_), "schemaLocation") => builder.link(element, value),
+            (Role::Loader | Role::Code(_), _) if page::is_link(name) => builder.link(element, value),
+            (Role::Page | Role::Loader, _) => {
+                let Some(language) = page::attribute_language(name) else { return false };
+                let code = Embedded::unescaped(text, attribute.value_range.clone(), escaped_character);
+                builder.embed(&code, |builder, code| language.parse(builder, code));
+                return true;
+            }
+            (Role::Component(sort), _) => {
+                let (sort, holder) = match name {
+                    "ref" => (sort, element),
+                    "base" | "itemType" => ("type", builder[element].parent),
+                    "type" | "memberTypes" => ("type", node),
+                    "substitutionGroup" => ("element", node),
+                    _ => return name == "name",
+                };
+                for name in value.split_whitespace() {
+                    builder.mention(component_symbol(sort, name), holder, attribute.value_range.clone());
+                }
+                return true;
+            }
+            _ => {}
+        }
+        false
+    }
+
+    pub fn finish(&self, builder: &mut Builder) {
+        for &(value, element, node) in self.values.iter().filter(|(value, ..)| self.ids.contains(value)) {
+            // A DTD usually requires the attribute of an element that is nothing but a reference.
+            let holder = if builder[element].inner.is_empty() { element } else { node };
+            builder.mention_at(builder.local(Space::Component, value, 0), holder, builder[node].inner);
+        }
+    }
+}
+
+fn component_symbol(sort: &str, name: &str) -> Symbol {
+    Symbol::global(Space::Component, &format!("{sort} {}", split_name(name).1))
+}
+
+fn component(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, parent: Option<Role>) -> Role {
+    builder.couple(Coupling::Tight);
+    let sort = match split_name(tag.name).1 {
+        "schema" => return Role::Schema,
+        "complexType" | "simpleType" => "type",
+        local => {
+            ["element", "attribute", "group", "attributeGroup"].into_iter().find(|&sort| sort == local).unwrap_or("")
+        }
+    };
+    if let (Some(Role::Schema), Some(name)) = (parent, tag.get("name")) {
+        // Any global element may be a document's root.
+        builder.define(component_symbol(sort, name), node, sort == "element");
+    }
+    Role::Component(sort)
+}
+
+impl Parser<'_, '_> {
+    pub(super) fn is_read_as_code(&self, at: usize) -> bool {
+        at < self.vocabulary.code_end
+    }
+
+    /// Reads the text of a script, a style sheet or a text value template, if that is what stands
+    /// at `range`. `inner` differs from it for a CDATA section.
+    pub(super) fn embedded_content(&mut self, range: Range<usize>, inner: Range<usize>) -> bool {
+        if self.is_read_as_code(range.start) {
+            return true;
+        }
+        let is_template = self.stylesheet.as_ref().is_some_and(|sheet| sheet.expands_text());
+        let language = match self.open.last().map(|open| open.role) {
+            Some(Role::Code(language)) => Some(language),
+            _ if is_template => None,
+            _ => return false,
+        };
+        // Code runs on through references, which quick-xml reports one by one.
+        let (code, inner) = if range == inner {
+            let whole = range.start..self.text[range.start..].find('<').map_or(self.text.len(), |at| range.start + at);
+            (Embedded::unescaped(self.text, whole.clone(), escaped_character), whole)
+        } else {
+            (Embedded::verbatim(self.text, inner.clone()), inner)
+        };
+        self.vocabulary.code_end = inner.end;
+        self.builder.open(Kind::Code, inner);
+        self.builder.embed(&code, |builder, code| match (language, &mut self.stylesheet) {
+            (Some(language), _) if !is_template => language.parse(builder, code),
+            (_, Some(stylesheet)) => stylesheet.value_template(builder, code, &self.namespaces),
+            (_, None) => {}
+        });
+        self.builder.close();
+        true
+    }
+}

@@ -1,0 +1,92 @@
+//! How many runs a failure that comes and goes calls for. No I/O here.
+
+/// A case that shows the failure this many times more rarely than the input is not worth having.
+const RARER: f64 = 5.0;
+
+/// Runs on one case.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sample {
+    pub runs: usize,
+    pub hits: usize,
+}
+
+impl Sample {
+    pub fn add(&mut self, is_hit: bool) {
+        self.runs += 1;
+        self.hits += usize::from(is_hit);
+    }
+
+    pub fn is_steady(self) -> bool {
+        self.hits == self.runs
+    }
+
+    /// Whether the rate is known to within about a factor of two.
+    pub fn is_enough(self) -> bool {
+        self.hits >= 6 || self.runs >= 40 || (self.hits == 0 && self.runs >= 20)
+    }
+
+    pub fn rate(self) -> f64 {
+        self.hits as f64 / self.runs.max(1) as f64
+    }
+}
+
+/// When the runs on a candidate are enough.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Rule {
+    /// One hit within this many runs.
+    AnyOf(usize),
+    /// Wald's sequential test of this rate against a much rarer one.
+    Rate(f64),
+}
+
+impl Rule {
+    pub fn for_input(input: Sample) -> Self {
+        // On the low side, as too high a rate would turn good candidates down.
+        Self::Rate(((input.hits as f64 - 0.5) / input.runs.max(1) as f64).clamp(0.02, 0.9))
+    }
+
+    /// `None` while more runs are called for.
+    pub fn decide(self, sample: Sample) -> Option<bool> {
+        match self {
+            Self::AnyOf(most) => (sample.hits > 0 || sample.runs >= most).then_some(sample.hits > 0),
+            Self::Rate(rate) => {
+                let per_miss = ((1.0 - rate) / (1.0 - rate / RARER)).ln();
+                let evidence = sample.hits as f64 * RARER.ln() + (sample.runs - sample.hits) as f64 * per_miss;
+                // Either mistake happens about one time in twenty. A second search makes up for a wrong no.
+                (evidence.abs() >= 2.8 || sample.runs as f64 > 20.0 / rate).then_some(evidence > 0.0)
+            }
+        }
+    }
+}
+
+/// Notices when far fewer candidates fail than the search expects, as happens with a flaky test.
+#[derive(Default)]
+pub(super) struct Watch {
+    /// The log of how much better a test that misses two times in three explains the latest runs.
+    evidence: f64,
+    checks: usize,
+}
+
+impl Watch {
+    /// With the second run on the input and the last on the result, a steady test pays five.
+    const MOST_CHECKS: usize = 3;
+
+    pub fn observe(&mut self, chance: f32, is_hit: bool) {
+        let chance = f64::from(chance).min(0.6);
+        let ratio = if is_hit { 1.0 / 3.0 } else { (1.0 - chance / 3.0) / (1.0 - chance) };
+        self.evidence = (self.evidence + ratio.ln()).max(0.0);
+    }
+
+    /// Whether the best case should be run again now.
+    pub fn is_alarmed(&self) -> bool {
+        self.evidence > 3.0 && self.checks < Self::MOST_CHECKS
+    }
+
+    pub fn is_unchecked(&self) -> bool {
+        self.checks == 0
+    }
+
+    pub fn checked(&mut self) {
+        (self.evidence, self.checks) = (0.0, self.checks + 1);
+    }
+}

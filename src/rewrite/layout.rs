@@ -1,0 +1,79 @@
+//! Lays a result out for reading. Only white space is added.
+
+use super::replace;
+use crate::Format;
+use crate::document::{Care, Document, Source};
+use crate::edit::{Op, Piece};
+use crate::format::is_same_page;
+use crate::tree::{Kind, NodeId, Span};
+
+/// What is shorter than this stays on one line.
+const LONGEST_LINE: u32 = 60;
+const DEEPEST_INDENT: usize = 16;
+/// Nobody reads a larger result, and comparing pages is slow where they nest deeply.
+const LARGEST: usize = 64 * 1024;
+
+/// `None` if there is nothing to change.
+pub(crate) fn laid_out(document: &Document) -> Option<Document> {
+    let is_readable = |source: &Source| source.text.len() <= LARGEST && source.file.format() != Format::Text;
+    let mut result = document.clone();
+    for (file, source) in
+        document.sources().filter(|(_, source)| is_readable(source) && source.tree.faults.ill_formed.is_none())
+    {
+        let is_faithful = |edited: &Document| {
+            source.file.format() != Format::Html || is_same_page(&source.text, &edited.source(file).text)
+        };
+        result = result.edit(&breaks(source, file), Care::Syntax).filter(is_faithful).unwrap_or(result);
+    }
+    (result.case() != document.case()).then_some(result)
+}
+
+/// Whether each child of the node gets a line of its own.
+fn is_spread(source: &Source, id: NodeId) -> bool {
+    let (tree, node) = (&source.tree, &source.tree[id]);
+    let is_text = |child: NodeId| matches!(tree[child].kind, Kind::Text | Kind::Reference | Kind::Cdata | Kind::Space);
+    let keeps_space = || ["pre", "textarea"].contains(&source.name(id)) || source.attribute(id, "xml:space").is_some();
+    let can_spread = match node.kind {
+        Kind::Element => !keeps_space(),
+        kind => matches!(kind, Kind::File | Kind::Code | Kind::Block),
+    };
+    let is_long = node.span.len() > LONGEST_LINE || source.slice(node.span).contains('\n');
+    can_spread && is_long && tree.content(id).next().is_some() && !tree.content(id).any(is_text)
+}
+
+fn breaks(source: &Source, file: u32) -> Vec<Op> {
+    let (tree, text) = (&source.tree, source.text.as_str());
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let mut wanted: Vec<(u32, usize)> = Vec::new();
+    // For each node, the indent of the line that it starts on. `None` within text that must stay.
+    let mut indents: Vec<Option<usize>> = vec![Some(0); tree.len() as usize];
+    for id in tree.ids() {
+        let (node, indent) = (&tree[id], indents[id as usize]);
+        let spread = indent.filter(|_| is_spread(source, id));
+        let inner = spread.map(|indent| indent + usize::from(matches!(node.kind, Kind::Element | Kind::Block)));
+        for child in tree.children(id) {
+            let is_inline = tree[child].kind.is_attribute() || (node.kind == Kind::Element && spread.is_none());
+            indents[child as usize] = if is_inline { None } else { inner.or(indent) };
+            wanted.extend(inner.filter(|_| !is_inline).map(|inner| (tree[child].span.start, inner)));
+        }
+        wanted.extend(spread.filter(|_| node.inner.end < node.span.end).map(|indent| (node.inner.end, indent)));
+    }
+    wanted.retain(|&(at, _)| at > 0);
+    if !wanted.is_empty() {
+        wanted.push((text.len() as u32, 0));
+    }
+    let with_space = |at: u32| {
+        let (before, after) = text.split_at(at as usize);
+        Span::from(before.trim_ascii_end().len()..text.len() - after.trim_ascii_start().len())
+    };
+    let mut lines: Vec<(Span, usize)> = wanted.into_iter().map(|(at, indent)| (with_space(at), indent)).collect();
+    lines.sort_unstable();
+    lines.dedup_by_key(|line| line.0);
+    lines.retain(|&(span, _)| {
+        !source.touches_kept(span) && !source.is_kept(Span::new(span.start.saturating_sub(1), span.end + 1))
+    });
+    let line = |(span, indent): (Span, usize)| {
+        replace(file, span, vec![Piece::Text(line_end.to_owned() + &"  ".repeat(indent.min(DEEPEST_INDENT)))])
+    };
+    lines.into_iter().map(line).collect()
+}

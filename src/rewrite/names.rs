@@ -1,0 +1,117 @@
+//! Putting what a name stands for in the places of its uses.
+
+use rustc_hash::FxHashMap;
+
+use super::{Rewrite, replace};
+use crate::document::{Document, Source};
+use crate::edit::{Id, Op, Piece, Splice};
+use crate::tree::{Flags, Kind, Mention, NodeId, Removal, Shape, Space, Symbol};
+
+/// With more uses than this, the name is the shorter form.
+const MOST_USES: usize = 4;
+
+/// Puts what a definition stands for in the place of one mention, in the given file.
+type Inliner = fn(&Document, Id, u32, &Mention) -> Option<Op>;
+
+pub(super) fn uses(document: &Document) -> FxHashMap<Symbol, Vec<(u32, Mention)>> {
+    let mut uses: FxHashMap<Symbol, Vec<_>> = FxHashMap::default();
+    for (file, source) in document.sources() {
+        let named =
+            source.tree.mentions.iter().filter(|it| !matches!(it.symbol.space, Space::Prefix | Space::Selector));
+        named.for_each(|mention| uses.entry(mention.symbol).or_default().push((file, *mention)));
+    }
+    uses
+}
+
+pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
+    let (uses, mut rewrites) = (uses(document), Vec::new());
+    for (file, source) in document.sources() {
+        for definition in &source.tree.definitions {
+            let id = Id { file, node: definition.node };
+            let Some(found) = uses.get(&definition.symbol).filter(|found| found.len() <= MOST_USES) else { continue };
+            let (words, inline): (_, Inliner) = match definition.symbol.space {
+                Space::Entity => ("expand", entity),
+                Space::Variable => ("inline", variable),
+                Space::Script => ("inline", script),
+                _ => continue,
+            };
+            let is_recursive = found.iter().any(|(at, it)| *at == file && source.tree.holds(id.node, it.node));
+            let ops: Option<Vec<Op>> = found.iter().map(|(at, mention)| inline(document, id, *at, mention)).collect();
+            if let Some(ops) = ops.filter(|_| !is_recursive) {
+                // A copy would miss the edits that another of these makes within it.
+                rewrites.push(Rewrite::new(id, words, 0.3, [ops, vec![Op::Remove(id)]].concat()).solo(0));
+            }
+        }
+        rewrites.extend(source.tree.ids().filter_map(|node| literal(source, Id { file, node })));
+    }
+    rewrites
+}
+
+fn entity(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<Op> {
+    let value = document.children(id).next()?;
+    Some(replace(file, mention.label, vec![Piece::Text(document.text(value).to_owned())]))
+}
+
+/// An expression's text, in parentheses if an operator could take it apart where it goes.
+fn operand(document: &Document, value: Id, is_alone: bool) -> Vec<Piece> {
+    let text = document.text(value);
+    let is_compound = !document.source(value.file).tree.is_leaf(value.node)
+        && (document[value].is(Flags::NEEDS_ITEM) || !text.ends_with([')', ']']));
+    let copy = Piece::Copy(value.file, document[value].span);
+    if is_compound && !is_alone { vec!["(".into(), copy, ")".into()] } else { vec![copy] }
+}
+
+fn variable(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<Op> {
+    let (source, site) = (document.source(id.file), document.source(file));
+    let parent = site.tree[mention.node].parent;
+    let is_whole = site.tree[parent].kind == Kind::Value;
+    let with = match source.attribute(id.node, "select") {
+        _ if document[id].kind != Kind::Element => return None,
+        Some(select) => {
+            let is_alone = is_whole
+                || site.tree[parent].kind == Kind::Part
+                || site.slice(site.tree[parent].span).ends_with(')') && !site.tree[parent].is(Flags::NEEDS_ITEM);
+            operand(document, id.at(source.tree.descendants(select).nth(1)?), is_alone)
+        }
+        None if source.slice(document[id].inner).trim_ascii().is_empty() => vec!["''".into()],
+        None => {
+            let element = site.tree.ancestors(mention.node).find(|&it| site.tree[it].kind == Kind::Element)?;
+            let content = vec![Piece::Copy(id.file, document[id].inner)];
+            return (is_whole && site.name(element).ends_with("-of"))
+                .then(|| replace(file, site.tree[element].span, content));
+        }
+    };
+    Some(Op::splice(file, Splice::replace(mention.label, with).between_tokens(true)))
+}
+
+fn script(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<Op> {
+    let (last, site) = (document.children(id).last()?, document.source(file));
+    let statement = site.tree[mention.node].span;
+    let is_call = statement.start == mention.label.start && site.text[mention.label.end as usize..].starts_with('(');
+    let is_assigned = site.text[mention.label.end as usize..]
+        .trim_start()
+        .strip_prefix('=')
+        .is_some_and(|rest| !rest.starts_with('='));
+    match document[last].kind {
+        Kind::Block if is_call => {
+            Some(replace(file, statement, vec![Piece::Copy(id.file, document[last].inner), ";".into()]))
+        }
+        Kind::Expression if !is_assigned => {
+            Some(Op::splice(file, Splice::replace(mention.label, operand(document, last, false)).between_tokens(true)))
+        }
+        _ => None,
+    }
+}
+
+/// An operand that may not go may still give way to a number.
+fn literal(source: &Source, id: Id) -> Option<Rewrite> {
+    let (node, parent): (_, NodeId) = (&source.tree[id.node], source.tree[id.node].parent);
+    let before = source.text[..node.span.start as usize].trim_end();
+    let is_step =
+        before.ends_with(['/', '|']) || source.text[node.span.end as usize..].trim_start().starts_with(['/', '|']);
+    let is_operand =
+        node.removal == Removal::Item && node.shape == Shape::Expression && source.tree[parent].kind.is_code();
+    let one = Splice::replace(node.span, vec!["1".into()]).between_tokens(true);
+    (is_operand && !is_step && node.span.len() > 6)
+        .then(|| Rewrite::new(id, "put 1 for", 0.6, vec![Op::splice(id.file, one)]).solo(0))
+}

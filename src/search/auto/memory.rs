@@ -1,0 +1,177 @@
+//! What the runs so far have shown.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::moves::{Action, Move};
+use crate::Outcome;
+use crate::document::{Document, Key, Origin};
+use crate::edit::Id;
+use crate::tree::Kind;
+
+/// How many outcomes it takes for experience with a class to outweigh its prior risks.
+const TRUST_IN_PRIOR: f32 = 3.0;
+
+/// A move that the failure does not survive.
+#[derive(Clone, Copy)]
+struct Settled {
+    version: u32,
+    /// Something else went wrong, so it may work once other parts are gone.
+    is_doubtful: bool,
+}
+
+/// Moves that the failure did not survive together, with their risks.
+#[derive(Clone)]
+struct Suspect {
+    risks: Arc<FxHashMap<Key, f32>>,
+    outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Experience {
+    expected: f32,
+    settled: f32,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Memory {
+    settled: FxHashMap<Key, Settled>,
+    /// Moves that give no valid, smaller candidate, with the version that showed it.
+    blocked: FxHashMap<Key, u32>,
+    done: FxHashSet<Key>,
+    suspects: Vec<Suspect>,
+    experience: FxHashMap<u32, Experience>,
+    first_sizes: FxHashMap<Key, f32>,
+    /// Needed text by the origins of its ends. It keeps its key while it is trimmed.
+    texts: BTreeMap<Origin, (Origin, Key)>,
+    /// Counts accepted candidates.
+    pub version: u32,
+    /// The last version that may have changed what other parts are needed for.
+    disturbed: u32,
+}
+
+impl Memory {
+    pub fn key(&self, document: &Document, id: Id) -> Key {
+        if document[id].kind == Kind::Text && !self.texts.is_empty() {
+            let space = document[id].span.len() - document.text(id).trim_ascii_start().len() as u32;
+            let origin = document.source(id.file).origin(document[id].span.start + space);
+            if let Some((_, &(_, key))) =
+                self.texts.range(..=origin).next_back().filter(|(_, (last, _))| origin <= *last)
+            {
+                return key;
+            }
+        }
+        document.key(id)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.settled.is_empty() && self.suspects.is_empty() && self.blocked.is_empty()
+    }
+
+    pub fn is_settled(&self, key: Key) -> bool {
+        self.settled.contains_key(&key)
+    }
+
+    pub fn is_blocked(&self, key: Key) -> bool {
+        self.blocked.contains_key(&key)
+    }
+
+    pub fn is_open(&self, key: Key) -> bool {
+        !self.is_settled(key) && !self.is_blocked(key) && !self.done.contains(&key)
+    }
+
+    /// Whether the document has changed in a way that could let a failed move work.
+    pub fn is_stale(&self, key: Key) -> bool {
+        match (self.blocked.get(&key), self.settled.get(&key)) {
+            (Some(&version), _) => version < self.version,
+            (_, Some(settled)) => settled.version < if settled.is_doubtful { self.version } else { self.disturbed },
+            _ => false,
+        }
+    }
+
+    /// Whether `key` is met for the first time.
+    pub fn finish(&mut self, key: Key) -> bool {
+        self.done.insert(key)
+    }
+
+    /// The largest size that the list with this key has had.
+    pub fn first_size(&mut self, key: Key, size: f32) -> f32 {
+        let first = self.first_sizes.entry(key).or_default();
+        *first = first.max(size);
+        *first
+    }
+
+    pub fn adjusted(&self, next: &Move) -> f32 {
+        let Experience { expected, settled } = self.experience.get(&next.class).copied().unwrap_or_default();
+        (next.risk * (settled + TRUST_IN_PRIOR) / (expected + TRUST_IN_PRIOR)).min(0.95)
+    }
+
+    pub fn suspect_count(&self) -> usize {
+        self.suspects.len()
+    }
+
+    /// The suspect group that a move is in, and its risk there.
+    pub fn suspicion(&self, key: Key) -> Option<(usize, f32)> {
+        self.suspects.iter().enumerate().find_map(|(index, suspect)| Some((index, *suspect.risks.get(&key)?)))
+    }
+
+    /// Whether the failure has survived all other moves of its group.
+    pub fn is_last_suspect(&self, key: Key) -> bool {
+        self.suspects.iter().any(|suspect| suspect.risks.len() == 1 && suspect.risks.contains_key(&key))
+    }
+
+    /// A smaller group explains the one that it came from, whose other moves are unknown again.
+    fn release(&mut self, key: Key) -> Option<Suspect> {
+        self.suspicion(key).map(|(index, _)| self.suspects.remove(index))
+    }
+
+    pub fn suspect(&mut self, mut risks: FxHashMap<Key, f32>, outcome: Outcome) {
+        if let Some(outer) = risks.keys().next().and_then(|&key| self.release(key)) {
+            risks.iter_mut().for_each(|(key, risk)| *risk = outer.risks.get(key).copied().unwrap_or(*risk));
+        }
+        self.suspects.push(Suspect { risks: Arc::new(risks), outcome });
+    }
+
+    /// `outcome` is `None` where the move is all that is left of a suspect group.
+    pub fn settle(&mut self, document: &Document, failed: &Move, outcome: Option<Outcome>) {
+        let group = self.release(failed.key);
+        let is_doubtful = outcome.or(group.map(|group| group.outcome)) != Some(Outcome::Passes);
+        self.blocked.remove(&failed.key);
+        if self.settled.insert(failed.key, Settled { version: self.version, is_doubtful }).is_none() {
+            let experience = self.experience.entry(failed.class).or_default();
+            experience.expected += failed.risk;
+            experience.settled += 1.0;
+        }
+        if let (Action::Remove, Kind::Text) = (&failed.action, document[failed.id].kind) {
+            let (source, span) = (document.source(failed.id.file), document[failed.id].span);
+            self.texts.insert(source.origin(span.start), (source.origin(span.end - 1), failed.key));
+        }
+    }
+
+    pub fn block(&mut self, key: Key) {
+        self.release(key);
+        self.blocked.insert(key, self.version);
+    }
+
+    pub fn accept(&mut self, moves: &[Move], disturbs: bool) {
+        self.version += 1;
+        self.disturbed = if disturbs { self.version } else { self.disturbed };
+        if let Some((index, _)) = moves.first().and_then(|first| self.suspicion(first.key)) {
+            let risks = Arc::make_mut(&mut self.suspects[index].risks);
+            moves.iter().for_each(|next| _ = risks.remove(&next.key));
+            self.suspects.retain(|suspect| !suspect.risks.is_empty());
+        }
+        for next in moves {
+            self.experience.entry(next.class).or_default().expected += next.risk;
+            if let (Action::Edit(..), 0) = (&next.action, next.id.node) {
+                self.done.insert(next.key);
+            }
+        }
+        if let [only] = moves {
+            self.settled.remove(&only.key);
+            self.blocked.remove(&only.key);
+        }
+    }
+}

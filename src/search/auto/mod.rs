@@ -1,0 +1,123 @@
+//! The default search.
+//!
+//! Each stage lists its moves, with the risk that the failure needs what each would take. A run
+//! tries as many moves together as give it an even chance, since that run tells the most.
+
+mod attributes;
+mod hoists;
+mod lookahead;
+mod memory;
+mod moves;
+mod outline;
+mod prune;
+mod retest;
+mod stages;
+mod sweeps;
+mod values;
+
+use self::memory::Memory;
+use self::moves::{Action, Move};
+use self::outline::Outline;
+use self::stages::{STAGES, Stage};
+use super::{Candidate, Lab, Stop, Strategy, describe};
+use crate::Outcome;
+use crate::document::{Care, Document};
+use crate::edit::Op;
+use crate::tree::Spaces;
+
+pub(super) fn search(document: Document, strategy: &Strategy, lab: &mut dyn Lab) -> Result<(), Stop> {
+    let mut search = Search { memory: Memory::default(), document, strategy };
+    while let Some(proposal) = search.propose() {
+        let ahead = lookahead::likely_next(&search, &proposal, lab);
+        let outcome = lab.test(&proposal.candidate, &ahead)?;
+        search.learn(&proposal, outcome);
+    }
+    Ok(())
+}
+
+/// The whole state of a search, so that a copy can look ahead.
+#[derive(Clone)]
+struct Search<'a> {
+    document: Document,
+    memory: Memory,
+    strategy: &'a Strategy,
+}
+
+struct Proposal {
+    candidate: Candidate,
+    stage: Stage,
+    moves: Vec<Move>,
+}
+
+impl Search<'_> {
+    fn propose(&mut self) -> Option<Proposal> {
+        loop {
+            let document = self.document.clone();
+            let outline = Outline::new(&document, &self.memory, self.strategy);
+            let (stage, moves) = STAGES.iter().find_map(|&stage| {
+                let moves = stage.moves(&outline, &mut self.memory);
+                (!moves.is_empty()).then_some((stage, moves))
+            })?;
+            drop(outline);
+            if let Some(culprit) = moves.iter().find(|next| self.memory.is_last_suspect(next.key)) {
+                self.memory.settle(&document, culprit, None);
+                continue;
+            }
+            let (mut moves, chance) = moves::choose(moves, &self.memory);
+            // Finding out what cannot even be built costs no run.
+            while !moves.is_empty() {
+                if let Some(candidate) = self.candidate(stage, &moves, chance) {
+                    return Some(Proposal { candidate, stage, moves });
+                }
+                if let [only] = &moves[..] {
+                    self.memory.block(only.key);
+                }
+                moves.truncate(moves.len() / 2);
+            }
+        }
+    }
+
+    fn candidate(&self, stage: Stage, moves: &[Move], chance: f32) -> Option<Candidate> {
+        let mut collected =
+            if stage.collects() { sweeps::collected(&self.memory, self.strategy) } else { Spaces::default() };
+        let mut ops = Vec::with_capacity(moves.len());
+        for next in moves {
+            match &next.action {
+                Action::Remove => ops.push(Op::Remove(next.id)),
+                Action::Edit(_, more) => ops.extend_from_slice(more),
+                Action::Collect(space) => collected = collected.with(*space),
+            }
+        }
+        let care = if stage == Stage::EachNode { Care::Syntax } else { Care::References(collected) };
+        let document = self.document.edit(&ops, care).filter(|edited| edited.size() < self.document.size())?;
+        let first = moves.first()?;
+        let mut edit = match &first.action {
+            Action::Remove => format!("remove {}", describe(&self.document, first.id)),
+            Action::Edit(words, _) if first.id.node == 0 => (*words).to_owned(),
+            Action::Edit(words, _) => format!("{words} {}", describe(&self.document, first.id)),
+            Action::Collect(space) => format!("remove {}", space.unused()),
+        };
+        if moves.len() > 1 {
+            edit += &format!(", and {} more", moves.len() - 1);
+        }
+        Some(Candidate { document, step: stage.step(), edit, chance })
+    }
+
+    fn learn(&mut self, proposal: &Proposal, outcome: Outcome) {
+        let Proposal { candidate, stage, moves } = proposal;
+        let (document, memory) = (&self.document, &mut self.memory);
+        match (outcome, &moves[..]) {
+            (Outcome::Fails, _) => {
+                memory.accept(moves, stage.disturbs(document));
+                self.document = candidate.document.clone();
+            }
+            (_, [only]) => {
+                memory.settle(document, only, Some(outcome));
+                if let (Stage::Categories, Action::Edit(_, ops)) = (stage, &only.action) {
+                    memory.suspect(sweeps::members(document, ops), outcome);
+                }
+            }
+            _ => memory.suspect(moves.iter().map(|next| (next.key, next.risk)).collect(), outcome),
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! What is known about each node of the current document, and what follows from it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::memory::Memory;
+use super::sweeps;
+use crate::document::Document;
+use crate::edit::Id;
+use crate::search::{Pass, Strategy};
+use crate::tree::{Flags, Kind, NodeId, Space, Symbol};
+
+/// An expression this long is worth cutting before the markup around it.
+const LARGE_EXPRESSION: u32 = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Mark {
+    Unknown,
+    /// Its removal gives no valid candidate.
+    Blocked,
+    /// Its removal is part of a group that failed.
+    Suspect,
+    /// It holds some suspects.
+    Opened,
+    /// Its removal failed, or must fail, as that of something that it holds or serves did.
+    Needed,
+}
+
+/// The stage of the search that removes a node.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Layer {
+    Structure,
+    Attributes,
+    Code,
+}
+
+pub(super) struct Outline<'a> {
+    pub document: &'a Document,
+    pub strategy: &'a Strategy,
+    marks: Vec<Vec<Mark>>,
+    /// The bytes of the files that a node links to.
+    linked_bytes: FxHashMap<Id, u32>,
+    /// Definitions that will go with their uses, unless one of those proves needed.
+    waiting: FxHashSet<Id>,
+    /// Definitions that a needed node may use, with the chance that it does.
+    wanted: FxHashMap<Id, f32>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(document: &'a Document, memory: &Memory, strategy: &'a Strategy) -> Self {
+        let mut marks = Vec::new();
+        for (file, source) in document.sources() {
+            marks.resize(file as usize, Vec::new());
+            marks.push(vec![Mark::Unknown; source.tree.len() as usize]);
+        }
+        let (linked_bytes, waiting, wanted) = Default::default();
+        let mut outline = Self { document, strategy, marks, linked_bytes, waiting, wanted };
+        outline.read(memory);
+        outline.follow_references(memory);
+        outline.weigh_links();
+        outline
+    }
+
+    pub fn mark(&self, id: Id) -> Mark {
+        self.marks[id.file as usize][id.node as usize]
+    }
+
+    /// Marks a node and its ancestors.
+    fn raise(&mut self, id: Id, mark: Mark) {
+        let (tree, marks) = (&self.document.source(id.file).tree, &mut self.marks[id.file as usize]);
+        for node in std::iter::once(id.node).chain(tree.ancestors(id.node)) {
+            if marks[node as usize] >= mark {
+                break;
+            }
+            marks[node as usize] = mark;
+        }
+    }
+
+    fn read(&mut self, memory: &Memory) {
+        let document = self.document;
+        // The first and last member of each suspect group.
+        let mut ends: Vec<Option<(Id, Id)>> = vec![None; memory.suspect_count()];
+        for id in document.ids().take(if memory.is_blank() { 0 } else { usize::MAX }) {
+            let key = memory.key(document, id);
+            if memory.is_blocked(key) {
+                self.marks[id.file as usize][id.node as usize] = Mark::Blocked;
+            } else if memory.is_settled(key) {
+                self.raise(id, Mark::Needed);
+            } else if let Some((group, _)) = memory.suspicion(key) {
+                if id.node != 0 {
+                    self.raise(id.at(document[id].parent), Mark::Opened);
+                }
+                self.marks[id.file as usize][id.node as usize] = Mark::Suspect;
+                ends[group] = Some((ends[group].map_or(id, |(first, _)| first), id));
+            }
+        }
+        for (first, last) in ends.into_iter().flatten().filter(|(first, last)| first.file == last.file) {
+            let tree = &document.source(first.file).tree;
+            if let Some(holder) = tree.ancestors(last.node).find(|&outer| tree.holds(outer, first.node)) {
+                self.raise(first.at(holder), Mark::Needed);
+            }
+        }
+        for (file, source) in document.sources() {
+            if source.file.is_required() {
+                self.raise(Id::root(file), Mark::Needed);
+            }
+            for node in source.tree.ids().take(if source.kept.is_empty() { 0 } else { usize::MAX }) {
+                if source.touches_kept(source.tree[node].span) {
+                    self.raise(Id { file, node }, Mark::Needed);
+                }
+            }
+        }
+    }
+
+    /// A definition whose use is needed is needed too, with no run to show it.
+    fn follow_references(&mut self, memory: &Memory) {
+        let (document, spaces) = (self.document, sweeps::collected(memory, self.strategy));
+        let (mut definitions, mut rooted) = (FxHashMap::<Symbol, Vec<Id>>::default(), FxHashSet::default());
+        for (file, source) in document.sources() {
+            for definition in source.tree.definitions.iter().filter(|it| it.symbol.space != Space::Prefix) {
+                let id = Id { file, node: definition.node };
+                definitions.entry(definition.symbol).or_default().push(id);
+                match !definition.rooted && document.is_collectable(id, definition.symbol, spaces) {
+                    true => self.waiting.insert(id),
+                    false => rooted.insert(id),
+                };
+            }
+        }
+        self.waiting.retain(|id| !rooted.contains(id));
+        let mut is_changed = !definitions.is_empty();
+        while std::mem::take(&mut is_changed) {
+            let mut links: FxHashMap<Symbol, Option<Id>> = FxHashMap::default();
+            for (file, source) in document.sources() {
+                for mention in source.tree.mentions.iter().filter(|it| it.symbol.space != Space::Prefix) {
+                    let (id, space) = (Id { file, node: mention.node }, mention.symbol.space);
+                    if space == Space::File {
+                        links.entry(mention.symbol).and_modify(|only| *only = None).or_insert(Some(id));
+                    }
+                    let Some(found) = self.is_needed(id).then(|| definitions.remove(&mention.symbol)).flatten() else {
+                        continue;
+                    };
+                    if let ([only], true) = (&found[..], space.cascades()) {
+                        self.raise(*only, Mark::Needed);
+                        is_changed = true;
+                    }
+                    let chance = if space == Space::Selector { 0.0 } else { 0.6 / found.len() as f32 };
+                    self.wanted.extend(found.into_iter().map(|id| (id, chance)));
+                }
+            }
+            for (file, source) in document.sources() {
+                let only_link = source.symbol().and_then(|symbol| *links.get(&symbol)?);
+                let is_needed = self.mark(Id::root(file)) == Mark::Needed && self.waiting.contains(&Id::root(file));
+                if let Some(link) = only_link.filter(|&link| is_needed && self.mark(link) != Mark::Needed) {
+                    self.raise(link, Mark::Needed);
+                    is_changed = true;
+                }
+            }
+        }
+    }
+
+    fn weigh_links(&mut self) {
+        let document = self.document;
+        let mut unreached: FxHashMap<Symbol, u32> =
+            document.sources().skip(1).filter_map(|(file, source)| Some((source.symbol()?, file))).collect();
+        let (mut reached, mut next): (Vec<(u32, Option<Id>)>, usize) = (vec![(0, None)], 0);
+        while let Some(&(file, _)) = reached.get(next).filter(|_| !unreached.is_empty()) {
+            let links =
+                document.source(file).tree.mentions.iter().rev().take_while(|it| it.symbol.space == Space::File);
+            reached
+                .extend(links.filter_map(|it| Some((unreached.remove(&it.symbol)?, Some(Id { file, node: it.node })))));
+            next += 1;
+        }
+        for (file, link) in reached.into_iter().rev() {
+            let (Some(link), bytes) = (link, self.bytes(Id::root(file))) else { continue };
+            for node in std::iter::once(link.node).chain(document.source(link.file).tree.ancestors(link.node)) {
+                let linked = self.linked_bytes.entry(link.at(node)).or_default();
+                *linked = linked.saturating_add(bytes);
+            }
+        }
+    }
+
+    /// With the files that it links to.
+    pub fn bytes(&self, id: Id) -> u32 {
+        self.document[id].span.len().saturating_add(self.linked_bytes.get(&id).copied().unwrap_or(0))
+    }
+
+    pub fn is_waiting(&self, id: Id) -> bool {
+        self.waiting.contains(&id) && !self.wanted.contains_key(&id)
+    }
+
+    pub fn is_follower(&self, id: Id) -> bool {
+        self.waiting.contains(&id)
+    }
+
+    pub fn wanted(&self, id: Id) -> f32 {
+        self.wanted.get(&id).copied().unwrap_or(0.0)
+    }
+
+    /// Whether it is needed, or stays for as long as a needed ancestor does.
+    pub fn is_needed(&self, id: Id) -> bool {
+        let mut above = std::iter::once(id.node).chain(self.document.source(id.file).tree.ancestors(id.node));
+        let decides = |&node: &NodeId| self.mark(id.at(node)) == Mark::Needed || !self.is_fixed(id.at(node));
+        above.find(decides).is_some_and(|node| self.mark(id.at(node)) == Mark::Needed)
+    }
+
+    /// Whether the search does not try to remove it, and looks at its children in its place.
+    pub fn is_fixed(&self, id: Id) -> bool {
+        let (node, skip) = (&self.document[id], &self.strategy.skip);
+        let is_skipped = || skip.contains(if node.kind.is_attribute() { &Pass::Attributes } else { &Pass::Prune });
+        // One byte of code is not worth a run.
+        let is_petty = node.kind.is_code() && node.removal != crate::tree::Removal::Item && node.gain() < 2;
+        let is_name = || node.kind == Kind::Expression && self.document.text(id).starts_with('$');
+        !self.document.can_remove(id)
+            || node.kind == Kind::Value
+            || self.mark(id) == Mark::Blocked
+            || (!skip.is_empty() && is_skipped())
+            || (is_petty && !is_name())
+    }
+
+    /// `None` for white space, which the last stages see to.
+    pub fn layer(&self, id: Id) -> Option<Layer> {
+        let (tree, node) = (&self.document.source(id.file).tree, &self.document[id]);
+        let holds_block = || tree.descendants(id.node).any(|inner| tree[inner].kind == Kind::Block);
+        match node.kind {
+            Kind::Space => None,
+            _ if id.node != 0 && tree[node.parent].is(Flags::TEXTUAL) => None,
+            Kind::Attribute | Kind::Namespace | Kind::Value => Some(Layer::Attributes),
+            Kind::Part if tree[node.parent].kind == Kind::Declaration => Some(Layer::Attributes),
+            Kind::Expression | Kind::Part if node.span.len() < LARGE_EXPRESSION && !holds_block() => Some(Layer::Code),
+            _ => Some(Layer::Structure),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Removing nodes: which ones are next, and how likely the failure is to need each.
+//!
+//! Moves come last node first, a parent after its children. So uses go before their definitions,
+//! and any first part of the list leaves a whole tree.
+
+use super::memory::Memory;
+use super::moves::{Action, Move};
+use super::outline::{Layer, Mark, Outline};
+use crate::document::key_of;
+use crate::edit::Id;
+use crate::tree::{Coupling, Flags, Kind, Removal};
+
+enum Step {
+    /// A node and the chance that it is needed.
+    Visit(Id, f32),
+    Offer(Move),
+}
+
+struct Walk<'a, 'b> {
+    outline: &'a Outline<'a>,
+    memory: &'b mut Memory,
+    layer: Layer,
+    /// Whether definitions wait to hear about their uses.
+    is_patient: bool,
+}
+
+pub(super) fn moves(outline: &Outline<'_>, memory: &mut Memory, layer: Layer, is_patient: bool) -> Vec<Move> {
+    let mut walk = Walk { outline, memory, layer, is_patient };
+    let files = outline.document.sources().count() as f32;
+    let roots = outline.document.sources().map(|(file, _)| Id::root(file));
+    let roots = roots.filter(|&root| walk.is_entered(root));
+    let mut pending: Vec<Step> = roots.map(|root| Step::Visit(root, outline.wanted(root).max(1.0 / files))).collect();
+    let mut moves = Vec::new();
+    while let Some(step) = pending.pop() {
+        match step {
+            Step::Offer(next) => moves.push(next),
+            Step::Visit(id, risk) => walk.visit(id, risk, &mut pending),
+        }
+    }
+    moves
+}
+
+impl Walk<'_, '_> {
+    fn is_entered(&self, id: Id) -> bool {
+        let outline = self.outline;
+        let is_ours = || outline.layer(id) == Some(self.layer);
+        match outline.mark(id) {
+            Mark::Needed | Mark::Opened => true,
+            Mark::Suspect => is_ours(),
+            _ if outline.is_fixed(id) => outline.layer(id).is_some(),
+            _ => is_ours() && !(self.is_patient && outline.is_waiting(id)),
+        }
+    }
+
+    fn visit(&mut self, id: Id, risk: f32, pending: &mut Vec<Step>) {
+        let (outline, document) = (self.outline, self.outline.document);
+        let (mark, is_fixed) = (outline.mark(id), outline.is_fixed(id));
+        let is_needed = mark == Mark::Needed || (is_fixed && risk >= 1.0);
+        // A run that will surely fail tells nothing, so the search looks inside a likely node at once.
+        let is_likely = risk > if document.source(id.file).tree.coupling == Coupling::Tight { 0.85 } else { 0.62 };
+        let opens = mark != Mark::Suspect
+            && (is_needed || is_fixed || mark == Mark::Opened || is_likely || document[id].is(Flags::FRAME));
+        let children: Vec<Id> =
+            if opens { document.children(id).filter(|&child| self.is_entered(child)).collect() } else { Vec::new() };
+        // The chance that a needed node needs something in it, and not its tags alone.
+        let inside = match document[id].is(Flags::NEEDS_ITEM) {
+            true => 1.0,
+            false => 1.0 - 1.0 / (1.0 + 0.5 * (document[id].after - id.node - 1) as f32),
+        };
+        if !is_needed && !is_fixed && outline.layer(id) == Some(self.layer) {
+            let key = self.memory.key(document, id);
+            if mark != Mark::Opened || self.memory.suspicion(key).is_some() {
+                let (risk, gain) =
+                    if children.is_empty() { (risk, outline.bytes(id)) } else { (risk * (1.0 - inside), 1) };
+                let (action, class) = (Action::Remove, self.layer as u32);
+                pending.push(Step::Offer(Move { key, id, action, risk: risk.max(1e-9), class, gain, is_solo: false }));
+            }
+        }
+        let risks = self.risks(id, &children, inside, if is_needed { 1.0 } else { risk.min(0.99) });
+        pending.extend(children.into_iter().zip(risks).map(|(child, risk)| Step::Visit(child, risk)));
+    }
+
+    /// Larger nodes are likelier to be needed, but less than in proportion.
+    fn mass(&self, id: Id) -> f32 {
+        let sort = match self.outline.document[id].kind {
+            Kind::Comment => 0.02,
+            Kind::Instruction | Kind::Declaration if self.outline.document.text(id).starts_with("<?") => 0.1,
+            Kind::Text | Kind::Reference | Kind::Opaque => 0.5,
+            _ => 1.0,
+        };
+        sort * (self.outline.bytes(id) as f32).powf(0.75)
+    }
+
+    /// For each child, the chance that it is needed, where `chance` is that of the parent.
+    fn risks(&mut self, parent: Id, children: &[Id], inside: f32, chance: f32) -> Vec<f32> {
+        let (outline, document) = (self.outline, self.outline.document);
+        let is_sure = |id: Id| outline.mark(id) == Mark::Needed || outline.is_fixed(id);
+        let is_unknown = |id: Id| outline.mark(id) == Mark::Unknown && !is_sure(id);
+        let is_listed = |id: Id| {
+            outline.layer(id) == Some(self.layer) && !document[id].is(Flags::TEXTUAL)
+                || outline.mark(id) == Mark::Needed
+        };
+        let left: f32 = children.iter().filter(|&&id| is_unknown(id)).map(|&id| self.mass(id)).sum();
+        let sure = children.iter().filter(|&&id| is_sure(id) && is_listed(id)).count();
+        let found =
+            sure + usize::from(children.iter().any(|&id| matches!(outline.mark(id), Mark::Suspect | Mark::Opened)));
+        let first = match left > 0.0 {
+            true => self.memory.first_size(key_of((document.key(parent), self.layer)), left),
+            false => 1.0,
+        };
+        let share = left / first;
+        let is_data = document.source(parent.file).tree.coupling == Coupling::None;
+        let expected = match found {
+            0 => inside * share / (inside * share + 1.0 - inside) * if children.len() > 1 { 1.1 } else { 1.0 },
+            _ => share * if is_data { 0.25 } else { 0.4 },
+        };
+        // Where several were needed, more are, and most likely close by.
+        let (density, mut searched) = (found as f32 - 0.9, first - left);
+        let searched_at_least = children.iter().filter(|&&id| !is_unknown(id) && is_listed(id)).count() as f32 * left
+            / children.len() as f32;
+        searched = searched.max(searched_at_least);
+        let mut risks = vec![chance; children.len()];
+        for (risk, &id) in risks.iter_mut().zip(children).rev().filter(|(_, id)| !is_sure(**id)) {
+            let (mass, node) = (self.mass(id), &document[id]);
+            searched += mass;
+            let own = match self.layer {
+                _ if !is_unknown(id) => 0.1,
+                Layer::Code if node.is(Flags::VITAL) => 0.8,
+                Layer::Code if node.removal == Removal::Cut => 0.35_f32.min(1.5 / children.len() as f32),
+                Layer::Code => {
+                    (0.45 + 0.05 * (node.after - id.node - 1).min(6) as f32).min(1.5 / children.len() as f32)
+                }
+                Layer::Attributes => 0.1,
+                Layer::Structure => expected * mass / left + (density * mass / searched).clamp(0.0, 0.5),
+            };
+            *risk = chance * own.max(outline.wanted(id)).min(0.999_99);
+        }
+        risks
+    }
+}

@@ -1,0 +1,134 @@
+//! The stages of the search. Each run comes from the first one that has a move left.
+
+use super::memory::Memory;
+use super::moves::Move;
+use super::outline::{Layer, Outline};
+use super::{attributes, hoists, prune, retest, sweeps, values};
+use crate::document::{Document, key_of};
+use crate::rewrite::{self, Purpose, Rewrite};
+use crate::search::Pass;
+use crate::tree::Coupling;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Clutter,
+    Categories,
+    Prune(Layer),
+    Hoist(Layer),
+    /// Definitions of which no use has proved needed, and which are still there.
+    Leftovers,
+    Rewrite(Purpose),
+    Retest,
+    Values,
+    Pairs,
+    EachNode,
+}
+
+pub(super) const STAGES: [Stage; 16] = [
+    Stage::Clutter,
+    Stage::Categories,
+    Stage::Prune(Layer::Structure),
+    Stage::Rewrite(Purpose::Shortcut),
+    Stage::Hoist(Layer::Structure),
+    Stage::Prune(Layer::Attributes),
+    Stage::Prune(Layer::Code),
+    Stage::Hoist(Layer::Code),
+    Stage::Leftovers,
+    Stage::Rewrite(Purpose::Simplify),
+    Stage::Retest,
+    Stage::Rewrite(Purpose::Tidy),
+    Stage::Values,
+    Stage::Pairs,
+    Stage::Rewrite(Purpose::Rename),
+    Stage::EachNode,
+];
+
+impl Stage {
+    pub fn step(self) -> &'static str {
+        match self {
+            Self::Clutter => "removing comments and what is unused",
+            Self::Categories => "removing all scripts or styles",
+            Self::Prune(Layer::Structure) | Self::Leftovers => "removing elements and statements",
+            Self::Prune(Layer::Attributes) => "removing attributes",
+            Self::Prune(Layer::Code) | Self::Hoist(Layer::Code) => "simplifying expressions",
+            Self::Hoist(_) => "unwrapping",
+            Self::Rewrite(Purpose::Shortcut | Purpose::Simplify) => "inlining",
+            Self::Rewrite(Purpose::Tidy) => "tidying",
+            Self::Rewrite(Purpose::Rename) => "shortening names",
+            Self::Values => "shortening text and values",
+            Self::Retest | Self::Pairs | Self::EachNode => "checking what is left",
+        }
+    }
+
+    /// Whether definitions go in the same run as their last use.
+    pub fn collects(self) -> bool {
+        !matches!(self, Self::Clutter | Self::EachNode)
+    }
+
+    /// Whether a success here can make a part needless that was needed before.
+    pub fn disturbs(self, document: &Document) -> bool {
+        let is_cosmetic = matches!(self, Self::Values | Self::Rewrite(Purpose::Tidy | Purpose::Rename));
+        document.coupling() != Coupling::None && !is_cosmetic
+    }
+
+    fn is_skipped(self, outline: &Outline<'_>) -> bool {
+        let pass = match self {
+            Self::Pairs | Self::EachNode | Self::Rewrite(Purpose::Rename) => return !outline.strategy.thorough,
+            Self::Hoist(_) => Pass::Hoist,
+            Self::Rewrite(Purpose::Tidy) => Pass::Tidy,
+            Self::Rewrite(_) => Pass::Inline,
+            Self::Values => Pass::Values,
+            _ => return false,
+        };
+        outline.strategy.skip.contains(&pass)
+    }
+
+    /// The moves that are left to try.
+    pub fn moves(self, outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
+        if self == Self::Retest {
+            let mut moves = retest::removals(outline, memory);
+            for stage in
+                [Self::Hoist(Layer::Structure), Self::Rewrite(Purpose::Shortcut), Self::Rewrite(Purpose::Simplify)]
+            {
+                let all = stage.all_moves(outline, memory);
+                moves.extend(all.into_iter().filter(|next| memory.is_stale(next.key)).map(|next| next.solo(true)));
+            }
+            return moves;
+        }
+        let mut moves = self.all_moves(outline, memory);
+        // A rewrite often becomes possible, or smaller, through another.
+        let is_unblocked = |key| matches!(self, Self::Rewrite(_)) && memory.is_blocked(key) && memory.is_stale(key);
+        moves.retain(|next| memory.is_open(next.key) || is_unblocked(next.key));
+        moves
+    }
+
+    fn all_moves(self, outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
+        match self {
+            _ if self.is_skipped(outline) => Vec::new(),
+            Self::Clutter => sweeps::clutter(outline, memory),
+            Self::Categories => sweeps::categories(outline, memory),
+            Self::Prune(Layer::Attributes) => {
+                let moves = prune::moves(outline, memory, Layer::Attributes, true);
+                attributes::rank(outline, memory, moves)
+            }
+            Self::Prune(layer) => prune::moves(outline, memory, layer, true),
+            Self::Leftovers => [Layer::Structure, Layer::Code]
+                .into_iter()
+                .flat_map(|it| prune::moves(outline, memory, it, false))
+                .collect(),
+            Self::Hoist(layer) => hoists::moves(outline, memory, layer),
+            Self::Rewrite(purpose) => {
+                rewrite::find(outline.document, purpose).into_iter().map(|it| as_move(outline, it)).collect()
+            }
+            Self::Retest => Vec::new(),
+            Self::Values => values::moves(outline, memory),
+            Self::Pairs => retest::pairs(outline),
+            Self::EachNode => retest::each_node(outline, memory),
+        }
+    }
+}
+
+fn as_move(outline: &Outline<'_>, rewrite: Rewrite) -> Move {
+    let Rewrite { id, variant, words, ops, risk, is_solo } = rewrite;
+    Move::edit(key_of((words, outline.document.key(id), variant)), id, words, ops, risk).solo(is_solo)
+}
