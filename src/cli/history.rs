@@ -1,5 +1,6 @@
 //! The course of a reduction, for the display and the reports.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use crate::{Case, Outcome, Tally, Test};
@@ -7,7 +8,6 @@ use crate::{Case, Outcome, Tally, Test};
 /// The weight of the latest run in the time that a run takes.
 const RECENCY: f64 = 0.2;
 
-#[derive(Clone)]
 pub(super) struct History {
     pub best: Case,
     /// The best size after so many runs, at each change. The first is the input's.
@@ -20,12 +20,13 @@ pub(super) struct History {
     /// A moving average.
     pub run_time: Option<Duration>,
     current_step: usize,
-    /// The step that the next improvement is owed to.
-    winning_step: usize,
+    /// The step that last made a failing case of each size. With several jobs, an improvement need
+    /// not come from the latest run.
+    steps_by_size: HashMap<usize, usize>,
 }
 
 /// What one step of the search cost and gained, over all its turns.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Step {
     pub name: &'static str,
     pub runs: usize,
@@ -44,7 +45,7 @@ impl History {
             replayed: 0,
             run_time: None,
             current_step: 0,
-            winning_step: 0,
+            steps_by_size: HashMap::new(),
         }
     }
 
@@ -55,7 +56,7 @@ impl History {
             self.steps.len() - 1
         });
         if test.verdict.outcome == Outcome::Fails {
-            self.winning_step = self.current_step;
+            self.steps_by_size.insert(test.case.size(), self.current_step);
         }
         let step = &mut self.steps[self.current_step];
         step.runs += 1;
@@ -69,7 +70,8 @@ impl History {
     }
 
     pub fn improved(&mut self, case: &Case) {
-        if let Some(step) = self.steps.get_mut(self.winning_step) {
+        let winner = self.steps_by_size.get(&case.size()).unwrap_or(&self.current_step);
+        if let Some(step) = self.steps.get_mut(*winner) {
             step.bytes_removed += self.best.size().cast_signed() - case.size().cast_signed();
         }
         self.sizes.push((self.runs(), case.size()));

@@ -56,7 +56,10 @@ impl Progress<'_> {
                 self.display.tested(&test);
             }
             Event::Improved(case) => self.history.improved(case),
-            Event::Notice(text) => self.display.say(text),
+            Event::Notice(text) => {
+                self.display.say(text);
+                self.account.warnings.push(text.to_owned());
+            }
         }
     }
 

@@ -96,7 +96,6 @@ pub(crate) fn declares_encoding(text: &str) -> bool {
 
 /// The same text, cut at these ascending offsets in the file's bytes.
 #[cfg(feature = "cli")]
-#[expect(dead_code)]
 pub(crate) fn decoded_parts(file: &File, ends: &[usize]) -> Vec<String> {
     let (codec, view) = Codec::decode(file.bytes(), file.format());
     let view = view.map_or_else(|| String::from_utf8_lossy(file.bytes()), Into::into);

@@ -17,7 +17,7 @@ fn project() -> Scratch {
         .with("in.xml", "<in/>")
 }
 
-const TEST: &str = "--match ^boom -- xsltproc project/style/doc.xsl in.xml";
+const TEST: &str = "--exit-code 10 --match ^boom -- xsltproc project/style/doc.xsl in.xml";
 
 #[test]
 fn the_folder_holds_only_the_files_that_are_needed() {

@@ -57,8 +57,7 @@ fn the_search_flags_reach_the_search() {
         |flags: &str| scratch.run(&format!("xmlmin doc.xml -o - {flags} -- grep -q '<needle'")).exits(0).stdout;
     assert_eq!(result("--algorithm ddmin-chars"), "<needle");
     assert_eq!(result("--algorithm hdd --without cache,hide"), "<r><b><needle/></b></r>");
-    assert_eq!(result("--skip hoist --no-pretty"), "<r><b><needle/></b></r>");
-    assert_eq!(result("--skip hoist").lines().count(), 5);
+    assert_eq!(result("--skip hoist"), "<r><b><needle/></b></r>");
     assert!(result("--keep a").contains("<a x=\"1\"/>"));
     assert_eq!(result("--thorough --jobs 3 --repeat 2"), "<needle/>");
 }
@@ -70,4 +69,16 @@ fn the_format_flag_outweighs_the_extension() {
         scratch.run("xmlmin page.xml --format html -o - -- grep -q '<BLINK'").exits(0).stdout,
         "<BLINK></blink>"
     );
+}
+
+#[test]
+fn the_result_is_laid_out_only_if_the_test_agrees() {
+    let item = format!("<{}/>", "long".repeat(12));
+    let document = format!("<r>{}</r>", item.repeat(3));
+    let scratch = Scratch::new().with("doc.xml", &document);
+    let result = |rest: &str| scratch.run(&format!("xmlmin doc.xml -o - {rest}")).exits(0).stdout;
+    let counts = format!("-- sh -c '[ $(grep -o \"{item}\" doc.xml | wc -l) = 3 ]'");
+    assert_eq!(result(&counts).lines().count(), 5);
+    assert_eq!(result(&format!("--no-pretty {counts}")), document);
+    assert_eq!(result(&format!("-- grep -q '{}'", item.repeat(3))), document);
 }

@@ -50,12 +50,11 @@ await test -e $LOG.full
 
 #[test]
 fn an_interruption_cancels_running_and_waiting_jobs() {
-    let scratch = Scratch::with_long_job("[ $runs -ge 10 ] && sleep 600");
+    let scratch = Scratch::with_long_job("squeue --noheader --states=PD | grep -q . && touch $LOG.stuck\n[ -e $LOG.stuck ] && sleep 600");
     let script = format!(
         "{LAUNCHED} --launcher 'srun --ntasks=1 --cpus-per-task=2' --jobs 4 --timeout 100 -- ./test &
-is_stuck() {{ [ $(wc -l <$LOG) -ge 10 ] && squeue --noheader --states=PD | grep -q .; }}
 is_empty() {{ ! squeue --noheader | grep -q .; }}
-await is_stuck; kill -INT $!; wait $!; status=$?; await is_empty; exit $status"
+await test -e $LOG.stuck; kill -INT $!; wait $!; status=$?; await is_empty; exit $status"
     );
     with_slurm(&scratch, &script).exits(130);
     assert_eq!(scratch.temporary_files(), [""; 0]);

@@ -58,7 +58,7 @@ impl Display {
             Outcome::TimedOut => "timed out",
         };
         let (run, size, time) = (test.tally.total(), grouped(test.case.size()), rough_time(test.duration));
-        let edit = if test.edit.is_empty() { String::new() } else { format!(": {}", test.edit) };
+        let edit = if test.edit == "none" { String::new() } else { format!(": {}", test.edit) };
         self.say(&format!("{run:>4}  {outcome:<15} {size:>9} B {time:>7}  {}{edit}", test.step));
     }
 

@@ -1,12 +1,8 @@
 //! The input as HTML, with what survives marked and long stretches of the rest folded away.
 
-use std::ops::Range;
-
-use encoding_rs::{Encoding, UTF_8};
-
 use super::html::escaped;
 use crate::cli::text::counted;
-use crate::{Case, File, Reduction};
+use crate::{Case, Reduction, format};
 
 /// This much of a removed stretch stays in view at each end: so many lines, or bytes if that is less.
 const CONTEXT_LINES: usize = 3;
@@ -26,8 +22,8 @@ pub(super) fn marked(input: &Case, reduction: &Reduction) -> String {
             continue;
         }
         page.html += &format!("<h3>{name}</h3><div class=\"source\">");
-        let pieces = pieces(file, survivors);
-        for (index, piece) in pieces.iter().enumerate() {
+        let ends: Vec<usize> = survivors.iter().flat_map(|range| [range.start, range.end]).collect();
+        for (index, piece) in format::decoded_parts(file, &ends).iter().enumerate() {
             page.add(piece, index % 2 == 1);
         }
         page.html += "</div>";
@@ -37,25 +33,6 @@ pub(super) fn marked(input: &Case, reduction: &Reduction) -> String {
         page.html += &format!("<details><summary>{count} not needed</summary>{}</details>", dropped.join(", "));
     }
     page.html
-}
-
-/// The file's text, cut into what went and what survives, by turns.
-fn pieces(file: &File, survivors: &[Range<usize>]) -> Vec<String> {
-    let bytes = file.bytes();
-    // One decoder for all pieces, since an encoding may have state.
-    let mut decoder = encoding(file).new_decoder();
-    let mut start = 0;
-    let mut piece = |end: usize| {
-        let part = &bytes[start..end.clamp(start, bytes.len())];
-        let mut text = String::with_capacity(decoder.max_utf8_buffer_length(part.len()).unwrap_or(0));
-        start += decoder.decode_to_string(part, &mut text, false).1;
-        text
-    };
-    survivors.iter().flat_map(|range| [range.start, range.end]).chain([bytes.len()]).map(&mut piece).collect()
-}
-
-fn encoding(file: &File) -> &'static Encoding {
-    Encoding::for_bom(file.bytes()).map_or(UTF_8, |(encoding, _)| encoding)
 }
 
 struct Page {
