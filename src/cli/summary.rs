@@ -62,13 +62,14 @@ fn remarks(account: &Account) -> Vec<String> {
         remarks.push(format!("{} met the time limit (--timeout).", counted(account.tally.timed_out, "run")));
     }
     if !account.dependencies.is_empty() {
-        let paths: Vec<String> = account.dependencies.iter().map(|path| path.display().to_string()).collect();
         remarks.push(format!(
             "The result links to files that were not reduced: {}. --follow takes them in.",
-            listed(&paths)
+            listed(&account.dependencies)
         ));
     }
-    remarks.extend(account.reports.iter().map(|path| format!("The report is in {}.", path.display())));
+    if !account.reports.is_empty() {
+        remarks.push(format!("Reported in {}.", listed(&account.reports)));
+    }
     if let Some(stop) = account.ending.and_then(early_stop) {
         let next = if account.state.is_some() { " Add --resume to go on." } else { "" };
         remarks.push(format!("{stop}, so the result may not be minimal.{next}"));

@@ -1,6 +1,7 @@
 //! Numbers and other people's text, made fit to read.
 
 use std::fmt::Write;
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// Spells out every character that could steer a terminal or reorder a line. Line breaks and tabs stay.
@@ -69,10 +70,10 @@ pub(super) fn share_removed(before: usize, after: usize) -> String {
     format!("{}.{}% removed", permille / 10, permille % 10)
 }
 
-/// The first few items, and how many more there are.
-pub(super) fn listed(items: &[String]) -> String {
+/// The first few paths, and how many more there are.
+pub(super) fn listed(items: &[PathBuf]) -> String {
     const MOST: usize = 5;
-    let first = items[..items.len().min(MOST)].join(", ");
+    let first = items.iter().take(MOST).map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", ");
     if items.len() > MOST { format!("{first} and {} more", items.len() - MOST) } else { first }
 }
 

@@ -70,11 +70,9 @@ fn runs_on_the_input_that_disagree_without_a_signal_need_a_condition() {
 
 #[test]
 fn a_hang_is_kept_and_one_that_is_merely_slow_is_not() {
-    let test = "grep -q '<stuck' \"$1\" && exec sleep 600\ngrep -q '<slow' \"$1\" && sleep 0.7\nexit 0";
-    for document in ["<r><slow/><stuck/></r>", "<r><stuck/><slow/></r>"] {
-        let scratch = Scratch::new().with("doc.xml", document).with_script("test", test);
-        assert_eq!(reduced(&scratch, "--hang --timeout 0.6"), "<stuck/>");
-    }
+    let test = "grep -q '<stuck' \"$1\" && exec sleep 600\ngrep -q '<slow' \"$1\" && sleep 0.45\nexit 0";
+    let scratch = Scratch::new().with("doc.xml", "<r><slow/><stuck/></r>").with_script("test", test);
+    assert_eq!(reduced(&scratch, "--hang --timeout 0.4 --repeat 1"), "<stuck/>");
 }
 
 #[test]

@@ -40,6 +40,7 @@ fn a_report_names_the_versions_and_what_else_is_needed() {
     scratch.run("xmlmin doc.xml --report bug.md -- xmllint --noout --schema rules.xsd").exits(0);
     let report = scratch.read("bug.md");
     assert!(report.contains("using libxml version") && report.contains("not reduced: `rules.xsd`"), "{report}");
+    assert!(report.contains("\ndoc.min.xml fails to validate\n") && !report.contains("/work"), "{report}");
     assert_eq!(scratch.read("bug.md.1"), "earlier");
 }
 

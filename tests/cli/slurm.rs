@@ -50,7 +50,9 @@ await test -e $LOG.full
 
 #[test]
 fn an_interruption_cancels_running_and_waiting_jobs() {
-    let scratch = Scratch::with_long_job("squeue --noheader --states=PD | grep -q . && touch $LOG.stuck\n[ -e $LOG.stuck ] && sleep 600");
+    let scratch = Scratch::with_long_job(
+        "squeue --noheader --states=PD | grep -q . && touch $LOG.stuck\n[ -e $LOG.stuck ] && sleep 600",
+    );
     let script = format!(
         "{LAUNCHED} --launcher 'srun --ntasks=1 --cpus-per-task=2' --jobs 4 --timeout 100 -- ./test &
 is_empty() {{ ! squeue --noheader | grep -q .; }}

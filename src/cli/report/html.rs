@@ -10,9 +10,9 @@ const STYLE: &str = include_str!("page.css");
 pub(super) fn page(findings: &Findings<'_>) -> String {
     let name = escaped(&findings.input.main().path().to_string_lossy());
     let flaky = findings.reduction.failure_rate.map(flakiness).unwrap_or_default();
-    let output = match findings.reduction.output.trim() {
+    let output = match findings.output.trim() {
         "" => "<p>The test printed nothing.</p>".to_owned(),
-        _ => code(&findings.reduction.output),
+        _ => code(&findings.output),
     };
     format!(
         r#"<!DOCTYPE html>

@@ -19,8 +19,8 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
         blocks.push(format!("Also needed, and not reduced: {}.", names.join(", ")));
     }
     blocks.extend(["Run:".to_owned(), fenced("sh", &findings.command)]);
-    if !findings.reduction.output.trim().is_empty() {
-        blocks.extend(["### Output".to_owned(), fenced("text", &findings.reduction.output)]);
+    if !findings.output.trim().is_empty() {
+        blocks.extend(["### Output".to_owned(), fenced("text", &findings.output)]);
     }
     blocks.extend(["### Versions".to_owned(), fenced("text", &findings.versions.join("\n")), findings.figures()]);
     blocks.join("\n\n") + "\n"

@@ -30,6 +30,8 @@ struct Findings<'a> {
     destination: &'a Destination,
     /// For a reader who has saved the files under the names in the report.
     command: String,
+    /// What the test printed on the result.
+    output: String,
     /// Files that the reader needs too.
     unreduced: Vec<PathBuf>,
     versions: Vec<String>,
@@ -75,6 +77,7 @@ pub(super) fn write_all(
         history: &progress.history,
         destination,
         command: backend.reproduction(&reduction.case, &|file| output::undashed(name_of(file, destination))),
+        output: with_short_paths(reduction, inputs, destination),
         unreduced,
         versions: [backend.versions(), vec![own_version()]].concat(),
     };
@@ -96,6 +99,20 @@ fn name_of(file: &Path, destination: &Destination) -> PathBuf {
     } else {
         destination.path.file_name().unwrap_or_default().into()
     }
+}
+
+/// The test knew the result by the input's absolute path, where its line numbers would mislead.
+fn with_short_paths(reduction: &Reduction, inputs: &Inputs, destination: &Destination) -> String {
+    let files = reduction
+        .case
+        .files()
+        .iter()
+        .map(|file| (inputs.site.root.join(file.path()), name_of(file.path(), destination)));
+    let current = inputs.site.current.parent().map(|_| (inputs.site.current.join(""), PathBuf::new()));
+    files.chain(current).fold(reduction.output.clone(), |output, (long, short)| {
+        let (long, short) = (long.to_string_lossy(), short.to_string_lossy());
+        output.replace(&format!("file://{long}"), &short).replace(&*long, &short)
+    })
 }
 
 fn own_version() -> String {
