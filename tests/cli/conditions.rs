@@ -88,5 +88,6 @@ exit 1"#;
         .json();
     assert_eq!(json["other_crashes"].as_array().unwrap().len(), 1);
     assert_eq!(scratch.names("."), ["doc.min.crash-1.xml", "doc.min.xml", "doc.xml", "test"]);
+    scratch.run("xmlmin doc.xml -- ./test").exits(0).says("saved as doc.min.crash-1.xml");
     scratch.run("./test doc.min.crash-1.xml; exit $?").exits(134);
 }

@@ -137,7 +137,7 @@ pub(super) fn files_in(top: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 /// The first of `name(1)`, `name(2)` and so on that is free.
-pub(super) fn first_free(name: impl Fn(usize) -> PathBuf) -> PathBuf {
+fn first_free(name: impl Fn(usize) -> PathBuf) -> PathBuf {
     iter::successors(Some(1), |number| Some(number + 1))
         .map(name)
         .find(|path| path.symlink_metadata().is_err())

@@ -1,7 +1,6 @@
 //! Owns the output and the saved state, from the first check to the last write.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::writer::Writer;
 use super::{Destination, Shape, atomic};
@@ -40,7 +39,7 @@ impl<'a> Keeper<'a> {
     ) -> Result<Writer, Failure> {
         journal.attach(self.state.as_mut().map(StateFile::begin).transpose()?);
         progress.account.state = self.state.as_ref().map(|state| state.path().to_owned());
-        self.resumed_size = self.read_output(input).filter(|case| journal.saw_fail(case)).map(|case| case.size());
+        self.resumed_size = self.destination.read(input).filter(|case| journal.saw_fail(case)).map(|case| case.size());
         if self.resumed_size.is_none() && self.destination.shape != Shape::Stdout {
             back_up(&self.destination.path, progress)?;
         }
@@ -49,12 +48,6 @@ impl<'a> Keeper<'a> {
         let writer = writer.map_err(|cause| Failure::io("write", &self.destination.path, &cause))?;
         progress.account.output = (self.destination.shape != Shape::Stdout).then(|| self.destination.path.clone());
         Ok(writer)
-    }
-
-    /// What an earlier reduction of `input` left.
-    fn read_output(&self, input: &Case) -> Option<Case> {
-        let read = |file: &crate::File| Some(file.with_bytes(fs::read(self.destination.locate(file.path())).ok()?));
-        Some(input.files()[1..].iter().filter_map(read).fold(Case::new(read(input.main())?), Case::with))
     }
 
     pub fn improved(&mut self, case: &Case) {
@@ -87,7 +80,7 @@ impl<'a> Keeper<'a> {
 
 /// Moves what is at `path` out of the way, with a word about it.
 pub(in crate::cli) fn back_up(path: &Path, progress: &mut Progress<'_>) -> Result<(), Failure> {
-    let backup: Option<PathBuf> = atomic::back_up(path).map_err(|cause| Failure::io("move", path, &cause))?;
+    let backup = atomic::back_up(path).map_err(|cause| Failure::io("move", path, &cause))?;
     if let Some(backup) = backup {
         progress.display.say(&format!("Moved the existing {} to {}.", path.display(), backup.display()));
         progress.account.backups.push(backup);

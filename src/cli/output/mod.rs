@@ -18,7 +18,7 @@ use super::args::Args;
 use super::choose;
 use super::failure::Failure;
 use super::inputs::{Inputs, located};
-use crate::Case;
+use crate::{Case, File};
 
 /// Starts the list, kept beside an output folder, of the files that xmlmin may have written there.
 const MANIFEST_HEADER: &[u8] = b"xmlmin-files 1\0";
@@ -114,14 +114,27 @@ impl Destination {
         (self.shape != Shape::Stdout).then(|| atomic::suffixed(&self.path, ".xmlmin-state"))
     }
 
-    /// Saves a case with another crash beside the output, under a name that is free.
+    /// What is here of the files of `case`.
+    fn read(&self, case: &Case) -> Option<Case> {
+        let read = |file: &File| Some(file.with_bytes(fs::read(self.locate(file.path())).ok()?));
+        Some(case.files()[1..].iter().filter_map(read).fold(Case::new(read(case.main())?), Case::with))
+    }
+
+    /// Saves a case with another crash beside the output, unless an earlier reduction has done so.
     pub fn save_crash(&self, case: &Case) -> io::Result<PathBuf> {
-        if self.shape == Shape::Folder {
-            let path = atomic::first_free(|number| atomic::suffixed(&self.path, &format!(".crash-{number}")));
-            return atomic::replace_folder(&path, case, None, &HashSet::new()).map(|()| path);
+        let is_folder = self.shape == Shape::Folder;
+        let name = if is_folder { atomic::suffixed } else { before_extension };
+        for number in 1.. {
+            let place = Self { path: name(&self.path, &format!(".crash-{number}")), shape: self.shape };
+            match place.path.symlink_metadata() {
+                Ok(_) if place.read(case).as_ref() != Some(case) => continue,
+                Ok(_) => {}
+                Err(_) if is_folder => atomic::replace_folder(&place.path, case, None, &HashSet::new())?,
+                Err(_) => atomic::replace_file(&place.path, case.main().bytes())?,
+            }
+            return Ok(place.path);
         }
-        let path = atomic::first_free(|number| before_extension(&self.path, &format!(".crash-{number}")));
-        atomic::replace_file(&path, case.main().bytes()).map(|()| path)
+        Err(io::Error::other("no name is free"))
     }
 
     fn manifest_path(&self) -> PathBuf {
