@@ -112,6 +112,6 @@ fn literal(source: &Source, id: Id) -> Option<Rewrite> {
     let is_operand =
         node.removal == Removal::Item && node.shape == Shape::Expression && source.tree[parent].kind.is_code();
     let one = Splice::replace(node.span, vec!["1".into()]).between_tokens(true);
-    (is_operand && !is_step && node.span.len() > 6)
+    (is_operand && !is_step && node.span.len() > 12 && source.file.format() == crate::Format::Xslt)
         .then(|| Rewrite::new(id, "put 1 for", 0.6, vec![Op::splice(id.file, one)]).solo(0))
 }

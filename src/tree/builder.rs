@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut, Range};
 
-use super::{Coupling, Definition, Faults, Flags, Kind, Mention, Node, NodeId, Space, Span, Symbol, Tree};
+use super::{Coupling, Definition, Faults, Flags, Kind, Mention, Node, NodeId, Removal, Space, Span, Symbol, Tree};
 
 /// A piece of text with its escapes decoded, and the way back to where each byte stood.
 pub(crate) struct Embedded<'a> {
@@ -176,6 +176,15 @@ impl Builder {
 
     pub fn mention_at(&mut self, symbol: Symbol, node: NodeId, label: Span) {
         self.tree.mentions.push(Mention { symbol, node, label });
+    }
+
+    /// Forbids any change to a namespace declaration. Those of the root come first, and are enough.
+    pub fn pin(&mut self, prefix: Symbol) {
+        let found = self.tree.definitions.iter().take(64).find(|definition| definition.symbol == prefix);
+        if let Some(node) = found.map(|definition| definition.node).filter(|&node| node + 1 < self.next_id()) {
+            self[node].removal = Removal::Never;
+            self[node + 1].unset(Flags::TEXTUAL).removal = Removal::Never;
+        }
     }
 
     /// Lets style rules that need one of these words match `node`.

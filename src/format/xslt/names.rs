@@ -99,7 +99,11 @@ impl Scope {
                 }
                 Use::Document(url) => return builder.link(node, url),
                 Use::Function(name) if !name.contains(':') => return,
-                Use::Function(name) => symbol(Space::Declaration, "function", name, namespaces),
+                Use::Function(name) => {
+                    // In another namespace, it would be a function that nobody defines.
+                    namespaces.symbol(split_name(name).0).into_iter().for_each(|prefix| builder.pin(prefix));
+                    symbol(Space::Declaration, "function", name, namespaces)
+                }
                 Use::Key(name) => symbol(Space::Declaration, "key", name, namespaces),
                 Use::DecimalFormat(name) => symbol(Space::Declaration, "decimal-format", name, namespaces),
                 Use::Variable(name) => {

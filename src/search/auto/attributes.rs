@@ -53,7 +53,7 @@ pub(super) fn rank(outline: &Outline<'_>, memory: &mut Memory, mut moves: Vec<Mo
         let (node, ordinary) = (&document[next.id], (EXPECTED * weight / total).min(0.3));
         let (class, risk) = match node.kind {
             _ if node.is(Flags::VITAL) => ("vital", 0.7),
-            Kind::Namespace if in_use.contains(&next.id) => ("namespace", 0.4),
+            Kind::Namespace if in_use.contains(&next.id) => ("namespace", 0.2),
             Kind::Namespace | Kind::Part => ("unused", ordinary.min(0.1) / 2.0),
             _ if needed.contains(name(next.id)) => ("namesake", ordinary.max(0.5 / counts[name(next.id)] as f32)),
             _ => ("attribute", ordinary),

@@ -66,7 +66,11 @@ impl Hoists<'_, '_> {
             Op::Lift(_, of) if of != id.node => ("hoist a part of", document[id.at(of)].inner, of),
             _ => ("unwrap", document[id].inner, id.node),
         };
-        let key = key_of(("hoist", document.key(id), document.key(id.at(target))));
+        // By their starts alone, so that a cut at the end of either does not make the move new.
+        let start = |node: NodeId| {
+            (document[id.at(node)].kind, document.source(id.file).origin(document[id.at(node)].span.start))
+        };
+        let key = key_of(("hoist", start(id.node), start(target)));
         let gain = document[id].span.len() - kept.len();
         if gain > 1 {
             self.moves.push(Move { gain, ..Move::edit(key, id, words, [op], risk).solo(is_solo) });
@@ -178,13 +182,17 @@ impl Hoists<'_, '_> {
             !(tree[it].removal == Removal::Item && tree[it].parent == id.node && tree[id.node].is(Flags::NEEDS_ITEM))
         });
         let is_filler = |it: NodeId| tree[it].span.len() < 2;
-        let is_promising = |it: NodeId| !is_filler(it) && (is_large || outline.mark(id.at(it)) == Mark::Needed);
+        let is_promising = |it: NodeId| !is_filler(it) && outline.is_needed(id.at(it));
         peers.retain(|&(it, _)| is_promising(it));
         lesser.retain(|&(it, _)| is_promising(it));
+        // A part that leaves most of the needed code behind will hardly do.
+        let is_major = |it: NodeId| 3 * tree[it].span.len() > tree[id.node].span.len();
         let is_choice = peers.len() > 1;
+        peers.retain(|&(it, _)| !is_choice || !is_large || is_major(it));
+        lesser.retain(|&(it, _)| is_major(it) && peers.is_empty());
         for (mut options, is_solo) in [(peers, is_choice), (lesser, true)] {
             options.sort_by_key(|&(it, _)| Reverse(tree[it].span.len()));
-            for (_, op) in options.into_iter().take(MOST_ALTERNATIVES) {
+            for (_, op) in options.into_iter().take(2) {
                 self.offer(id, op, if is_solo { 0.7 } else { 0.45 }, is_solo);
             }
         }

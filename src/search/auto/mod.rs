@@ -100,6 +100,8 @@ impl Search<'_> {
         if moves.len() > 1 {
             edit += &format!(", and {} more", moves.len() - 1);
         }
+        // Moves that go alone are those whose risk is least well known.
+        let chance = if first.is_solo { chance / 2.0 } else { chance };
         Some(Candidate { document, step: stage.step(), edit, chance })
     }
 

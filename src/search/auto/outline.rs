@@ -211,6 +211,7 @@ impl<'a> Outline<'a> {
         let is_name = || node.kind == Kind::Expression && self.document.text(id).starts_with('$');
         !self.document.can_remove(id)
             || node.kind == Kind::Value
+            || (node.kind == Kind::Block && node.removal != crate::tree::Removal::Cut)
             || self.mark(id) == Mark::Blocked
             || (!skip.is_empty() && is_skipped())
             || (is_petty && !is_name())

@@ -65,6 +65,7 @@ impl Walk<'_, '_> {
         // The chance that a needed node needs something in it, and not its tags alone.
         let inside = match document[id].is(Flags::NEEDS_ITEM) {
             true => 1.0,
+            false if document[id].is(Flags::FRAME) && document[id].is(Flags::XML) => 0.9,
             false => 1.0 - 1.0 / (1.0 + 0.5 * (document[id].after - id.node - 1) as f32),
         };
         if !is_needed && !is_fixed && outline.layer(id) == Some(self.layer) {
@@ -112,7 +113,7 @@ impl Walk<'_, '_> {
         let is_data = document.source(parent.file).tree.coupling == Coupling::None;
         let expected = match found {
             0 => inside * share / (inside * share + 1.0 - inside) * if children.len() > 1 { 1.1 } else { 1.0 },
-            _ => share * if is_data { 0.25 } else { 0.4 },
+            _ => (share * if is_data { 0.25_f32 } else { 0.4 }).min(0.15 * (children.len() - sure) as f32),
         };
         // Where several were needed, more are, and most likely close by.
         let (density, mut searched) = (found as f32 - 0.9, first - left);

@@ -14,6 +14,11 @@ fn removal(key: Key, id: Id) -> Move {
     Move { action: Action::Remove, ..Move::edit(key, id, "retest", [], 0.85).solo(true) }
 }
 
+/// Few of these runs succeed, so a few bytes of code are not worth one.
+fn pays(outline: &Outline<'_>, id: Id) -> bool {
+    !matches!(outline.document[id].kind, Kind::Expression | Kind::Part) || outline.document[id].gain() > 16
+}
+
 pub(super) fn removals(outline: &Outline<'_>, memory: &Memory) -> Vec<Move> {
     let document = outline.document;
     let is_needed = |id: Id| outline.mark(id) == Mark::Needed;
@@ -30,7 +35,11 @@ pub(super) fn removals(outline: &Outline<'_>, memory: &Memory) -> Vec<Move> {
             _ if tree.is_leaf(id.node) || !document.children(id).any(is_needed) => memory.is_stale(key),
             _ => (memory.is_stale(key) || memory.is_open(key)) && is_whole_at_stake(),
         };
-        moves.extend(is_due.then(|| removal(key, id)));
+        moves.extend(
+            (is_due
+                && (outline.mark(id) == Mark::Blocked || document[id].kind != Kind::Namespace && pays(outline, id)))
+            .then(|| removal(key, id)),
+        );
     }
     moves
 }

@@ -67,8 +67,9 @@ impl Stage {
 
     /// Whether a success here can make a part needless that was needed before.
     pub fn disturbs(self, document: &Document) -> bool {
-        let is_cosmetic = matches!(self, Self::Values | Self::Rewrite(Purpose::Tidy | Purpose::Rename));
-        document.coupling() != Coupling::None && !is_cosmetic
+        let keeps_meaning =
+            matches!(self, Self::Values | Self::Rewrite(Purpose::Simplify | Purpose::Tidy | Purpose::Rename));
+        document.coupling() != Coupling::None && !keeps_meaning
     }
 
     fn is_skipped(self, outline: &Outline<'_>) -> bool {

@@ -61,6 +61,18 @@ impl Value<'_> {
     }
 
     fn moves(&self, memory: &mut Memory) -> Vec<Move> {
+        if let (Removal::Fill(filler), Kind::Value) =
+            (self.source.tree[self.id.node].removal, self.source.tree[self.id.node].kind)
+        {
+            // A namespace name matters in full or not at all, unless its syntax is the point.
+            if self.text().starts_with("http") && !self.is_thorough {
+                let fill = Move::edit(self.key, self.id, "shorten", [Op::Remove(self.id)], 0.7).solo(true);
+                return Vec::from_iter(
+                    (self.text() != filler.text()).then_some(fill).filter(|it| memory.is_open(it.key)),
+                );
+            }
+        }
+        memory.first_size(self.key, self.text().len() as f32);
         let is_long = self.text().len() > MOST_CHARACTERS;
         let coarse = [Grain::Line, Grain::Word, Grain::Token].into_iter().filter(|_| is_long);
         for grain in coarse.chain([Grain::Character]) {
@@ -84,71 +96,72 @@ impl Value<'_> {
 
     /// The units from one end up to the first that is needed.
     fn trim(&self, memory: &mut Memory, grain: Grain, units: &[Range<usize>], is_from_end: bool) -> Vec<Move> {
-        let may_vanish = self.may_vanish && is_from_end && grain == Grain::Character;
-        let from_edge =
-            (0..units.len() - usize::from(!may_vanish)).map(|at| if is_from_end { units.len() - 1 - at } else { at });
-        let open: Vec<usize> = from_edge.take_while(|&at| memory.is_open(self.key(grain, &units[at]))).collect();
+        let (text, by_character) = (self.text(), grain == Grain::Character);
+        let count = units.len() - usize::from(!(self.may_vanish && is_from_end && by_character));
+        let from_edge = (0..count).map(|at| if is_from_end { units.len() - 1 - at } else { at });
+        let mut open: Vec<usize> = from_edge.take_while(|&at| memory.is_open(self.key(grain, &units[at]))).collect();
         let class = key_of((self.key, grain, is_from_end));
-        let is_untouched = memory.first_size(class, open.len() as f32) == open.len() as f32;
+        let removed = memory.first_size(class, open.len() as f32) - open.len() as f32;
+        // The trimming ends at the first needed unit, so what lies beyond a suspect is of no interest.
+        if let Some(last) = open.iter().rposition(|&at| memory.suspicion(self.key(grain, &units[at])).is_some()) {
+            open.truncate(last + 1);
+        }
         // What is needed mostly starts and ends where a word does.
-        let is_word = |at: Option<usize>| {
-            at.and_then(|at| units.get(at))
-                .is_some_and(|unit| self.text()[unit.clone()].starts_with(char::is_alphanumeric))
+        let starts = |at: Option<usize>, test: fn(char) -> bool| {
+            at.and_then(|at| units.get(at)).is_some_and(|unit| text[unit.clone()].starts_with(test))
         };
-        let weight = |at: usize| match (
-            is_word(Some(at)),
-            is_word(if is_from_end { Some(at + 1) } else { at.checked_sub(1) }),
-        ) {
-            _ if grain != Grain::Character => 1.0,
-            (true, false) => 1.0,
-            (true, true) => 0.08,
-            _ if self.text()[units[at].clone()].trim_ascii().is_empty() => 0.03,
-            _ => 0.25,
+        let weight = |at: usize| {
+            let outer = if is_from_end { Some(at + 1) } else { at.checked_sub(1) };
+            match (starts(Some(at), char::is_alphanumeric), starts(outer, char::is_alphanumeric)) {
+                _ if !by_character => 1.0,
+                (true, true) => 0.04,
+                (true, false) => 1.0,
+                _ if starts(Some(at), char::is_whitespace) => 0.02,
+                _ => 0.2,
+            }
         };
         let total: f32 = open.iter().map(|&at| weight(at)).sum();
-        // A short value is mostly needed as it is, or not at all.
-        let whole = if is_untouched { 0.7 / (1.0 + self.text().len() as f32 / 80.0) } else { 0.0 };
-        let spread = (1.0 - whole) * if self.text().len() > 24 { 0.9 } else { 0.5 } / total;
-        let risk = |(rank, &at): (usize, &usize)| {
-            weight(at) * spread + if rank == 0 && weight(at) > 0.1 { whole } else { 0.0 }
-        };
-        open.iter().enumerate().map(|unit| self.cut(grain, &units[*unit.1], class, risk(unit))).collect()
+        // A short value is mostly needed as it is or not at all, and one character tells which.
+        let is_probe = removed == 0.0 && by_character && text.len() < 64 && text.split_ascii_whitespace().count() < 4;
+        let spread = if text.split_ascii_whitespace().count() > 2 || !self.may_vanish { 1.0 } else { 0.4 };
+        let mut moves: Vec<Move> =
+            open.iter().map(|&at| self.cut(grain, &units[at], class, weight(at) * spread / total)).collect();
+        if let Some(edge) = moves.first_mut().filter(|_| is_probe) {
+            (edge.risk, edge.is_solo) = (0.8, true);
+        }
+        moves
     }
 
     /// The units between the needed ends, for as long as that seems to pay.
     fn hollow(&self, memory: &mut Memory, grain: Grain) -> Vec<Move> {
-        let units = grain.split(self.text());
+        let (text, units) = (self.text(), grain.split(self.text()));
         let inner = units.get(1..units.len() - 1).unwrap_or_default();
-        let is_blank = |unit: &&Range<usize>| !self.is_thorough && self.text()[(*unit).clone()].trim_ascii().is_empty();
-        let is_sign = |unit: &&Range<usize>| {
-            grain == Grain::Token && !self.text()[(*unit).clone()].starts_with(char::is_alphanumeric)
-        };
+        let is_worthy = |unit: &&Range<usize>| self.is_thorough || !text[(*unit).clone()].trim_ascii().is_empty();
         let (open, failed): (Vec<_>, Vec<_>) =
-            inner.iter().filter(|unit| !is_blank(unit)).partition(|unit| memory.is_open(self.key(grain, unit)));
+            inner.iter().filter(is_worthy).partition(|unit| memory.is_open(self.key(grain, unit)));
         let class = key_of((self.key, grain));
-        let removed = memory.first_size(class, inner.len() as f32) - inner.len() as f32;
-        let bytes: usize = open.iter().map(|unit| unit.len()).sum();
-        let was_trimmed = memory.first_size(key_of((self.key, Grain::Character, true)), 0.0) > units.len() as f32;
-        let patience = match grain {
-            Grain::Character => usize::from(bytes >= 12 || (bytes >= 3 && was_trimmed)),
-            Grain::Token => usize::from(bytes >= 8 && !open.iter().all(is_sign)),
-            _ => 1,
+        let removed = (memory.first_size(class, text.len() as f32) as usize).saturating_sub(text.len());
+        let bytes: usize = inner.iter().map(Range::len).sum();
+        let was_trimmed = memory.first_size(self.key, 0.0) as usize > text.len();
+        let is_one = |coarser: Grain| coarser.split(text).len() == 1;
+        let tries = match grain {
+            Grain::Character => usize::from(is_one(Grain::Token) && bytes >= if was_trimmed { 6 } else { 12 }),
+            Grain::Token => usize::from(bytes >= if was_trimmed && is_one(Grain::Word) { 12 } else { 48 }),
+            _ => 1 + bytes.max(1).ilog2() as usize / 4,
         };
-        let patience =
-            patience * (1 + bytes.max(1).ilog2() as usize / 3) + if removed > 0.0 { 3 + removed as usize } else { 0 };
-        if failed.len() >= if grain == Grain::Character && removed == 0.0 { patience.min(1) } else { patience }
+        let is_pending = open.iter().any(|unit| memory.suspicion(self.key(grain, unit)).is_some());
+        if failed.len() >= tries + removed.div_ceil(if grain == Grain::Character { 1 } else { 2 })
             && !self.is_thorough
+            && !is_pending
         {
             return Vec::new();
         }
         // One unit alone comes first: if it can go, most can.
-        let risk = if removed == 0.0 {
-            0.6
-        } else {
-            ((failed.len() as f32 + 0.5) / (open.len() as f32).max(removed)).min(0.6)
-        };
-        let mut moves: Vec<Move> = open.into_iter().map(|unit| self.cut(grain, unit, class, risk)).collect();
-        let middle = if removed == 0.0 { moves.len() / 2 } else { 0 };
+        let is_probe = removed == 0 && open.len() < 16;
+        let risk = if is_probe { 0.8 } else { (failed.len() as f32 + 0.7) / open.len() as f32 };
+        let mut moves: Vec<Move> =
+            open.into_iter().map(|unit| self.cut(grain, unit, class, risk.min(0.8)).solo(is_probe)).collect();
+        let middle = if is_probe { moves.len() / 2 } else { 0 };
         moves.rotate_left(middle);
         moves
     }
