@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::origins::{Origin, Origins};
 use super::{Document, Source, guard};
 use crate::Format;
@@ -74,8 +76,8 @@ impl Document {
                 *slot = source.can_remove(0).then_some(None)?;
                 continue;
             }
-            let unprefix = matches!(care, Care::References(_));
-            let splices = edit::compile(&source.tree, &source.text, file, ops.into_iter(), unprefix);
+            let is_helpful = matches!(care, Care::References(_));
+            let splices = edit::compile(&source.tree, &source.text, file, ops.into_iter(), is_helpful);
             *slot = Some(Arc::new(self.rewritten(source, &splices, care, &mut written)?));
         }
         Some(Self { files: files.into(), linked: self.linked.clone(), written, dangling: Arc::default() })
@@ -86,7 +88,7 @@ impl Document {
         let cut: usize = splices.iter().map(|splice| splice.span.len() as usize).sum();
         let text = String::with_capacity(source.text.len() - cut);
         let mut writer = Writer { text, origins: Origins::default(), written, format, is_between_tokens: false };
-        let (mut at, mut seams) = (0, Vec::new());
+        let (mut at, mut seams, mut copied) = (0, Vec::new(), FxHashSet::default());
         let (mut edges, mut kept) = (source.kept.iter().flat_map(|span| [span.start, span.end]).peekable(), Vec::new());
         let end = Splice::cut(Span::at(source.text.len() as u32));
         for splice in splices.iter().chain([&end]) {
@@ -104,7 +106,9 @@ impl Document {
             for piece in &splice.with {
                 match piece {
                     Piece::Text(text) => writer.write(text),
-                    Piece::Copy(file, span) => writer.copy(self.source(*file), *span),
+                    Piece::Copy(file, span) if copied.insert((*file, *span)) => writer.copy(self.source(*file), *span),
+                    // Origins name nodes, so a second copy needs its own.
+                    Piece::Copy(file, span) => writer.write(self.source(*file).slice(*span)),
                 }
             }
             writer.is_between_tokens |= splice.is_between_tokens;

@@ -6,16 +6,16 @@ use super::splice::{self, Splice};
 use super::{Op, lists, prefixes};
 use crate::tree::{Flags, Kind, NodeId, Removal, Shape, Span, Tree};
 
-/// The disjoint splices, in order, that carry out the operations on one file. With `unprefix`,
-/// names lose a prefix whose declaration is removed.
+/// The disjoint splices, in order, that carry out the operations on one file. If `is_helpful`,
+/// names lose a prefix whose declaration is removed, and a removed line leaves no blank one.
 pub(crate) fn compile<'a>(
     tree: &Tree,
     text: &str,
     file: u32,
     ops: impl Iterator<Item = &'a Op>,
-    unprefix: bool,
+    is_helpful: bool,
 ) -> Vec<Splice> {
-    let mut compiler = Compiler { tree, text, splices: Vec::new(), removed: Vec::new() };
+    let mut compiler = Compiler { tree, text, is_helpful, splices: Vec::new(), removed: Vec::new() };
     let mut moves_elements = false;
     for op in ops {
         match op {
@@ -30,7 +30,7 @@ pub(crate) fn compile<'a>(
         compiler.removed.iter().copied().filter(|&id| tree[id].kind == Kind::Namespace).collect();
     compiler.remove();
     let mut splices = splice::disjoint(compiler.splices);
-    let mut more = if unprefix { prefixes::dropped(tree, text, &declarations) } else { Vec::new() };
+    let mut more = if is_helpful { prefixes::dropped(tree, text, &declarations) } else { Vec::new() };
     if moves_elements {
         more.extend(prefixes::carried(tree, text, file, &splices));
         more.extend(prefixes::renamed_doctype(tree, text, file, &splices));
@@ -45,6 +45,7 @@ pub(crate) fn compile<'a>(
 struct Compiler<'a> {
     tree: &'a Tree,
     text: &'a str,
+    is_helpful: bool,
     splices: Vec<Splice>,
     removed: Vec<NodeId>,
 }
@@ -95,7 +96,7 @@ impl Compiler<'_> {
             for node in pending.drain(..) {
                 match tree[node].removal {
                     Removal::Never => {}
-                    Removal::Cut => self.replace(node, self.with_trailing_space(node), ""),
+                    Removal::Cut => self.replace(node, self.with_layout(node), ""),
                     Removal::Fill(filler) => self.replace(node, tree[node].span, filler.text()),
                     Removal::Item | Removal::Branch => parents.extend(listed.insert(node).then_some(tree[node].parent)),
                 }
@@ -135,8 +136,19 @@ impl Compiler<'_> {
     }
 
     /// The layout after a statement goes with it, unless the statement before needs that line break.
-    fn with_trailing_space(&self, node: NodeId) -> Span {
-        let span = self.tree[node].span;
+    fn with_layout(&self, node: NodeId) -> Span {
+        let (tree, span) = (self.tree, self.tree[node].span);
+        let is_break = |id: NodeId| {
+            id < tree.len() && tree[id].kind == Kind::Space && self.text[tree[id].span.range()].contains('\n')
+        };
+        let (before, after) = (node.saturating_sub(1), tree[node].after);
+        let has_own_line = is_break(before)
+            && is_break(after)
+            && tree[before].span.end == span.start
+            && tree[after].span.start == span.end;
+        if self.is_helpful && has_own_line {
+            return Span::new(tree[before].span.start, span.end);
+        }
         let is_separated = |c: char| c.is_ascii_whitespace() || "{;>".contains(c);
         if self.tree[node].kind != Kind::Statement || !self.text[..span.start as usize].ends_with(is_separated) {
             return span;

@@ -8,7 +8,7 @@ use crate::edit::{Id, Op, Piece, Splice};
 use crate::tree::{Flags, Kind, Mention, NodeId, Removal, Shape, Space, Symbol};
 
 /// With more uses than this, the name is the shorter form.
-const MOST_USES: usize = 4;
+pub(super) const MOST_USES: usize = 4;
 
 /// Puts what a definition stands for in the place of one mention, in the given file.
 type Inliner = fn(&Document, Id, u32, &Mention) -> Option<Op>;
@@ -25,13 +25,19 @@ pub(super) fn uses(document: &Document) -> FxHashMap<Symbol, Vec<(u32, Mention)>
 
 pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
     let (uses, mut rewrites) = (uses(document), Vec::new());
+    let definitions = || document.sources().flat_map(|(_, source)| &source.tree.definitions);
+    let arguments = definitions().filter(|it| it.symbol.space == Space::Argument).filter_map(|it| uses.get(&it.symbol));
+    let passed: Vec<Id> =
+        arguments.flatten().map(|(file, parameter)| Id { file: *file, node: parameter.node }).collect();
+    let is_passed = |id: Id| passed.contains(&id);
     for (file, source) in document.sources() {
         for definition in &source.tree.definitions {
             let id = Id { file, node: definition.node };
             let Some(found) = uses.get(&definition.symbol).filter(|found| found.len() <= MOST_USES) else { continue };
             let (words, inline): (_, Inliner) = match definition.symbol.space {
                 Space::Entity => ("expand", entity),
-                Space::Variable => ("inline", variable),
+                Space::Variable if !is_passed(id) => ("inline", variable),
+                Space::Component => ("inline", group),
                 Space::Script => ("inline", script),
                 _ => continue,
             };
@@ -50,6 +56,14 @@ pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
 fn entity(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<Op> {
     let value = document.children(id).next()?;
     Some(replace(file, mention.label, vec![Piece::Text(document.text(value).to_owned())]))
+}
+
+/// A schema's named group of particles or attributes.
+fn group(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<Op> {
+    let is_group = document[id].kind == Kind::Element
+        && matches!(document.source(id.file).name(id.node).rsplit(':').next(), Some("group" | "attributeGroup"));
+    let site = document.source(file).tree[mention.node].span;
+    is_group.then(|| replace(file, site, vec![Piece::Copy(id.file, document[id].inner)]))
 }
 
 /// An expression's text, in parentheses if an operator could take it apart where it goes.

@@ -96,19 +96,18 @@ pub(super) fn shortcuts(document: &Document) -> Vec<Rewrite> {
             .definitions
             .iter()
             .find(|it| it.node == template.id.node && it.symbol.space == Space::Template);
-        let Some([(file, mention)]) = name.and_then(|it| uses.get(&it.symbol)).map(Vec::as_slice) else { continue };
-        let call = calls.iter().find(|call| call.id == Id { file: *file, node: mention.node });
-        // The innermost calls go first, since a copy would miss the edits within it.
-        let is_innermost = !calls
-            .iter()
-            .any(|it| it.name == "call-template" && template.holds(it.id) && it.get("name") != template.get("name"));
-        if let Some(&call) = call.filter(|call| !template.holds(call.id)) {
-            let inline = Rewrite::new(
-                call.id,
-                "inline the template of",
-                0.2,
-                vec![call.becomes(body(call, template)), Op::Remove(template.id)],
-            );
+        let Some(found) = name.and_then(|it| uses.get(&it.symbol)).filter(|found| found.len() <= names::MOST_USES)
+        else {
+            continue;
+        };
+        let is_site = |call: &&Instruction<'_>| {
+            found.iter().any(|(file, mention)| call.id == Id { file: *file, node: mention.node })
+        };
+        if !calls.iter().filter(is_site).any(|call| template.holds(call.id)) {
+            let ops = calls.iter().filter(is_site).map(|&call| call.becomes(body(call, template)));
+            let inline = Rewrite::new(template.id, "inline", 0.2, ops.chain([Op::Remove(template.id)]).collect());
+            // The innermost calls go first, since a copy would miss the edits within it.
+            let is_innermost = !calls.iter().any(|it| it.name == "call-template" && template.holds(it.id));
             rewrites.push(if is_innermost { inline } else { inline.solo(0) });
         }
     }

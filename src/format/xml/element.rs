@@ -122,6 +122,9 @@ impl<'a> Parser<'a, '_> {
                 self.understand_value(attribute, element, node)
             }
         };
+        if is_understood && self.builder.next_id() == value + 1 {
+            self.builder[value].removal = Removal::Never;
+        }
         if !is_understood {
             self.builder.set_text(value, range.clone());
         }
@@ -142,7 +145,7 @@ impl<'a> Parser<'a, '_> {
         }
         namespaces.mention_in_value(self.builder, attribute.value, node, attribute.value_range.start);
         let role = self.open.last().map(|open| open.role).unwrap_or_default();
-        self.vocabulary.attribute(self.builder, text, attribute, role, (element, node))
+        self.vocabulary.attribute(self.builder, text, attribute, role, (element, node), namespaces)
     }
 
     /// Well-formedness constraint: Element Type Match.

@@ -8,6 +8,7 @@ mod entities;
 pub(super) mod lexical;
 mod namespaces;
 mod prolog;
+mod schema;
 pub(super) mod tag;
 mod vocabulary;
 

@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
-use super::{Namespaces, Parser};
+use super::{Namespaces, Parser, schema};
 use crate::format::page::{self, Language};
-use crate::tree::{Builder, Coupling, Embedded, Kind, NodeId, Space, Symbol};
+use crate::tree::{Builder, Embedded, Kind, NodeId, Space};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Role {
@@ -48,7 +48,7 @@ impl<'a> Vocabulary<'a> {
     ) -> Role {
         let (prefix, local) = split_name(tag.name);
         let is_page = match namespaces.uri(prefix) {
-            Some("http://www.w3.org/2001/XMLSchema") => return component(builder, tag, node, parent),
+            Some(schema::NAMESPACE) => return schema::enter(builder, tag, node, parent, namespaces),
             Some("http://www.w3.org/2001/XInclude") => return Role::Include,
             Some(
                 "http://www.w3.org/1999/xhtml" | "http://www.w3.org/2000/svg" | "http://www.w3.org/1998/Math/MathML",
@@ -82,6 +82,7 @@ impl<'a> Vocabulary<'a> {
         attribute: &Attribute<'a>,
         role: Role,
         (element, node): (NodeId, NodeId),
+        namespaces: &Namespaces,
     ) -> bool {
         let (name, value) = (split_name(attribute.name).1, attribute.value);
         if self.validates && name == "id" {
@@ -100,17 +101,7 @@ impl<'a> Vocabulary<'a> {
                 return true;
             }
             (Role::Component(sort), _) => {
-                let (sort, holder) = match name {
-                    "ref" => (sort, element),
-                    "base" | "itemType" => ("type", builder[element].parent),
-                    "type" | "memberTypes" => ("type", node),
-                    "substitutionGroup" => ("element", node),
-                    _ => return name == "name",
-                };
-                for name in value.split_whitespace() {
-                    builder.mention(component_symbol(sort, name), holder, attribute.value_range.clone());
-                }
-                return true;
+                return schema::attribute(builder, attribute, sort, (element, node), namespaces);
             }
             _ => {}
         }
@@ -124,26 +115,6 @@ impl<'a> Vocabulary<'a> {
             builder.mention_at(builder.local(Space::Component, value, 0), holder, builder[node].inner);
         }
     }
-}
-
-fn component_symbol(sort: &str, name: &str) -> Symbol {
-    Symbol::global(Space::Component, &format!("{sort} {}", split_name(name).1))
-}
-
-fn component(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, parent: Option<Role>) -> Role {
-    builder.couple(Coupling::Tight);
-    let sort = match split_name(tag.name).1 {
-        "schema" => return Role::Schema,
-        "complexType" | "simpleType" => "type",
-        local => {
-            ["element", "attribute", "group", "attributeGroup"].into_iter().find(|&sort| sort == local).unwrap_or("")
-        }
-    };
-    if let (Some(Role::Schema), Some(name)) = (parent, tag.get("name")) {
-        // Any global element may be a document's root.
-        builder.define(component_symbol(sort, name), node, sort == "element");
-    }
-    Role::Component(sort)
 }
 
 impl Parser<'_, '_> {

@@ -95,28 +95,32 @@ impl<'a> Parser<'a> {
             self.drafts[node].text = Some(text);
             return Some(node);
         }
+        if self.scanner.number().is_some() {
+            let node = self.node(Kind::Expression, start, Vec::new());
+            self.drafts[node].removal = Removal::Fill(Filler::One);
+            return Some(node);
+        }
         let scanner = &mut self.scanner;
-        let children =
-            if scanner.number().or_else(|| scanner.entity()).is_some() || scanner.eat("..") || scanner.eat(".") {
-                Vec::new()
-            } else if scanner.eat("$") {
-                return self.variable(start);
-            } else if scanner.eat("(") {
-                let inner = if scanner.peek(")") { Vec::new() } else { vec![self.expression()?] };
-                self.scanner.expect(")").map(|()| inner)?
-            } else if scanner.eat("[") {
-                self.arguments("]")?
-            } else if scanner.eat("?") {
-                self.lookup()?
-            } else if scanner.peek_pair("array", "{") && scanner.eat("array") && scanner.eat("{") {
-                self.arguments("}")?
-            } else if scanner.peek_pair("map", "{") && scanner.eat("map") && scanner.eat("{") {
-                self.map_entries()?
-            } else if scanner.peek_pair("function", "(") && scanner.eat("function") && scanner.eat("(") {
-                self.inline_function()?
-            } else {
-                return self.named(start);
-            };
+        let children = if scanner.entity().is_some() || scanner.eat("..") || scanner.eat(".") {
+            Vec::new()
+        } else if scanner.eat("$") {
+            return self.variable(start);
+        } else if scanner.eat("(") {
+            let inner = if scanner.peek(")") { Vec::new() } else { vec![self.expression()?] };
+            self.scanner.expect(")").map(|()| inner)?
+        } else if scanner.eat("[") {
+            self.arguments("]")?
+        } else if scanner.eat("?") {
+            self.lookup()?
+        } else if scanner.peek_pair("array", "{") && scanner.eat("array") && scanner.eat("{") {
+            self.arguments("}")?
+        } else if scanner.peek_pair("map", "{") && scanner.eat("map") && scanner.eat("{") {
+            self.map_entries()?
+        } else if scanner.peek_pair("function", "(") && scanner.eat("function") && scanner.eat("(") {
+            self.inline_function()?
+        } else {
+            return self.named(start);
+        };
         let node = self.node(Kind::Expression, start, children);
         Some(self.with_prefixes(node))
     }

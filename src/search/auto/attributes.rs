@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::memory::Memory;
 use super::moves::Move;
 use super::outline::{Mark, Outline};
-use crate::document::key_of;
+use crate::document::{Document, key_of};
 use crate::edit::Id;
 use crate::tree::{Flags, Kind, Space};
 
@@ -22,19 +22,7 @@ pub(super) fn rank(outline: &Outline<'_>, memory: &mut Memory, mut moves: Vec<Mo
     let needed: FxHashSet<&str> = document.ids().filter(is_needed).map(name).collect();
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
     moves.iter().for_each(|next| *counts.entry(name(next.id)).or_default() += 1);
-    let mut in_use = FxHashSet::default();
-    for (file, source) in document.sources() {
-        let mentioned: FxHashSet<_> =
-            source.tree.mentions.iter().map(|it| it.symbol).filter(|it| it.space == Space::Prefix).collect();
-        in_use.extend(
-            source
-                .tree
-                .definitions
-                .iter()
-                .filter(|it| mentioned.contains(&it.symbol))
-                .map(|it| Id { file, node: it.node }),
-        );
-    }
+    let in_use = prefixes_in_use(document);
     // An element that holds nothing needed must be needed for something of its own.
     let weight = |id: Id| {
         let tree = &document.source(id.file).tree;
@@ -62,4 +50,22 @@ pub(super) fn rank(outline: &Outline<'_>, memory: &mut Memory, mut moves: Vec<Mo
     }
     moves.sort_by_cached_key(|next| (next.risk > 0.35, std::cmp::Reverse(counts[name(next.id)]), name(next.id)));
     moves
+}
+
+/// The namespace declarations that some name depends on.
+pub(super) fn prefixes_in_use(document: &Document) -> FxHashSet<Id> {
+    let mut in_use = FxHashSet::default();
+    for (file, source) in document.sources() {
+        let mentioned: FxHashSet<_> =
+            source.tree.mentions.iter().map(|it| it.symbol).filter(|it| it.space == Space::Prefix).collect();
+        in_use.extend(
+            source
+                .tree
+                .definitions
+                .iter()
+                .filter(|it| mentioned.contains(&it.symbol))
+                .map(|it| Id { file, node: it.node }),
+        );
+    }
+    in_use
 }

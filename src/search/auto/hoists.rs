@@ -38,6 +38,26 @@ pub(super) fn moves(outline: &Outline<'_>, memory: &mut Memory, layer: Layer) ->
     moves
 }
 
+/// Under a DTD, many parts seem needed only because their parent requires them. Any element makes
+/// a valid root, though, so the search tries the larger children of the root as the root first.
+pub(super) fn new_roots(outline: &Outline<'_>, memory: &Memory) -> Vec<Move> {
+    let mut hoists = Hoists { outline, memory, moves: Vec::new(), may_become_root: None };
+    for (file, source) in outline.document.sources().filter(|(_, source)| source.tree.coupling == Coupling::Tight) {
+        let tree = &source.tree;
+        let is_root = |&node: &NodeId| tree[node].shape == Shape::Element && tree[node].is(Flags::XML);
+        let has_doctype = tree.children(0).any(|node| source.slice(tree[node].span).starts_with("<!DOCTYPE"));
+        let Some(root) = tree.children(0).find(is_root).filter(|_| has_doctype) else { continue };
+        let is_large = |&child: &NodeId| 5 * tree[child].span.len() > 2 * tree[root].span.len();
+        let mut children: Vec<NodeId> = tree.content(root).filter(is_root).filter(is_large).collect();
+        children.sort_by_key(|&child| Reverse(tree[child].span.len()));
+        for child in children.into_iter().filter(|&child| tree.content(child).any(|it| tree[it].kind == Kind::Element))
+        {
+            hoists.offer(Id { file, node: root }, Op::Hoist(Id { file, node: root }, child), 0.5, true);
+        }
+    }
+    hoists.moves
+}
+
 struct Hoists<'a, 'b> {
     outline: &'a Outline<'a>,
     memory: &'b Memory,
@@ -59,13 +79,14 @@ impl Hoists<'_, '_> {
     /// Tells whether the move has failed before.
     fn offer(&mut self, id: Id, op: Op, risk: f32, is_solo: bool) -> bool {
         let document = self.outline.document;
-        let (words, kept, target) = match op {
-            Op::Hoist(_, by) if document[id].kind != Kind::Element || is_solo => {
-                ("hoist a part of", document[id.at(by)].span, by)
-            }
-            Op::Lift(_, of) if of != id.node => ("hoist a part of", document[id.at(of)].inner, of),
-            _ => ("unwrap", document[id].inner, id.node),
+        let (kept, target) = match op {
+            Op::Hoist(_, by) => (document[id.at(by)].span, by),
+            Op::Lift(_, of) => (document[id.at(of)].inner, of),
+            _ => return true,
         };
+        let is_unwrapping =
+            target == id.node || (document[id].kind == Kind::Element && matches!(op, Op::Hoist(..)) && !is_solo);
+        let words = if is_unwrapping { "unwrap" } else { "hoist a part of" };
         // By their starts alone, so that a cut at the end of either does not make the move new.
         let start = |node: NodeId| {
             (document[id.at(node)].kind, document.source(id.file).origin(document[id.at(node)].span.start))
@@ -110,7 +131,8 @@ impl Hoists<'_, '_> {
         let holders: Vec<NodeId> = solid_content(tree, id.node)
             .filter(|&it| {
                 (tree[it].kind, tree[it].shape) == (Kind::Element, Shape::Unique)
-                    && solid_content(tree, it).next().is_some()
+                    && solid_content(tree, it)
+                        .any(|inner| tree[inner].kind != Kind::Element || tree[inner].shape == Shape::Element)
             })
             .collect();
         for &holder in holders.iter().take(MOST_ALTERNATIVES) {

@@ -9,7 +9,7 @@ use super::moves::{Action, Move};
 use crate::Outcome;
 use crate::document::{Document, Key, Origin};
 use crate::edit::Id;
-use crate::tree::Kind;
+use crate::tree::{Coupling, Kind};
 
 /// How many outcomes it takes for experience with a class to outweigh its prior risks.
 const TRUST_IN_PRIOR: f32 = 3.0;
@@ -46,6 +46,8 @@ pub(super) struct Memory {
     first_sizes: FxHashMap<Key, f32>,
     /// Needed text by the origins of its ends. It keeps its key while it is trimmed.
     texts: BTreeMap<Origin, (Origin, Key)>,
+    /// For a needed element of plain data, its values that stood elsewhere too, and how often.
+    shared_values: FxHashMap<Key, Arc<[(String, usize)]>>,
     /// Counts accepted candidates.
     pub version: u32,
     /// The last version that may have changed what other parts are needed for.
@@ -91,6 +93,12 @@ impl Memory {
         }
     }
 
+    /// Whether an element may have been needed only by another that named it, and is gone.
+    pub fn has_lost_partner(&self, document: &Document, key: Key) -> bool {
+        let values = self.shared_values.get(&key).map_or(&[][..], |values| values);
+        values.iter().any(|(value, count)| (1..*count).contains(&occurrences(document, value)))
+    }
+
     /// Whether `key` is met for the first time.
     pub fn finish(&mut self, key: Key) -> bool {
         self.done.insert(key)
@@ -103,9 +111,10 @@ impl Memory {
         *first
     }
 
-    pub fn adjusted(&self, next: &Move) -> f32 {
-        let Experience { expected, settled } = self.experience.get(&next.class).copied().unwrap_or_default();
-        (next.risk * (settled + TRUST_IN_PRIOR) / (expected + TRUST_IN_PRIOR)).min(0.95)
+    /// A prior risk, corrected by the experience with its class.
+    pub fn adjusted(&self, class: u32, risk: f32) -> f32 {
+        let Experience { expected, settled } = self.experience.get(&class).copied().unwrap_or_default();
+        (risk * (settled + TRUST_IN_PRIOR) / (expected + TRUST_IN_PRIOR)).min(0.95)
     }
 
     pub fn suspect_count(&self) -> usize {
@@ -127,11 +136,15 @@ impl Memory {
         self.suspicion(key).map(|(index, _)| self.suspects.remove(index))
     }
 
-    pub fn suspect(&mut self, mut risks: FxHashMap<Key, f32>, outcome: Outcome) {
-        if let Some(outer) = risks.keys().next().and_then(|&key| self.release(key)) {
+    /// Tells whether that narrows anything down. It does not if copied nodes share their keys.
+    pub fn suspect(&mut self, mut risks: FxHashMap<Key, f32>, outcome: Outcome) -> bool {
+        let outer = risks.keys().next().and_then(|&key| self.release(key));
+        if let Some(outer) = &outer {
             risks.iter_mut().for_each(|(key, risk)| *risk = outer.risks.get(key).copied().unwrap_or(*risk));
         }
+        let is_narrower = outer.is_none_or(|outer| risks.len() < outer.risks.len());
         self.suspects.push(Suspect { risks: Arc::new(risks), outcome });
+        is_narrower
     }
 
     /// `outcome` is `None` where the move is all that is left of a suspect group.
@@ -144,10 +157,28 @@ impl Memory {
             experience.expected += failed.risk;
             experience.settled += 1.0;
         }
+        if let (Action::Remove, Kind::Element, Coupling::None) =
+            (&failed.action, document[failed.id].kind, document.coupling())
+        {
+            let source = document.source(failed.id.file);
+            let values = source.tree.attributes(failed.id.node).take(8).map(|it| source.slice(source.tree[it].inner));
+            let counted =
+                values.filter(|value| !value.is_empty()).map(|value| (value.to_owned(), occurrences(document, value)));
+            self.shared_values.insert(failed.key, counted.filter(|&(_, count)| count > 1).collect());
+        }
         if let (Action::Remove, Kind::Text) = (&failed.action, document[failed.id].kind) {
             let (source, span) = (document.source(failed.id.file), document[failed.id].span);
             self.texts.insert(source.origin(span.start), (source.origin(span.end - 1), failed.key));
         }
+    }
+
+    pub fn forget(&mut self, key: Key) {
+        self.settled.remove(&key);
+    }
+
+    /// The version at which a move was last tried.
+    pub fn age(&self, key: Key) -> u32 {
+        self.blocked.get(&key).or(self.settled.get(&key).map(|settled| &settled.version)).copied().unwrap_or(0)
     }
 
     pub fn block(&mut self, key: Key) {
@@ -174,4 +205,15 @@ impl Memory {
             self.blocked.remove(&only.key);
         }
     }
+}
+
+/// How often `value` stands in the document, and not as part of a longer word.
+fn occurrences(document: &Document, value: &str) -> usize {
+    let within = |text: &str| {
+        let is_alone = |&at: &usize| {
+            !text[..at].ends_with(char::is_alphanumeric) && !text[at + value.len()..].starts_with(char::is_alphanumeric)
+        };
+        memchr::memmem::find_iter(text.as_bytes(), value).filter(is_alone).count()
+    };
+    document.sources().map(|(_, source)| within(&source.text)).sum()
 }

@@ -26,7 +26,7 @@ use crate::edit::Op;
 use crate::tree::Spaces;
 
 pub(super) fn search(document: Document, strategy: &Strategy, lab: &mut dyn Lab) -> Result<(), Stop> {
-    let mut search = Search { memory: Memory::default(), document, strategy };
+    let mut search = Search { memory: Memory::default(), document, strategy, is_at_values: false };
     while let Some(proposal) = search.propose() {
         let ahead = lookahead::likely_next(&search, &proposal, lab);
         let outcome = lab.test(&proposal.candidate, &ahead)?;
@@ -41,6 +41,8 @@ struct Search<'a> {
     document: Document,
     memory: Memory,
     strategy: &'a Strategy,
+    /// Each cut in a text can leave white space to tidy, so that waits until all are done.
+    is_at_values: bool,
 }
 
 struct Proposal {
@@ -54,11 +56,13 @@ impl Search<'_> {
         loop {
             let document = self.document.clone();
             let outline = Outline::new(&document, &self.memory, self.strategy);
-            let (stage, moves) = STAGES.iter().find_map(|&stage| {
-                let moves = stage.moves(&outline, &mut self.memory);
-                (!moves.is_empty()).then_some((stage, moves))
-            })?;
+            let (stage, moves) =
+                self.is_at_values.then_some(Stage::Values).into_iter().chain(STAGES).find_map(|stage| {
+                    let moves = stage.moves(&outline, &mut self.memory);
+                    (!moves.is_empty()).then_some((stage, moves))
+                })?;
             drop(outline);
+            self.is_at_values = stage == Stage::Values;
             if let Some(culprit) = moves.iter().find(|next| self.memory.is_last_suspect(next.key)) {
                 self.memory.settle(&document, culprit, None);
                 continue;
@@ -111,6 +115,9 @@ impl Search<'_> {
         match (outcome, &moves[..]) {
             (Outcome::Fails, _) => {
                 memory.accept(moves, stage.disturbs(document));
+                if *stage == Stage::Categories {
+                    sweeps::reopen(memory);
+                }
                 self.document = candidate.document.clone();
             }
             (_, [only]) => {
@@ -119,7 +126,11 @@ impl Search<'_> {
                     memory.suspect(sweeps::members(document, ops), outcome);
                 }
             }
-            _ => memory.suspect(moves.iter().map(|next| (next.key, next.risk)).collect(), outcome),
+            _ => {
+                if !memory.suspect(moves.iter().map(|next| (next.key, next.risk)).collect(), outcome) {
+                    memory.settle(document, &moves[0], Some(outcome));
+                }
+            }
         }
     }
 }

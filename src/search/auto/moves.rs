@@ -52,7 +52,8 @@ impl Move {
 pub(super) fn choose(mut moves: Vec<Move>, memory: &Memory) -> (Vec<Move>, f32) {
     let mut groups: Vec<Vec<(u32, f32)>> = vec![Vec::new(); memory.suspect_count() + 1];
     for (at, next) in (0..).zip(&moves) {
-        let (group, risk) = memory.suspicion(next.key).unwrap_or_else(|| (groups.len() - 1, memory.adjusted(next)));
+        let (group, risk) =
+            memory.suspicion(next.key).unwrap_or_else(|| (groups.len() - 1, memory.adjusted(next.class, next.risk)));
         groups[group].push((at, risk));
     }
     let unknown = groups.len() - 1;

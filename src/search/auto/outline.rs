@@ -7,7 +7,7 @@ use super::sweeps;
 use crate::document::Document;
 use crate::edit::Id;
 use crate::search::{Pass, Strategy};
-use crate::tree::{Flags, Kind, NodeId, Space, Symbol};
+use crate::tree::{Flags, Kind, NodeId, Removal, Space, Symbol};
 
 /// An expression this long is worth cutting before the markup around it.
 const LARGE_EXPRESSION: u32 = 200;
@@ -207,11 +207,13 @@ impl<'a> Outline<'a> {
         let (node, skip) = (&self.document[id], &self.strategy.skip);
         let is_skipped = || skip.contains(if node.kind.is_attribute() { &Pass::Attributes } else { &Pass::Prune });
         // One byte of code is not worth a run.
-        let is_petty = node.kind.is_code() && node.removal != crate::tree::Removal::Item && node.gain() < 2;
+        let is_petty = node.kind.is_code()
+            && matches!(node.removal, Removal::Fill(_))
+            && (node.gain() < 2 || node.is(Flags::TEXTUAL));
         let is_name = || node.kind == Kind::Expression && self.document.text(id).starts_with('$');
         !self.document.can_remove(id)
             || node.kind == Kind::Value
-            || (node.kind == Kind::Block && node.removal != crate::tree::Removal::Cut)
+            || (node.kind == Kind::Block && node.removal != Removal::Cut)
             || self.mark(id) == Mark::Blocked
             || (!skip.is_empty() && is_skipped())
             || (is_petty && !is_name())
@@ -224,6 +226,8 @@ impl<'a> Outline<'a> {
         match node.kind {
             Kind::Space => None,
             _ if id.node != 0 && tree[node.parent].is(Flags::TEXTUAL) => None,
+            // If its expression proves needed, so is the attribute, with no run of its own.
+            Kind::Attribute if node.is(Flags::VITAL) && node.after > id.node + 2 => Some(Layer::Code),
             Kind::Attribute | Kind::Namespace | Kind::Value => Some(Layer::Attributes),
             Kind::Part if tree[node.parent].kind == Kind::Declaration => Some(Layer::Attributes),
             Kind::Expression | Kind::Part if node.span.len() < LARGE_EXPRESSION && !holds_block() => Some(Layer::Code),

@@ -57,7 +57,8 @@ impl Walk<'_, '_> {
         let (mark, is_fixed) = (outline.mark(id), outline.is_fixed(id));
         let is_needed = mark == Mark::Needed || (is_fixed && risk >= 1.0);
         // A run that will surely fail tells nothing, so the search looks inside a likely node at once.
-        let is_likely = risk > if document.source(id.file).tree.coupling == Coupling::Tight { 0.85 } else { 0.62 };
+        let odds = if self.layer == Layer::Code { self.memory.adjusted(self.layer as u32, risk) } else { risk };
+        let is_likely = odds > if document.source(id.file).tree.coupling == Coupling::Tight { 0.85 } else { 0.62 };
         let opens = mark != Mark::Suspect
             && (is_needed || is_fixed || mark == Mark::Opened || is_likely || document[id].is(Flags::FRAME));
         let children: Vec<Id> =
@@ -126,11 +127,9 @@ impl Walk<'_, '_> {
             searched += mass;
             let own = match self.layer {
                 _ if !is_unknown(id) => 0.1,
-                Layer::Code if node.is(Flags::VITAL) => 0.8,
+                Layer::Code if node.is(Flags::VITAL) => 0.85,
                 Layer::Code if node.removal == Removal::Cut => 0.35_f32.min(1.5 / children.len() as f32),
-                Layer::Code => {
-                    (0.45 + 0.05 * (node.after - id.node - 1).min(6) as f32).min(1.5 / children.len() as f32)
-                }
+                Layer::Code => (0.5 + 0.07 * (node.after - id.node - 1).min(6) as f32).min(1.5 / children.len() as f32),
                 Layer::Attributes => 0.1,
                 Layer::Structure => expected * mass / left + (density * mass / searched).clamp(0.0, 0.5),
             };

@@ -1,5 +1,6 @@
 //! Trying a removal again once the document around it has changed, and the last bytes.
 
+use super::attributes::prefixes_in_use;
 use super::memory::Memory;
 use super::moves::{Action, Move};
 use super::outline::{Mark, Outline};
@@ -14,14 +15,16 @@ fn removal(key: Key, id: Id) -> Move {
     Move { action: Action::Remove, ..Move::edit(key, id, "retest", [], 0.85).solo(true) }
 }
 
-/// Few of these runs succeed, so a few bytes of code are not worth one.
-fn pays(outline: &Outline<'_>, id: Id) -> bool {
-    !matches!(outline.document[id].kind, Kind::Expression | Kind::Part) || outline.document[id].gain() > 16
-}
-
 pub(super) fn removals(outline: &Outline<'_>, memory: &Memory) -> Vec<Move> {
     let document = outline.document;
     let is_needed = |id: Id| outline.mark(id) == Mark::Needed;
+    let in_use = prefixes_in_use(document);
+    // Few of these runs succeed, so some are not worth making.
+    let pays = |id: Id| match document[id].kind {
+        Kind::Namespace => !in_use.contains(&id),
+        Kind::Expression | Kind::Part => document[id].gain() > 32,
+        _ => true,
+    };
     let mut moves = Vec::new();
     for id in document.ids().filter(|&id| outline.mark(id) != Mark::Unknown && document.can_remove(id)) {
         let (key, tree) = (memory.key(document, id), &document.source(id.file).tree);
@@ -32,14 +35,11 @@ pub(super) fn removals(outline: &Outline<'_>, memory: &Memory) -> Vec<Move> {
         };
         let is_due = match outline.mark(id) {
             Mark::Blocked => memory.is_stale(key),
+            _ if memory.has_lost_partner(document, key) => true,
             _ if tree.is_leaf(id.node) || !document.children(id).any(is_needed) => memory.is_stale(key),
             _ => (memory.is_stale(key) || memory.is_open(key)) && is_whole_at_stake(),
         };
-        moves.extend(
-            (is_due
-                && (outline.mark(id) == Mark::Blocked || document[id].kind != Kind::Namespace && pays(outline, id)))
-            .then(|| removal(key, id)),
-        );
+        moves.extend((is_due && (outline.mark(id) == Mark::Blocked || pays(id))).then(|| removal(key, id)));
     }
     moves
 }

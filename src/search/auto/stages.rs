@@ -13,6 +13,7 @@ use crate::tree::Coupling;
 pub(super) enum Stage {
     Clutter,
     Categories,
+    NewRoots,
     Prune(Layer),
     Hoist(Layer),
     /// Definitions of which no use has proved needed, and which are still there.
@@ -24,9 +25,10 @@ pub(super) enum Stage {
     EachNode,
 }
 
-pub(super) const STAGES: [Stage; 16] = [
+pub(super) const STAGES: [Stage; 17] = [
     Stage::Clutter,
     Stage::Categories,
+    Stage::NewRoots,
     Stage::Prune(Layer::Structure),
     Stage::Rewrite(Purpose::Shortcut),
     Stage::Hoist(Layer::Structure),
@@ -51,7 +53,7 @@ impl Stage {
             Self::Prune(Layer::Structure) | Self::Leftovers => "removing elements and statements",
             Self::Prune(Layer::Attributes) => "removing attributes",
             Self::Prune(Layer::Code) | Self::Hoist(Layer::Code) => "simplifying expressions",
-            Self::Hoist(_) => "unwrapping",
+            Self::Hoist(_) | Self::NewRoots => "unwrapping",
             Self::Rewrite(Purpose::Shortcut | Purpose::Simplify) => "inlining",
             Self::Rewrite(Purpose::Tidy) => "tidying",
             Self::Rewrite(Purpose::Rename) => "shortening names",
@@ -75,7 +77,7 @@ impl Stage {
     fn is_skipped(self, outline: &Outline<'_>) -> bool {
         let pass = match self {
             Self::Pairs | Self::EachNode | Self::Rewrite(Purpose::Rename) => return !outline.strategy.thorough,
-            Self::Hoist(_) => Pass::Hoist,
+            Self::Hoist(_) | Self::NewRoots => Pass::Hoist,
             Self::Rewrite(Purpose::Tidy) => Pass::Tidy,
             Self::Rewrite(_) => Pass::Inline,
             Self::Values => Pass::Values,
@@ -94,6 +96,8 @@ impl Stage {
                 let all = stage.all_moves(outline, memory);
                 moves.extend(all.into_iter().filter(|next| memory.is_stale(next.key)).map(|next| next.solo(true)));
             }
+            // In turn, so that a success does not send the search back to the first.
+            moves.sort_by_key(|next| memory.age(next.key));
             return moves;
         }
         let mut moves = self.all_moves(outline, memory);
@@ -117,6 +121,7 @@ impl Stage {
                 .into_iter()
                 .flat_map(|it| prune::moves(outline, memory, it, false))
                 .collect(),
+            Self::NewRoots => hoists::new_roots(outline, memory),
             Self::Hoist(layer) => hoists::moves(outline, memory, layer),
             Self::Rewrite(purpose) => {
                 rewrite::find(outline.document, purpose).into_iter().map(|it| as_move(outline, it)).collect()

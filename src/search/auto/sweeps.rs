@@ -8,7 +8,7 @@ use super::outline::Outline;
 use crate::document::{Document, Key, key_of};
 use crate::edit::{Id, Op};
 use crate::search::{Pass, Strategy};
-use crate::tree::{Flags, Kind, Node, Space, Spaces};
+use crate::tree::{Flags, Kind, Space, Spaces};
 
 /// Each space whose unused definitions are swept, with the risk of that. Unused prefixes go with
 /// the other attributes.
@@ -54,15 +54,25 @@ pub(super) fn clutter(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
         action: Action::Collect(space),
         ..Move::edit(key(space), Id::root(0), "unused", [], risk)
     });
-    let comments = category(outline, memory, "remove all comments", 0.1, |node| node.kind == Kind::Comment);
+    let comments = category(outline, memory, "remove all comments", if dead.is_empty() { 0.25 } else { 0.0 }, |id| {
+        document[id].kind == Kind::Comment
+    });
     comments.map(|sweep| Move { risk: 0.03, ..sweep }).into_iter().chain(unused).collect()
 }
 
 /// What often matters, but is worth a run to rule out.
 pub(super) fn categories(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
-    let scripts = category(outline, memory, "remove all scripts", 0.2, |node| node.is(Flags::SCRIPT));
-    let styles = category(outline, memory, "remove all styles", 0.2, |node| node.is(Flags::STYLE));
-    scripts.into_iter().chain(styles).map(|sweep| sweep.solo(true)).collect()
+    let document = outline.document;
+    let scripts = category(outline, memory, "remove all scripts", 0.2, |id| document[id].is(Flags::SCRIPT));
+    let styles = category(outline, memory, "remove all styles", 0.2, |id| document[id].is(Flags::STYLE));
+    // What is imported can refer back to the document, in ways that are hidden from the search.
+    let is_import = |id: Id| {
+        let tree = &document.source(id.file).tree;
+        let is_link = tree[id.node].kind == Kind::Element && tree.links.iter().take(64).any(|link| link.0 == id.node);
+        is_link && tree.definitions.iter().any(|it| it.node == id.node && it.symbol.space == Space::Component)
+    };
+    let imports = category(outline, memory, "remove all imports", 0.0, is_import);
+    [scripts, styles, imports].into_iter().flatten().map(|sweep| sweep.solo(true)).collect()
 }
 
 /// A sweep, if the category has several members and at least this share of the bytes.
@@ -71,19 +81,24 @@ fn category(
     memory: &mut Memory,
     words: &'static str,
     share: f32,
-    is_member: fn(&Node) -> bool,
+    is_member: impl Fn(Id) -> bool,
 ) -> Option<Move> {
     let (document, key) = (outline.document, key_of(words));
     if !memory.is_open(key) || outline.strategy.skip.contains(&Pass::Sweep) {
         return None;
     }
-    let members: Vec<Id> = document.ids().filter(|&id| is_member(&document[id]) && document.can_remove(id)).collect();
+    let members: Vec<Id> = document.ids().filter(|&id| is_member(id) && document.can_remove(id)).collect();
     let bytes: f32 = members.iter().map(|&id| outline.bytes(id) as f32).sum();
     if members.len() < 2 || bytes < share * document.size().bytes as f32 {
         memory.finish(key);
         return None;
     }
     Some(Move::edit(key, Id::root(0), words, members.into_iter().map(Op::Remove).collect::<Vec<_>>(), 0.5))
+}
+
+/// With a whole category gone, what seemed to be used may no longer be.
+pub(super) fn reopen(memory: &mut Memory) {
+    SWEPT.into_iter().for_each(|(space, _)| memory.forget(key(space)));
 }
 
 /// The nodes of a category that failed, as a suspect group.

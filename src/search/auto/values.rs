@@ -61,16 +61,12 @@ impl Value<'_> {
     }
 
     fn moves(&self, memory: &mut Memory) -> Vec<Move> {
-        if let (Removal::Fill(filler), Kind::Value) =
-            (self.source.tree[self.id.node].removal, self.source.tree[self.id.node].kind)
-        {
-            // A namespace name matters in full or not at all, unless its syntax is the point.
-            if self.text().starts_with("http") && !self.is_thorough {
-                let fill = Move::edit(self.key, self.id, "shorten", [Op::Remove(self.id)], 0.7).solo(true);
-                return Vec::from_iter(
-                    (self.text() != filler.text()).then_some(fill).filter(|it| memory.is_open(it.key)),
-                );
-            }
+        let tree = &self.source.tree;
+        // A namespace name matters in full or not at all, unless its syntax is the point.
+        let is_namespace = tree[tree[self.id.node].parent].kind == Kind::Namespace && !self.is_thorough;
+        if is_namespace && ["http", "urn:"].iter().any(|scheme| self.text().starts_with(scheme)) {
+            let fill = Move::edit(self.key, self.id, "shorten", [Op::Remove(self.id)], 0.7).solo(true);
+            return Vec::from_iter((!self.may_vanish && memory.is_open(fill.key)).then_some(fill));
         }
         memory.first_size(self.key, self.text().len() as f32);
         let is_long = self.text().len() > MOST_CHARACTERS;
@@ -126,7 +122,7 @@ impl Value<'_> {
         let spread = if text.split_ascii_whitespace().count() > 2 || !self.may_vanish { 1.0 } else { 0.4 };
         let mut moves: Vec<Move> =
             open.iter().map(|&at| self.cut(grain, &units[at], class, weight(at) * spread / total)).collect();
-        if let Some(edge) = moves.first_mut().filter(|_| is_probe) {
+        if let Some(edge) = moves.first_mut().filter(|_| is_probe && weight(open[0]) > 0.1) {
             (edge.risk, edge.is_solo) = (0.8, true);
         }
         moves

@@ -1,0 +1,223 @@
+//! Generated problems: a document, a test that runs in the process, and the known smallest answer.
+
+mod tree;
+
+use fastrand::Rng;
+use roxmltree::{Document, Node};
+use xmlmin::{Algorithm, Case, File, Reducer};
+
+use self::tree::{Attribute, Shape, Tree, word};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// One to five elements, anywhere.
+    Scattered,
+    /// An element within two or three particular ancestors.
+    Chain,
+    /// Some elements, in their order.
+    Order,
+    /// Any few of many elements of one name.
+    Count,
+    /// A few kilobytes with many attributes, of which some elements, attributes and values matter.
+    Data,
+    /// One use, in a document that is rejected if any use lacks its definition.
+    Definitions,
+    /// One element, unless another hides the failure and a third does not reveal it again.
+    Masked,
+}
+
+impl Family {
+    pub const ALL: [Self; 7] =
+        [Self::Scattered, Self::Chain, Self::Order, Self::Count, Self::Data, Self::Definitions, Self::Masked];
+
+    /// Whether every document between a failing one and the input fails too.
+    pub fn is_monotone(self) -> bool {
+        !matches!(self, Self::Definitions | Self::Masked)
+    }
+}
+
+type Test = Box<dyn Fn(&Document<'_>) -> bool + Sync>;
+
+pub struct Problem {
+    pub input: String,
+    pub smallest: String,
+    /// k + log2 C(n, k) runs, for k nodes kept out of n.
+    pub floor: f64,
+    test: Test,
+}
+
+/// Bytes that are not white space.
+pub fn solid(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).count()
+}
+
+fn named<'a>(document: &'a Document<'a>, name: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
+    document.descendants().filter(move |node| node.has_tag_name(name))
+}
+
+fn has(document: &Document<'_>, name: &str) -> bool {
+    named(document, name).next().is_some()
+}
+
+impl Problem {
+    pub fn new(family: Family, seed: u64) -> Self {
+        let rng = &mut Rng::with_seed(seed * 7 + family as u64);
+        let shape = match family {
+            Family::Data => {
+                Shape { elements: rng.usize(30..70), depth: 0.3, width: 1, most_attributes: 5, most_words: 1 }
+            }
+            _ => Shape {
+                elements: 50 << rng.usize(..6),
+                depth: [0.0, 0.3, 0.6][rng.usize(..3)],
+                width: rng.i32(1..4),
+                most_attributes: rng.usize(..4),
+                most_words: rng.usize(..8),
+            },
+        };
+        let mut planter = Planter { tree: Tree::random(rng, shape), rng, planted: 0 };
+        let test = planter.plant(family);
+        let ((smallest, kept), nodes) = (planter.tree.smallest(), planter.tree.nodes());
+        let floor = kept as f64 + (0..kept).map(|at| ((nodes - at) as f64 / (at + 1) as f64).log2()).sum::<f64>();
+        Self { input: planter.tree.write(0, 0), smallest, floor, test }
+    }
+
+    pub fn fails(&self, bytes: &[u8]) -> bool {
+        std::str::from_utf8(bytes).ok().and_then(|text| Document::parse(text).ok()).is_some_and(|it| (self.test)(&it))
+    }
+
+    pub fn case(&self) -> Case {
+        Case::new(File::new("problem.xml", self.input.as_str()))
+    }
+
+    /// The number of runs, and the result's size.
+    pub fn solve(&self, algorithm: Algorithm) -> (usize, usize) {
+        let result = Reducer::new(self.case()).algorithm(algorithm).run(&|case: &Case| self.fails(case.main().bytes()));
+        let result = result.expect("the input fails");
+        (result.tally.total(), solid(result.case.main().bytes()))
+    }
+}
+
+struct Planter<'a> {
+    tree: Tree,
+    rng: &'a mut Rng,
+    planted: usize,
+}
+
+impl Planter<'_> {
+    /// Gives an element a name of its own, and marks it as needed.
+    fn need(&mut self, id: usize) -> String {
+        self.planted += 1;
+        (self.tree.0[id].name, self.tree.0[id].is_needed) = (format!("key{}", self.planted), true);
+        self.tree.0[id].name.clone()
+    }
+
+    fn any(&mut self) -> usize {
+        loop {
+            let id = self.rng.usize(1..self.tree.0.len());
+            if !self.tree.0[id].is_needed {
+                return id;
+            }
+        }
+    }
+
+    fn needles(&mut self, counts: std::ops::RangeInclusive<usize>) -> Vec<(usize, String)> {
+        (0..self.rng.usize(counts))
+            .map(|_| self.any())
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .map(|id| (id, self.need(id)))
+            .collect()
+    }
+
+    /// Adds a leaf to one of the elements that were there from the start.
+    fn leaf(&mut self, among: usize, name: &str, to: Option<usize>, is_needed: bool) {
+        let parent = self.rng.usize(..among);
+        let id = self.tree.add(self.rng, parent, name);
+        self.tree.0[id].is_needed = is_needed;
+        self.tree.0[id].attributes.extend(to.map(|to| Attribute {
+            name: "to".to_owned(),
+            value: to.to_string(),
+            is_needed,
+        }));
+    }
+
+    fn plant(&mut self, family: Family) -> Test {
+        let count = self.tree.0.len();
+        match family {
+            Family::Scattered => {
+                let needles = self.needles(1..=5);
+                Box::new(move |document| needles.iter().all(|(_, name)| has(document, name)))
+            }
+            Family::Chain => {
+                let tries: Vec<usize> = (0..8).map(|_| self.any()).collect();
+                let leaf = tries.into_iter().max_by_key(|&id| self.tree.ancestors(id).len()).unwrap_or(1);
+                let (ancestors, wanted) = (self.tree.ancestors(leaf), self.rng.usize(2..=3));
+                let outer: Vec<String> =
+                    self.rng.choose_multiple(ancestors, wanted).into_iter().map(|id| self.need(id)).collect();
+                let leaf = self.need(leaf);
+                Box::new(move |document| {
+                    named(document, &leaf)
+                        .any(|node| outer.iter().all(|name| node.ancestors().any(|it| it.has_tag_name(name.as_str()))))
+                })
+            }
+            Family::Order => {
+                self.needles(2..=4);
+                let order = |document: &Document<'_>| {
+                    let names = document.descendants().map(|node| node.tag_name().name().to_owned());
+                    names.filter(|name| name.starts_with("key")).collect::<Vec<_>>()
+                };
+                let wanted = order(&Document::parse(&self.tree.write(0, 0)).expect("it is well-formed"));
+                Box::new(move |document| order(document) == wanted)
+            }
+            Family::Count => {
+                let wanted = self.rng.usize(2..=5);
+                (0..wanted + self.rng.usize(..12)).for_each(|made| self.leaf(count, "many", None, made < wanted));
+                Box::new(move |document| named(document, "many").count() >= wanted)
+            }
+            Family::Data => self.data(),
+            Family::Definitions => {
+                for number in 0..self.rng.usize(3..8) {
+                    self.leaf(count, "define", Some(number), number == 0);
+                    (0..self.rng.usize(1..3))
+                        .for_each(|made| self.leaf(count, "use", Some(number), number + made == 0));
+                }
+                Box::new(|document| {
+                    let is_defined = |it: Node<'_, '_>| {
+                        named(document, "define").any(|other| other.attribute("to") == it.attribute("to"))
+                    };
+                    named(document, "use").any(|it| it.attribute("to") == Some("0"))
+                        && named(document, "use").all(is_defined)
+                })
+            }
+            Family::Masked => {
+                let needle = self.needles(1..=1).remove(0).1;
+                self.leaf(count, "hide", None, false);
+                self.leaf(count, "reveal", None, false);
+                Box::new(move |document| has(document, &needle) && (!has(document, "hide") || has(document, "reveal")))
+            }
+        }
+    }
+
+    /// Of the needed elements, one needs an attribute's value, the next its text, and so on in turn.
+    fn data(&mut self) -> Test {
+        let mut tests: Vec<Test> = Vec::new();
+        for (turn, (id, name)) in self.needles(3..=3).into_iter().rev().enumerate() {
+            let (value, element) = (word(self.rng), &mut self.tree.0[id]);
+            if turn == 1 {
+                (element.text, element.needed_text) = (value.clone(), value.clone());
+                tests.push(Box::new(move |document| {
+                    named(document, &name).any(|it| it.text().is_some_and(|text| text.contains(&value)))
+                }));
+            } else {
+                let at = self.rng.usize(..=element.attributes.len());
+                element
+                    .attributes
+                    .insert(at, Attribute { name: "code".to_owned(), value: value.clone(), is_needed: true });
+                tests.push(Box::new(move |document| {
+                    named(document, &name).any(|it| it.attribute("code") == Some(&value))
+                }));
+            }
+        }
+        Box::new(move |document| tests.iter().all(|test| test(document)))
+    }
+}
