@@ -1,0 +1,13 @@
+//! The built-in tests, against the real XSLT processors and browsers.
+
+#![cfg(feature = "cli")]
+
+#[cfg(feature = "browser")]
+mod browsers;
+#[path = "../common/mod.rs"]
+mod common;
+#[cfg(feature = "browser")]
+mod isolation;
+mod processors;
+mod references;
+mod support;
