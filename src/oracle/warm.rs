@@ -13,12 +13,13 @@ pub(crate) struct Warm<T> {
     noun: &'static str,
     idle: Mutex<HashMap<usize, T>>,
     is_cold: AtomicBool,
+    owes_warning: AtomicBool,
     notes: Notes,
 }
 
 impl<T> Warm<T> {
     pub fn new(noun: &'static str, is_cold: bool, notes: Notes) -> Self {
-        Self { noun, idle: Mutex::default(), is_cold: is_cold.into(), notes }
+        Self { noun, idle: Mutex::default(), is_cold: is_cold.into(), owes_warning: false.into(), notes }
     }
 
     /// The worker's process, unless this run must start a fresh one.
@@ -36,11 +37,18 @@ impl<T> Warm<T> {
 
     /// Gives up on warm processes once a result that they accepted does not hold in a fresh one.
     pub fn judged(&self, purpose: Purpose, shows: bool) {
-        if purpose == Purpose::Confirm && !shows && !self.is_cold.swap(true, Ordering::Relaxed) {
-            let noun = self.noun;
-            let warning =
-                format!("The failure did not show in a fresh {noun}, so each run now starts one, as with --cold.");
-            let _ = self.notes.send(Note::Warning(warning));
+        match purpose {
+            Purpose::Confirm if !shows && !self.is_cold.swap(true, Ordering::Relaxed) => {
+                self.owes_warning.store(true, Ordering::Relaxed);
+            }
+            // Only if the search goes on: the miss may have been that of a mere layout of the result.
+            Purpose::Candidate if self.owes_warning.swap(false, Ordering::Relaxed) => {
+                let noun = self.noun;
+                let warning =
+                    format!("The failure did not show in a fresh {noun}, so each run now starts one, as with --cold.");
+                let _ = self.notes.send(Note::Warning(warning));
+            }
+            _ => {}
         }
     }
 
@@ -75,6 +83,9 @@ mod tests {
         warm.judged(Purpose::Confirm, false);
         warm.judged(Purpose::Confirm, false);
         assert!(!reused(Purpose::Candidate, 0));
+        assert_eq!(inbox.try_iter().count(), 0);
+        warm.judged(Purpose::Candidate, true);
+        warm.judged(Purpose::Candidate, true);
         assert_eq!(inbox.try_iter().count(), 1);
     }
 }

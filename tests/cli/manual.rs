@@ -74,6 +74,17 @@ fn other_reducers_examples() {
 }
 
 #[test]
+fn xslt_examples() {
+    run_examples("xslt", "");
+}
+
+#[test]
+#[cfg(feature = "browser")]
+fn browsers_examples() {
+    run_examples("browsers", "");
+}
+
+#[test]
 fn slurm_examples() {
     run_examples("slurm", &format!("'{PROJECT}/tests/cli/with-slurm'"));
 }

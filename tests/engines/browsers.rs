@@ -42,7 +42,7 @@ fn exceptions_alone_are_listed_and_then_kept_with_console() {
         let scratch =
             with_page("<h1>Title</h1><script>alert(1); confirm(2); print(); console.log('\\ud800'); absent()</script>");
         scratch
-            .run(&format!("xmlmin page.html --browser {browser} --repeat 1"))
+            .run(&format!("xmlmin page.html --browser {browser}"))
             .exits(1)
             .says("Uncaught ReferenceError: absent is not defined")
             .says("--console");
@@ -56,7 +56,7 @@ fn a_layout_fault_in_a_saved_site_ends_as_one_file() {
     let scratch = with_page("<link rel=stylesheet href='my files/site.css'><h1>Shop</h1><p id=price>9 €</p>")
         .with("my files/site.css", "h1 { color: red } @media (max-width: 400px) { p { width: 900px; margin: 1em } }");
     let line = "xmlmin page.html --browser chromium --when 'innerWidth == 360 && price.offsetWidth > innerWidth;'";
-    let finished = scratch.run(&format!("{line} --viewport 360x740 --repeat 1")).exits(1);
+    let finished = scratch.run(&format!("{line} --viewport 360x740")).exits(1);
     finished.says("--when is not true").says("not my files/site.css; add --follow");
     scratch.run(&format!("{line} --viewport 360x740 --follow -o out")).exits(0);
     assert_eq!(scratch.names("out"), ["page.html"]);

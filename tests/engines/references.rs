@@ -44,7 +44,7 @@ fn processors_that_agree_in_meaning_do_not_differ() {
     for body in [xml, html] {
         for processor in ["xalan", "saxon", "jdk"] {
             with_stylesheet(body)
-                .run(&format!("xmlmin doc.xsl --xslt {processor} --against xsltproc --repeat 1"))
+                .run(&format!("xmlmin doc.xsl --xslt {processor} --against xsltproc"))
                 .exits(1)
                 .says("xsltproc gives the same output");
         }
@@ -80,7 +80,7 @@ fn the_reference_must_not_print_what_is_matched() {
     let scratch = with_stylesheet(SUM).with_script("counted", &counting("xsltproc"));
     let line = format!("xmlmin doc.xsl --xslt xalan --against xsltproc --against-path counted {BRIEFLY} --match");
     scratch.run(&format!("{line} 0.3000")).exits(0);
-    assert_eq!(scratch.log().len(), 2);
+    assert_eq!(scratch.log().len(), 1);
     scratch.run(&format!("{line} Sums")).exits(1).says("xsltproc gives output that matches /Sums/");
 }
 

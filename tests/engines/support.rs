@@ -4,7 +4,7 @@ use std::net::{TcpListener, UdpSocket};
 
 use crate::common::{Finished, Scratch};
 
-/// Runs the input twice and stops, for tests of what is kept and not of the search.
+/// Runs the input and an empty document, and stops, for tests of what is kept and not of the search.
 pub const BRIEFLY: &str = "--max-tests 2";
 
 /// A stylesheet with `body` as the template for the root, and a template that does not matter.

@@ -66,7 +66,8 @@ pub(super) fn of_saxon(stderr: &str) -> Option<String> {
 
 /// `Runner.java` marks XSLTC's errors, which it otherwise prints just like `xsl:message`.
 pub(super) fn of_jdk(stderr: &str) -> Option<String> {
-    stderr.lines().find_map(|line| line.strip_prefix("ERROR: ")).map(str::to_owned).or_else(|| of_jvm(stderr))
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^ERROR: (?:(?:file:\S*: )?line [0-9]+: )?(.*)"));
+    ERROR.captures(stderr).map(|found| found[1].to_owned()).or_else(|| of_jvm(stderr))
 }
 
 /// An exception that nothing caught, and where it was thrown.
@@ -101,6 +102,7 @@ mod tests {
         assert_eq!(of_xalan(xalan).unwrap(), "XSLT error: No such mode.");
         let saxon = "Type error on line 1 of a.xsl:\n  XPTY0004: Too many items for\n  f() (\"t\", \"1\")\n  In template rule\n";
         assert_eq!(of_saxon(saxon).unwrap(), "XPTY0004: Too many items for f()");
+        assert_eq!(of_jdk("ERROR: file:/a.xsl: line 4: No such key.\n").unwrap(), "No such key.");
         let thrown = "java.lang.NullPointerException\n\tat java.xml/a.B.c(B.java:1)\n";
         assert_eq!(of_jdk(thrown).unwrap(), "java.lang.NullPointerException in a.B.c");
         assert_eq!(
