@@ -77,7 +77,8 @@ impl Inputs {
 
     /// A path as short as the user would type it.
     pub fn shown(&self, real: &Path) -> PathBuf {
-        undashed(real.strip_prefix(&self.site.current).unwrap_or(real).to_owned())
+        let path = real.strip_prefix(&self.site.current).unwrap_or(real);
+        if path.as_os_str().is_empty() { ".".into() } else { undashed(path.to_owned()) }
     }
 
     /// The files that `result` links to and that were not reduced with it.

@@ -98,3 +98,15 @@ fn a_folder_that_does_not_fail_by_itself_gets_a_warning() {
     assert_eq!(finished.json()["tests"], scratch.log().len());
     scratch.run("xmlmin doc.xml --also secret -- ./test").exits(0).never_says("Warning");
 }
+
+#[test]
+fn a_command_may_name_the_folder() {
+    for folder in ["site", "$PWD/site"] {
+        let scratch = Scratch::new().with("site/index.xml", "<main/>").with("site/more.xml", "<r><a/><needle/></r>");
+        let scratch = scratch.with_script("test", r#"grep -rq '<needle' "$1""#);
+        let json =
+            scratch.run(&format!("xmlmin site/index.xml --also site -o out --json -- ./test {folder}")).exits(0).json();
+        assert_eq!(scratch.read("out/more.xml"), "<needle/>");
+        assert_eq!(json["reproduce"], "./test out/. out/index.xml");
+    }
+}

@@ -71,3 +71,13 @@ fn a_link_to_the_input_leads_to_the_candidate() {
     assert_finds_needle(&scratch, "doc.xml -- ./test");
     assert_finds_needle(&scratch, "link.xml -- grep -q '<needle' doc.xml");
 }
+
+#[test]
+fn the_kernels_files_are_not_copied() {
+    let test = r#"[ -L "$1" ] && [ -L "$2" ] && grep -q '<needle' "$3""#;
+    let scratch = Scratch::with_haystack().with_script("test", test);
+    scratch.run("ln -s /proc/uptime one && ln -s /proc/loadavg two").exits(0);
+    assert_finds_needle(&scratch, "doc.xml -- ./test one two");
+    let from_the_top = "here=$PWD; cd /; xmlmin $here/doc.xml -o - -- $here/test proc sys";
+    assert_eq!(scratch.run(from_the_top).exits(0).stdout, "<needle/>");
+}

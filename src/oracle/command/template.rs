@@ -28,7 +28,7 @@ pub(crate) struct Template {
 #[derive(Clone, Debug)]
 enum Piece {
     Text(Vec<u8>),
-    /// A file, by its path in the case, and how to write where it is.
+    /// A file or a folder, by its path in the case, and how to write where it is.
     File(PathBuf, Spelling),
     /// A relative path in a script. A run gets it as written, since it finds the candidate as it is.
     Mention {
@@ -116,7 +116,8 @@ fn named_file(word: &[u8], site: &Site) -> Option<Vec<Piece>> {
         let is_url = before.ends_with(FILE_SCHEME);
         let end = rest.iter().position(|byte| is_url && b"?#".contains(byte)).unwrap_or(rest.len());
         let path = if is_url { percent_decode(&rest[..end]).collect() } else { rest.to_vec() };
-        let file = Piece::File(file_at(&path, site)?, if is_url { Spelling::Url } else { Spelling::Plain });
+        let file = file_at(&path, site).or_else(|| folder_at(&path, site))?;
+        let file = Piece::File(file, if is_url { Spelling::Url } else { Spelling::Plain });
         Some(vec![Piece::Text(before.to_vec()), file, Piece::Text(rest[end..].to_vec())])
     })
 }
@@ -134,6 +135,14 @@ fn file_at(path: &[u8], site: &Site) -> Option<PathBuf> {
     let beside_main = || identity(site.root.join(&site.files[0]).with_file_name(path));
     let wanted = identity(site.current.join(path)).or_else(beside_main)?;
     site.files.iter().find(|file| identity(site.root.join(file)) == Some(wanted)).cloned()
+}
+
+/// The folder of a case of several files that `path` leads to.
+fn folder_at(path: &[u8], site: &Site) -> Option<PathBuf> {
+    let real = site.current.join(OsStr::from_bytes(path)).canonicalize().ok().filter(|_| !path.is_empty())?;
+    let folder = real.strip_prefix(&site.root).ok().filter(|_| site.files.len() > 1)?;
+    let holds_input = site.files.iter().any(|file| file.starts_with(folder));
+    holds_input.then(|| if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.to_owned())
 }
 
 /// Splits a word at its placeholders and, in a script, at the paths that lead to files of the case.

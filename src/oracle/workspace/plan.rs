@@ -184,8 +184,14 @@ impl Plan {
 fn is_small_plain_folder(path: &Path) -> bool {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     !is_hidden
+        && !is_kernels(path)
         && !path.is_symlink()
         && fs::read_dir(path).is_ok_and(|mut entries| entries.nth(LARGEST_SUBFOLDER).is_none())
+}
+
+/// What looks like a file here is none: reading it may block for ever, or take something away.
+fn is_kernels(real: &Path) -> bool {
+    real.starts_with("/proc") || real.starts_with("/sys") || real == Path::new("/dev")
 }
 
 /// Programs are linked: they find their libraries from where they really are, and the temporary
@@ -197,5 +203,7 @@ fn is_data(path: &Path, metadata: &fs::Metadata) -> bool {
         fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
             && PROGRAM_STARTS.iter().any(|magic| start.starts_with(magic))
     };
-    metadata.is_file() && (metadata.permissions().mode() & 0o111 == 0 || !starts_like_program())
+    metadata.is_file()
+        && path.canonicalize().is_ok_and(|real| !is_kernels(&real))
+        && (metadata.permissions().mode() & 0o111 == 0 || !starts_like_program())
 }
