@@ -7,6 +7,9 @@ mod document;
 mod edit;
 mod error;
 mod format;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod invariants;
 mod oracle;
 mod reduce;
 mod rewrite;

@@ -6,6 +6,8 @@ mod encoding;
 mod html;
 mod js;
 mod page;
+#[cfg(test)]
+mod tests;
 mod text;
 mod url;
 mod xml;

@@ -98,7 +98,9 @@ impl<'a, 'b> Parser<'a, 'b> {
 
     fn opaque(&mut self, range: Range<usize>, what: &'static str) {
         self.fault(range.start, what);
-        self.builder.textual(Kind::Opaque, range.clone(), range);
+        // Within a tag, the space before it keeps it apart from the name.
+        let inner = range.end - self.text[range.clone()].trim_ascii_start().len()..range.end;
+        self.builder.textual(Kind::Opaque, range, inner);
     }
 
     fn is_outside_root(&self) -> bool {

@@ -96,7 +96,7 @@ impl Memory {
     /// Whether an element may have been needed only by another that named it, and is gone.
     pub fn has_lost_partner(&self, document: &Document, key: Key) -> bool {
         let values = self.shared_values.get(&key).map_or(&[][..], |values| values);
-        values.iter().any(|(value, count)| (1..*count).contains(&occurrences(document, value)))
+        values.iter().any(|(value, count)| occurrences(document, value).max(1) < *count)
     }
 
     /// Whether `key` is met for the first time.

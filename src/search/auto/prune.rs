@@ -46,8 +46,8 @@ impl Walk<'_, '_> {
         let is_ours = || outline.layer(id) == Some(self.layer);
         match outline.mark(id) {
             Mark::Needed | Mark::Opened => true,
-            Mark::Suspect => is_ours(),
             _ if outline.is_fixed(id) => outline.layer(id).is_some(),
+            Mark::Suspect => is_ours(),
             _ => is_ours() && !(self.is_patient && outline.is_waiting(id)),
         }
     }
@@ -59,8 +59,8 @@ impl Walk<'_, '_> {
         // A run that will surely fail tells nothing, so the search looks inside a likely node at once.
         let odds = if self.layer == Layer::Code { self.memory.adjusted(self.layer as u32, risk) } else { risk };
         let is_likely = odds > if document.source(id.file).tree.coupling == Coupling::Tight { 0.85 } else { 0.62 };
-        let opens = mark != Mark::Suspect
-            && (is_needed || is_fixed || mark == Mark::Opened || is_likely || document[id].is(Flags::FRAME));
+        let is_worth_opening = is_needed || mark == Mark::Opened || is_likely || document[id].is(Flags::FRAME);
+        let opens = is_fixed || (mark != Mark::Suspect && is_worth_opening);
         let children: Vec<Id> =
             if opens { document.children(id).filter(|&child| self.is_entered(child)).collect() } else { Vec::new() };
         // The chance that a needed node needs something in it, and not its tags alone.

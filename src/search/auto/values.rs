@@ -119,7 +119,7 @@ impl Value<'_> {
         let total: f32 = open.iter().map(|&at| weight(at)).sum();
         // A short value is mostly needed as it is or not at all, and one character tells which.
         let is_probe = removed == 0.0 && by_character && text.len() < 64 && text.split_ascii_whitespace().count() < 4;
-        let spread = if text.split_ascii_whitespace().count() > 2 || !self.may_vanish { 1.0 } else { 0.4 };
+        let spread = if text.split_ascii_whitespace().count() > 2 { 1.0 } else { 0.45 };
         let mut moves: Vec<Move> =
             open.iter().map(|&at| self.cut(grain, &units[at], class, weight(at) * spread / total)).collect();
         if let Some(edge) = moves.first_mut().filter(|_| is_probe && weight(open[0]) > 0.1) {

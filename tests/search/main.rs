@@ -1,0 +1,36 @@
+//! The search, through the library, with tests that run in the process.
+
+mod flaky;
+mod guarantees;
+mod odd_files;
+#[path = "../../benches/problems/mod.rs"]
+mod problems;
+mod results;
+mod run_counts;
+mod well_formed;
+
+use xmlmin::{Case, File, Reducer};
+
+fn case(name: &str, text: impl AsRef<[u8]>) -> Case {
+    Case::new(File::new(name, text.as_ref()))
+}
+
+fn text(case: &Case) -> String {
+    String::from_utf8_lossy(case.main().bytes()).into_owned()
+}
+
+/// The result's text and the number of runs.
+fn run(reducer: Reducer<'_>, fails: impl Fn(&str) -> bool + Sync) -> (String, usize) {
+    let result = reducer.run(&|case: &Case| fails(&text(case))).unwrap();
+    (text(&result.case), result.tally.total())
+}
+
+fn holding<'a>(parts: &'a [&str]) -> impl Fn(&str) -> bool + Sync + 'a {
+    move |text| parts.iter().all(|part| text.contains(part))
+}
+
+fn sheet(content: &str) -> String {
+    format!(
+        r#"<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">{content}</xsl:stylesheet>"#
+    )
+}
