@@ -37,6 +37,7 @@ pub(super) fn early_stop(ending: Ending) -> Option<&'static str> {
         Ending::TestLimit => Some("Stopped by --max-tests"),
         Ending::TimeLimit => Some("Stopped by --max-time"),
         Ending::Cancelled => Some("Interrupted"),
+        Ending::Unreliable => Some("Gave up on a test that keeps changing its answer"),
     }
 }
 

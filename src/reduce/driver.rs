@@ -176,17 +176,25 @@ impl Driver<'_> {
             };
             match ending {
                 Some(ending) if self.confirm(ending)? => return Ok(ending),
-                Some(_) => self.recover(Purpose::Confirm)?,
+                Some(_) => {
+                    self.recover(Purpose::Confirm)?;
+                    // One miss of a steady test more likely comes from a short cut, which the oracle now avoids.
+                    if self.recoveries == 1 && self.input_sample.is_steady() && settings.repeat.is_none() {
+                        self.bench.rule = Rule::AnyOf(1);
+                    }
+                }
                 None => {}
             }
             self.remember_best();
         }
-        self.notice("The test keeps changing its answer, so the result may not be minimal, and may not fail.");
-        Ok(Ending::Finished)
+        Ok(Ending::Unreliable)
     }
 
     /// Runs the result once more, with no short cuts. The layout is tried in that same run.
     fn confirm(&mut self, ending: Ending) -> Result<bool, Halt> {
+        if self.recoveries > 0 && self.bench.trusts_one_run() && self.bench.runner.settings.repeat.is_none() {
+            self.repeat_runs();
+        }
         let can_retry = self.bench.runner.allowance(Purpose::Confirm).is_ok_and(|runs| runs > 1);
         let lays_out = self.bench.runner.settings.pretty && ending == Ending::Finished && can_retry;
         let pretty = lays_out.then(|| rewrite::laid_out(&self.bench.best)).flatten();

@@ -85,6 +85,8 @@ pub enum Ending {
     TimeLimit,
     /// The search was cancelled; the result may not be minimal.
     Cancelled,
+    /// The test kept changing its answer; the result may not be minimal, and may not fail.
+    Unreliable,
 }
 
 /// The result of a reduction.

@@ -15,7 +15,7 @@ fn markup_ends_as_its_needed_parts() {
         ("<r><needle a='1' b='2'>\n</needle></r>", &["<needle", "b="], "<needle b=''/>"),
         ("<r><a>one two xxneedlexx three</a></r>", &["needle"], "<a>needle</a>"),
         ("<r>abcdefghijklmnopqrstuvwxyz</r>", &["c", "w"], "<r>cw</r>"),
-        ("<r xmlns:p='urn:p' xmlns:q='urn:q'><a><p:b/></a></r>", &["<p:b"], "<p:b xmlns:p='a'/>"),
+        ("<r xmlns:p='urn:p' xmlns:q='urn:q'><a><p:b/></a></r>", &["<p:b"], "<p:b xmlns:p='urn:p'/>"),
         ("<r><![CDATA[a needle]]><!--c--><?p q?></r>", &["needle"], "<r>needle</r>"),
         (
             "<!DOCTYPE r [<!ENTITY e 'x'><!ENTITY f 'y'>]><r>&e;&f;</r>",

@@ -174,6 +174,7 @@ impl Hoists<'_, '_> {
             self.offer(id, Op::Lift(id, id.node), 0.1, false);
             return;
         }
+        let declares = std::iter::once(id.node).chain(tree.children(id.node)).any(|it| outline.wanted(id.at(it)) > 0.0);
         // The nearest parts of the same shape, and the outermost expressions of a statement.
         let (mut peers, mut lesser) = (Vec::new(), Vec::new());
         let (mut inner, mut expression_end) = (id.node + 1, 0);
@@ -203,7 +204,9 @@ impl Hoists<'_, '_> {
         peers.retain(|&(it, _)| {
             !(tree[it].removal == Removal::Item && tree[it].parent == id.node && tree[id.node].is(Flags::NEEDS_ITEM))
         });
-        let is_filler = |it: NodeId| tree[it].span.len() < 2;
+        // A callee or an object does nothing on its own, unless it holds statements.
+        let is_idle = |it: NodeId| tree[it].is(Flags::VITAL) && outline.layer(id.at(it)) == Some(Layer::Code);
+        let is_filler = |it: NodeId| tree[it].span.len() < 2 || is_idle(it);
         let is_promising = |it: NodeId| !is_filler(it) && outline.is_needed(id.at(it));
         peers.retain(|&(it, _)| is_promising(it));
         lesser.retain(|&(it, _)| is_promising(it));
@@ -211,7 +214,7 @@ impl Hoists<'_, '_> {
         let is_major = |it: NodeId| 3 * tree[it].span.len() > tree[id.node].span.len();
         let is_choice = peers.len() > 1;
         peers.retain(|&(it, _)| !is_choice || !is_large || is_major(it));
-        lesser.retain(|&(it, _)| is_major(it) && peers.is_empty());
+        lesser.retain(|&(it, _)| is_major(it) && peers.is_empty() && !declares);
         for (mut options, is_solo) in [(peers, is_choice), (lesser, true)] {
             options.sort_by_key(|&(it, _)| Reverse(tree[it].span.len()));
             for (_, op) in options.into_iter().take(2) {

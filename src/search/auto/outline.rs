@@ -43,6 +43,8 @@ pub(super) struct Outline<'a> {
     waiting: FxHashSet<Id>,
     /// Definitions that a needed node may use, with the chance that it does.
     wanted: FxHashMap<Id, f32>,
+    /// The nodes that mention a definition which is still waiting.
+    awaited: FxHashSet<Id>,
 }
 
 impl<'a> Outline<'a> {
@@ -52,8 +54,8 @@ impl<'a> Outline<'a> {
             marks.resize(file as usize, Vec::new());
             marks.push(vec![Mark::Unknown; source.tree.len() as usize]);
         }
-        let (linked_bytes, waiting, wanted) = Default::default();
-        let mut outline = Self { document, strategy, marks, linked_bytes, waiting, wanted };
+        let (linked_bytes, waiting, wanted, awaited) = Default::default();
+        let mut outline = Self { document, strategy, marks, linked_bytes, waiting, wanted, awaited };
         outline.read(memory);
         outline.follow_references(memory);
         outline.weigh_links();
@@ -155,6 +157,14 @@ impl<'a> Outline<'a> {
                 }
             }
         }
+        for (file, source) in document.sources().filter(|_| !definitions.is_empty()) {
+            let open = source
+                .tree
+                .mentions
+                .iter()
+                .filter(|it| it.symbol.space.cascades() && definitions.contains_key(&it.symbol));
+            self.awaited.extend(open.map(|mention| Id { file, node: mention.node }));
+        }
     }
 
     fn weigh_links(&mut self) {
@@ -185,6 +195,11 @@ impl<'a> Outline<'a> {
 
     pub fn is_waiting(&self, id: Id) -> bool {
         self.waiting.contains(&id) && !self.wanted.contains_key(&id)
+    }
+
+    /// Whether a definition could go with it.
+    pub fn is_awaited(&self, id: Id) -> bool {
+        (id.node..self.document[id].after).any(|node| self.awaited.contains(&id.at(node)))
     }
 
     pub fn is_follower(&self, id: Id) -> bool {

@@ -9,6 +9,9 @@ use crate::rewrite::{self, Purpose, Rewrite};
 use crate::search::Pass;
 use crate::tree::Coupling;
 
+/// In bytes. A cut in code that promises less is not worth a run of its own.
+const LEAST_EXPECTED_GAIN: f32 = 0.9;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
     Clutter,
@@ -104,6 +107,13 @@ impl Stage {
         // A rewrite often becomes possible, or smaller, through another.
         let is_unblocked = |key| matches!(self, Self::Rewrite(_)) && memory.is_blocked(key) && memory.is_stale(key);
         moves.retain(|next| memory.is_open(next.key) || is_unblocked(next.key));
+        if matches!(self, Self::Prune(Layer::Code) | Self::Hoist(Layer::Code)) && !outline.strategy.thorough {
+            let pays =
+                |next: &Move| next.gain as f32 * (1.0 - memory.adjusted(next.class, next.risk)) >= LEAST_EXPECTED_GAIN;
+            moves.retain(|next| {
+                pays(next) || next.risk < 0.3 || memory.suspicion(next.key).is_some() || outline.is_awaited(next.id)
+            });
+        }
         moves
     }
 
@@ -117,10 +127,12 @@ impl Stage {
                 attributes::rank(outline, memory, moves)
             }
             Self::Prune(layer) => prune::moves(outline, memory, layer, true),
-            Self::Leftovers => [Layer::Structure, Layer::Code]
-                .into_iter()
-                .flat_map(|it| prune::moves(outline, memory, it, false))
-                .collect(),
+            Self::Leftovers => {
+                let all =
+                    [Layer::Structure, Layer::Code].into_iter().flat_map(|it| prune::moves(outline, memory, it, false));
+                all.filter(|next| outline.layer(next.id) == Some(Layer::Structure) || outline.is_follower(next.id))
+                    .collect()
+            }
             Self::NewRoots => hoists::new_roots(outline, memory),
             Self::Hoist(layer) => hoists::moves(outline, memory, layer),
             Self::Rewrite(purpose) => {

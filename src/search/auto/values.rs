@@ -62,11 +62,13 @@ impl Value<'_> {
 
     fn moves(&self, memory: &mut Memory) -> Vec<Move> {
         let tree = &self.source.tree;
-        // A namespace name matters in full or not at all, unless its syntax is the point.
+        // People know a namespace by its name, so a real one stays.
         let is_namespace = tree[tree[self.id.node].parent].kind == Kind::Namespace && !self.is_thorough;
-        if is_namespace && ["http", "urn:"].iter().any(|scheme| self.text().starts_with(scheme)) {
-            let fill = Move::edit(self.key, self.id, "shorten", [Op::Remove(self.id)], 0.7).solo(true);
-            return Vec::from_iter((!self.may_vanish && memory.is_open(fill.key)).then_some(fill));
+        if is_namespace
+            && ["http://", "https://", "urn:"].iter().any(|scheme| self.text().starts_with(scheme))
+            && self.text().bytes().all(|byte| byte.is_ascii_graphic() && !b"&<>{}|^".contains(&byte))
+        {
+            return Vec::new();
         }
         memory.first_size(self.key, self.text().len() as f32);
         let is_long = self.text().len() > MOST_CHARACTERS;
