@@ -32,6 +32,7 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     report::check(args, &inputs, &destination)?;
     let cancel = signals::cancel_on_signals()?;
     signals::forgo_core_files();
+    signals::allow_files_for(choose::jobs(args));
     let (notes, inbox) = mpsc::channel();
     let backend = choose::backend(args, &inputs.site, &notes)?;
     let judge = Judge::new(backend, args.conditions.to_conditions(), args.running.timeout, notes.clone());

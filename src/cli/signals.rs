@@ -1,4 +1,4 @@
-//! What this process does about signals.
+//! What this process does about signals and its own limits.
 
 use std::io;
 use std::sync::Arc;
@@ -32,4 +32,13 @@ fn is_under_nohup() -> bool {
 /// Hundreds of crashes are expected, and their core files would cost time and fill the disk.
 pub(super) fn forgo_core_files() {
     let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), ..getrlimit(Resource::Core) });
+}
+
+/// Each job holds a few pipes, and the usual limit on open files is as low as 256.
+pub(super) fn allow_files_for(jobs: usize) {
+    let (limit, needed) = (getrlimit(Resource::Nofile), 64 + 10 * jobs as u64);
+    if limit.current.is_some_and(|current| current < needed) {
+        let _ =
+            setrlimit(Resource::Nofile, Rlimit { current: Some(needed.min(limit.maximum.unwrap_or(needed))), ..limit });
+    }
 }

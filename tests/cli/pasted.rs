@@ -74,10 +74,11 @@ fn a_link_to_the_input_leads_to_the_candidate() {
 
 #[test]
 fn the_kernels_files_are_not_copied() {
-    let test = r#"[ -L "$1" ] && [ -L "$2" ] && grep -q '<needle' "$3""#;
+    let test = r#"[ -L $1 ] && [ -L $2 ] && grep -q '<needle' "$3""#;
     let scratch = Scratch::with_haystack().with_script("test", test);
     scratch.run("ln -s /proc/uptime one && ln -s /proc/loadavg two").exits(0);
     assert_finds_needle(&scratch, "doc.xml -- ./test one two");
-    let from_the_top = "here=$PWD; cd /; xmlmin $here/doc.xml -o - -- $here/test proc sys";
+    // Patterns, since a folder that the command names is never a link.
+    let from_the_top = "here=$PWD; cd /; xmlmin $here/doc.xml -o - -- $here/test 'pro[c]' 'sy[s]'";
     assert_eq!(scratch.run(from_the_top).exits(0).stdout, "<needle/>");
 }

@@ -64,7 +64,7 @@ fn reserved_address_space_does_not_count() {
 fn jobs_run_side_by_side_and_no_more_than_asked() {
     let scratch =
         Scratch::with_long_job(r#"touch "$LOG.$$"; sleep 0.05; ls "$LOG".* | wc -l >>"$LOG-at-once"; rm "$LOG.$$""#);
-    let json = scratch.run("xmlmin doc.xml --json --jobs 3 -- ./test").exits(0).json();
+    let json = scratch.run("ulimit -Sn 12; xmlmin doc.xml --json --jobs 3 -- ./test").exits(0).json();
     assert_eq!(json["tests"], scratch.log().len());
     assert_eq!(scratch.read("../log/log-at-once").lines().max(), Some("3"));
     scratch.run("./test doc.min.xml").exits(0);

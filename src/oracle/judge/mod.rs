@@ -181,9 +181,7 @@ impl Judge {
             Exit::OutOfMemory => Some("If the command simply needs more memory, raise --memory-limit.".to_owned()),
             Exit::TimedOut => None,
             _ if signature.message.is_some() => None,
-            exit => Some(format!(
-                "There is no message, so any other cause of {exit} will pass for this one. --match or --against can narrow it."
-            )),
+            exit => Some(format!("There is no message, so any other cause of {exit} will pass for this one.")),
         };
         if let Some(weakness) = weakness {
             self.note(Note::Warning(weakness));
