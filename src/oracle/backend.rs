@@ -41,6 +41,11 @@ pub(crate) trait Backend: Sync {
         Duration::from_secs(60)
     }
 
+    /// A candidate may take this many times as long as the slowest recent run that failed.
+    fn limit_multiple(&self) -> u32 {
+        5
+    }
+
     /// The programs behind this back end and their versions, one a line, for reports.
     fn versions(&self) -> Vec<String> {
         Vec::new()

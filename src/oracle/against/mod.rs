@@ -138,6 +138,10 @@ impl Backend for Against {
         self.subject.first_limit()
     }
 
+    fn limit_multiple(&self) -> u32 {
+        self.subject.limit_multiple()
+    }
+
     fn versions(&self) -> Vec<String> {
         let mut versions = [self.subject.versions(), self.reference.backend.versions()].concat();
         versions.dedup();

@@ -51,7 +51,8 @@ const SWITCHES: &[&str] = &[
 ];
 
 /// A process for each origin would cost a start for each run. The others only cost time.
-const DISABLED_FEATURES: &str = "OriginKeyedProcessesByDefault,Translate,MediaRouter,OptimizationHints";
+const DISABLED_FEATURES: &str =
+    "OriginKeyedProcessesByDefault,Translate,MediaRouter,OptimizationHints,WebUIOmniboxPopup,WebUIOmniboxAimPopup";
 
 pub(super) struct Chromium {
     process: Process,

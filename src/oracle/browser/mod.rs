@@ -144,6 +144,11 @@ impl Backend for BrowserBackend {
         Duration::from_secs(30)
     }
 
+    /// Cuts in a script make many endless loops, and each costs the whole limit.
+    fn limit_multiple(&self) -> u32 {
+        2
+    }
+
     fn versions(&self) -> Vec<String> {
         let mark = if self.setup.browser == Browser::Firefox { "Firefox " } else { "Chrom" };
         version_line(Command::new(&self.setup.program).arg("--version"), mark).into_iter().collect()

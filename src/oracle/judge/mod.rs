@@ -59,7 +59,7 @@ impl std::error::Error for Undecided {}
 
 impl Judge {
     pub fn new(backend: Box<dyn Backend>, conditions: Conditions, timeout: Option<Duration>, notes: Notes) -> Self {
-        let timeouts = Timeouts::new(timeout, backend.first_limit());
+        let timeouts = Timeouts::new(timeout, backend.first_limit(), backend.limit_multiple());
         let (learned, tally) = Default::default();
         let state = State { timeouts, learned, tally, last_exit: None, has_met_memory_limit: false };
         Self { backend, conditions, notes, state: Mutex::new(state) }

@@ -5,8 +5,6 @@ use std::time::Duration;
 
 use crate::{Outcome, Purpose};
 
-/// A candidate may take this many times as long as the slowest recent run that failed.
-const MULTIPLE: u32 = 5;
 /// Added to every adaptive limit: a busy machine stalls even the fastest command.
 const SLACK: Duration = Duration::from_secs(2);
 /// Runs get faster as the case shrinks, so only this many are remembered.
@@ -22,6 +20,7 @@ const HANG_CONFIRMATION: u32 = 3;
 pub(super) struct Timeouts {
     given: Option<Duration>,
     first: Duration,
+    multiple: u32,
     recent: VecDeque<Duration>,
     timeouts_in_a_row: u32,
     /// A hang has turned out to be a slow run, so the short limit is not to be trusted.
@@ -29,8 +28,8 @@ pub(super) struct Timeouts {
 }
 
 impl Timeouts {
-    pub fn new(given: Option<Duration>, first: Duration) -> Self {
-        Self { given, first, recent: VecDeque::new(), timeouts_in_a_row: 0, distrusts_hangs: false }
+    pub fn new(given: Option<Duration>, first: Duration, multiple: u32) -> Self {
+        Self { given, first, multiple, recent: VecDeque::new(), timeouts_in_a_row: 0, distrusts_hangs: false }
     }
 
     pub fn limit(&self, purpose: Purpose, wants_hang: bool) -> Duration {
@@ -39,7 +38,7 @@ impl Timeouts {
             return self.given.unwrap_or(HANG_LIMIT).saturating_mul(if is_strict { HANG_CONFIRMATION } else { 1 });
         }
         let doublings = (self.timeouts_in_a_row / STREAK).min(MOST_DOUBLINGS);
-        let adapted = self.recent.iter().max().map(|&slowest| (slowest * MULTIPLE + SLACK) * (1 << doublings));
+        let adapted = self.recent.iter().max().map(|&slowest| (slowest * self.multiple + SLACK) * (1 << doublings));
         self.given.unwrap_or(match (purpose, adapted) {
             (Purpose::Candidate | Purpose::Empty, Some(adapted)) => adapted,
             _ => self.first.max(adapted.unwrap_or_default()),
@@ -66,7 +65,7 @@ mod tests {
 
     #[test]
     fn the_limit_follows_the_failing_runs_down_and_a_streak_of_timeouts_up() {
-        let mut timeouts = Timeouts::new(None, seconds(300));
+        let mut timeouts = Timeouts::new(None, seconds(300), 5);
         assert_eq!(timeouts.limit(Purpose::Input, false), seconds(300));
         timeouts.record(Purpose::Input, Outcome::Fails, seconds(10));
         assert_eq!(timeouts.limit(Purpose::Candidate, false), seconds(52));
@@ -79,14 +78,14 @@ mod tests {
 
     #[test]
     fn a_given_limit_stays() {
-        let mut timeouts = Timeouts::new(Some(seconds(4)), seconds(300));
+        let mut timeouts = Timeouts::new(Some(seconds(4)), seconds(300), 5);
         timeouts.record(Purpose::Input, Outcome::Fails, seconds(3));
         assert_eq!(timeouts.limit(Purpose::Candidate, false), seconds(4));
     }
 
     #[test]
     fn a_hang_that_is_not_confirmed_makes_every_later_run_wait_longer() {
-        let mut timeouts = Timeouts::new(Some(seconds(2)), seconds(300));
+        let mut timeouts = Timeouts::new(Some(seconds(2)), seconds(300), 5);
         assert_eq!(timeouts.limit(Purpose::Candidate, true), seconds(2));
         assert_eq!(timeouts.limit(Purpose::Confirm, true), seconds(6));
         timeouts.record(Purpose::Confirm, Outcome::Passes, seconds(3));
