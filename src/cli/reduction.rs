@@ -88,7 +88,9 @@ impl Job<'_> {
                 .run(&journal)
         });
         let reduction = outcome.as_ref().ok();
-        let is_final = reduction.is_some_and(|reduction| reduction.ending == Ending::Finished);
+        // Resuming after an unreliable test would only replay its answers.
+        let is_final =
+            reduction.is_some_and(|reduction| matches!(reduction.ending, Ending::Finished | Ending::Unreliable));
         keeper.finish(reduction.map(|reduction| &reduction.case), is_final, progress)?;
         outcome.map_err(|error| Failure::of_search(error, self.inputs, self.judge, progress.account.output.as_deref()))
     }

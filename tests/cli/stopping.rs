@@ -138,3 +138,12 @@ fn a_longer_limit_repeats_the_runs_that_timed_out() {
     scratch.run(&format!("{JOB} --timeout 2 --max-tests 10 -- ./test")).exits(0);
     scratch.run(&format!("{JOB} --resume --max-tests 1 -- ./test")).exits(0).says("Resuming after 9 runs");
 }
+
+#[test]
+fn a_test_that_stops_failing_is_given_up_with_nothing_to_resume() {
+    let scratch = Scratch::with_long_job("[ $runs -gt 10 ] && exit 1");
+    let json =
+        scratch.run(&format!("{JOB} -- ./test")).exits(0).says("may not be minimal").never_says("--resume").json();
+    assert_eq!((&json["stopped_by"], &json["minimal"]), (&"unreliable_test".into(), &false.into()));
+    assert_eq!(scratch.names("."), ["doc.min.xml", "doc.xml", "test"]);
+}
