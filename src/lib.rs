@@ -25,3 +25,7 @@ pub use format::Format;
 pub use oracle::{Cancel, Oracle, Outcome, Purpose, Trial, Verdict};
 pub use reduce::{Ending, Event, Reducer, Reduction, Tally, Test, reduce};
 pub use search::{Algorithm, Optimization, Pass};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -35,11 +35,11 @@ pub(super) fn levels(
 }
 
 /// HDDr: Kiss, Hodován and Gyimóthy, "HDDr: A Recursive Variant of the Hierarchical Delta Debugging
-/// Algorithm" (2018). Parents are taken breadth-first and forwards.
+/// Algorithm" (2018). Parents are taken depth-first and backwards, so uses go before definitions.
 pub(super) fn by_parent(round: &mut Round<'_>) -> Result<(), Stop> {
-    let mut queue = VecDeque::from(round.prune(round.roots(), |_, _| true)?);
-    while let Some(parent) = queue.pop_front() {
-        queue.extend(round.prune(round.children(parent), |_, _| true)?);
+    let mut parents = round.prune(round.roots(), |_, _| true)?;
+    while let Some(parent) = parents.pop() {
+        parents.extend(round.prune(round.children(parent), |_, _| true)?);
     }
     Ok(())
 }

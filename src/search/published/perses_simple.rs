@@ -1,4 +1,4 @@
-//! The simplified Perses of Rahul Gopinath's chapter on hierarchical reduction.
+//! The simplified Perses of the chapter "Reduction".
 //!
 //! It follows every tree that fails, the smallest first, and guarantees no minimality. Of the four
 //! outcomes, only the wanted failure leads on: a run that never got there or timed out does not.
