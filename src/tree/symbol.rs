@@ -22,6 +22,8 @@ pub(crate) enum Space {
     Script,
     /// A class, ID or element name. A style rule that needs it counts as its definition.
     Selector,
+    /// An element or attribute, whose declaration in the internal subset counts as its definition.
+    Markup,
 }
 
 /// A set of [`Space`]s.
@@ -47,14 +49,14 @@ impl Space {
             Self::File => "files that nothing links to",
             Self::Template | Self::Mode => "templates that nothing calls",
             Self::Variable | Self::Argument => "unused variables and parameters",
-            Self::Declaration | Self::Component | Self::Script => "unused declarations",
+            Self::Declaration | Self::Component | Self::Script | Self::Markup => "unused declarations",
             Self::Selector => "style rules that match nothing",
         }
     }
 
     /// Whether a mention must go when its last definition goes.
     pub fn cascades(self) -> bool {
-        !matches!(self, Self::Mode | Self::Argument | Self::Script | Self::Selector)
+        !matches!(self, Self::Mode | Self::Argument | Self::Script | Self::Selector | Self::Markup)
     }
 
     /// Whether a mention without a definition is always an error.

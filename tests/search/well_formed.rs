@@ -49,7 +49,7 @@ fn no_candidate_is_malformed() {
         let fails = |case: &Case| {
             let candidate = text(case);
             let luck = Rng::with_seed(
-                candidate.bytes().fold(seed, |hash, byte| hash.wrapping_mul(31) + u64::from(byte) & 0xFFFF_FFFF),
+                candidate.bytes().fold(seed, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())),
             )
             .u8(..4);
             candidates.lock().unwrap().push(candidate.clone());

@@ -104,7 +104,10 @@ impl<'a> Parser<'a, '_> {
                 self.forbid_colon(name, start);
             }
             end_declaration(cursor)?;
-            self.builder.leaf(Kind::Declaration, start..cursor.at);
+            let node = self.builder.leaf(Kind::Declaration, start..cursor.at);
+            if is_element {
+                self.vocabulary.declare(self.builder, node, name, "");
+            }
         }
         Some(())
     }
@@ -252,14 +255,16 @@ impl<'a> Parser<'a, '_> {
             definitions.push((from..cursor.at, name, is_cdata, default));
         }
         end_declaration(cursor)?;
-        self.builder.open(Kind::Declaration, start..cursor.at);
+        let list = self.builder.open(Kind::Declaration, start..cursor.at);
+        self.vocabulary.declare(self.builder, list, element, "");
         for (range, name, is_cdata, default) in definitions {
             let node = self.builder.leaf(Kind::Declaration, range);
             if !is_cdata {
                 self.entities.tokenized.insert((element.to_owned(), name.to_owned()));
             }
-            if let Some(default) = default {
-                self.attribute_default(element, name, default, node);
+            match default {
+                Some(default) => self.attribute_default(element, name, default, node),
+                None => self.vocabulary.declare(self.builder, node, element, name),
             }
         }
         self.builder.close();

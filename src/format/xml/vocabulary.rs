@@ -8,7 +8,7 @@ use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
 use super::{Namespaces, Parser, schema};
 use crate::format::page::{self, Language};
-use crate::tree::{Builder, Embedded, Kind, NodeId, Space};
+use crate::tree::{Builder, Embedded, Kind, NodeId, Space, Symbol};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Role {
@@ -30,6 +30,7 @@ pub(super) enum Role {
 pub(super) struct Vocabulary<'a> {
     /// There is a DTD, so an ID must stay for as long as something refers to it.
     pub validates: bool,
+    has_declarations: bool,
     ids: FxHashSet<&'a str>,
     /// Values that may refer to an ID, with their elements and attributes.
     values: Vec<(&'a str, NodeId, NodeId)>,
@@ -38,6 +39,12 @@ pub(super) struct Vocabulary<'a> {
 }
 
 impl<'a> Vocabulary<'a> {
+    /// Notes the declaration of an element, or of one of its attributes.
+    pub fn declare(&mut self, builder: &mut Builder, node: NodeId, element: &str, attribute: &str) {
+        self.has_declarations = true;
+        builder.define(markup_symbol(builder, element, attribute), node, false);
+    }
+
     pub fn enter(
         &mut self,
         builder: &mut Builder,
@@ -46,6 +53,12 @@ impl<'a> Vocabulary<'a> {
         namespaces: &Namespaces,
         parent: Option<Role>,
     ) -> Role {
+        if self.has_declarations {
+            let start = tag.range.start..tag.range.start + 1;
+            for attribute in tag.attributes.iter().map(|attribute| attribute.name).chain([""]) {
+                builder.mention(markup_symbol(builder, tag.name, attribute), node, start.clone());
+            }
+        }
         let (prefix, local) = split_name(tag.name);
         let is_page = match namespaces.uri(prefix) {
             Some(schema::NAMESPACE) => return schema::enter(builder, tag, node, parent, namespaces),
@@ -115,6 +128,10 @@ impl<'a> Vocabulary<'a> {
             builder.mention_at(builder.local(Space::Component, value, 0), holder, builder[node].inner);
         }
     }
+}
+
+fn markup_symbol(builder: &Builder, element: &str, attribute: &str) -> Symbol {
+    builder.local(Space::Markup, &[element, " ", attribute].concat(), 0)
 }
 
 impl Parser<'_, '_> {

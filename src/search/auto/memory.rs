@@ -14,6 +14,9 @@ use crate::tree::{Coupling, Kind};
 /// How many outcomes it takes for experience with a class to outweigh its prior risks.
 const TRUST_IN_PRIOR: f32 = 3.0;
 
+/// A value that stands in more places than this is a keyword, and names no partner.
+const MOST_SHARED: usize = 12;
+
 /// A move that the failure does not survive.
 #[derive(Clone, Copy)]
 struct Settled {
@@ -27,6 +30,8 @@ struct Settled {
 struct Suspect {
     risks: Arc<FxHashMap<Key, f32>>,
     outcome: Outcome,
+    /// The document that they were tried on.
+    texts: Vec<Arc<String>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -52,6 +57,8 @@ pub(super) struct Memory {
     pub version: u32,
     /// The last version that may have changed what other parts are needed for.
     disturbed: u32,
+    /// The last version that changed more than the layout or the spelling.
+    changed: u32,
 }
 
 impl Memory {
@@ -88,15 +95,15 @@ impl Memory {
     pub fn is_stale(&self, key: Key) -> bool {
         match (self.blocked.get(&key), self.settled.get(&key)) {
             (Some(&version), _) => version < self.version,
-            (_, Some(settled)) => settled.version < if settled.is_doubtful { self.version } else { self.disturbed },
+            (_, Some(settled)) => settled.version < if settled.is_doubtful { self.changed } else { self.disturbed },
             _ => false,
         }
     }
 
     /// Whether an element may have been needed only by another that named it, and is gone.
-    pub fn has_lost_partner(&self, document: &Document, key: Key) -> bool {
+    pub fn has_lost_partner(&self, document: &Document, id: Id, key: Key) -> bool {
         let values = self.shared_values.get(&key).map_or(&[][..], |values| values);
-        values.iter().any(|(value, count)| occurrences(document, value).max(1) < *count)
+        values.iter().any(|(value, count)| elsewhere(&texts(document), document.text(id), value) < *count)
     }
 
     /// Whether `key` is met for the first time.
@@ -137,20 +144,24 @@ impl Memory {
     }
 
     /// Tells whether that narrows anything down. It does not if copied nodes share their keys.
-    pub fn suspect(&mut self, mut risks: FxHashMap<Key, f32>, outcome: Outcome) -> bool {
+    pub fn suspect(&mut self, document: &Document, mut risks: FxHashMap<Key, f32>, outcome: Outcome) -> bool {
         let outer = risks.keys().next().and_then(|&key| self.release(key));
         if let Some(outer) = &outer {
             risks.iter_mut().for_each(|(key, risk)| *risk = outer.risks.get(key).copied().unwrap_or(*risk));
         }
         let is_narrower = outer.is_none_or(|outer| risks.len() < outer.risks.len());
-        self.suspects.push(Suspect { risks: Arc::new(risks), outcome });
+        self.suspects.push(Suspect { risks: Arc::new(risks), outcome, texts: texts(document) });
         is_narrower
     }
 
     /// `outcome` is `None` where the move is all that is left of a suspect group.
     pub fn settle(&mut self, document: &Document, failed: &Move, outcome: Option<Outcome>) {
         let group = self.release(failed.key);
-        let is_doubtful = outcome.or(group.map(|group| group.outcome)) != Some(Outcome::Passes);
+        let (outcome, tried_on) = match (outcome, group) {
+            (None, Some(group)) => (Some(group.outcome), group.texts),
+            _ => (outcome, texts(document)),
+        };
+        let is_doubtful = outcome != Some(Outcome::Passes);
         self.blocked.remove(&failed.key);
         if self.settled.insert(failed.key, Settled { version: self.version, is_doubtful }).is_none() {
             let experience = self.experience.entry(failed.class).or_default();
@@ -160,11 +171,14 @@ impl Memory {
         if let (Action::Remove, Kind::Element, Coupling::None) =
             (&failed.action, document[failed.id].kind, document.coupling())
         {
-            let source = document.source(failed.id.file);
-            let values = source.tree.attributes(failed.id.node).take(8).map(|it| source.slice(source.tree[it].inner));
+            let (source, own) = (document.source(failed.id.file), document.text(failed.id));
+            let values = source.tree.descendants(failed.id.node).filter(|&it| source.tree[it].kind == Kind::Value);
+            let values: Vec<&str> = values.map(|it| source.slice(source.tree[it].span)).take(MOST_SHARED + 1).collect();
+            let is_telling = |value: &&&str| !value.is_empty() && values.len() <= MOST_SHARED;
             let counted =
-                values.filter(|value| !value.is_empty()).map(|value| (value.to_owned(), occurrences(document, value)));
-            self.shared_values.insert(failed.key, counted.filter(|&(_, count)| count > 1).collect());
+                values.iter().filter(is_telling).map(|&value| (value.to_owned(), elsewhere(&tried_on, own, value)));
+            self.shared_values
+                .insert(failed.key, counted.filter(|(_, count)| (1..=MOST_SHARED).contains(count)).collect());
         }
         if let (Action::Remove, Kind::Text) = (&failed.action, document[failed.id].kind) {
             let (source, span) = (document.source(failed.id.file), document[failed.id].span);
@@ -186,9 +200,12 @@ impl Memory {
         self.blocked.insert(key, self.version);
     }
 
-    pub fn accept(&mut self, moves: &[Move], disturbs: bool) {
+    pub fn accept(&mut self, moves: &[Move], keeps_meaning: bool, coupling: Coupling) {
         self.version += 1;
-        self.disturbed = if disturbs { self.version } else { self.disturbed };
+        if !keeps_meaning {
+            self.changed = self.version;
+            self.disturbed = if coupling == Coupling::None { self.disturbed } else { self.version };
+        }
         if let Some((index, _)) = moves.first().and_then(|first| self.suspicion(first.key)) {
             let risks = Arc::make_mut(&mut self.suspects[index].risks);
             moves.iter().for_each(|next| _ = risks.remove(&next.key));
@@ -207,13 +224,17 @@ impl Memory {
     }
 }
 
-/// How often `value` stands in the document, and not as part of a longer word.
-fn occurrences(document: &Document, value: &str) -> usize {
+fn texts(document: &Document) -> Vec<Arc<String>> {
+    document.sources().map(|(_, source)| source.text.clone()).collect()
+}
+
+/// How often `value` stands in the texts outside `own`, and not as part of a longer word.
+fn elsewhere(texts: &[Arc<String>], own: &str, value: &str) -> usize {
     let within = |text: &str| {
         let is_alone = |&at: &usize| {
             !text[..at].ends_with(char::is_alphanumeric) && !text[at + value.len()..].starts_with(char::is_alphanumeric)
         };
         memchr::memmem::find_iter(text.as_bytes(), value).filter(is_alone).count()
     };
-    document.sources().map(|(_, source)| within(&source.text)).sum()
+    texts.iter().map(|text| within(text)).sum::<usize>().saturating_sub(within(own))
 }

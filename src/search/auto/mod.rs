@@ -114,7 +114,7 @@ impl Search<'_> {
         let (document, memory) = (&self.document, &mut self.memory);
         match (outcome, &moves[..]) {
             (Outcome::Fails, _) => {
-                memory.accept(moves, stage.disturbs(document));
+                memory.accept(moves, stage.keeps_meaning(), document.coupling());
                 if *stage == Stage::Categories {
                     sweeps::reopen(memory);
                 }
@@ -123,11 +123,11 @@ impl Search<'_> {
             (_, [only]) => {
                 memory.settle(document, only, Some(outcome));
                 if let (Stage::Categories, Action::Edit(_, ops)) = (stage, &only.action) {
-                    memory.suspect(sweeps::members(document, ops), outcome);
+                    memory.suspect(document, sweeps::members(document, ops), outcome);
                 }
             }
             _ => {
-                if !memory.suspect(moves.iter().map(|next| (next.key, next.risk)).collect(), outcome) {
+                if !memory.suspect(document, moves.iter().map(|next| (next.key, next.risk)).collect(), outcome) {
                     memory.settle(document, &moves[0], Some(outcome));
                 }
             }

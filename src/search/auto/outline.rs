@@ -144,7 +144,8 @@ impl<'a> Outline<'a> {
                         self.raise(*only, Mark::Needed);
                         is_changed = true;
                     }
-                    let chance = if space == Space::Selector { 0.0 } else { 0.6 / found.len() as f32 };
+                    let chance =
+                        if matches!(space, Space::Selector | Space::Markup) { 0.0 } else { 0.6 / found.len() as f32 };
                     self.wanted.extend(found.into_iter().map(|id| (id, chance)));
                 }
             }

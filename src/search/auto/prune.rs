@@ -82,15 +82,19 @@ impl Walk<'_, '_> {
         pending.extend(children.into_iter().zip(risks).map(|(child, risk)| Step::Visit(child, risk)));
     }
 
-    /// Larger nodes are likelier to be needed, but less than in proportion.
-    fn mass(&self, id: Id) -> f32 {
-        let sort = match self.outline.document[id].kind {
+    /// How likely a node of its kind is to be needed, beside an element.
+    fn importance(&self, id: Id) -> f32 {
+        match self.outline.document[id].kind {
             Kind::Comment => 0.02,
             Kind::Instruction | Kind::Declaration if self.outline.document.text(id).starts_with("<?") => 0.1,
             Kind::Text | Kind::Reference | Kind::Opaque => 0.5,
             _ => 1.0,
-        };
-        sort * (self.outline.bytes(id) as f32).powf(0.75)
+        }
+    }
+
+    /// Larger nodes are likelier to be needed, but less than in proportion.
+    fn mass(&self, id: Id) -> f32 {
+        self.importance(id) * (self.outline.bytes(id) as f32).powf(0.75)
     }
 
     /// For each child, the chance that it is needed, where `chance` is that of the parent.
@@ -114,7 +118,11 @@ impl Walk<'_, '_> {
         let is_data = document.source(parent.file).tree.coupling == Coupling::None;
         let expected = match found {
             0 => inside * share / (inside * share + 1.0 - inside) * if children.len() > 1 { 1.1 } else { 1.0 },
-            _ => (share * if is_data { 0.25_f32 } else { 0.4 }).min(0.15 * (children.len() - sure) as f32),
+            _ => {
+                let importance: f32 =
+                    children.iter().filter(|&&id| is_unknown(id)).map(|&id| self.importance(id)).sum();
+                (share * if is_data { 0.25_f32 } else { 0.4 }).min(0.15 * importance)
+            }
         };
         // Where several were needed, more are, and most likely close by.
         let (density, mut searched) = (found as f32 - 0.9, first - left);

@@ -35,8 +35,9 @@ pub(super) fn removals(outline: &Outline<'_>, memory: &Memory) -> Vec<Move> {
         };
         let is_due = match outline.mark(id) {
             Mark::Blocked => memory.is_stale(key),
-            _ if memory.has_lost_partner(document, key) => true,
-            _ if tree.is_leaf(id.node) || !document.children(id).any(is_needed) => memory.is_stale(key),
+            _ if !document.children(id).any(is_needed) => {
+                memory.is_stale(key) || memory.has_lost_partner(document, id, key)
+            }
             _ => (memory.is_stale(key) || memory.is_open(key)) && is_whole_at_stake(),
         };
         moves.extend((is_due && (outline.mark(id) == Mark::Blocked || pays(id))).then(|| removal(key, id)));

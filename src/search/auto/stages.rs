@@ -4,10 +4,9 @@ use super::memory::Memory;
 use super::moves::Move;
 use super::outline::{Layer, Outline};
 use super::{attributes, hoists, prune, retest, sweeps, values};
-use crate::document::{Document, key_of};
+use crate::document::key_of;
 use crate::rewrite::{self, Purpose, Rewrite};
 use crate::search::Pass;
-use crate::tree::Coupling;
 
 /// In bytes. A cut in code that promises less is not worth a run of its own.
 const LEAST_EXPECTED_GAIN: f32 = 0.9;
@@ -70,11 +69,9 @@ impl Stage {
         !matches!(self, Self::Clutter | Self::EachNode)
     }
 
-    /// Whether a success here can make a part needless that was needed before.
-    pub fn disturbs(self, document: &Document) -> bool {
-        let keeps_meaning =
-            matches!(self, Self::Values | Self::Rewrite(Purpose::Simplify | Purpose::Tidy | Purpose::Rename));
-        document.coupling() != Coupling::None && !keeps_meaning
+    /// Whether a success here leaves each other part as needed as it was.
+    pub fn keeps_meaning(self) -> bool {
+        matches!(self, Self::Values | Self::Rewrite(Purpose::Simplify | Purpose::Tidy | Purpose::Rename))
     }
 
     fn is_skipped(self, outline: &Outline<'_>) -> bool {

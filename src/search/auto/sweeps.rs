@@ -12,7 +12,7 @@ use crate::tree::{Flags, Kind, Space, Spaces};
 
 /// Each space whose unused definitions are swept, with the risk of that. Unused prefixes go with
 /// the other attributes.
-const SWEPT: [(Space, f32); 10] = [
+const SWEPT: [(Space, f32); 11] = [
     (Space::Argument, 0.03),
     (Space::Entity, 0.03),
     (Space::File, 0.05),
@@ -21,6 +21,7 @@ const SWEPT: [(Space, f32); 10] = [
     (Space::Mode, 0.05),
     (Space::Variable, 0.08),
     (Space::Template, 0.08),
+    (Space::Markup, 0.1),
     (Space::Component, 0.15),
     (Space::Script, 0.25),
 ];

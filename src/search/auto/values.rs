@@ -35,7 +35,8 @@ pub(super) fn moves(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
         let may_vanish = node.inner != node.span || (node.kind == Kind::Value && node.removal == Removal::Cut);
         let (key, is_thorough) = (memory.key(document, id), outline.strategy.thorough);
         let value = Value { id, key, source, span: node.inner, may_vanish, is_thorough };
-        if !source.is_kept(node.inner) && !node.inner.is_empty() {
+        let shortest = if node.kind == Kind::Expression && !is_thorough { 4 } else { 1 };
+        if !source.is_kept(node.inner) && node.inner.len() >= shortest {
             let moves = value.moves(memory);
             if !moves.is_empty() {
                 return moves;
@@ -147,11 +148,11 @@ impl Value<'_> {
             Grain::Token => usize::from(bytes >= if was_trimmed && is_one(Grain::Word) { 12 } else { 48 }),
             _ => 1 + bytes.max(1).ilog2() as usize / 4,
         };
+        // What is left of a string in code is short already, and its inside is costly to search.
+        let tries =
+            if self.source.tree[self.id.node].kind == Kind::Expression && bytes < 64 { 0 } else { tries + removed / 2 };
         let is_pending = open.iter().any(|unit| memory.suspicion(self.key(grain, unit)).is_some());
-        if failed.len() >= tries + removed.div_ceil(if grain == Grain::Character { 1 } else { 2 })
-            && !self.is_thorough
-            && !is_pending
-        {
+        if failed.len() >= tries + usize::from(tries > 0 && removed > 0) && !self.is_thorough && !is_pending {
             return Vec::new();
         }
         // One unit alone comes first: if it can go, most can.
