@@ -52,7 +52,7 @@ fn a_wrong_or_missing_declaration_changes_nothing() {
 #[test]
 fn ill_formed_xml_is_cut_by_its_structure_and_then_by_token() {
     for (input, needle, result) in [
-        ("<r><a>one</a><b x=1 y=needle z=3>two</b></r>", "y=needle", "<b y=needle>"),
+        ("<r><a>one</a><b x=1 y=needle z=3>two</b></r>", "y=needle", "<b y=needle></b>"),
         ("<r><a>one</a><b><c>needle</b><d></r>", "needle", "<c>needle"),
         ("<r><a/></r><r>one &needle two</r>", "&needle", "<r>&needle</r>"),
     ] {

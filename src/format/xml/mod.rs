@@ -99,7 +99,8 @@ impl<'a, 'b> Parser<'a, 'b> {
     fn opaque(&mut self, range: Range<usize>, what: &'static str) {
         self.fault(range.start, what);
         // Within a tag, the space before it keeps it apart from the name.
-        let inner = range.end - self.text[range.clone()].trim_ascii_start().len()..range.end;
+        let inner = range.start + usize::from(self.text[range.clone()].starts_with(|c: char| c.is_ascii_whitespace()))
+            ..range.end;
         self.builder.textual(Kind::Opaque, range, inner);
     }
 

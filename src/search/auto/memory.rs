@@ -200,11 +200,11 @@ impl Memory {
         self.blocked.insert(key, self.version);
     }
 
-    pub fn accept(&mut self, moves: &[Move], keeps_meaning: bool, coupling: Coupling) {
+    pub fn accept(&mut self, moves: &[Move], keeps_meaning: bool, is_coupled: bool) {
         self.version += 1;
         if !keeps_meaning {
             self.changed = self.version;
-            self.disturbed = if coupling == Coupling::None { self.disturbed } else { self.version };
+            self.disturbed = if is_coupled { self.version } else { self.disturbed };
         }
         if let Some((index, _)) = moves.first().and_then(|first| self.suspicion(first.key)) {
             let risks = Arc::make_mut(&mut self.suspects[index].risks);

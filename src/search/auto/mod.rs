@@ -23,7 +23,7 @@ use super::{Candidate, Lab, Stop, Strategy, describe};
 use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::Op;
-use crate::tree::Spaces;
+use crate::tree::{Coupling, Spaces};
 
 pub(super) fn search(document: Document, strategy: &Strategy, lab: &mut dyn Lab) -> Result<(), Stop> {
     let mut search = Search { memory: Memory::default(), document, strategy, is_at_values: false };
@@ -114,7 +114,9 @@ impl Search<'_> {
         let (document, memory) = (&self.document, &mut self.memory);
         match (outcome, &moves[..]) {
             (Outcome::Fails, _) => {
-                memory.accept(moves, stage.keeps_meaning(), document.coupling());
+                // A retest that succeeds shows that the parts depend on each other, whatever the format.
+                let is_coupled = document.coupling() != Coupling::None || *stage == Stage::Retest;
+                memory.accept(moves, stage.keeps_meaning(), is_coupled);
                 if *stage == Stage::Categories {
                     sweeps::reopen(memory);
                 }

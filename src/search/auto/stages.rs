@@ -8,7 +8,7 @@ use crate::document::key_of;
 use crate::rewrite::{self, Purpose, Rewrite};
 use crate::search::Pass;
 
-/// In bytes. A cut in code that promises less is not worth a run of its own.
+/// In bytes. An unlikely cut in code that promises less is not worth a run of its own.
 const LEAST_EXPECTED_GAIN: f32 = 0.9;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,11 +105,11 @@ impl Stage {
         let is_unblocked = |key| matches!(self, Self::Rewrite(_)) && memory.is_blocked(key) && memory.is_stale(key);
         moves.retain(|next| memory.is_open(next.key) || is_unblocked(next.key));
         if matches!(self, Self::Prune(Layer::Code) | Self::Hoist(Layer::Code)) && !outline.strategy.thorough {
-            let pays =
-                |next: &Move| next.gain as f32 * (1.0 - memory.adjusted(next.class, next.risk)) >= LEAST_EXPECTED_GAIN;
-            moves.retain(|next| {
-                pays(next) || next.risk < 0.3 || memory.suspicion(next.key).is_some() || outline.is_awaited(next.id)
-            });
+            let pays = |next: &Move| {
+                let chance = 1.0 - memory.adjusted(next.class, next.risk);
+                chance > 0.3 || next.gain as f32 * chance >= LEAST_EXPECTED_GAIN
+            };
+            moves.retain(|next| pays(next) || memory.suspicion(next.key).is_some() || outline.is_awaited(next.id));
         }
         moves
     }
