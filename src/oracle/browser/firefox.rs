@@ -66,6 +66,7 @@ pub(super) struct Firefox {
     link: Link,
     console: Console,
     last_id: u64,
+    viewport: [u32; 2],
     context: Value,
     popups: Vec<Value>,
     /// How much of the current log has been searched for crashes.
@@ -95,25 +96,33 @@ impl Firefox {
             Err(stop) => return process.start_error(setup, &stop).map_or(Ok(None), Err),
         };
         let (console, context, popups) = Default::default();
-        let mut firefox = Self { process, link, console, last_id: 0, context, popups, searched: 0 };
-        match firefox.open_tab(setup.page.viewport) {
+        let mut firefox =
+            Self { process, link, console, last_id: 0, viewport: setup.page.viewport, context, popups, searched: 0 };
+        match firefox.open_session() {
             Ok(()) => Ok(Some(firefox)),
             Err(stop) => firefox.process.start_error(setup, &stop).map_or(Ok(None), Err),
         }
     }
 
-    fn open_tab(&mut self, [width, height]: [u32; 2]) -> Result<(), Stop> {
+    fn open_session(&mut self) -> Result<(), Stop> {
         self.call("session.new", json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": "accept"}}}))?;
-        self.context = self.call("browsingContext.create", json!({"type": "tab"}))?["context"].take();
+        self.open_tab()?;
         let events = ["log.entryAdded", "browsingContext.navigationCommitted", "browsingContext.contextCreated"];
-        self.call("session.subscribe", json!({"events": events}))?;
+        self.call("session.subscribe", json!({"events": events})).map(drop)
+    }
+
+    fn open_tab(&mut self) -> Result<(), Stop> {
+        self.context = self.call("browsingContext.create", json!({"type": "tab"}))?["context"].take();
+        let [width, height] = self.viewport;
         let viewport = json!({"context": self.context, "viewport": {"width": width, "height": height}});
         self.call("browsingContext.setViewport", viewport).map(drop)
     }
 
     fn hear(&mut self, event: &str, details: &Value) -> Result<(), Stop> {
         match event {
-            "browsingContext.navigationCommitted" if is_crash_page(text(&details["url"])) => {
+            "browsingContext.navigationCommitted"
+                if details["context"] == self.context && text(&details["url"]).starts_with("about:tabcrashed") =>
+            {
                 let began = Instant::now();
                 while log::child_exits(self.process.log.bytes()).is_empty() && began.elapsed() < LOG_DELAY {
                     self.process.wait(None)?;
@@ -190,16 +199,18 @@ impl Tab for Firefox {
         }
     }
 
+    /// A navigation would race with the one to Firefox's crash page, and might never be answered.
+    fn revive(&mut self) -> Result<(), Stop> {
+        self.popups.push(self.context.take());
+        self.open_tab()
+    }
+
     fn clear(&mut self) -> Result<(), Stop> {
         for popup in std::mem::take(&mut self.popups) {
             self.send("browsingContext.close", json!({"context": popup}));
         }
         self.call("storage.deleteCookies", json!({})).map(drop)
     }
-}
-
-fn is_crash_page(url: &str) -> bool {
-    url.starts_with("about:tabcrashed") || url.starts_with("about:framecrashed")
 }
 
 /// Firefox chooses a port, and writes it into the profile.

@@ -41,6 +41,11 @@ pub(super) trait Tab: Send {
     /// Removes what a page leaves that is not tied to its origin: cookies, and windows that it opened.
     fn clear(&mut self) -> Result<(), Stop>;
 
+    /// Makes the tab usable again after a crash, where it takes more than a navigation.
+    fn revive(&mut self) -> Result<(), Stop> {
+        Ok(())
+    }
+
     /// Sends a command, and waits for its result.
     fn call(&mut self, method: &str, parameters: Value) -> Result<Value, Stop> {
         let id = self.send(method, parameters);

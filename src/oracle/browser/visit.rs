@@ -173,7 +173,8 @@ impl Visitor {
         self.tab.process().deadline = Instant::now() + LEAVING_LIMIT;
         self.is_clean = false;
         for _ in 0..MOST_NEWS_OF_ONE_CRASH {
-            match self.show_blank_page() {
+            let revived = if matches!(sighting.stop, Some(Stop::ContentCrash(_))) { self.tab.revive() } else { Ok(()) };
+            match revived.and_then(|()| self.show_blank_page()) {
                 // A service worker would run on, and only the end of its browser stops it in both.
                 Ok(()) => return self.is_clean = !self.server.has_service_worker(),
                 Err(stop @ (Stop::ContentCrash(_) | Stop::BrowserCrash(_))) if sighting.stop.is_none() => {
