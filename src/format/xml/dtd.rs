@@ -17,7 +17,7 @@ impl<'a> Parser<'a, '_> {
         let mut cursor = self.cursor(start + "<!DOCTYPE".len()..self.text.len());
         cursor.expect_space()?;
         cursor.name()?;
-        if self.roots > 0 || self.is_fragment || std::mem::replace(&mut self.entities.has_doctype, true) {
+        if self.root.is_some() || self.is_fragment || std::mem::replace(&mut self.entities.has_doctype, true) {
             self.fault(start, "a DOCTYPE that is not before the root element");
         }
         self.builder.open(Kind::Declaration, start..cursor.at);

@@ -17,10 +17,9 @@ impl<'a> Parser<'a, '_> {
         let node = self.builder.open(Kind::Element, range.clone());
         self.builder[node].set(Flags::UNWRAPS).set(Flags::XML).shape = Shape::Element;
         if self.is_outside_root() {
-            self.roots += 1;
-            match self.roots {
-                1 => self.builder[node].set(Flags::FRAME).removal = Removal::Never,
-                _ => self.fault(range.start, "a second root element"),
+            match *self.root.get_or_insert(node) == node {
+                true => self.builder[node].set(Flags::FRAME).removal = Removal::Never,
+                false => self.fault(range.start, "a second root element"),
             }
         }
         self.bind_prefixes(&tag, node);

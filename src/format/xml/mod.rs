@@ -23,7 +23,7 @@ use self::lexical::{Cursor, is_literal_char};
 pub(super) use self::namespaces::Namespaces;
 use self::vocabulary::{Role, Vocabulary};
 use super::xslt::Stylesheet;
-use crate::tree::{Builder, Flags, Kind, NodeId};
+use crate::tree::{Builder, Flags, Kind, NodeId, Removal};
 
 /// Markup that is never closed costs a scan to the end of the text, so only this many are tried.
 const MOST_RECOVERIES: usize = 64;
@@ -39,11 +39,15 @@ pub(super) fn parse(builder: &mut Builder, text: &str, is_stylesheet: bool) {
         parser.fault(at, "a character that XML does not allow");
     }
     parser.content(start);
-    if parser.roots == 0 {
+    if parser.root.is_none() {
         parser.fault(text.len(), "no root element");
     }
     parser.check_entities();
     parser.vocabulary.finish(parser.builder);
+    // Only a well-formed document must keep its root.
+    if let (Some(root), true) = (parser.root, builder.faults().ill_formed.is_some()) {
+        builder[root].removal = Removal::Cut;
+    }
 }
 
 struct Open<'a> {
@@ -57,7 +61,7 @@ struct Parser<'a, 'b> {
     xml11: bool,
     /// Reading an entity's replacement text, which needs no single root.
     is_fragment: bool,
-    roots: usize,
+    root: Option<NodeId>,
     open: Vec<Open<'a>>,
     /// How many elements of each name are open. Counted only after a mismatch, to find strays fast.
     open_names: Option<FxHashMap<&'a str, usize>>,
@@ -74,7 +78,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             text,
             xml11: false,
             is_fragment: false,
-            roots: 0,
+            root: None,
             open: Vec::new(),
             open_names: None,
             namespaces: Namespaces::default(),
