@@ -90,6 +90,7 @@ fn a_cut_takes_its_separators_and_leaves_valid_code() {
         (Format::JavaScript, "x = {a: 1,}", "a: 1", Some("x = {}")),
         (Format::JavaScript, "if (a) b(); else c()", "b();", Some("if (a) ; else c()")),
         (Format::JavaScript, "try { a } catch (e) { b }", "catch (e) { b }", None),
+        (Format::JavaScript, "while (a.b) a = a.b;", "a = a.b;", None),
         (Format::Css, "a.b > c, d { e: f g }", ".b", Some("a > c, d { e: f g }")),
         (Format::Css, "a, d { e: f(1, 2) g }", "f(1, 2)", Some("a, d { e: g }")),
         (

@@ -20,7 +20,7 @@ pub(crate) struct Faults {
     pub namespace: Option<(u32, &'static str)>,
     /// Places where a script or an expression does not parse.
     pub syntax: u32,
-    /// Places that parse but cannot compile.
+    /// Places that parse, but cannot compile or never end.
     pub doomed: u32,
 }
 

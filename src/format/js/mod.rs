@@ -52,6 +52,7 @@ pub(super) fn parse(builder: &mut Builder, text: &str, is_handler: bool) {
             continue;
         }
         let entered = enter(builder, text, syntax, cursor.field_name().unwrap_or(""), parent);
+        builder.faults().doomed += u32::from(roles::is_endless(syntax, entered.kind, text));
         is_broken |= early_errors::is_error(syntax, entered.kind, parent.context, text);
         if !matches!(entered.kind, "string" | "regex") && cursor.goto_first_child() {
             open.push(entered);

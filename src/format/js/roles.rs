@@ -76,11 +76,15 @@ pub(super) fn role(kind: &str, parent: &str, field: &str) -> Option<Role> {
     {
         return None;
     }
+    if field == "increment" {
+        // Without it the loop would not end, and such a run costs a whole time limit.
+        return role(Kind::Part, Removal::Never, Shape::Unique);
+    }
     if is_expression(kind) {
         let removal = match (parent, field) {
             ("expression_statement", _) | ("update_expression", _) | (_, "function" | "constructor") => Removal::Never,
             ("member_expression" | "subscript_expression", "object") => Removal::Never,
-            ("return_statement", _) | ("for_statement", "increment") => Removal::Cut,
+            ("return_statement", _) => Removal::Cut,
             (_, "left") if parent != "binary_expression" => Removal::Never,
             _ => Removal::Fill(Filler::Zero),
         };
@@ -105,4 +109,17 @@ pub(super) fn is_inert(value: Node<'_>) -> bool {
             "function_expression" | "arrow_function" | "number" | "string" | "true" | "false" | "null" | "identifier"
         ),
     }
+}
+
+/// Whether it is a loop whose body cannot change its condition.
+pub(super) fn is_endless(node: Node<'_>, kind: &str, text: &str) -> bool {
+    let part = |field: &str| text.get(node.child_by_field_name(field)?.byte_range());
+    let is_idle = |body: &str| {
+        body.len() < 200 && !["=", "++", "--", "(", "break", "return", "throw"].iter().any(|sign| body.contains(sign))
+    };
+    let has_name = |condition: &str| condition.contains(char::is_alphabetic) && !condition.contains("true");
+    matches!(kind, "while_statement" | "do_statement" | "for_statement")
+        && part("increment").is_none()
+        && part("condition").is_some_and(|condition| has_name(condition) && is_idle(condition.trim_start_matches('(')))
+        && part("body").is_some_and(is_idle)
 }
