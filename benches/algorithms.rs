@@ -1,6 +1,9 @@
 //! Every algorithm on the project's own samples, with the real Xalan-C as the test.
 //!
 //! `cargo bench --bench algorithms`. It needs `Xalan`, which `scripts/install xalan` installs.
+//! It also redraws `docs/size-over-runs.svg`.
+
+mod plot;
 
 use std::collections::HashMap;
 use std::io;
@@ -11,7 +14,7 @@ use std::sync::Mutex;
 
 use xmlmin::{Algorithm, Case, Ending, Event, File, Optimization, Oracle, Outcome, Reducer, Trial, Verdict};
 
-const MOST_RUNS: usize = 5000;
+const MOST_RUNS: usize = 3000;
 const SIGABRT: i32 = 6;
 
 /// Remembers its answers to save time. Every call still counts as a run.
@@ -31,7 +34,7 @@ impl Oracle for XalanAborts {
         if !answers.contains_key(bytes) {
             std::fs::write(&path, bytes)?;
             // A cut can make a recursion endless.
-            let limited = r#"ulimit -t 2; ulimit -v 2000000; exec Xalan "$@""#;
+            let limited = r#"ulimit -c 0; ulimit -t 2; ulimit -v 2000000; exec Xalan "$@""#;
             let run = Command::new("sh")
                 .args(["-c", limited, "sh"])
                 .arg(samples().join("audit.xml"))
@@ -47,15 +50,22 @@ impl Oracle for XalanAborts {
     }
 }
 
+fn solid(case: &Case) -> usize {
+    case.main().bytes().iter().filter(|byte| !byte.is_ascii_whitespace()).count()
+}
+
+/// Prints a row of the table, and gives the best size after each run.
 fn row(
     oracle: &XalanAborts,
     input: &Case,
     algorithm: Algorithm,
     without: &[Optimization],
-) -> Result<(), xmlmin::Error> {
-    let mut malformed = 0;
+) -> Result<Vec<usize>, xmlmin::Error> {
+    let (mut malformed, mut sizes) = (0, Vec::new());
     let audit = |event: Event<'_>| {
         if let Event::Tested(test) = event {
+            let best = sizes.last().copied().unwrap_or(solid(input));
+            sizes.push(if test.verdict.outcome == Outcome::Fails { best.min(solid(test.case)) } else { best });
             let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
             let text = String::from_utf8_lossy(test.case.main().bytes());
             malformed += usize::from(roxmltree::Document::parse_with_options(&text, options).is_err());
@@ -64,24 +74,24 @@ fn row(
     let reducer = Reducer::new(input.clone()).algorithm(algorithm).max_tests(MOST_RUNS).on_event(audit);
     let result = without.iter().fold(reducer, |reducer, &optimization| reducer.without(optimization)).run(oracle)?;
     let text = String::from_utf8_lossy(result.case.main().bytes());
-    let (size, lines) = (
-        text.split_ascii_whitespace().map(str::len).sum::<usize>(),
-        text.lines().filter(|line| !line.trim().is_empty()).count(),
-    );
+    let (size, lines) = (solid(&result.case), text.lines().filter(|line| !line.trim().is_empty()).count());
     let names: Vec<&str> = without.iter().map(|optimization| optimization.name()).collect();
     let flags = if names.is_empty() { String::new() } else { format!(" --without {}", names.join(",")) };
     let capped = if result.ending == Ending::Finished { "" } else { " (stopped)" };
     println!("| `{}{flags}` | {}{capped} | {malformed} | {size} | {lines} |", algorithm.name(), result.tally.total());
-    Ok(())
+    Ok(sizes)
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let oracle = XalanAborts { folder: tempfile::tempdir()?, answers: Mutex::default() };
     let input = Case::new(File::new("audit.xsl", std::fs::read(samples().join("audit.xsl"))?));
     println!("| Algorithm | Runs | Malformed | Bytes | Lines |\n|---|--:|--:|--:|--:|");
+    let mut traces = Vec::new();
     for &algorithm in Algorithm::ALL {
-        row(&oracle, &input, algorithm, &[])?;
+        traces.push((algorithm.name(), row(&oracle, &input, algorithm, &[])?));
     }
+    traces.retain(|(name, _)| ["auto", "ddmin-lines", "hdd-star", "hddh", "perses"].contains(name));
+    std::fs::write(samples().join("../docs/size-over-runs.svg"), plot::svg(&traces))?;
     for without in Optimization::ALL.chunks(1).chain([Optimization::ALL]) {
         row(&oracle, &input, Algorithm::HddStar, without)?;
     }
