@@ -48,7 +48,7 @@ impl Rewrite {
 
 pub(crate) fn find(document: &Document, purpose: Purpose) -> Vec<Rewrite> {
     let finders: &[fn(&Document) -> Vec<Rewrite>] = match purpose {
-        Purpose::Shortcut => &[files::inlined, xslt::shortcuts],
+        Purpose::Shortcut => &[files::inlined, xslt::shortcuts, names::loop_bounds],
         Purpose::Simplify => &[names::inlined, xslt::shorter_forms],
         Purpose::Tidy => &[tidy::all],
         Purpose::Rename => &[rename::all],

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Rewrite, replace};
 use crate::document::{Document, Source};
 use crate::edit::{Id, Op, Piece, Splice};
-use crate::tree::{Flags, Kind, Mention, NodeId, Removal, Shape, Space, Symbol};
+use crate::tree::{Flags, Kind, Mention, NodeId, Removal, Shape, Space, Span, Symbol};
 
 /// With more uses than this, the name is the shorter form.
 pub(super) const MOST_USES: usize = 4;
@@ -99,22 +99,57 @@ fn variable(document: &Document, id: Id, file: u32, mention: &Mention) -> Option
 }
 
 fn script(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<Op> {
-    let (last, site) = (document.children(id).last()?, document.source(file));
+    let (value, site) = (document.children(id).last()?, document.source(file));
     let statement = site.tree[mention.node].span;
-    let is_call = statement.start == mention.label.start && site.text[mention.label.end as usize..].starts_with('(');
-    let is_assigned = site.text[mention.label.end as usize..]
-        .trim_start()
-        .strip_prefix('=')
-        .is_some_and(|rest| !rest.starts_with('='));
-    match document[last].kind {
-        Kind::Block if is_call => {
-            Some(replace(file, statement, vec![Piece::Copy(id.file, document[last].inner), ";".into()]))
+    let (before, after) = (
+        site.text.get(statement.start as usize..mention.label.start as usize)?,
+        &site.text[mention.label.end as usize..],
+    );
+    let is_call = before.chars().all(|c| c.is_alphanumeric() || "._$".contains(c)) && after.starts_with('(');
+    let is_assigned = after.trim_start().strip_prefix('=').is_some_and(|rest| !rest.starts_with('='));
+    let is_variable = !before.ends_with('.') && !is_assigned && !document.text(id).split('=').next()?.contains(':');
+    let body = [value].into_iter().chain(document.children(value).last()).find(|&it| document[it].kind == Kind::Block);
+    match body {
+        Some(body) if is_call => {
+            Some(replace(file, statement, vec![Piece::Copy(id.file, document[body].inner), ";".into()]))
         }
-        Kind::Expression if !is_assigned => {
-            Some(Op::splice(file, Splice::replace(mention.label, operand(document, last, false)).between_tokens(true)))
+        _ if !is_variable => None,
+        Some(body) if body == value => {
+            let function = Span::new(
+                document.children(id).next().map(|parameters| document[parameters].span.start)?,
+                document[id].span.end,
+            );
+            Some(replace(file, mention.label, vec!["function".into(), Piece::Copy(id.file, function)]))
         }
-        _ => None,
+        _ => {
+            Some(Op::splice(file, Splice::replace(mention.label, operand(document, value, false)).between_tokens(true)))
+        }
     }
+}
+
+/// A script often works a loop's bound out from the page, and any large number would do as well.
+pub(super) fn loop_bounds(document: &Document) -> Vec<Rewrite> {
+    let (uses, mut rewrites) = (uses(document), Vec::new());
+    let is_bound = |(file, mention): &(u32, Mention)| {
+        let site = document.source(*file);
+        let after = site.text[mention.label.end as usize..].trim_start();
+        let before = site.text[..mention.label.start as usize].trim_end();
+        let is_loop = ["while", "for"].iter().any(|word| site.slice(site.tree[mention.node].span).starts_with(word));
+        is_loop && (after.starts_with("--") || (before.ends_with(['<', '=']) && after.starts_with([';', ')'])))
+    };
+    for (file, source) in document.sources() {
+        let variables = source.tree.definitions.iter().filter(|it| it.symbol.space == Space::Script);
+        for definition in variables.filter(|it| uses.get(&it.symbol).is_some_and(|found| found.iter().any(is_bound))) {
+            let id = Id { file, node: definition.node };
+            let value = document
+                .children(id)
+                .last()
+                .filter(|&it| document[it].kind == Kind::Expression && document[it].span.len() > 12);
+            let large = |value: Id| vec![replace(file, document[value].span, vec!["99".into()])];
+            rewrites.extend(value.map(|value| Rewrite::new(id, "put a large number in", 0.5, large(value)).solo(0)));
+        }
+    }
+    rewrites
 }
 
 /// An operand that may not go may still give way to a number.

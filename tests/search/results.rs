@@ -63,6 +63,20 @@ fn templates_and_variables_are_inlined() {
 }
 
 #[test]
+fn functions_and_methods_are_inlined() {
+    let input = "<script>var app = { draw: function () { boom() }, start() { app.draw() } }; app.start()</script>";
+    let is_reached = |text: &str| {
+        let is_called = |name: &str| !text.contains(name) || text.matches(name).count() == 2;
+        text.contains("boom()")
+            && is_called("draw")
+            && is_called("start")
+            && (text.contains("start") || !text.contains("draw") || text.contains(".draw"))
+    };
+    let result = run(Reducer::new(case("a.html", input)).skip(Pass::Hoist), is_reached).0;
+    assert!(!result.contains("function") && !result.contains("app"), "{result}");
+}
+
+#[test]
 fn linked_files_are_dropped_or_inlined() {
     let all = |case: &Case| case.files().iter().map(|file| String::from_utf8_lossy(file.bytes())).collect::<String>();
     let rule = r#"<xsl:template match="needle"/>"#;

@@ -71,7 +71,9 @@ fn enter<'t>(builder: &mut Builder, text: &str, syntax: Node<'t>, field: &str, p
     let context = parent.context.inside(kind);
     let mut entered = Open { syntax, kind, context, is_emitted: false, statement: parent.statement };
     let Some(source) = text.get(range.clone()) else { return entered };
-    if matches!(kind, "identifier" | "shorthand_property_identifier") && field != "name" {
+    // A method is known by its name alone, whatever object it is called on.
+    let is_method = kind == "property_identifier" && field == "property" && text[range.end..].starts_with('(');
+    if is_method || (matches!(kind, "identifier" | "shorthand_property_identifier") && field != "name") {
         builder.mention(Symbol::global(Space::Script, source), parent.statement, range.clone());
     }
     let operator = |node: Node<'_>| node.child_by_field_name("operator").map(|operator| operator.kind_id());
@@ -98,6 +100,12 @@ fn enter<'t>(builder: &mut Builder, text: &str, syntax: Node<'t>, field: &str, p
             builder.set_text(node, range.start + 1..range.end - 1);
             if source.len() < LONGEST_SELECTOR_STRING {
                 builder.mention_selectors(source, parent.statement);
+            }
+        }
+        "pair" | "method_definition" => {
+            let name = syntax.child_by_field_name(if kind == "pair" { "key" } else { "name" });
+            if let Some(name) = name.and_then(|name| text.get(name.byte_range())) {
+                builder.define(Symbol::global(Space::Script, name), node, true);
             }
         }
         "string_fragment" => builder.set_text(node, range),

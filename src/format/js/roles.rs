@@ -76,16 +76,17 @@ pub(super) fn role(kind: &str, parent: &str, field: &str) -> Option<Role> {
     {
         return None;
     }
-    if field == "increment" {
-        // Without it the loop would not end, and such a run costs a whole time limit.
+    if field == "increment" || parent == "update_expression" {
+        // Without its step a loop would not end, and such a run costs a whole time limit.
         return role(Kind::Part, Removal::Never, Shape::Unique);
     }
     if is_expression(kind) {
         let removal = match (parent, field) {
-            ("expression_statement", _) | ("update_expression", _) | (_, "function" | "constructor") => Removal::Never,
+            ("expression_statement", _) | (_, "function" | "constructor") => Removal::Never,
             ("member_expression" | "subscript_expression", "object") => Removal::Never,
             ("return_statement", _) => Removal::Cut,
             (_, "left") if parent != "binary_expression" => Removal::Never,
+            ("variable_declarator", _) => Removal::Fill(Filler::One),
             _ => Removal::Fill(Filler::Zero),
         };
         return role(Kind::Expression, is_listed.unwrap_or(removal), Shape::Expression);

@@ -21,8 +21,7 @@ const MOST_SHARED: usize = 12;
 #[derive(Clone, Copy)]
 struct Settled {
     version: u32,
-    /// Something else went wrong, so it may work once other parts are gone.
-    is_doubtful: bool,
+    outcome: Outcome,
 }
 
 /// Moves that the failure did not survive together, with their risks.
@@ -95,7 +94,13 @@ impl Memory {
     pub fn is_stale(&self, key: Key) -> bool {
         match (self.blocked.get(&key), self.settled.get(&key)) {
             (Some(&version), _) => version < self.version,
-            (_, Some(settled)) => settled.version < if settled.is_doubtful { self.changed } else { self.disturbed },
+            (_, Some(settled)) => match settled.outcome {
+                Outcome::Passes => settled.version < self.disturbed,
+                // Something else went wrong, so it may work once other parts are gone.
+                Outcome::FailsOtherwise => settled.version < self.changed,
+                // A second try would most likely wait out the limit again.
+                _ => false,
+            },
             _ => false,
         }
     }
@@ -161,9 +166,9 @@ impl Memory {
             (None, Some(group)) => (Some(group.outcome), group.texts),
             _ => (outcome, texts(document)),
         };
-        let is_doubtful = outcome != Some(Outcome::Passes);
+        let outcome = outcome.unwrap_or(Outcome::Passes);
         self.blocked.remove(&failed.key);
-        if self.settled.insert(failed.key, Settled { version: self.version, is_doubtful }).is_none() {
+        if self.settled.insert(failed.key, Settled { version: self.version, outcome }).is_none() {
             let experience = self.experience.entry(failed.class).or_default();
             experience.expected += failed.risk;
             experience.settled += 1.0;
