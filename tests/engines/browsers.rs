@@ -47,7 +47,7 @@ fn exceptions_alone_are_listed_and_then_kept_with_console() {
             .says("Uncaught ReferenceError: absent is not defined")
             .says("--console");
         scratch.run(&format!("xmlmin page.html --browser {browser} --console 'absent is not' --jobs 2")).exits(0);
-        assert_eq!(scratch.read("page.min.html").split_whitespace().collect::<String>(), "<script>absent</script>");
+        assert_eq!(scratch.read("page.min.html").split_whitespace().collect::<String>(), "<script>absent()</script>");
     }
 }
 
