@@ -14,6 +14,8 @@ use crate::tree::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
+    /// Makes fewer files. The shortcuts include these.
+    Files,
     /// Reaches the failure by a shorter way, which makes whole parts needless.
     Shortcut,
     /// Says the same in fewer bytes.
@@ -48,6 +50,7 @@ impl Rewrite {
 
 pub(crate) fn find(document: &Document, purpose: Purpose) -> Vec<Rewrite> {
     let finders: &[fn(&Document) -> Vec<Rewrite>] = match purpose {
+        Purpose::Files => &[files::inlined],
         Purpose::Shortcut => &[files::inlined, xslt::shortcuts, names::loop_bounds],
         Purpose::Simplify => &[names::inlined, xslt::shorter_forms],
         Purpose::Tidy => &[tidy::all],

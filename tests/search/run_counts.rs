@@ -17,7 +17,7 @@ fn generated_problems_take_their_known_runs() {
         };
         (0..5).map(solve).sum::<usize>()
     };
-    assert_eq!(Family::ALL.map(total), [225, 166, 204, 238, 212, 230, 112]);
+    assert_eq!(Family::ALL.map(total), [211, 164, 198, 235, 212, 239, 113]);
 }
 
 #[test]

@@ -29,6 +29,8 @@ struct Settled {
 struct Suspect {
     risks: Arc<FxHashMap<Key, f32>>,
     outcome: Outcome,
+    /// Their class, and the sum of their risks when they were tried.
+    class: (u32, f32),
     /// The document that they were tried on.
     texts: Vec<Arc<String>>,
 }
@@ -125,7 +127,11 @@ impl Memory {
 
     /// A prior risk, corrected by the experience with its class.
     pub fn adjusted(&self, class: u32, risk: f32) -> f32 {
-        let Experience { expected, settled } = self.experience.get(&class).copied().unwrap_or_default();
+        let Experience { mut expected, mut settled } = self.experience.get(&class).copied().unwrap_or_default();
+        // Each suspect group holds a needed move too, on average halfway through.
+        for suspect in self.suspects.iter().filter(|suspect| suspect.class.0 == class) {
+            (expected, settled) = (expected + suspect.class.1 / 2.0, settled + 1.0);
+        }
         (risk * (settled + TRUST_IN_PRIOR) / (expected + TRUST_IN_PRIOR)).min(0.95)
     }
 
@@ -149,13 +155,20 @@ impl Memory {
     }
 
     /// Tells whether that narrows anything down. It does not if copied nodes share their keys.
-    pub fn suspect(&mut self, document: &Document, mut risks: FxHashMap<Key, f32>, outcome: Outcome) -> bool {
+    pub fn suspect(
+        &mut self,
+        document: &Document,
+        class: u32,
+        mut risks: FxHashMap<Key, f32>,
+        outcome: Outcome,
+    ) -> bool {
         let outer = risks.keys().next().and_then(|&key| self.release(key));
         if let Some(outer) = &outer {
             risks.iter_mut().for_each(|(key, risk)| *risk = outer.risks.get(key).copied().unwrap_or(*risk));
         }
         let is_narrower = outer.is_none_or(|outer| risks.len() < outer.risks.len());
-        self.suspects.push(Suspect { risks: Arc::new(risks), outcome, texts: texts(document) });
+        let class = (class, risks.values().sum::<f32>().min(1.0));
+        self.suspects.push(Suspect { risks: Arc::new(risks), outcome, class, texts: texts(document) });
         is_narrower
     }
 

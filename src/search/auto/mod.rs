@@ -4,6 +4,7 @@
 //! tries as many moves together as give it an even chance, since that run tells the most.
 
 mod attributes;
+mod bodies;
 mod hoists;
 mod lookahead;
 mod memory;
@@ -125,11 +126,16 @@ impl Search<'_> {
             (_, [only]) => {
                 memory.settle(document, only, Some(outcome));
                 if let (Stage::Categories, Action::Edit(_, ops)) = (stage, &only.action) {
-                    memory.suspect(document, sweeps::members(document, ops), outcome);
+                    memory.suspect(document, only.class, sweeps::members(document, ops), outcome);
                 }
             }
             _ => {
-                if !memory.suspect(document, moves.iter().map(|next| (next.key, next.risk)).collect(), outcome) {
+                if !memory.suspect(
+                    document,
+                    moves[0].class,
+                    moves.iter().map(|next| (next.key, next.risk)).collect(),
+                    outcome,
+                ) {
                     memory.settle(document, &moves[0], Some(outcome));
                 }
             }

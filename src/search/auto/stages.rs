@@ -3,10 +3,11 @@
 use super::memory::Memory;
 use super::moves::Move;
 use super::outline::{Layer, Outline};
-use super::{attributes, hoists, prune, retest, sweeps, values};
+use super::{attributes, bodies, hoists, prune, retest, sweeps, values};
 use crate::document::key_of;
 use crate::rewrite::{self, Purpose, Rewrite};
 use crate::search::Pass;
+use crate::tree::Flags;
 
 /// In bytes. An unlikely cut in code that promises less is not worth a run of its own.
 const LEAST_EXPECTED_GAIN: f32 = 0.9;
@@ -16,6 +17,9 @@ pub(super) enum Stage {
     Clutter,
     Categories,
     NewRoots,
+    /// A page's files, once the search is clearly going to be long: stopped early, it then leaves one file.
+    Gather,
+    Bodies,
     Prune(Layer),
     Hoist(Layer),
     /// Definitions of which no use has proved needed, and which are still there.
@@ -27,10 +31,12 @@ pub(super) enum Stage {
     EachNode,
 }
 
-pub(super) const STAGES: [Stage; 17] = [
+pub(super) const STAGES: [Stage; 19] = [
     Stage::Clutter,
     Stage::Categories,
     Stage::NewRoots,
+    Stage::Gather,
+    Stage::Bodies,
     Stage::Prune(Layer::Structure),
     Stage::Rewrite(Purpose::Shortcut),
     Stage::Hoist(Layer::Structure),
@@ -52,11 +58,12 @@ impl Stage {
         match self {
             Self::Clutter => "removing comments and what is unused",
             Self::Categories => "removing all scripts or styles",
+            Self::Bodies => "emptying functions",
             Self::Prune(Layer::Structure) | Self::Leftovers => "removing elements and statements",
             Self::Prune(Layer::Attributes) => "removing attributes",
             Self::Prune(Layer::Code) | Self::Hoist(Layer::Code) => "simplifying expressions",
             Self::Hoist(_) | Self::NewRoots => "unwrapping",
-            Self::Rewrite(Purpose::Shortcut | Purpose::Simplify) => "inlining",
+            Self::Gather | Self::Rewrite(Purpose::Files | Purpose::Shortcut | Purpose::Simplify) => "inlining",
             Self::Rewrite(Purpose::Tidy) => "tidying",
             Self::Rewrite(Purpose::Rename) => "shortening names",
             Self::Values => "shortening text and values",
@@ -79,8 +86,9 @@ impl Stage {
             Self::Pairs | Self::EachNode | Self::Rewrite(Purpose::Rename) => return !outline.strategy.thorough,
             Self::Hoist(_) | Self::NewRoots => Pass::Hoist,
             Self::Rewrite(Purpose::Tidy) => Pass::Tidy,
-            Self::Rewrite(_) => Pass::Inline,
+            Self::Gather | Self::Rewrite(_) => Pass::Inline,
             Self::Values => Pass::Values,
+            Self::Bodies => Pass::Prune,
             _ => return false,
         };
         outline.strategy.skip.contains(&pass)
@@ -130,6 +138,13 @@ impl Stage {
                 all.filter(|next| outline.layer(next.id) == Some(Layer::Structure) || outline.is_follower(next.id))
                     .collect()
             }
+            Self::Gather if bodies::is_tangled(memory) => {
+                let mut moves = Self::Rewrite(Purpose::Files).all_moves(outline, memory);
+                moves.retain(|next| !outline.document[next.id].is(Flags::XML));
+                moves
+            }
+            Self::Gather => Vec::new(),
+            Self::Bodies => bodies::moves(outline, memory),
             Self::NewRoots => hoists::new_roots(outline, memory),
             Self::Hoist(layer) => hoists::moves(outline, memory, layer),
             Self::Rewrite(purpose) => {
