@@ -33,10 +33,6 @@ pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
     rewrites
 }
 
-fn root_element(source: &Source) -> Option<NodeId> {
-    source.tree.children(0).find(|&id| source.tree[id].kind == Kind::Element)
-}
-
 fn inline(document: &Document, link: Id, url: &str, target: u32) -> Option<Vec<Op>> {
     let (host, guest, node) = (document.source(link.file), document.source(target), &document[link]);
     let whole = Piece::Copy(target, guest.tree[0].span);
@@ -56,7 +52,7 @@ fn inline(document: &Document, link: Id, url: &str, target: u32) -> Option<Vec<O
     let name = if node.kind == Kind::Element { host.name(link.node).rsplit(':').next()? } else { "" };
     match (node.kind, guest.file.format()) {
         (_, Format::Xslt) if matches!(name, "include" | "import") => {
-            let (outer, inner) = (root_element(host)?, root_element(guest)?);
+            let (outer, inner) = (host.tree.root_element()?, guest.tree.root_element()?);
             let is_new = |&id: &NodeId| {
                 guest.tree[id].kind == Kind::Namespace && host.attribute(outer, guest.name(id)).is_none()
             };
@@ -69,7 +65,7 @@ fn inline(document: &Document, link: Id, url: &str, target: u32) -> Option<Vec<O
         }
         (Kind::Element, _) if name == "include" => match host.value(link.node, "parse") {
             Some("text") => instead(vec![Piece::Text(guest.text.replace('&', "&amp;").replace('<', "&lt;"))]),
-            _ => instead(vec![Piece::Copy(target, guest.tree[root_element(guest)?].span)]),
+            _ => instead(vec![Piece::Copy(target, guest.tree[guest.tree.root_element()?].span)]),
         },
         (Kind::Element, _) if node.is(Flags::SCRIPT) => {
             wrapped("script", if host.value(link.node, "type") == Some("module") { " type=\"module\"" } else { "" })

@@ -36,9 +36,7 @@ pub(super) fn all(document: &Document) -> Vec<Rewrite> {
 /// The words of XSLT itself, which no test lets change. Its prefix may.
 fn language(source: &Source) -> Vec<Span> {
     let tree = &source.tree;
-    let Some(root) =
-        tree.children(0).find(|&id| tree[id].kind == Kind::Element).filter(|_| source.file.format() == Format::Xslt)
-    else {
+    let Some(root) = tree.root_element().filter(|_| source.file.format() == Format::Xslt) else {
         return Vec::new();
     };
     let prefix = source.name(root).split_inclusive(':').next().unwrap_or_default();

@@ -21,7 +21,7 @@ struct Instruction<'a> {
 
 impl<'a> Instruction<'a> {
     fn at(source: &'a Source, id: Id) -> Option<Self> {
-        let root = source.tree.children(0).find(|&it| source.tree[it].kind == Kind::Element)?;
+        let root = source.tree.root_element()?;
         let prefix = source.name(root).split_inclusive(':').next().filter(|it| it.ends_with(':')).unwrap_or("");
         let name = (source.tree[id.node].kind == Kind::Element).then(|| source.name(id.node))?.strip_prefix(prefix)?;
         Some(Self { id, source, prefix, name })

@@ -95,6 +95,11 @@ impl Tree {
         Span::new(start, start + rest.find(is_end).unwrap_or(rest.len()) as u32)
     }
 
+    /// The first element at the top of the file.
+    pub fn root_element(&self) -> Option<NodeId> {
+        self.children(0).find(|&id| self[id].kind == Kind::Element)
+    }
+
     /// The children that are not attributes.
     pub fn content(&self, id: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
         self.children(id).filter(|&child| !self[child].kind.is_attribute())
