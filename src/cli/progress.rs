@@ -26,6 +26,8 @@ pub(super) struct Progress<'a> {
     pub inbox: Receiver<Note>,
     /// Said once, if the reduction turns out to be long.
     pub advice: Option<String>,
+    /// Other crashes wait here until the search begins: nothing is written for a test that is refused.
+    pub early_crashes: Option<Vec<(String, Case)>>,
 }
 
 impl Progress<'_> {
@@ -50,7 +52,11 @@ impl Progress<'_> {
     pub fn hear(&mut self, event: Event<'_>) {
         self.read_notes();
         match event {
-            Event::Reproduced => {}
+            Event::Reproduced => {
+                for (signature, case) in self.early_crashes.take().unwrap_or_default() {
+                    self.save_crash(signature, &case);
+                }
+            }
             Event::Tested(test) => {
                 self.history.tested(&test);
                 self.display.tested(&test);
@@ -76,7 +82,10 @@ impl Progress<'_> {
             match note {
                 Note::Keeping(failure) => self.display.say(&format!("Keeping {failure}.")),
                 Note::Warning(text) => self.warn(text),
-                Note::OtherCrash { signature, case } => self.save_crash(signature, &case),
+                Note::OtherCrash { signature, case } => match &mut self.early_crashes {
+                    Some(waiting) => waiting.push((signature, case)),
+                    None => self.save_crash(signature, &case),
+                },
             }
         }
     }

@@ -38,7 +38,15 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     let judge = Judge::new(backend, args.conditions.to_conditions(), args.running.timeout, notes.clone());
 
     let history = History::new(&inputs.case);
-    let mut progress = Progress { display, history, account, destination: &destination, inbox, advice: advice(args) };
+    let mut progress = Progress {
+        display,
+        history,
+        account,
+        destination: &destination,
+        inbox,
+        advice: advice(args),
+        early_crashes: Some(Vec::new()),
+    };
     let job = Job { args, inputs: &inputs, judge: &judge, cancel };
     let outcome = job.search(notes, &mut progress).and_then(|reduction| job.deliver(reduction, &mut progress));
     job.settle(&mut progress);

@@ -20,7 +20,8 @@ pub(crate) use self::encoding::Codec;
 pub(crate) use self::html::dom::is_same_page;
 pub(crate) use self::text::Grain;
 pub(crate) use self::url::resolve;
-pub(crate) use self::xml::lexical::is_name_char;
+pub(crate) use self::xml::lexical::{is_name_char, split_name};
+pub(crate) use self::xslt::NAMESPACE as XSLT_NAMESPACE;
 use crate::File;
 use crate::tree::{Builder, Tree};
 

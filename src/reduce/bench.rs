@@ -8,7 +8,7 @@ use super::history::History;
 use super::runner::{Halt, Job, Runner};
 use crate::document::Document;
 use crate::search::{Candidate, Lab, Stop};
-use crate::{Case, Optimization, Outcome, Purpose, Verdict};
+use crate::{Optimization, Outcome, Purpose, Verdict};
 
 /// Why the search was stopped.
 pub(super) enum Interruption {
@@ -75,28 +75,22 @@ impl Bench<'_> {
         matches!(self.rule, Rule::AnyOf(1))
     }
 
-    fn remember(&mut self, digest: u128, verdict: Verdict) {
+    pub fn remember(&mut self, digest: u128, verdict: Verdict) {
         let verdict = if verdict.outcome == Outcome::Fails { verdict } else { Verdict::new(verdict.outcome) };
         self.verdicts.insert(digest, verdict);
     }
 
     /// Puts the verdicts on `candidate` and on those `ahead` in the cache.
-    fn run(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<(), Interruption> {
-        let mut batch: Vec<(u128, Case, &Candidate)> = Vec::new();
-        for next in std::iter::once(candidate).chain(ahead) {
+    fn run(&mut self, digest: u128, candidate: &Candidate, ahead: &[Candidate]) -> Result<(), Interruption> {
+        let mut batch = vec![(digest, candidate.document.case(), candidate)];
+        for next in ahead {
             let case = next.document.case();
             let digest = case.digest();
             if !self.verdicts.contains_key(&digest) && batch.iter().all(|other| other.0 != digest) {
                 batch.push((digest, case, next));
             }
         }
-        let described = batch.iter().map(|(_, case, next)| Job {
-            case,
-            purpose: Purpose::Candidate,
-            step: next.step,
-            edit: &next.edit,
-        });
-        let mut jobs: Vec<Job<'_>> = described.collect();
+        let mut jobs: Vec<Job<'_>> = batch.iter().map(|(_, case, next)| Job::of(case, next)).collect();
         if !self.trusts_one_run() {
             let verdict = self.judge(jobs[0], &mut Sample::default())?;
             self.remember(batch[0].0, verdict);
@@ -147,7 +141,7 @@ impl Lab for Bench<'_> {
         let ran = match self.verdicts.contains_key(&digest) {
             true if self.runner.settings.cancel.is_cancelled() => Err(Halt::Ending(super::Ending::Cancelled).into()),
             true => Ok(()),
-            false => self.run(candidate, ahead),
+            false => self.run(digest, candidate, ahead),
         };
         ran.map_err(|interruption| self.interruption = Some(interruption)).or(Err(Stop))?;
         let verdict = match self.runner.settings.strategy.uses(Optimization::Cache) {

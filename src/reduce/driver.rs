@@ -3,6 +3,7 @@
 use super::bench::{Bench, Interruption};
 use super::flakiness::{Rule, Sample, Watch};
 use super::history::History;
+use super::opening::Opening;
 use super::runner::{Halt, Job, Runner};
 use super::{Ending, Event, Reducer, Reduction};
 use crate::document::Document;
@@ -96,6 +97,7 @@ impl Driver<'_> {
         {
             self.run_input()?;
         }
+        let mut opening = Opening::default();
         loop {
             self.measure_input()?;
             let job = Job {
@@ -107,11 +109,12 @@ impl Driver<'_> {
             let verdict = if empty == self.input {
                 Verdict::new(Outcome::Passes)
             } else {
-                self.bench.judge(job, &mut Sample::default())?
+                opening.run_beside(job, &mut self.bench)?
             };
             if verdict.outcome != Outcome::Fails {
                 break;
             }
+            opening.hand_over(&mut self.bench)?;
             // The runs so far may all have missed a flaky failure, and been taken for a script's yes.
             let mut is_superseded = false;
             while is_guessed && !is_superseded && self.input_sample.runs < INPUT_TRIES {
@@ -124,7 +127,11 @@ impl Driver<'_> {
         self.bench.runner.emit(Event::Reproduced);
         self.bench.best.faults().iter().for_each(|fault| self.notice(fault));
         self.remember_best();
-        Ok(())
+        match opening.hand_over(&mut self.bench) {
+            // The search will find that it has been cancelled, and end with the input.
+            Err(Halt::Ending(_)) => Ok(()),
+            handed => handed,
+        }
     }
 
     fn measure_input(&mut self) -> Result<(), Halt> {

@@ -5,6 +5,7 @@ mod driver;
 mod event;
 mod flakiness;
 mod history;
+mod opening;
 mod runner;
 
 use std::time::Duration;

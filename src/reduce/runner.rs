@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Ending, Event, Listener, Settings, Tally, Test};
+use crate::search::Candidate;
 use crate::{Case, Error, Oracle, Purpose, Trial, Verdict};
 
 /// One run to make.
@@ -12,6 +13,19 @@ pub(super) struct Job<'a> {
     pub purpose: Purpose,
     pub step: &'static str,
     pub edit: &'a str,
+}
+
+impl<'a> Job<'a> {
+    pub fn of(case: &'a Case, candidate: &'a Candidate) -> Self {
+        Self { case, purpose: Purpose::Candidate, step: candidate.step, edit: &candidate.edit }
+    }
+}
+
+/// A run that has ended.
+pub(super) struct Answer {
+    /// `None` if it was cancelled.
+    verdict: Option<std::io::Result<Verdict>>,
+    duration: Duration,
 }
 
 /// Why no more runs are made.
@@ -58,43 +72,43 @@ impl<'a> Runner<'a> {
     /// Runs the first of `jobs`, and beside it as many of the others as the limits allow.
     pub fn run_together(&mut self, jobs: &[Job<'_>]) -> Result<Vec<Verdict>, Halt> {
         let jobs = &jobs[..jobs.len().min(self.allowance(jobs[0].purpose).map_err(Halt::Ending)?)];
+        self.report_all(jobs, self.answers(jobs))
+    }
+
+    /// Runs all of `jobs` at once. Each answer must then be reported.
+    pub fn answers(&self, jobs: &[Job<'_>]) -> Vec<Answer> {
         let (oracle, cancel) = (self.oracle, &self.settings.cancel);
         let work = |worker: usize| {
             let (began, job) = (Instant::now(), jobs[worker]);
             let verdict = oracle.test(job.case, &Trial { purpose: job.purpose, worker, cancel });
-            (if cancel.is_cancelled() { None } else { Some(verdict) }, began.elapsed())
+            Answer { verdict: (!cancel.is_cancelled()).then_some(verdict), duration: began.elapsed() }
         };
-        let answers: Vec<(_, Duration)> = std::thread::scope(|scope| {
+        std::thread::scope(|scope| {
             let others: Vec<_> = (1..jobs.len()).map(|worker| scope.spawn(move || work(worker))).collect();
             let joined =
                 others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             std::iter::once(work(0)).chain(joined).collect()
-        });
-        let (mut verdicts, mut halt) = (Vec::new(), None);
-        for (&Job { case, purpose, step, edit }, (answer, duration)) in jobs.iter().zip(answers) {
-            match answer {
-                Some(Ok(verdict)) => {
-                    if !verdict.replayed {
-                        self.tally.count(verdict.outcome);
-                    }
-                    self.emit(Event::Tested(Test {
-                        purpose,
-                        step,
-                        edit,
-                        case,
-                        verdict: &verdict,
-                        duration,
-                        tally: self.tally,
-                    }));
-                    verdicts.push(verdict);
-                }
-                Some(Err(error)) => halt = halt.or(Some(Halt::Error(Error::Oracle(error)))),
-                None => {
-                    self.tally.cancelled += 1;
-                    halt = Some(Halt::Ending(Ending::Cancelled));
-                }
-            }
+        })
+    }
+
+    /// Counts a run and tells the listener.
+    pub fn report(&mut self, job: Job<'_>, answer: Answer) -> Result<Verdict, Halt> {
+        let (Job { case, purpose, step, edit }, duration) = (job, answer.duration);
+        let Some(verdict) = answer.verdict else {
+            self.tally.cancelled += 1;
+            return Err(Halt::Ending(Ending::Cancelled));
+        };
+        let verdict = verdict.map_err(|error| Halt::Error(Error::Oracle(error)))?;
+        if !verdict.replayed {
+            self.tally.count(verdict.outcome);
         }
-        halt.map_or(Ok(verdicts), Err)
+        self.emit(Event::Tested(Test { purpose, step, edit, case, verdict: &verdict, duration, tally: self.tally }));
+        Ok(verdict)
+    }
+
+    /// Reports every run, also those after one that halts the reduction.
+    pub fn report_all(&mut self, jobs: &[Job<'_>], answers: Vec<Answer>) -> Result<Vec<Verdict>, Halt> {
+        let reported: Vec<_> = jobs.iter().zip(answers).map(|(&job, answer)| self.report(job, answer)).collect();
+        reported.into_iter().collect()
     }
 }

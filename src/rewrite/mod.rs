@@ -20,6 +20,8 @@ pub(crate) enum Purpose {
     Shortcut,
     /// Says the same in fewer bytes.
     Simplify,
+    /// Puts a result for a calculation, which makes what it read needless.
+    Evaluate,
     /// Changes only the layout.
     Tidy,
     Rename,
@@ -52,7 +54,8 @@ pub(crate) fn find(document: &Document, purpose: Purpose) -> Vec<Rewrite> {
     let finders: &[fn(&Document) -> Vec<Rewrite>] = match purpose {
         Purpose::Files => &[files::inlined],
         Purpose::Shortcut => &[files::inlined, xslt::shortcuts, names::loop_bounds],
-        Purpose::Simplify => &[names::inlined, xslt::shorter_forms],
+        Purpose::Simplify => &[names::inlined, xslt::stand_ins, xslt::shorter_forms],
+        Purpose::Evaluate => &[xslt::folded],
         Purpose::Tidy => &[tidy::all],
         Purpose::Rename => &[rename::all],
     };

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{Rewrite, replace};
-use crate::document::{Document, Source};
+use crate::document::Document;
 use crate::edit::{Id, Op, Piece, Splice};
-use crate::tree::{Flags, Kind, Mention, NodeId, Removal, Shape, Space, Span, Symbol};
+use crate::tree::{Flags, Kind, Mention, Space, Span, Symbol};
 
 /// With more uses than this, the name is the shorter form.
 pub(super) const MOST_USES: usize = 4;
@@ -48,7 +48,6 @@ pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
                 rewrites.push(Rewrite::new(id, words, 0.3, [ops, vec![Op::Remove(id)]].concat()).solo(0));
             }
         }
-        rewrites.extend(source.tree.ids().filter_map(|node| literal(source, Id { file, node })));
     }
     rewrites
 }
@@ -150,17 +149,4 @@ pub(super) fn loop_bounds(document: &Document) -> Vec<Rewrite> {
         }
     }
     rewrites
-}
-
-/// An operand that may not go may still give way to a number.
-fn literal(source: &Source, id: Id) -> Option<Rewrite> {
-    let (node, parent): (_, NodeId) = (&source.tree[id.node], source.tree[id.node].parent);
-    let before = source.text[..node.span.start as usize].trim_end();
-    let is_step =
-        before.ends_with(['/', '|']) || source.text[node.span.end as usize..].trim_start().starts_with(['/', '|']);
-    let is_operand =
-        node.removal == Removal::Item && node.shape == Shape::Expression && source.tree[parent].kind.is_code();
-    let one = Splice::replace(node.span, vec!["1".into()]).between_tokens(true);
-    (is_operand && !is_step && node.span.len() > 12 && source.file.format() == crate::Format::Xslt)
-        .then(|| Rewrite::new(id, "put 1 for", 0.6, vec![Op::splice(id.file, one)]).solo(0))
 }

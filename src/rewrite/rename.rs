@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Rewrite, replace};
-use crate::Format;
+use super::{Rewrite, replace, xslt};
 use crate::document::{Document, Source, key_of};
 use crate::edit::{Id, Piece};
+use crate::format::{XSLT_NAMESPACE, split_name};
 use crate::tree::{Kind, Span};
 
 pub(super) fn all(document: &Document) -> Vec<Rewrite> {
@@ -36,24 +36,17 @@ pub(super) fn all(document: &Document) -> Vec<Rewrite> {
 /// The words of XSLT itself, which no test lets change. Its prefix may.
 fn language(source: &Source) -> Vec<Span> {
     let tree = &source.tree;
-    let Some(root) = tree.root_element().filter(|_| source.file.format() == Format::Xslt) else {
-        return Vec::new();
-    };
-    let prefix = source.name(root).split_inclusive(':').next().unwrap_or_default();
+    let Some(prefix) = xslt::prefix(source) else { return Vec::new() };
     let mut spans = Vec::new();
-    for id in tree.ids().filter(|&id| tree[id].kind == Kind::Element && source.name(id).starts_with(prefix)) {
+    for id in tree.ids().filter(|&id| tree[id].kind == Kind::Element && split_name(source.name(id)).0 == prefix) {
+        let skipped = if prefix.is_empty() { 0 } else { prefix.len() as u32 + 1 };
         let (name, node) = (tree.name(id, &source.text), &tree[id]);
-        spans.push(Span::new(name.start + prefix.len() as u32, name.end));
-        spans.push(Span::new(
-            node.span.end.min(node.inner.end + "</".len() as u32 + prefix.len() as u32),
-            node.span.end,
-        ));
+        spans.push(Span::new(name.start + skipped, name.end));
+        spans.push(Span::new(node.span.end.min(node.inner.end + "</".len() as u32 + skipped), node.span.end));
         for attribute in tree.attributes(id) {
             let is_namespace = tree[attribute].kind == Kind::Namespace;
             spans.extend((!is_namespace).then(|| tree.name(attribute, &source.text)));
-            spans.extend(
-                source.slice(tree[attribute].inner).ends_with("/XSL/Transform").then_some(tree[attribute].inner),
-            );
+            spans.extend((source.slice(tree[attribute].inner) == XSLT_NAMESPACE).then_some(tree[attribute].inner));
         }
     }
     spans

@@ -11,7 +11,7 @@ use super::xml::tag::{Attribute, Tag};
 use super::xpath;
 use crate::tree::{Builder, Coupling, Embedded, Filler, Flags, Kind, NodeId, Removal, Shape, Space};
 
-pub(super) const NAMESPACE: &str = "http://www.w3.org/1999/XSL/Transform";
+pub(crate) const NAMESPACE: &str = "http://www.w3.org/1999/XSL/Transform";
 
 #[derive(Default)]
 struct Open {

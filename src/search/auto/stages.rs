@@ -31,7 +31,7 @@ pub(super) enum Stage {
     EachNode,
 }
 
-pub(super) const STAGES: [Stage; 19] = [
+pub(super) const STAGES: [Stage; 20] = [
     Stage::Clutter,
     Stage::Categories,
     Stage::NewRoots,
@@ -45,6 +45,7 @@ pub(super) const STAGES: [Stage; 19] = [
     Stage::Hoist(Layer::Code),
     Stage::Leftovers,
     Stage::Rewrite(Purpose::Simplify),
+    Stage::Rewrite(Purpose::Evaluate),
     Stage::Retest,
     Stage::Rewrite(Purpose::Tidy),
     Stage::Values,
@@ -61,7 +62,9 @@ impl Stage {
             Self::Bodies => "emptying functions",
             Self::Prune(Layer::Structure) | Self::Leftovers => "removing elements and statements",
             Self::Prune(Layer::Attributes) => "removing attributes",
-            Self::Prune(Layer::Code) | Self::Hoist(Layer::Code) => "simplifying expressions",
+            Self::Prune(Layer::Code) | Self::Hoist(Layer::Code) | Self::Rewrite(Purpose::Evaluate) => {
+                "simplifying expressions"
+            }
             Self::Hoist(_) | Self::NewRoots => "unwrapping",
             Self::Gather | Self::Rewrite(Purpose::Files | Purpose::Shortcut | Purpose::Simplify) => "inlining",
             Self::Rewrite(Purpose::Tidy) => "tidying",

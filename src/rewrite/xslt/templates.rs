@@ -1,89 +1,15 @@
-//! Fewer templates, and shorter instructions.
+//! Fewer templates, and a shorter way to the one that matters.
 
-use super::{Rewrite, names, replace};
-use crate::Format;
-use crate::document::{Document, Source};
+use super::{Instruction, instructions};
+use crate::document::Document;
 use crate::edit::{Id, Op, Piece};
-use crate::tree::{Kind, NodeId, Space, Span};
+use crate::rewrite::{Rewrite, names, replace};
+use crate::tree::{Space, Span};
 
 /// Each rule that an `xsl:apply-templates` may reach costs runs, so only a few are tried.
 const MOST_RULES: usize = 2;
 
-/// An element in the XSLT namespace.
-#[derive(Clone, Copy)]
-struct Instruction<'a> {
-    id: Id,
-    source: &'a Source,
-    /// With its colon.
-    prefix: &'a str,
-    name: &'a str,
-}
-
-impl<'a> Instruction<'a> {
-    fn at(source: &'a Source, id: Id) -> Option<Self> {
-        let root = source.tree.root_element()?;
-        let prefix = source.name(root).split_inclusive(':').next().filter(|it| it.ends_with(':')).unwrap_or("");
-        let name = (source.tree[id.node].kind == Kind::Element).then(|| source.name(id.node))?.strip_prefix(prefix)?;
-        Some(Self { id, source, prefix, name })
-    }
-
-    fn get(self, attribute: &str) -> Option<&'a str> {
-        self.source.value(self.id.node, attribute)
-    }
-
-    fn span(self) -> Span {
-        self.source.tree[self.id.node].span
-    }
-
-    fn inner(self) -> Span {
-        self.source.tree[self.id.node].inner
-    }
-
-    fn content(self) -> impl Iterator<Item = NodeId> + 'a {
-        let tree = &self.source.tree;
-        tree.content(self.id.node).filter(|&it| tree[it].kind != Kind::Space)
-    }
-
-    fn children(self, name: &'a str) -> impl Iterator<Item = Self> + 'a {
-        self.content().filter_map(move |it| Self::at(self.source, self.id.at(it))).filter(move |it| it.name == name)
-    }
-
-    fn only_child(self, name: &'a str) -> Option<Self> {
-        self.children(name).next().filter(|_| self.content().count() == 1)
-    }
-
-    fn holds(self, other: Id) -> bool {
-        self.id.file == other.file && self.source.tree.holds(self.id.node, other.node)
-    }
-
-    fn copy(self, span: Span) -> Piece {
-        Piece::Copy(self.id.file, span)
-    }
-
-    fn becomes(self, with: Vec<Piece>) -> Op {
-        replace(self.id.file, self.span(), with)
-    }
-
-    fn renamed(self, name: &str) -> Vec<Piece> {
-        let rest = Span::new(self.source.tree.name(self.id.node, &self.source.text).end, self.inner().end);
-        let end_tag =
-            if self.inner().end == self.span().end { String::new() } else { format!("</{}{name}>", self.prefix) };
-        vec![Piece::Text(format!("<{}{name}", self.prefix)), self.copy(rest), Piece::Text(end_tag)]
-    }
-
-    fn without(self, attribute: &str) -> Option<Op> {
-        self.source.attribute(self.id.node, attribute).map(|it| Op::Remove(self.id.at(it)))
-    }
-}
-
-fn instructions(document: &Document) -> Vec<Instruction<'_>> {
-    let sheets = document.sources().filter(|(_, source)| source.file.format() == Format::Xslt);
-    sheets
-        .flat_map(|(file, source)| source.tree.ids().filter_map(move |node| Instruction::at(source, Id { file, node })))
-        .collect()
-}
-
-pub(super) fn shortcuts(document: &Document) -> Vec<Rewrite> {
+pub(in crate::rewrite) fn shortcuts(document: &Document) -> Vec<Rewrite> {
     let all = instructions(document);
     let templates: Vec<Instruction<'_>> = all.iter().copied().filter(|it| it.name == "template").collect();
     let calls: Vec<Instruction<'_>> =
@@ -126,6 +52,7 @@ pub(super) fn shortcuts(document: &Document) -> Vec<Rewrite> {
             rules.iter().filter(|_| rules.len() <= MOST_RULES).flat_map(|&&rule| moved_into(document, call, rule)),
         );
     }
+    rewrites.extend(templates.iter().copied().filter_map(matching_its_loop));
     rewrites.sort_by_key(|rewrite| rewrite.is_solo);
     rewrites
 }
@@ -181,36 +108,12 @@ fn moved_into(document: &Document, call: Instruction<'_>, rule: Instruction<'_>)
     (0..).zip(bodies).map(moved).collect()
 }
 
-pub(super) fn shorter_forms(document: &Document) -> Vec<Rewrite> {
-    let shorter = |it: Instruction<'_>| Some(Rewrite::new(it.id, "shorten", 0.3, shorter_form(it)?).solo(0));
-    instructions(document).into_iter().filter_map(shorter).collect()
-}
-
-fn shorter_form(it: Instruction<'_>) -> Option<Vec<Op>> {
-    let tree = &it.source.tree;
-    let is_plain = |name: &&str| !name.contains('{') && tree.attributes(it.id.node).count() == 1;
-    let select = |value_of: Instruction<'_>| it.source.attribute(value_of.id.node, "select");
-    let with = match it.name {
-        "choose" => it.only_child("when")?.renamed("if"),
-        "element" => {
-            let name = it.get("name").filter(is_plain)?;
-            vec![Piece::Text(format!("<{name}>")), it.copy(it.inner()), Piece::Text(format!("</{name}>"))]
-        }
-        "variable" | "param" | "with-param" => {
-            let select = select(it.only_child("value-of").or_else(|| it.only_child("copy-of"))?)?;
-            vec![it.copy(Span::new(it.span().start, it.inner().start - 1)), it.copy(tree[select].span), "/>".into()]
-        }
-        "attribute" => {
-            let (name, parent) = (it.get("name").filter(is_plain)?, it.id.at(tree[it.id.node].parent));
-            let value = match it.only_child("value-of").and_then(select) {
-                Some(select) => vec!["{".into(), it.copy(tree[select].inner), "}".into()],
-                None => vec![it.copy(it.inner())],
-            };
-            let attribute = [vec![Piece::Text(format!(" {name}=\""))], value, vec!["\"".into()]].concat();
-            let add = replace(parent.file, Span::at(tree[parent.node].inner.start - 1), attribute);
-            return Instruction::at(it.source, parent).is_none().then(|| vec![add, Op::Remove(it.id)]);
-        }
-        _ => return None,
-    };
-    Some(vec![it.becomes(with)])
+/// A rule that only loops over some nodes can match those nodes itself.
+fn matching_its_loop(rule: Instruction<'_>) -> Option<Rewrite> {
+    let each = rule.only_child("for-each")?;
+    let is_step = |step: &str| !step.starts_with('.') && !step.contains(['$', '(', '[']) && !step.contains("::");
+    let path = each.get("select").filter(|path| path.split('/').all(is_step))?;
+    let pattern = rule.source.tree[rule.source.attribute(rule.id.node, "match")?].inner;
+    let ops = vec![replace(rule.id.file, pattern, vec![path.into()]), Op::Lift(each.id, each.id.node)];
+    Some(Rewrite::new(rule.id, "match the loop's nodes in", 0.4, ops).solo(0))
 }

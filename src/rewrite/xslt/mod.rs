@@ -1,0 +1,111 @@
+//! Rewrites of stylesheets.
+
+mod constants;
+mod forms;
+mod operands;
+mod templates;
+
+pub(super) use self::constants::folded;
+pub(super) use self::forms::shorter_forms;
+pub(super) use self::operands::stand_ins;
+pub(super) use self::templates::shortcuts;
+use super::replace;
+use crate::Format;
+use crate::document::{Document, Source};
+use crate::edit::{Id, Op, Piece};
+use crate::format::{XSLT_NAMESPACE, split_name};
+use crate::tree::{Kind, NodeId, Span};
+
+/// An element in the XSLT namespace.
+#[derive(Clone, Copy)]
+struct Instruction<'a> {
+    id: Id,
+    source: &'a Source,
+    /// With its colon.
+    prefix: &'a str,
+    name: &'a str,
+}
+
+impl<'a> Instruction<'a> {
+    fn at(source: &'a Source, prefix: &str, id: Id) -> Option<Self> {
+        let whole = (source.tree[id.node].kind == Kind::Element).then(|| source.name(id.node))?;
+        let (own, name) = split_name(whole);
+        (own == prefix).then(|| Self { id, source, prefix: &whole[..whole.len() - name.len()], name })
+    }
+
+    /// Another instruction of the same file.
+    fn other(self, node: NodeId) -> Option<Self> {
+        Self::at(self.source, self.prefix.trim_end_matches(':'), self.id.at(node))
+    }
+
+    fn get(self, attribute: &str) -> Option<&'a str> {
+        self.source.value(self.id.node, attribute)
+    }
+
+    fn span(self) -> Span {
+        self.source.tree[self.id.node].span
+    }
+
+    fn inner(self) -> Span {
+        self.source.tree[self.id.node].inner
+    }
+
+    fn content(self) -> impl Iterator<Item = NodeId> + 'a {
+        let tree = &self.source.tree;
+        tree.content(self.id.node).filter(|&it| tree[it].kind != Kind::Space)
+    }
+
+    fn children(self, name: &'a str) -> impl Iterator<Item = Self> + 'a {
+        self.content().filter_map(move |it| self.other(it)).filter(move |it| it.name == name)
+    }
+
+    fn only_child(self, name: &'a str) -> Option<Self> {
+        self.children(name).next().filter(|_| self.content().count() == 1)
+    }
+
+    fn holds(self, other: Id) -> bool {
+        self.id.file == other.file && self.source.tree.holds(self.id.node, other.node)
+    }
+
+    fn copy(self, span: Span) -> Piece {
+        Piece::Copy(self.id.file, span)
+    }
+
+    fn becomes(self, with: Vec<Piece>) -> Op {
+        replace(self.id.file, self.span(), with)
+    }
+
+    fn renamed(self, name: &str) -> Vec<Piece> {
+        let rest = Span::new(self.source.tree.name(self.id.node, &self.source.text).end, self.inner().end);
+        let end_tag =
+            if self.inner().end == self.span().end { String::new() } else { format!("</{}{name}>", self.prefix) };
+        vec![Piece::Text(format!("<{}{name}", self.prefix)), self.copy(rest), Piece::Text(end_tag)]
+    }
+
+    fn without(self, attribute: &str) -> Option<Op> {
+        self.source.attribute(self.id.node, attribute).map(|it| Op::Remove(self.id.at(it)))
+    }
+}
+
+fn stylesheets(document: &Document) -> impl Iterator<Item = (u32, &Source)> {
+    document.sources().filter(|(_, source)| source.file.format() == Format::Xslt)
+}
+
+/// The prefix of a stylesheet's instructions. The root of a simplified stylesheet is
+/// no instruction, so the declaration tells.
+pub(super) fn prefix(source: &Source) -> Option<&str> {
+    let tree = &source.tree;
+    let is_ours = |&it: &NodeId| tree[it].kind == Kind::Namespace && source.slice(tree[it].inner) == XSLT_NAMESPACE;
+    let root = tree.root_element().filter(|_| source.file.format() == Format::Xslt)?;
+    let prefix = split_name(source.name(tree.attributes(root).find(is_ours)?));
+    Some(if prefix.0.is_empty() { "" } else { prefix.1 })
+}
+
+fn instructions(document: &Document) -> Vec<Instruction<'_>> {
+    let sheets = document.sources().filter_map(|(file, source)| Some((file, source, prefix(source)?)));
+    sheets
+        .flat_map(|(file, source, prefix)| {
+            source.tree.ids().filter_map(move |node| Instruction::at(source, prefix, Id { file, node }))
+        })
+        .collect()
+}
