@@ -36,11 +36,12 @@ fn is_as_well_formed(old: &Source, new: &Source) -> bool {
     if was.ill_formed.is_some() {
         return true;
     }
-    let is_readable =
-        |source: &Source| !source.codec().needs_label(&source.text) || format::declares_encoding(&source.text);
+    let [old_label, new_label] = [old, new].map(|source| format::declared_encoding(&source.text));
+    let is_readable = |source: &Source, label: Option<_>| label.is_some() || !source.codec().needs_label(&source.text);
     is.ill_formed.is_none()
         && (is.namespace.is_none() || was.namespace.is_some())
-        && (is_readable(new) || !is_readable(old))
+        && (is_readable(new, new_label) || !is_readable(old, old_label))
+        && (new_label.is_none() || new_label == old_label)
         && (second_opinion(new) != Some(false) || second_opinion(old) != Some(true))
 }
 

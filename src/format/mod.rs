@@ -92,9 +92,9 @@ pub(crate) fn decoded(file: &File) -> String {
     }
 }
 
-/// Whether XML text starts with a declaration that names its encoding.
-pub(crate) fn declares_encoding(text: &str) -> bool {
-    encoding::label(text.as_bytes(), Format::Xml).is_some()
+/// The encoding that the declaration at the start of XML text names.
+pub(crate) fn declared_encoding(text: &str) -> Option<&[u8]> {
+    encoding::label(text.as_bytes(), Format::Xml)
 }
 
 /// The same text, cut at these ascending offsets in the file's bytes.

@@ -28,6 +28,14 @@ fn a_legacy_encoding_keeps_its_bytes_and_its_declaration() {
 }
 
 #[test]
+fn the_name_of_an_encoding_is_never_shortened() {
+    let input = b"<?xml version='1.0' encoding='latin1'?><a>\xE9</a>";
+    let fails = |case: &Case| case.main().bytes().contains(&0xE9);
+    let result = Reducer::new(case("a.xml", input)).thorough(true).run(&fails).unwrap();
+    assert_eq!(result.case.main().bytes(), input);
+}
+
+#[test]
 fn a_byte_order_mark_stays_with_its_encoding() {
     let wide = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
     for unit in [u16::to_le_bytes, u16::to_be_bytes] {

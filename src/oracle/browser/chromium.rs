@@ -176,7 +176,9 @@ impl Tab for Chromium {
     fn evaluate(&mut self, expression: &str, world: World) -> Result<String, Stop> {
         let mut parameters = json!({"expression": expression, "awaitPromise": true});
         if world == World::Isolated {
-            let mut made = self.call("Page.createIsolatedWorld", json!({"frameId": self.target}))?;
+            // Without a name each call makes one more world, and every later page pays for them all.
+            let world = json!({"frameId": self.target, "worldName": "xmlmin"});
+            let mut made = self.call("Page.createIsolatedWorld", world)?;
             parameters["contextId"] = made["executionContextId"].take();
         }
         let answer = self.call("Runtime.evaluate", parameters)?;
