@@ -24,11 +24,21 @@ pub enum Family {
     Definitions,
     /// One element, unless another hides the failure and a third does not reveal it again.
     Masked,
+    /// Data with more attributes still, where what matters has ordinary names and differs only in its values.
+    Records,
 }
 
 impl Family {
-    pub const ALL: [Self; 7] =
-        [Self::Scattered, Self::Chain, Self::Order, Self::Count, Self::Data, Self::Definitions, Self::Masked];
+    pub const ALL: [Self; 8] = [
+        Self::Scattered,
+        Self::Chain,
+        Self::Order,
+        Self::Count,
+        Self::Data,
+        Self::Records,
+        Self::Definitions,
+        Self::Masked,
+    ];
 
     /// Whether every document between a failing one and the input fails too.
     pub fn is_monotone(self) -> bool {
@@ -65,6 +75,9 @@ impl Problem {
         let shape = match family {
             Family::Data => {
                 Shape { elements: rng.usize(30..70), depth: 0.3, width: 1, most_attributes: 5, most_words: 1 }
+            }
+            Family::Records => {
+                Shape { elements: rng.usize(20..45), depth: 0.3, width: 1, most_attributes: 10, most_words: 1 }
             }
             _ => Shape {
                 elements: 50 << rng.usize(..6),
@@ -175,6 +188,7 @@ impl Planter<'_> {
                 Box::new(move |document| named(document, "many").count() >= wanted)
             }
             Family::Data => self.data(),
+            Family::Records => self.records(),
             Family::Definitions => {
                 for number in 0..self.rng.usize(3..8) {
                     self.leaf(count, "define", Some(number), number == 0);
@@ -196,6 +210,37 @@ impl Planter<'_> {
                 Box::new(move |document| has(document, &needle) && (!has(document, "hide") || has(document, "reveal")))
             }
         }
+    }
+
+    /// Three elements at different depths, each known by one value: that of an attribute, or its text.
+    fn records(&mut self) -> Test {
+        let mut ids: Vec<usize> = (1..self.tree.0.len()).collect();
+        self.rng.shuffle(&mut ids);
+        let mut depths = std::collections::BTreeSet::new();
+        ids.retain(|&id| depths.len() < 3 && depths.insert(self.tree.ancestors(id).len()));
+        let mut wanted: Vec<(String, Option<String>, String)> = Vec::new();
+        for (turn, id) in ids.into_iter().enumerate() {
+            // No other value has three digits.
+            let (value, element) =
+                (format!("{}10{turn}", word(self.rng).trim_end_matches(char::is_numeric)), &mut self.tree.0[id]);
+            element.is_needed = true;
+            let attribute = self.rng.choice(element.attributes.iter_mut()).filter(|_| turn != 1).map(|attribute| {
+                (attribute.value, attribute.is_needed) = (value.clone(), true);
+                attribute.name.clone()
+            });
+            if attribute.is_none() {
+                (element.text, element.needed_text) = (value.clone(), value.clone());
+            }
+            wanted.push((element.name.clone(), attribute, value));
+        }
+        Box::new(move |document| {
+            wanted.iter().all(|(name, attribute, value)| {
+                named(document, name).any(|it| match attribute {
+                    Some(attribute) => it.attribute(attribute.as_str()) == Some(value),
+                    None => it.text().is_some_and(|text| text.contains(value)),
+                })
+            })
+        })
     }
 
     /// Of the needed elements, one needs an attribute's value, the next its text, and so on in turn.

@@ -121,6 +121,10 @@ impl Source {
         self.origins.at(offset)
     }
 
+    pub fn origins(&self, span: Span) -> impl Iterator<Item = Range<Origin>> + '_ {
+        self.origins.within(span)
+    }
+
     /// The first protected range that ends after `span` starts.
     fn kept_from(&self, span: Span) -> Option<Span> {
         self.kept.get(self.kept.partition_point(|kept| kept.end <= span.start)).copied()

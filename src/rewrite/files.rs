@@ -19,13 +19,11 @@ pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
         }
     }
     let mut rewrites = Vec::new();
-    for &(link, url, target) in &links {
+    for &(link, _, target) in &links {
         let is_last = links.iter().all(|other| other.0.file != target && (other.2 != target || other.0 >= link));
         if is_last && document.can_remove(Id::root(target)) {
             let same = links.iter().filter(|other| other.2 == target);
-            let ops: Option<Vec<_>> = same
-                .map(|other| inline(document, other.0, if other.0 == link { url } else { other.1 }, target))
-                .collect();
+            let ops: Option<Vec<_>> = same.map(|other| inline(document, other.0, other.1, target)).collect();
             let ops = ops.map(|ops| [ops.concat(), vec![Op::Remove(Id::root(target))]].concat());
             rewrites.extend(ops.map(|ops| Rewrite::new(link, "inline the file of", 0.15, ops)));
         }

@@ -126,6 +126,9 @@ fn script(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<O
     }
 }
 
+/// A script with more such loops is a library, whose loops go over what its callers give it.
+const MOST_LOOPS: usize = 4;
+
 /// A script often works a loop's bound out from the page, and any large number would do as well.
 pub(super) fn loop_bounds(document: &Document) -> Vec<Rewrite> {
     let (uses, mut rewrites) = (uses(document), Vec::new());
@@ -148,5 +151,5 @@ pub(super) fn loop_bounds(document: &Document) -> Vec<Rewrite> {
             rewrites.extend(value.map(|value| Rewrite::new(id, "put a large number in", 0.5, large(value)).solo(0)));
         }
     }
-    rewrites
+    if rewrites.len() > MOST_LOOPS { Vec::new() } else { rewrites }
 }

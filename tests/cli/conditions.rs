@@ -76,6 +76,17 @@ fn a_hang_is_kept_and_one_that_is_merely_slow_is_not() {
 }
 
 #[test]
+fn a_refused_test_leaves_no_crash_from_the_runs_beside_the_empty_check() {
+    let test = r#"cmp -s "$1" "$LOG.input" && exit 0
+grep -q '<r' "$1" && { echo >>"$LOG"; kill -ABRT $$; }
+exit 0"#;
+    let scratch = Scratch::with_haystack().with_script("test", test);
+    scratch.run(r#"cp doc.xml "$LOG.input"; xmlmin doc.xml --jobs 4 -- ./test"#).exits(1).never_says("Another crash");
+    assert!(!scratch.log().is_empty());
+    assert_eq!(scratch.names("."), ["doc.xml", "test"]);
+}
+
+#[test]
 fn another_crash_is_saved_once_for_each_signature() {
     let test = r#"grep -q '<needle' "$1" && exit 0
 grep -q '<r' "$1" && { echo "assertion failed at line $$" >&2; kill -ABRT $$; }

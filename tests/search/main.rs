@@ -7,6 +7,7 @@ mod odd_files;
 mod problems;
 mod results;
 mod run_counts;
+mod stylesheets;
 mod well_formed;
 
 use xmlmin::{Case, File, Reducer};

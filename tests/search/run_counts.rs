@@ -1,5 +1,7 @@
 //! Exact numbers of runs, so that a regression shows. Lower them when the search improves.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use xmlmin::{Algorithm, Case, Event, Purpose, Reducer};
 
 use super::problems::{Family, Problem, solid};
@@ -55,7 +57,7 @@ fn a_steady_test_pays_at_most_five_extra_runs() {
 #[test]
 fn the_limit_on_runs_is_exact() {
     let problem = Problem::new(Family::Scattered, 0);
-    for (most, jobs) in [(3, 1), (10, 1), (10, 4)] {
+    for (most, jobs) in [(3, 1), (10, 1), (3, 4), (4, 4), (5, 4), (10, 4)] {
         let result = Reducer::new(problem.case())
             .jobs(jobs)
             .max_tests(most)
@@ -74,4 +76,36 @@ fn one_declaration_among_thousands_of_rules_is_found_in_few_runs() {
     let (result, runs) = run(Reducer::new(case("a.html", page)), holding(&["float: left"]));
     assert_eq!(result, "<style>* { float: left }</style>");
     assert!(runs < 40, "{runs}");
+}
+
+#[test]
+fn runs_beside_the_empty_check_are_reported_once_the_search_has_begun() {
+    let problem = Problem::new(Family::Scattered, 0);
+    let (mut purposes, mut before) = (Vec::new(), 0);
+    let listen = |event: Event<'_>| match event {
+        Event::Tested(test) => purposes.push(test.purpose),
+        Event::Reproduced => before = purposes.len(),
+        _ => {}
+    };
+    let calls = AtomicUsize::new(0);
+    let fails = |case: &Case| {
+        calls.fetch_add(1, Ordering::Relaxed);
+        problem.fails(case.main().bytes())
+    };
+    let result = Reducer::new(problem.case()).jobs(4).on_event(listen).run(&fails).unwrap();
+    assert_eq!(purposes[..before].last(), Some(&Purpose::Empty));
+    assert!(!purposes[..before].contains(&Purpose::Candidate));
+    assert_eq!([purposes.len(), result.tally.total()], [calls.into_inner(); 2]);
+}
+
+#[test]
+fn what_a_document_does_only_once_is_searched_first() {
+    let runs = |odd: &str| {
+        let row = |n| {
+            if n % 64 == 9 { format!("<row><{odd}>{n}</{odd}></row>") } else { format!("<row><cell>{n}</cell></row>") }
+        };
+        let table = format!("<table>{}</table>", (0..64).map(row).collect::<String>());
+        run(Reducer::new(case("a.xml", table)), holding(&[">9<"])).1
+    };
+    assert!(runs("note") < runs("cell"), "{} {}", runs("note"), runs("cell"));
 }

@@ -22,7 +22,7 @@ pub(super) fn rank(outline: &Outline<'_>, memory: &mut Memory, mut moves: Vec<Mo
     let needed: FxHashSet<&str> = document.ids().filter(is_needed).map(name).collect();
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
     moves.iter().for_each(|next| *counts.entry(name(next.id)).or_default() += 1);
-    let in_use = prefixes_in_use(document);
+    let (in_use, in_code) = (prefixes_in_use(document, |_| true), prefixes_in_use(document, Kind::is_code));
     // An element that holds nothing needed must be needed for something of its own.
     let weight = |id: Id| {
         let tree = &document.source(id.file).tree;
@@ -41,6 +41,7 @@ pub(super) fn rank(outline: &Outline<'_>, memory: &mut Memory, mut moves: Vec<Mo
         let (node, ordinary) = (&document[next.id], (EXPECTED * weight / total).min(0.3));
         let (class, risk) = match node.kind {
             _ if node.is(Flags::VITAL) => ("vital", 0.7),
+            Kind::Namespace if in_code.contains(&next.id) => ("vital", 0.7),
             Kind::Namespace if in_use.contains(&next.id) => ("namespace", 0.2),
             Kind::Namespace | Kind::Part => ("unused", ordinary.min(0.1) / 2.0),
             _ if needed.contains(name(next.id)) => ("namesake", ordinary.max(0.5 / counts[name(next.id)] as f32)),
@@ -52,12 +53,18 @@ pub(super) fn rank(outline: &Outline<'_>, memory: &mut Memory, mut moves: Vec<Mo
     moves
 }
 
-/// The namespace declarations that some name depends on.
-pub(super) fn prefixes_in_use(document: &Document) -> FxHashSet<Id> {
+/// The namespace declarations that some name depends on, in a node of a kind that `by` accepts.
+pub(super) fn prefixes_in_use(document: &Document, by: fn(Kind) -> bool) -> FxHashSet<Id> {
     let mut in_use = FxHashSet::default();
     for (file, source) in document.sources() {
-        let mentioned: FxHashSet<_> =
-            source.tree.mentions.iter().map(|it| it.symbol).filter(|it| it.space == Space::Prefix).collect();
+        let mentioned: FxHashSet<_> = source
+            .tree
+            .mentions
+            .iter()
+            .filter(|it| by(source.tree[it.node].kind))
+            .map(|it| it.symbol)
+            .filter(|it| it.space == Space::Prefix)
+            .collect();
         in_use.extend(
             source
                 .tree

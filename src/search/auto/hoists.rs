@@ -91,7 +91,11 @@ impl Hoists<'_, '_> {
         let start = |node: NodeId| {
             (document[id.at(node)].kind, document.source(id.file).origin(document[id.at(node)].span.start))
         };
-        let key = key_of(("hoist", start(id.node), start(target)));
+        // An argument is known by its place, since inlining rewrites it and it stays the same argument.
+        let is_argument =
+            document[id.at(target)].parent == id.node && matches!(document[id.at(target)].removal, Removal::Fill(_));
+        let place = is_argument.then(|| document.children(id).position(|child| child.node == target));
+        let key = key_of(("hoist", start(id.node), place.ok_or_else(|| start(target))));
         let gain = document[id].span.len() - kept.len();
         if gain > 1 {
             self.moves.push(Move { gain, ..Move::edit(key, id, words, [op], risk).solo(is_solo) });

@@ -56,6 +56,8 @@ pub(super) struct Memory {
     shared_values: FxHashMap<Key, Arc<[(String, usize)]>>,
     /// Counts accepted candidates.
     pub version: u32,
+    /// Retests since the last one that succeeded.
+    pub vain_retests: u32,
     /// The last version that may have changed what other parts are needed for.
     disturbed: u32,
     /// The last version that changed more than the layout or the spelling.

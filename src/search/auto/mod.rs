@@ -4,13 +4,14 @@
 //! tries as many moves together as give it an even chance, since that run tells the most.
 
 mod attributes;
-mod bodies;
 mod hoists;
+mod libraries;
 mod lookahead;
 mod memory;
 mod moves;
 mod outline;
 mod prune;
+mod rarity;
 mod retest;
 mod stages;
 mod sweeps;
@@ -19,7 +20,8 @@ mod values;
 use self::memory::Memory;
 use self::moves::{Action, Move};
 use self::outline::Outline;
-use self::stages::{STAGES, Stage};
+use self::rarity::Rarity;
+use self::stages::Stage;
 use super::{Candidate, Lab, Stop, Strategy, describe};
 use crate::Outcome;
 use crate::document::{Care, Document};
@@ -27,7 +29,8 @@ use crate::edit::Op;
 use crate::tree::{Coupling, Spaces};
 
 pub(super) fn search(document: Document, strategy: &Strategy, lab: &mut dyn Lab) -> Result<(), Stop> {
-    let mut search = Search { memory: Memory::default(), document, strategy, is_at_values: false };
+    let rarity = &Rarity::new(&document);
+    let mut search = Search { memory: Memory::default(), document, strategy, rarity, is_at_values: false };
     while let Some(proposal) = search.propose() {
         let ahead = lookahead::likely_next(&search, &proposal, lab);
         let outcome = lab.test(&proposal.candidate, &ahead)?;
@@ -42,6 +45,7 @@ struct Search<'a> {
     document: Document,
     memory: Memory,
     strategy: &'a Strategy,
+    rarity: &'a Rarity,
     /// Each cut in a text can leave white space to tidy, so that waits until all are done.
     is_at_values: bool,
 }
@@ -56,12 +60,15 @@ impl Search<'_> {
     fn propose(&mut self) -> Option<Proposal> {
         loop {
             let document = self.document.clone();
-            let outline = Outline::new(&document, &self.memory, self.strategy);
-            let (stage, moves) =
-                self.is_at_values.then_some(Stage::Values).into_iter().chain(STAGES).find_map(|stage| {
-                    let moves = stage.moves(&outline, &mut self.memory);
-                    (!moves.is_empty()).then_some((stage, moves))
-                })?;
+            let outline = Outline::new(&document, &self.memory, self.strategy, self.rarity);
+            let (stage, moves) = match stages::next(&outline, &mut self.memory, self.is_at_values) {
+                Some(found) => found,
+                None if outline.has_shelved() => {
+                    libraries::release(&mut self.memory);
+                    continue;
+                }
+                None => return None,
+            };
             drop(outline);
             self.is_at_values = stage == Stage::Values;
             if let Some(culprit) = moves.iter().find(|next| self.memory.is_last_suspect(next.key)) {
@@ -113,6 +120,9 @@ impl Search<'_> {
     fn learn(&mut self, proposal: &Proposal, outcome: Outcome) {
         let Proposal { candidate, stage, moves } = proposal;
         let (document, memory) = (&self.document, &mut self.memory);
+        if *stage == Stage::Retest {
+            memory.vain_retests = if outcome == Outcome::Fails { 0 } else { memory.vain_retests + 1 };
+        }
         match (outcome, &moves[..]) {
             (Outcome::Fails, _) => {
                 // A retest that succeeds shows that the parts depend on each other, whatever the format.
@@ -120,6 +130,9 @@ impl Search<'_> {
                 memory.accept(moves, stage.keeps_meaning(), is_coupled);
                 if *stage == Stage::Categories {
                     sweeps::reopen(memory);
+                }
+                if *stage == Stage::Uses {
+                    sweeps::keep_unused(&candidate.document, memory, self.strategy);
                 }
                 self.document = candidate.document.clone();
             }

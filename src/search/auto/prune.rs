@@ -60,12 +60,15 @@ impl Walk<'_, '_> {
         let odds = if self.layer == Layer::Code { self.memory.adjusted(self.layer as u32, risk) } else { risk };
         let is_likely = odds > if document.source(id.file).tree.coupling == Coupling::Tight { 0.85 } else { 0.62 };
         let is_worth_opening = is_needed || mark == Mark::Opened || is_likely || document[id].is(Flags::FRAME);
-        let opens = is_fixed || (mark != Mark::Suspect && is_worth_opening);
-        let children: Vec<Id> =
+        let opens = (is_fixed || (mark != Mark::Suspect && is_worth_opening)) && !outline.is_shelved(id);
+        let mut children: Vec<Id> =
             if opens { document.children(id).filter(|&child| self.is_entered(child)).collect() } else { Vec::new() };
+        let called = self.called(id).filter(|_| opens);
+        children.splice(..0, called);
         // The chance that a needed node needs something in it, and not its tags alone.
         let inside = match document[id].is(Flags::NEEDS_ITEM) {
             true => 1.0,
+            false if called.is_some() => 0.95,
             false if document[id].is(Flags::FRAME) && document[id].is(Flags::XML) => 0.9,
             false => 1.0 - 1.0 / (1.0 + 0.5 * (document[id].after - id.node - 1) as f32),
         };
@@ -82,6 +85,15 @@ impl Walk<'_, '_> {
         pending.extend(children.into_iter().zip(risks).map(|(child, risk)| Step::Visit(child, risk)));
     }
 
+    /// A definition that only this node uses, and that is most of its weight. It counts as a child,
+    /// so a chain of calls is searched like nested elements.
+    fn called(&self, id: Id) -> Option<Id> {
+        let outline = self.outline;
+        let is_heavy = |it: Id| outline.bytes(it) as f32 > 0.75 * outline.bytes(id) as f32;
+        let is_open = |it: Id| outline.mark(it) == Mark::Unknown && outline.is_waiting(it);
+        outline.owned(id).iter().copied().find(|&it| self.layer == Layer::Structure && is_open(it) && is_heavy(it))
+    }
+
     /// How likely a node of its kind is to be needed, beside an element.
     fn importance(&self, id: Id) -> f32 {
         match self.outline.document[id].kind {
@@ -94,7 +106,7 @@ impl Walk<'_, '_> {
 
     /// Larger nodes are likelier to be needed, but less than in proportion.
     fn mass(&self, id: Id) -> f32 {
-        self.importance(id) * (self.outline.bytes(id) as f32).powf(0.75)
+        self.importance(id) * self.outline.weight(id).powf(0.75)
     }
 
     /// For each child, the chance that it is needed, where `chance` is that of the parent.

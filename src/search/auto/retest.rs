@@ -18,10 +18,15 @@ fn removal(key: Key, id: Id) -> Move {
 pub(super) fn removals(outline: &Outline<'_>, memory: &Memory) -> Vec<Move> {
     let document = outline.document;
     let is_needed = |id: Id| outline.mark(id) == Mark::Needed;
-    let in_use = prefixes_in_use(document);
+    let in_use = prefixes_in_use(document, |_| true);
+    let shortens = !outline.strategy.skip.contains(&crate::Pass::Values);
     // Few of these runs succeed, so some are not worth making.
     let pays = |id: Id| match document[id].kind {
         Kind::Namespace => !in_use.contains(&id),
+        // Shortening it will tell as much.
+        Kind::Text if shortens => {
+            document.text(id).trim_ascii().chars().nth(1).is_none() || document.coupling() == Coupling::None
+        }
         Kind::Expression | Kind::Part => document[id].gain() > 32,
         _ => true,
     };
@@ -43,6 +48,26 @@ pub(super) fn removals(outline: &Outline<'_>, memory: &Memory) -> Vec<Move> {
         moves.extend((is_due && (outline.mark(id) == Mark::Blocked || pays(id))).then(|| removal(key, id)));
     }
     moves
+}
+
+/// The failure may lie in a definition that is compiled and never run. Only the first use in a chain
+/// of definitions is tried: if that one is needed, the chain does run.
+pub(super) fn uses(outline: &Outline<'_>) -> Vec<Move> {
+    let document = outline.document;
+    let is_alone = |&holder: &Id| {
+        let tree = &document.source(holder.file).tree;
+        let is_in_chain = std::iter::once(holder.node)
+            .chain(tree.ancestors(holder.node))
+            .any(|it| it != 0 && outline.is_follower(holder.at(it)));
+        document.can_remove(holder)
+            && !is_in_chain
+            && tree.content(holder.node).all(|it| tree[it].kind != Kind::Element)
+    };
+    let keep = |holder: Id| {
+        let key = key_of(("use", document.key(holder)));
+        Move::edit(key, holder, "keep what is used by, and remove", [Op::Remove(holder)], 0.8).solo(true)
+    };
+    outline.users().filter(is_alone).map(keep).collect()
 }
 
 /// Every single removal from this very version, so that the search ends 1-tree-minimal under any test.

@@ -3,14 +3,18 @@
 use super::memory::Memory;
 use super::moves::Move;
 use super::outline::{Layer, Outline};
-use super::{attributes, bodies, hoists, prune, retest, sweeps, values};
+use super::{attributes, hoists, libraries, prune, retest, sweeps, values};
 use crate::document::key_of;
 use crate::rewrite::{self, Purpose, Rewrite};
 use crate::search::Pass;
-use crate::tree::Flags;
+use crate::tree::{Flags, Kind};
 
 /// In bytes. An unlikely cut in code that promises less is not worth a run of its own.
 const LEAST_EXPECTED_GAIN: f32 = 0.9;
+/// The same as a share of the case, for one that stays large.
+const LEAST_EXPECTED_SHARE: f32 = 0.001;
+/// In a large result each success would start a round of hundreds, so retests end after this many in vain.
+const MOST_VAIN_RETESTS: u32 = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -26,12 +30,14 @@ pub(super) enum Stage {
     Leftovers,
     Rewrite(Purpose),
     Retest,
+    /// Uses that may have seemed needed only because their definition went with them.
+    Uses,
     Values,
     Pairs,
     EachNode,
 }
 
-pub(super) const STAGES: [Stage; 20] = [
+const STAGES: [Stage; 21] = [
     Stage::Clutter,
     Stage::Categories,
     Stage::NewRoots,
@@ -46,6 +52,7 @@ pub(super) const STAGES: [Stage; 20] = [
     Stage::Leftovers,
     Stage::Rewrite(Purpose::Simplify),
     Stage::Rewrite(Purpose::Evaluate),
+    Stage::Uses,
     Stage::Retest,
     Stage::Rewrite(Purpose::Tidy),
     Stage::Values,
@@ -53,6 +60,15 @@ pub(super) const STAGES: [Stage; 20] = [
     Stage::Rewrite(Purpose::Rename),
     Stage::EachNode,
 ];
+
+/// The first stage that has moves left, and those moves.
+pub(super) fn next(outline: &Outline<'_>, memory: &mut Memory, is_at_values: bool) -> Option<(Stage, Vec<Move>)> {
+    let stages = is_at_values.then_some(Stage::Values).into_iter().chain(STAGES);
+    stages
+        .take_while(|&stage| stage != Stage::Leftovers || !outline.has_shelved())
+        .map(|stage| (stage, stage.moves(outline, memory)))
+        .find(|(_, moves)| !moves.is_empty())
+}
 
 impl Stage {
     pub fn step(self) -> &'static str {
@@ -70,13 +86,13 @@ impl Stage {
             Self::Rewrite(Purpose::Tidy) => "tidying",
             Self::Rewrite(Purpose::Rename) => "shortening names",
             Self::Values => "shortening text and values",
-            Self::Retest | Self::Pairs | Self::EachNode => "checking what is left",
+            Self::Uses | Self::Retest | Self::Pairs | Self::EachNode => "checking what is left",
         }
     }
 
     /// Whether definitions go in the same run as their last use.
     pub fn collects(self) -> bool {
-        !matches!(self, Self::Clutter | Self::EachNode)
+        !matches!(self, Self::Clutter | Self::Uses | Self::EachNode)
     }
 
     /// Whether a success here leaves each other part as needed as it was.
@@ -91,7 +107,7 @@ impl Stage {
             Self::Rewrite(Purpose::Tidy) => Pass::Tidy,
             Self::Gather | Self::Rewrite(_) => Pass::Inline,
             Self::Values => Pass::Values,
-            Self::Bodies => Pass::Prune,
+            Self::Bodies | Self::Uses => Pass::Prune,
             _ => return false,
         };
         outline.strategy.skip.contains(&pass)
@@ -100,12 +116,19 @@ impl Stage {
     /// The moves that are left to try.
     pub fn moves(self, outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
         if self == Self::Retest {
+            if memory.vain_retests >= MOST_VAIN_RETESTS && !outline.strategy.thorough {
+                return Vec::new();
+            }
             let mut moves = retest::removals(outline, memory);
             for stage in
                 [Self::Hoist(Layer::Structure), Self::Rewrite(Purpose::Shortcut), Self::Rewrite(Purpose::Simplify)]
             {
                 let all = stage.all_moves(outline, memory);
-                moves.extend(all.into_iter().filter(|next| memory.is_stale(next.key)).map(|next| next.solo(true)));
+                moves.extend(
+                    all.into_iter()
+                        .filter(|next| memory.is_stale(next.key) && outline.document[next.id].kind != Kind::Expression)
+                        .map(|next| next.solo(true)),
+                );
             }
             // In turn, so that a success does not send the search back to the first.
             moves.sort_by_key(|next| memory.age(next.key));
@@ -115,14 +138,29 @@ impl Stage {
         // A rewrite often becomes possible, or smaller, through another.
         let is_unblocked = |key| matches!(self, Self::Rewrite(_)) && memory.is_blocked(key) && memory.is_stale(key);
         moves.retain(|next| memory.is_open(next.key) || is_unblocked(next.key));
-        if matches!(self, Self::Prune(Layer::Code) | Self::Hoist(Layer::Code)) && !outline.strategy.thorough {
-            let pays = |next: &Move| {
-                let chance = 1.0 - memory.adjusted(next.class, next.risk);
-                chance > 0.3 || next.gain as f32 * chance >= LEAST_EXPECTED_GAIN
-            };
-            moves.retain(|next| pays(next) || memory.suspicion(next.key).is_some() || outline.is_awaited(next.id));
+        if !outline.strategy.thorough {
+            moves.retain(|next| self.pays(outline, memory, next) || memory.suspicion(next.key).is_some());
         }
         moves
+    }
+
+    /// Whether a cut in code promises enough for its run.
+    fn pays(self, outline: &Outline<'_>, memory: &Memory, next: &Move) -> bool {
+        if !matches!(self, Self::Prune(Layer::Code) | Self::Hoist(_)) {
+            return true;
+        }
+        let chance = 1.0 - memory.adjusted(next.class, next.risk);
+        let (expected, share) =
+            (next.gain as f32 * chance, outline.document.size().solid as f32 * LEAST_EXPECTED_SHARE);
+        // While a library waits, its size says nothing about the code that calls it.
+        let is_large = share > 1.5 && !outline.has_shelved();
+        if is_large && outline.document[next.id].kind.is_code() && expected < share {
+            return false;
+        }
+        matches!(self, Self::Hoist(Layer::Structure))
+            || chance > 0.3
+            || expected >= LEAST_EXPECTED_GAIN
+            || outline.is_awaited(next.id)
     }
 
     fn all_moves(self, outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
@@ -141,19 +179,20 @@ impl Stage {
                 all.filter(|next| outline.layer(next.id) == Some(Layer::Structure) || outline.is_follower(next.id))
                     .collect()
             }
-            Self::Gather if bodies::is_tangled(memory) => {
+            Self::Gather if libraries::is_tangled(memory) => {
                 let mut moves = Self::Rewrite(Purpose::Files).all_moves(outline, memory);
                 moves.retain(|next| !outline.document[next.id].is(Flags::XML));
                 moves
             }
             Self::Gather => Vec::new(),
-            Self::Bodies => bodies::moves(outline, memory),
+            Self::Bodies => libraries::bodies(outline, memory),
             Self::NewRoots => hoists::new_roots(outline, memory),
             Self::Hoist(layer) => hoists::moves(outline, memory, layer),
             Self::Rewrite(purpose) => {
                 rewrite::find(outline.document, purpose).into_iter().map(|it| as_move(outline, it)).collect()
             }
             Self::Retest => Vec::new(),
+            Self::Uses => retest::uses(outline),
             Self::Values => values::moves(outline, memory),
             Self::Pairs => retest::pairs(outline),
             Self::EachNode => retest::each_node(outline, memory),

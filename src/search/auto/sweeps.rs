@@ -41,7 +41,16 @@ pub(super) fn collected(memory: &Memory, strategy: &Strategy) -> Spaces {
 /// What rarely matters: comments, and definitions that nothing uses.
 pub(super) fn clutter(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
     let document = outline.document;
-    let (dead, mut found) = (document.unused(collected(memory, outline.strategy)), Spaces::default());
+    let unused = unused(document, collected(memory, outline.strategy));
+    let comments = category(outline, memory, "remove all comments", if unused.is_empty() { 0.25 } else { 0.0 }, |id| {
+        document[id].kind == Kind::Comment
+    });
+    comments.map(|sweep| Move { risk: 0.03, ..sweep }).into_iter().chain(unused).collect()
+}
+
+/// A sweep for each of `spaces` that has unused definitions.
+fn unused(document: &Document, spaces: Spaces) -> Vec<Move> {
+    let (dead, mut found) = (document.unused(spaces), Spaces::default());
     for (file, source) in document.sources().filter(|_| !dead.is_empty()) {
         let is_dead = |node| dead.binary_search(&Id { file, node }).is_ok();
         found = source
@@ -51,14 +60,18 @@ pub(super) fn clutter(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
             .filter(|it| is_dead(it.node))
             .fold(found, |found, it| found.with(it.symbol.space));
     }
-    let unused = SWEPT.into_iter().filter(|&(space, _)| found.contains(space)).map(|(space, risk)| Move {
+    let sweep = |(space, risk)| Move {
         action: Action::Collect(space),
         ..Move::edit(key(space), Id::root(0), "unused", [], risk)
-    });
-    let comments = category(outline, memory, "remove all comments", if dead.is_empty() { 0.25 } else { 0.0 }, |id| {
-        document[id].kind == Kind::Comment
-    });
-    comments.map(|sweep| Move { risk: 0.03, ..sweep }).into_iter().chain(unused).collect()
+    };
+    SWEPT.into_iter().filter(|&(space, _)| found.contains(space)).map(sweep).collect()
+}
+
+/// The failure has shown that it needs the definitions that are unused now.
+pub(super) fn keep_unused(document: &Document, memory: &mut Memory, strategy: &Strategy) {
+    for sweep in unused(document, collected(memory, strategy)) {
+        memory.settle(document, &sweep, None);
+    }
 }
 
 /// What often matters, but is worth a run to rule out.

@@ -14,6 +14,9 @@ use crate::tree::{Flags, Kind, Removal, Span};
 /// Longer text is trimmed by line and word before it is trimmed by character.
 const MOST_CHARACTERS: usize = 256;
 
+/// In bytes. A longer value is hardly one of a fixed set.
+const LONGEST_KEYWORD: usize = 12;
+
 struct Value<'a> {
     id: Id,
     key: Key,
@@ -71,12 +74,18 @@ impl Value<'_> {
         {
             return Vec::new();
         }
-        memory.first_size(self.key, self.text().len() as f32);
+        let is_whole = memory.first_size(self.key, self.text().len() as f32) as usize == self.text().len();
+        // An attribute's short word that needs its end is most likely compared as a whole.
+        let is_keyword = tree[self.id.node].kind == Kind::Value
+            && is_whole
+            && !self.is_thorough
+            && self.text().len() <= LONGEST_KEYWORD
+            && self.text().chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
         let is_long = self.text().len() > MOST_CHARACTERS;
         let coarse = [Grain::Line, Grain::Word, Grain::Token].into_iter().filter(|_| is_long);
         for grain in coarse.chain([Grain::Character]) {
             let units = grain.split(self.text());
-            for is_from_end in [true, false] {
+            for is_from_end in [true, false].into_iter().filter(|&is_from_end| is_from_end || !is_keyword) {
                 let moves = self.trim(memory, grain, &units, is_from_end);
                 if !moves.is_empty() {
                     return moves;

@@ -1,13 +1,18 @@
 //! What is known about each node of the current document, and what follows from it.
 
+mod references;
+mod weights;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::weights::Weight;
+use super::libraries;
 use super::memory::Memory;
-use super::sweeps;
+use super::rarity::Rarity;
 use crate::document::Document;
 use crate::edit::Id;
 use crate::search::{Pass, Strategy};
-use crate::tree::{Flags, Kind, NodeId, Removal, Space, Symbol};
+use crate::tree::{Flags, Kind, NodeId, Removal};
 
 /// An expression this long is worth cutting before the markup around it.
 const LARGE_EXPRESSION: u32 = 200;
@@ -36,28 +41,48 @@ pub(super) enum Layer {
 pub(super) struct Outline<'a> {
     pub document: &'a Document,
     pub strategy: &'a Strategy,
+    rarity: &'a Rarity,
     marks: Vec<Vec<Mark>>,
-    /// The bytes of the files that a node links to.
-    linked_bytes: FxHashMap<Id, u32>,
+    /// What would go with a node: the files that it links to, and the definitions that it alone uses.
+    linked: FxHashMap<Id, Weight>,
+    /// Each waiting definition that has one use, with that use. Sorted.
+    only_uses: Vec<(Id, Id)>,
+    /// The same the other way round, by the element or statement around the use.
+    owned: FxHashMap<Id, Vec<Id>>,
     /// Definitions that will go with their uses, unless one of those proves needed.
     waiting: FxHashSet<Id>,
     /// Definitions that a needed node may use, with the chance that it does.
     wanted: FxHashMap<Id, f32>,
     /// The nodes that mention a definition which is still waiting.
     awaited: FxHashSet<Id>,
+    /// Libraries that are not to be opened yet.
+    shelved: Vec<Id>,
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(document: &'a Document, memory: &Memory, strategy: &'a Strategy) -> Self {
+    pub fn new(document: &'a Document, memory: &Memory, strategy: &'a Strategy, rarity: &'a Rarity) -> Self {
         let mut marks = Vec::new();
         for (file, source) in document.sources() {
             marks.resize(file as usize, Vec::new());
             marks.push(vec![Mark::Unknown; source.tree.len() as usize]);
         }
-        let (linked_bytes, waiting, wanted, awaited) = Default::default();
-        let mut outline = Self { document, strategy, marks, linked_bytes, waiting, wanted, awaited };
+        let (linked, only_uses, owned, waiting, wanted, awaited) = Default::default();
+        let mut outline = Self {
+            document,
+            strategy,
+            rarity,
+            marks,
+            linked,
+            only_uses,
+            owned,
+            waiting,
+            wanted,
+            awaited,
+            shelved: libraries::shelved(document, memory),
+        };
         outline.read(memory);
         outline.follow_references(memory);
+        outline.weigh_definitions();
         outline.weigh_links();
         outline
     }
@@ -113,85 +138,16 @@ impl<'a> Outline<'a> {
         }
     }
 
-    /// A definition whose use is needed is needed too, with no run to show it.
-    fn follow_references(&mut self, memory: &Memory) {
-        let (document, spaces) = (self.document, sweeps::collected(memory, self.strategy));
-        let (mut definitions, mut rooted) = (FxHashMap::<Symbol, Vec<Id>>::default(), FxHashSet::default());
-        for (file, source) in document.sources() {
-            for definition in source.tree.definitions.iter().filter(|it| it.symbol.space != Space::Prefix) {
-                let id = Id { file, node: definition.node };
-                definitions.entry(definition.symbol).or_default().push(id);
-                match !definition.rooted && document.is_collectable(id, definition.symbol, spaces) {
-                    true => self.waiting.insert(id),
-                    false => rooted.insert(id),
-                };
-            }
-        }
-        self.waiting.retain(|id| !rooted.contains(id));
-        let mut is_changed = !definitions.is_empty();
-        while std::mem::take(&mut is_changed) {
-            let mut links: FxHashMap<Symbol, Option<Id>> = FxHashMap::default();
-            for (file, source) in document.sources() {
-                for mention in source.tree.mentions.iter().filter(|it| it.symbol.space != Space::Prefix) {
-                    let (id, space) = (Id { file, node: mention.node }, mention.symbol.space);
-                    if space == Space::File {
-                        links.entry(mention.symbol).and_modify(|only| *only = None).or_insert(Some(id));
-                    }
-                    let Some(found) = self.is_needed(id).then(|| definitions.remove(&mention.symbol)).flatten() else {
-                        continue;
-                    };
-                    if let ([only], true) = (&found[..], space.cascades()) {
-                        self.raise(*only, Mark::Needed);
-                        is_changed = true;
-                    }
-                    let chance =
-                        if matches!(space, Space::Selector | Space::Markup) { 0.0 } else { 0.6 / found.len() as f32 };
-                    self.wanted.extend(found.into_iter().map(|id| (id, chance)));
-                }
-            }
-            for (file, source) in document.sources() {
-                let only_link = source.symbol().and_then(|symbol| *links.get(&symbol)?);
-                let is_needed = self.mark(Id::root(file)) == Mark::Needed && self.waiting.contains(&Id::root(file));
-                if let Some(link) = only_link.filter(|&link| is_needed && self.mark(link) != Mark::Needed) {
-                    self.raise(link, Mark::Needed);
-                    is_changed = true;
-                }
-            }
-        }
-        for (file, source) in document.sources().filter(|_| !definitions.is_empty()) {
-            let open = source
-                .tree
-                .mentions
-                .iter()
-                .filter(|it| it.symbol.space.cascades() && definitions.contains_key(&it.symbol));
-            self.awaited.extend(open.map(|mention| Id { file, node: mention.node }));
-        }
+    /// The elements and statements that hold the only use of a definition.
+    pub fn users(&self) -> impl Iterator<Item = Id> {
+        let mut users: Vec<Id> = self.owned.keys().copied().collect();
+        users.sort_unstable();
+        users.into_iter()
     }
 
-    fn weigh_links(&mut self) {
-        let document = self.document;
-        let mut unreached: FxHashMap<Symbol, u32> =
-            document.sources().skip(1).filter_map(|(file, source)| Some((source.symbol()?, file))).collect();
-        let (mut reached, mut next): (Vec<(u32, Option<Id>)>, usize) = (vec![(0, None)], 0);
-        while let Some(&(file, _)) = reached.get(next).filter(|_| !unreached.is_empty()) {
-            let links =
-                document.source(file).tree.mentions.iter().rev().take_while(|it| it.symbol.space == Space::File);
-            reached
-                .extend(links.filter_map(|it| Some((unreached.remove(&it.symbol)?, Some(Id { file, node: it.node })))));
-            next += 1;
-        }
-        for (file, link) in reached.into_iter().rev() {
-            let (Some(link), bytes) = (link, self.bytes(Id::root(file))) else { continue };
-            for node in std::iter::once(link.node).chain(document.source(link.file).tree.ancestors(link.node)) {
-                let linked = self.linked_bytes.entry(link.at(node)).or_default();
-                *linked = linked.saturating_add(bytes);
-            }
-        }
-    }
-
-    /// With the files that it links to.
-    pub fn bytes(&self, id: Id) -> u32 {
-        self.document[id].span.len().saturating_add(self.linked_bytes.get(&id).copied().unwrap_or(0))
+    /// The definitions that only this element or statement uses.
+    pub fn owned(&self, id: Id) -> &[Id] {
+        self.owned.get(&id).map_or(&[], Vec::as_slice)
     }
 
     pub fn is_waiting(&self, id: Id) -> bool {
@@ -201,6 +157,14 @@ impl<'a> Outline<'a> {
     /// Whether a definition could go with it.
     pub fn is_awaited(&self, id: Id) -> bool {
         (id.node..self.document[id].after).any(|node| self.awaited.contains(&id.at(node)))
+    }
+
+    pub fn is_shelved(&self, id: Id) -> bool {
+        self.shelved.contains(&id)
+    }
+
+    pub fn has_shelved(&self) -> bool {
+        !self.shelved.is_empty()
     }
 
     pub fn is_follower(&self, id: Id) -> bool {
