@@ -80,6 +80,7 @@ impl Job<'_> {
             None => Journal::new(self.judge, &header, notes),
         };
         let mut keeper = Keeper::new(progress.destination, state, self.cancel.clone());
+        let resumed = self.args.search.resume.then(|| keeper.resumed(input, &journal)).flatten();
         let outcome = progress.during(|progress| {
             let listener = |event: Event<'_>| {
                 let mut progress = progress.lock();
@@ -91,6 +92,7 @@ impl Job<'_> {
                 }
             };
             configure(Reducer::new(input.clone()), self.args)
+                .resuming(resumed)
                 .cancel_on(self.cancel.clone())
                 .on_event(listener)
                 .run(&journal)

@@ -76,6 +76,25 @@ impl Document {
         Ok(Self { files, linked, written: origins::WRITTEN, dangling: Arc::default() })
     }
 
+    /// A smaller case of the same input, which another search reached. Where its bytes came from is
+    /// not known, so this is `None` if some text is protected.
+    pub fn replaced_by(&self, case: &Case) -> Option<Self> {
+        let (mut files, mut written) = (self.files.to_vec(), self.written);
+        for (number, old) in self.sources() {
+            let parse = |file| {
+                let mut source = Source::input(file, number, old.identity.flatten);
+                source.origins = Default::default();
+                source.origins.push(written, source.text.len() as u32);
+                written += source.text.len() as u64;
+                Arc::new(source)
+            };
+            files[number as usize] = case.file(old.file.path()).map(parse);
+        }
+        let is_protected = self.sources().any(|(_, source)| !source.kept.is_empty());
+        let new = Self { files: files.into(), linked: self.linked.clone(), written, dangling: Arc::default() };
+        (!is_protected && new.case() == *case && new.size() < self.size()).then_some(new)
+    }
+
     pub fn sources(&self) -> impl DoubleEndedIterator<Item = (u32, &Source)> {
         self.files.iter().enumerate().filter_map(|(number, source)| Some((number as u32, source.as_deref()?)))
     }

@@ -8,7 +8,7 @@ use super::history::History;
 use super::runner::{Halt, Job, Runner};
 use crate::document::Document;
 use crate::search::{Candidate, Lab, Stop};
-use crate::{Optimization, Outcome, Purpose, Verdict};
+use crate::{Case, Optimization, Outcome, Purpose, Verdict};
 
 /// Why the search was stopped.
 pub(super) enum Interruption {
@@ -17,6 +17,8 @@ pub(super) enum Interruption {
     Miss,
     /// It showed the failure only when it ran alone.
     Load,
+    /// A resumed search took another way than before, so the earlier best case was adopted.
+    CaughtUp,
 }
 
 impl From<Halt> for Interruption {
@@ -35,6 +37,8 @@ pub(super) struct Bench<'a> {
     pub jobs: usize,
     pub watch: Watch,
     pub interruption: Option<Interruption>,
+    /// The best case of a resumed reduction, until its verdicts run out.
+    pub resumed: Option<&'a Case>,
     /// By a case's digest. Only a verdict that shows the failure keeps its output.
     pub verdicts: FxHashMap<u128, Verdict>,
 }
@@ -75,8 +79,10 @@ impl Bench<'_> {
         matches!(self.rule, Rule::AnyOf(1))
     }
 
-    pub fn remember(&mut self, digest: u128, verdict: Verdict) {
-        let verdict = if verdict.outcome == Outcome::Fails { verdict } else { Verdict::new(verdict.outcome) };
+    pub fn remember(&mut self, digest: u128, mut verdict: Verdict) {
+        if verdict.outcome != Outcome::Fails {
+            verdict.output = String::new();
+        }
         self.verdicts.insert(digest, verdict);
     }
 
@@ -148,10 +154,17 @@ impl Lab for Bench<'_> {
             true => self.verdicts.get(&digest).cloned(),
             false => self.verdicts.remove(&digest),
         };
-        let Verdict { outcome, output, .. } = verdict.ok_or(Stop)?;
+        let Verdict { outcome, output, replayed, .. } = verdict.ok_or(Stop)?;
         if outcome == Outcome::Fails && candidate.document.size() < self.best.size() {
             self.history.push(&candidate.document);
             self.adopt(candidate.document.clone(), output);
+        }
+        let is_astray = !replayed && self.trusts_one_run();
+        if let Some(earlier) = self.resumed.take_if(|_| is_astray).and_then(|case| self.best.replaced_by(case)) {
+            self.history.push(&earlier);
+            self.adopt(earlier, self.output.clone());
+            self.interruption = Some(Interruption::CaughtUp);
+            return Err(Stop);
         }
         Ok(outcome)
     }

@@ -36,6 +36,7 @@ pub(super) fn run(reducer: Reducer<'_>, oracle: &dyn Oracle) -> Result<Reduction
         jobs: settings.jobs,
         watch: Watch::default(),
         interruption: None,
+        resumed: settings.resumed.as_ref(),
         verdicts: Default::default(),
     };
     let mut driver =
@@ -174,6 +175,10 @@ impl Driver<'_> {
                 None => Some(Ending::Finished),
                 Some(Interruption::Halt(Halt::Ending(Ending::TestLimit))) => Some(Ending::TestLimit),
                 Some(Interruption::Halt(halt)) => return Err(halt),
+                Some(Interruption::CaughtUp) => {
+                    self.notice("The search has changed since the state was saved. Going on from the best case then.");
+                    None
+                }
                 Some(Interruption::Miss) => self.recover(Purpose::Candidate).map(|()| None)?,
                 Some(Interruption::Load) => {
                     self.notice("The failure vanishes when tests run side by side. Going on with one job.");

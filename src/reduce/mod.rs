@@ -71,6 +71,8 @@ struct Settings {
     max_tests: Option<usize>,
     max_time: Option<Duration>,
     cancel: Cancel,
+    /// The best case of the reduction whose verdicts the oracle replays.
+    resumed: Option<Case>,
 }
 
 impl<'a> Reducer<'a> {
@@ -85,6 +87,7 @@ impl<'a> Reducer<'a> {
             max_tests: None,
             max_time: None,
             cancel: Cancel::new(),
+            resumed: None,
         };
         Self { input, settings, listener: Box::new(|_| ()) }
     }
@@ -158,6 +161,13 @@ impl<'a> Reducer<'a> {
     /// Calls `listener` with each progress event.
     pub fn on_event(mut self, listener: impl FnMut(Event<'_>) + 'a) -> Self {
         self.listener = Box::new(listener);
+        self
+    }
+
+    /// Goes on from `best` if the replayed verdicts run out before the search has got as far.
+    #[cfg(feature = "cli")]
+    pub(crate) fn resuming(mut self, best: Option<Case>) -> Self {
+        self.settings.resumed = best;
         self
     }
 

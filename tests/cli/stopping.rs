@@ -100,6 +100,24 @@ fn state_is_refused_once_the_input_or_the_test_has_changed() {
     }
 }
 
+/// The folder was left by the first release, with `--algorithm hdd --max-tests 45`.
+#[test]
+fn state_of_format_1_is_resumed_from_its_best_case_under_another_search() {
+    let scratch = Scratch::new().with_copy_of("tests/cli/state-v1");
+    let saved = scratch.read("doc.min.xml").len();
+    scratch
+        .run("xmlmin doc.xml --resume --report report.html -- ./test")
+        .exits(0)
+        .says("Resuming after 45 runs")
+        .never_says("Moved");
+    assert!(
+        scratch.log().iter().skip(1).all(|size| size.trim().parse::<usize>().unwrap() < saved),
+        "{:?}",
+        scratch.log()
+    );
+    assert_eq!(scratch.read("doc.min.xml"), "<list><needle3/><needle10/><needle17/></list>");
+}
+
 #[test]
 fn resuming_backs_up_an_output_that_the_user_has_edited() {
     let scratch = Scratch::with_long_job("");

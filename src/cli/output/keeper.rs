@@ -26,6 +26,11 @@ impl<'a> Keeper<'a> {
         Self { destination, state, cancel, writer: None, resumed_size: None }
     }
 
+    /// What the output holds, if the resumed runs saw it fail.
+    pub fn resumed(&self, input: &Case, journal: &Journal<'_>) -> Option<Case> {
+        self.destination.read(input).filter(|case| journal.saw_fail(case))
+    }
+
     /// Makes the first writes.
     pub fn begin(&mut self, input: &Case, journal: &Journal<'_>, progress: &mut Progress<'_>) {
         self.writer = Some(self.start_writer(input, journal, progress).inspect_err(|_| self.cancel.cancel()));
@@ -39,7 +44,7 @@ impl<'a> Keeper<'a> {
     ) -> Result<Writer, Failure> {
         journal.attach(self.state.as_mut().map(StateFile::begin).transpose()?);
         progress.account.state = self.state.as_ref().map(|state| state.path().to_owned());
-        self.resumed_size = self.destination.read(input).filter(|case| journal.saw_fail(case)).map(|case| case.size());
+        self.resumed_size = self.resumed(input, journal).map(|case| case.size());
         if self.resumed_size.is_none() && self.destination.shape != Shape::Stdout {
             back_up(&self.destination.path, progress)?;
         }
