@@ -93,6 +93,23 @@ impl Builder {
         result
     }
 
+    /// Adds the nodes, names and faults of code that was parsed apart, as if it were parsed here.
+    pub fn graft(&mut self, code: &Tree) {
+        let (holder, shift) = (self.current(), self.next_id() - 1);
+        let moved = |node: NodeId| if node == 0 { holder } else { node + shift };
+        for mut node in code.nodes[1..].iter().copied() {
+            (node.span, node.inner) = (self.span(node.span.range()), self.span(node.inner.range()));
+            (node.parent, node.after) = (moved(node.parent), node.after + shift);
+            self.tree.nodes.push(node);
+        }
+        code.definitions.iter().for_each(|it| self.define(it.symbol, moved(it.node), it.rooted));
+        code.mentions.iter().for_each(|it| self.mention(it.symbol, moved(it.node), it.label.range()));
+        self.tree.depth = self.tree.depth.max(self.open.len() + code.depth.saturating_sub(1));
+        self.tree.faults.syntax += code.faults.syntax;
+        self.tree.faults.doomed += code.faults.doomed;
+        self.couple(code.coupling);
+    }
+
     pub fn embedding_depth(&self) -> usize {
         self.embeddings.len()
     }

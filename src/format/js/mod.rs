@@ -1,6 +1,7 @@
 //! JavaScript, from tree-sitter's syntax tree.
 
 mod early_errors;
+mod recent;
 mod roles;
 
 use std::cell::RefCell;
@@ -23,6 +24,14 @@ struct Open<'t> {
 }
 
 pub(super) fn parse(builder: &mut Builder, text: &str, is_handler: bool) {
+    if !is_handler && recent::LENGTHS.contains(&text.len()) {
+        recent::add(builder, text, |apart| parse_afresh(apart, text, false));
+    } else {
+        parse_afresh(builder, text, is_handler);
+    }
+}
+
+fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
     thread_local! {
         static PARSER: RefCell<Option<Parser>> = RefCell::new({
             let mut parser = Parser::new();
@@ -129,4 +138,27 @@ fn enter<'t>(builder: &mut Builder, text: &str, syntax: Node<'t>, field: &str, p
         builder[node].set(Flags::VITAL);
     }
     entered
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tree::Embedded;
+
+    #[test]
+    fn a_remembered_script_gives_the_tree_of_a_fresh_one() {
+        let script = "function f(a) { while (a &lt; 2) g('b c', a + 1 + 2) } for (;;) f(;\n".repeat(40);
+        let page = format!("<s>{script}</s>");
+        let tree = |parse: fn(&mut Builder, &str, bool)| {
+            let mut builder = Builder::new(page.len(), 7, true);
+            builder.open(Kind::Element, 0..page.len());
+            let decode = |text: &str| text.starts_with("&lt;").then_some(('<', 4));
+            let embedded = Embedded::unescaped(&page, 3..3 + script.len(), decode);
+            assert!(recent::LENGTHS.contains(&embedded.text.len()));
+            builder.embed(&embedded, |builder, text| parse(builder, text, false));
+            builder.close();
+            format!("{:?}", builder.finish())
+        };
+        assert_eq!([tree(parse), tree(parse)], [tree(parse_afresh), tree(parse_afresh)]);
+    }
 }
