@@ -193,6 +193,8 @@ impl<'a> Outline<'a> {
         let is_name = || node.kind == Kind::Expression && self.document.text(id).starts_with('$');
         !self.document.can_remove(id)
             || node.kind == Kind::Value
+            // A script or style is hardly ever needed empty, and its statements can still go.
+            || (node.kind == Kind::Code && node.after > id.node + 1)
             || (node.kind == Kind::Block && node.removal != Removal::Cut)
             || self.mark(id) == Mark::Blocked
             || (!skip.is_empty() && is_skipped())
