@@ -1,5 +1,7 @@
 //! What the default search leaves.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use xmlmin::{Case, Error, File, Pass, Reducer};
 
 use super::{case, holding, run, sheet, text};
@@ -104,6 +106,31 @@ fn linked_files_are_dropped_or_inlined() {
         let found = Reducer::new(input).run(&|case: &Case| all(case).contains("needle")).unwrap().case;
         assert_eq!((found.files().len(), text(&found)), (1, result));
     }
+}
+
+#[test]
+fn a_file_that_one_rule_names_in_two_ways_is_inlined_in_both() {
+    let input = case("a.css", "*{a:url(b.png?1),url(b.png?2)}").with(File::new("b.png", "x"));
+    let fails = |case: &Case| {
+        let found = if case.files().len() == 2 { "url(b.png?" } else { "url(data:image/png;base64," };
+        text(case).matches(found).count() == 2
+    };
+    assert_eq!(Reducer::new(input).run(&fails).unwrap().case.files().len(), 1);
+}
+
+#[test]
+fn a_library_waits_until_its_caller_is_reduced() {
+    let library: String =
+        (0..400).map(|n| format!("lib.f{n} = function (a) {{ return a + {n} * 12345 }};\n")).collect();
+    let input = format!("<script>{library}</script><script>lib.f7(1); lib.f300(2); other()</script>");
+    let opened_early = AtomicBool::new(false);
+    let fails = |text: &str| {
+        let is_cut = (1..400).contains(&text.matches("* 12345").count());
+        opened_early.fetch_or(is_cut && text.contains("other()"), Ordering::Relaxed);
+        text.contains("lib.f7(") && text.contains("lib.f7 =")
+    };
+    let result = run(Reducer::new(case("a.html", input)), fails).0;
+    assert!(!opened_early.into_inner() && result.len() < 80, "{result}");
 }
 
 #[test]
