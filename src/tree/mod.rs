@@ -85,7 +85,7 @@ impl Tree {
     /// Where the name of an element, attribute or declaration stands.
     pub fn name(&self, id: NodeId, text: &str) -> Span {
         let (span, source) = (self[id].span, &text[self[id].span.range()]);
-        let is_end = |c: char| c.is_ascii_whitespace() || "/>=[".contains(c);
+        let is_end = |c: char| c.is_ascii_whitespace() || matches!(c, '/' | '>' | '=' | '[');
         let rest = match self[id].kind {
             Kind::Element => source.strip_prefix('<').unwrap_or(source),
             Kind::Declaration => source.trim_start_matches(|c| !is_end(c)).trim_ascii_start(),
