@@ -17,7 +17,8 @@ const TANGLED: f32 = 5.0;
 const SMALLEST_BODY: u32 = 64;
 
 fn scripts(document: &Document) -> impl Iterator<Item = Id> {
-    let sources = document.sources().filter(|_| document.size().bytes >= SMALLEST_LIBRARY as usize);
+    let may_hold_library = document.size().bytes >= SMALLEST_LIBRARY as usize;
+    let sources = document.sources().filter(move |_| may_hold_library);
     sources.flat_map(|(file, source)| {
         let (tree, is_script) = (&source.tree, source.file.format() == Format::JavaScript);
         let is_inline = |&node: &u32| tree[node].kind == Kind::Code && tree[tree[node].parent].is(Flags::SCRIPT);

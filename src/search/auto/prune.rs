@@ -63,7 +63,7 @@ impl Walk<'_, '_> {
         let opens = (is_fixed || (mark != Mark::Suspect && is_worth_opening)) && !outline.is_shelved(id);
         let mut children: Vec<Id> =
             if opens { document.children(id).filter(|&child| self.is_entered(child)).collect() } else { Vec::new() };
-        let called = self.called(id).filter(|_| opens);
+        let called = if opens { self.called(id) } else { None };
         children.splice(..0, called);
         // The chance that a needed node needs something in it, and not its tags alone.
         let inside = match document[id].is(Flags::NEEDS_ITEM) {

@@ -139,19 +139,19 @@ impl Stage {
         let is_unblocked = |key| matches!(self, Self::Rewrite(_)) && memory.is_blocked(key) && memory.is_stale(key);
         moves.retain(|next| memory.is_open(next.key) || is_unblocked(next.key));
         if !outline.strategy.thorough {
-            moves.retain(|next| self.pays(outline, memory, next) || memory.suspicion(next.key).is_some());
+            let share = outline.document.size().solid as f32 * LEAST_EXPECTED_SHARE;
+            moves.retain(|next| self.pays(outline, memory, next, share) || memory.suspicion(next.key).is_some());
         }
         moves
     }
 
-    /// Whether a cut in code promises enough for its run.
-    fn pays(self, outline: &Outline<'_>, memory: &Memory, next: &Move) -> bool {
+    /// Whether a cut in code promises enough for its run. A large case asks for `share` bytes.
+    fn pays(self, outline: &Outline<'_>, memory: &Memory, next: &Move, share: f32) -> bool {
         if !matches!(self, Self::Prune(Layer::Code) | Self::Hoist(_)) {
             return true;
         }
         let chance = 1.0 - memory.adjusted(next.class, next.risk);
-        let (expected, share) =
-            (next.gain as f32 * chance, outline.document.size().solid as f32 * LEAST_EXPECTED_SHARE);
+        let expected = next.gain as f32 * chance;
         // While a library waits, its size says nothing about the code that calls it.
         let is_large = share > 1.5 && !outline.has_shelved();
         if is_large && outline.document[next.id].kind.is_code() && expected < share {

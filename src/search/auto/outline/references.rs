@@ -75,15 +75,23 @@ impl Outline<'_> {
 
     fn find_only_uses(&self, definitions: &FxHashMap<Symbol, Vec<Id>>) -> Vec<(Id, Id)> {
         let mut uses: FxHashMap<Id, Option<Id>> = FxHashMap::default();
+        // Definitions that share a name own no use. Each is ruled out once, not at every mention.
+        let mut namesakes: FxHashMap<Symbol, Vec<Id>> = FxHashMap::default();
         for (file, source) in self.document.sources() {
             let is_named =
                 |space: Space| space.cascades() && !matches!(space, Space::Prefix | Space::File | Space::Entity);
             for mention in source.tree.mentions.iter().filter(|it| is_named(it.symbol.space)) {
-                let found = definitions.get(&mention.symbol).map_or(&[][..], Vec::as_slice);
-                for &definition in found.iter().filter(|it| self.waiting.contains(it)) {
-                    if definition.file != file || !source.tree.holds(definition.node, mention.node) {
-                        let only = (found.len() == 1).then_some(Id { file, node: mention.node });
+                let Some(found) = definitions.get(&mention.symbol) else { continue };
+                let is_outside = |it: Id| it.file != file || !source.tree.holds(it.node, mention.node);
+                match found[..] {
+                    [definition] if self.waiting.contains(&definition) && is_outside(definition) => {
+                        let only = Some(Id { file, node: mention.node });
                         uses.entry(definition).and_modify(|known| *known = None).or_insert(only);
+                    }
+                    [_] => {}
+                    _ => {
+                        let left = namesakes.entry(mention.symbol).or_insert_with(|| found.clone());
+                        uses.extend(left.extract_if(.., |it| is_outside(*it)).map(|it| (it, None)));
                     }
                 }
             }
