@@ -9,7 +9,7 @@ use super::{Document, Source, guard};
 use crate::Format;
 use crate::edit::{self, Id, Op, Piece, Splice};
 use crate::format::is_name_char;
-use crate::tree::{Space, Spaces, Span};
+use crate::tree::{Kind, Space, Spaces, Span};
 
 /// Removing a use can remove a definition in turn. Real chains of that are short.
 const MOST_REPAIRS: usize = 8;
@@ -29,7 +29,8 @@ pub(crate) enum Care {
 impl Document {
     /// `None` if the candidate would be worse formed than this document, or lose protected text.
     pub fn edit(&self, ops: &[Op], care: Care) -> Option<Self> {
-        let mut candidate = self.spliced(ops, care)?;
+        let whole = self.with_followers(ops, care).and_then(|ops| self.spliced(&ops, care));
+        let mut candidate = whole.or_else(|| self.spliced(ops, care))?;
         if let Care::References(collected) = care {
             for _ in 0..MOST_REPAIRS {
                 let mut repairs = candidate.orphans(self);
@@ -43,6 +44,20 @@ impl Document {
             }
         }
         guard::allows(self, &candidate, care).then_some(candidate)
+    }
+
+    /// Plain removals, and those of the definitions that they leave unused. Foreseeing these spares a parse.
+    fn with_followers(&self, ops: &[Op], care: Care) -> Option<Vec<Op>> {
+        let Care::References(collected) = care else { return None };
+        let removed = |op: &Op| match op {
+            // Without an attribute, its element may define something else.
+            Op::Remove(id) if !self[*id].kind.is_attribute() && self[*id].kind != Kind::Value => Some(*id),
+            _ => None,
+        };
+        let mut gone: Vec<Id> = ops.iter().map(removed).collect::<Option<_>>()?;
+        gone.retain(|&id| self.can_remove(id));
+        let followers = self.unused_without(gone, collected);
+        (!followers.is_empty()).then(|| ops.iter().cloned().chain(followers.into_iter().map(Op::Remove)).collect())
     }
 
     /// Removes the mentions that `before` had a definition for, and this document has not.

@@ -12,7 +12,7 @@ struct Unit {
     node: NodeId,
     inner: Vec<usize>,
     defines: Vec<Symbol>,
-    mentions: Vec<Symbol>,
+    mentions: Vec<(NodeId, Symbol)>,
     rooted: bool,
 }
 
@@ -41,11 +41,10 @@ impl Units {
             let defines = same_node.iter().map(|definition| definition.symbol).collect();
             units.push(Unit { node, defines, rooted: same_node.iter().any(|it| it.rooted), ..Unit::default() });
         }
-        for mention in &tree.mentions {
+        // Prefixes are most of the mentions, and their declarations are never collected.
+        for mention in tree.mentions.iter().filter(|it| it.symbol.space != Space::Prefix) {
             let at = innermost(&units, &outer, mention.node);
-            if units[at].mentions.last() != Some(&mention.symbol) {
-                units[at].mentions.push(mention.symbol);
-            }
+            units[at].mentions.push((mention.node, mention.symbol));
         }
         Self(units)
     }
@@ -77,6 +76,11 @@ impl Document {
 
     /// The outermost definitions in `spaces` that nothing alive mentions.
     pub fn unused(&self, spaces: Spaces) -> Vec<Id> {
+        self.unused_without(Vec::new(), spaces)
+    }
+
+    /// The same, as if the nodes `gone` were removed.
+    pub(super) fn unused_without(&self, mut gone: Vec<Id>, spaces: Spaces) -> Vec<Id> {
         let is_optional = |file: u32, unit: &Unit| {
             !unit.rooted && unit.defines.iter().all(|&it| self.is_collectable(Id { file, node: unit.node }, it, spaces))
         };
@@ -85,17 +89,27 @@ impl Document {
         if !self.sources().any(|(_, source)| is_at_stake(source)) {
             return Vec::new();
         }
+        let holds = |outer: Id, id: Id| outer.file == id.file && (outer.node..self[outer].after).contains(&id.node);
+        gone.sort_unstable();
+        gone.dedup_by(|next, last| holds(*last, *next));
+        let is_gone = |id: Id| gone[..gone.partition_point(|&it| it <= id)].last().is_some_and(|&it| holds(it, id));
         let (mut wanted, mut alive) = (FxHashSet::default(), FxHashSet::default());
         let mut waiting: FxHashMap<Symbol, Vec<(u32, usize)>> = FxHashMap::default();
         let mut reached: Vec<(u32, usize)> = self.sources().map(|(file, _)| (file, 0)).collect();
         while let Some((file, index)) = reached.pop() {
             let unit = &self.source(file).units()[index];
+            if is_gone(Id { file, node: unit.node }) {
+                continue;
+            }
             if is_optional(file, unit) && !unit.defines.iter().any(|symbol| wanted.contains(symbol)) {
                 unit.defines.iter().for_each(|&symbol| waiting.entry(symbol).or_default().push((file, index)));
             } else if alive.insert((file, index)) {
                 reached.extend(unit.inner.iter().map(|&inner| (file, inner)));
-                for &symbol in unit.mentions.iter().filter(|&&symbol| wanted.insert(symbol)) {
-                    reached.extend(waiting.remove(&symbol).unwrap_or_default());
+                for &(node, symbol) in &unit.mentions {
+                    if !wanted.contains(&symbol) && !is_gone(Id { file, node }) {
+                        wanted.insert(symbol);
+                        reached.extend(waiting.remove(&symbol).unwrap_or_default());
+                    }
                 }
             }
         }

@@ -73,6 +73,11 @@ impl Codec {
         let mut seen: FxHashMap<&[u8], char> = FxHashMap::default();
         let mut stand_ins = STAND_INS;
         while !rest.is_empty() {
+            if let plain @ 1.. = self.plain_length(rest) {
+                text += &String::from_utf8_lossy(&rest[..plain]);
+                rest = &rest[plain..];
+                continue;
+            }
             let (length, decoded) = self.next_character(rest);
             let unit;
             (unit, rest) = rest.split_at(length);
@@ -94,6 +99,15 @@ impl Codec {
             text.push(character);
         }
         Some(text)
+    }
+
+    /// How many of the first bytes are the same in the file and in its view.
+    fn plain_length(&self, bytes: &[u8]) -> usize {
+        match self.scheme {
+            Scheme::Wide { .. } => 0,
+            Scheme::Narrow(encoding) if encoding == ISO_2022_JP => 0,
+            Scheme::Narrow(_) | Scheme::Latin1 => Encoding::ascii_valid_up_to(bytes),
+        }
     }
 
     /// Whether the character's bytes follow from a rule, so that they need not be remembered.
@@ -158,7 +172,15 @@ impl Codec {
     /// `None` if the text holds a character that the file has no bytes for.
     pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
         let mut bytes = self.mark.to_vec();
-        text.chars().try_for_each(|character| self.push(character, &mut bytes))?;
+        bytes.reserve(text.len());
+        let mut rest = text;
+        loop {
+            let (plain, other) = rest.split_at(self.plain_length(rest.as_bytes()));
+            bytes.extend_from_slice(plain.as_bytes());
+            let Some(character) = other.chars().next() else { break };
+            self.push(character, &mut bytes)?;
+            rest = &other[character.len_utf8()..];
+        }
         Some(bytes)
     }
 

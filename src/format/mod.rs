@@ -14,7 +14,7 @@ mod xml;
 mod xpath;
 mod xslt;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub(crate) use self::encoding::Codec;
 pub(crate) use self::html::dom::is_same_page;
@@ -79,7 +79,7 @@ impl Format {
 
 /// The local files that `file` links to, relative to its own folder, with escapes decoded.
 #[cfg(feature = "cli")]
-pub(crate) fn links(file: &File) -> Vec<PathBuf> {
+pub(crate) fn links(file: &File) -> Vec<std::path::PathBuf> {
     let tree = file.format().parse(&decoded(file), 0, true);
     tree.links.iter().filter_map(|(_, link)| url::local_path(link)).collect()
 }

@@ -92,7 +92,7 @@ impl Tree {
             _ => source.trim_start_matches(is_end),
         };
         let start = span.end - rest.len() as u32;
-        Span::new(start, start + rest.find(is_end).unwrap_or(rest.len()) as u32)
+        Span::new(start, start + rest.bytes().position(|byte| is_end(byte.into())).unwrap_or(rest.len()) as u32)
     }
 
     /// The first element at the top of the file.

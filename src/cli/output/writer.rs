@@ -5,9 +5,13 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use super::{Destination, Shape, atomic};
 use crate::{Cancel, Case};
+
+/// With a fast test, syncing each improvement to the disk would be a large part of our work.
+const INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct Writer {
     cases: Sender<Case>,
@@ -25,8 +29,13 @@ impl Writer {
         first.map_or(Ok(()), |first| target.write(first))?;
         let (cases, queue) = mpsc::channel();
         let thread = thread::Builder::new().spawn(move || {
-            while let Ok(case) = queue.recv() {
-                target.write(queue.try_iter().last().unwrap_or(case)).inspect_err(|_| cancel.cancel())?;
+            let mut due = Instant::now();
+            while let Ok(mut case) = queue.recv() {
+                while let Ok(later) = queue.recv_timeout(due.saturating_duration_since(Instant::now())) {
+                    case = later;
+                }
+                due = Instant::now() + INTERVAL;
+                target.write(case).inspect_err(|_| cancel.cancel())?;
             }
             Ok(())
         })?;

@@ -3,13 +3,25 @@
 use std::ops::Range;
 
 /// Production 2, less the characters that XML 1.1 allows only as references.
-pub(super) fn is_literal_char(c: char, xml11: bool) -> bool {
+fn is_literal_char(c: char, xml11: bool) -> bool {
     match c {
         '\t' | '\n' | '\r' => true,
         '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => false,
         '\u{7F}'..='\u{9F}' => !xml11 || c == '\u{85}',
         _ => true,
     }
+}
+
+/// Where the first character stands that is not a literal one.
+pub(super) fn first_illegal_char(text: &str, xml11: bool) -> Option<usize> {
+    const BLOCK: usize = 64;
+    // Each such character starts with one of these bytes, and a block is checked for them in one go.
+    let is_suspect =
+        |byte: u8| (byte < b' ' && !matches!(byte, b'\n' | b'\t' | b'\r')) || matches!(byte, 0x7F | 0xC2 | 0xEF);
+    let blocks = text.as_bytes().chunks(BLOCK).enumerate();
+    let suspects = blocks.filter(|(_, block)| block.iter().fold(false, |found, &byte| found | is_suspect(byte)));
+    let is_illegal = |&at: &usize| text.get(at..).is_some_and(|rest| rest.starts_with(|c| !is_literal_char(c, xml11)));
+    suspects.flat_map(|(number, block)| number * BLOCK..number * BLOCK + block.len()).find(is_illegal)
 }
 
 /// Well-formedness constraint: Legal Character.
@@ -108,7 +120,12 @@ impl<'a> Cursor<'a> {
 
     pub fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
         let rest = self.rest();
-        let length = rest.find(|c| !wanted(c)).unwrap_or(rest.len());
+        // Most markup is ASCII, which needs no decoding.
+        let plain = rest.bytes().position(|byte| !byte.is_ascii() || !wanted(byte.into())).unwrap_or(rest.len());
+        let length = match rest.as_bytes().get(plain).is_none_or(u8::is_ascii) {
+            true => plain,
+            false => rest[plain..].find(|c| !wanted(c)).map_or(rest.len(), |more| plain + more),
+        };
         self.at += length;
         &rest[..length]
     }

@@ -19,7 +19,7 @@ use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 
 use self::entities::Entities;
-use self::lexical::{Cursor, is_literal_char};
+use self::lexical::{Cursor, first_illegal_char};
 pub(super) use self::namespaces::Namespaces;
 use self::vocabulary::{Role, Vocabulary};
 use super::xslt::Stylesheet;
@@ -32,10 +32,7 @@ pub(super) fn parse(builder: &mut Builder, text: &str, is_stylesheet: bool) {
     let mut parser = Parser::new(builder, text);
     parser.stylesheet = is_stylesheet.then(Stylesheet::default);
     let start = parser.declaration();
-    let is_suspect = |byte: u8| !(b' '..0x7F).contains(&byte) && !matches!(byte, b'\n' | b'\t' | b'\r');
-    if text.bytes().fold(false, |found, byte| found | is_suspect(byte))
-        && let Some(at) = text.find(|c| !is_literal_char(c, parser.xml11))
-    {
+    if let Some(at) = first_illegal_char(text, parser.xml11) {
         parser.fault(at, "a character that XML does not allow");
     }
     parser.content(start);

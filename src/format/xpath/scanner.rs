@@ -55,6 +55,11 @@ impl<'a> Scanner<'a> {
 
     /// Whether the next token is this symbol or keyword.
     pub fn peek(&self, token: &str) -> bool {
+        // The parser asks for dozens of tokens at each place, and one byte rules most of them out.
+        self.text.as_bytes().get(self.at) == token.as_bytes().first() && self.is_next(token)
+    }
+
+    fn is_next(&self, token: &str) -> bool {
         let is_keyword = token.starts_with(|c: char| c.is_ascii_alphabetic());
         self.rest().starts_with(token) && (!is_keyword || local_name_length(self.rest()) == token.len())
     }

@@ -3,10 +3,10 @@
 use std::fs;
 use std::process::Command;
 
-use rustix::process::Pid;
+use rustix::process::{Pid, test_kill_process};
 
-/// Looking up this many ids costs about as much as listing the processes of an idle machine.
-const FEW_IDS: i32 = 32;
+/// Asking after this many ids costs about as much as listing the processes of an idle machine.
+const FEW_IDS: i32 = 256;
 
 /// The live processes or threads, younger than `leader`, whose environment holds `mark`. Empty without `/proc`.
 pub(super) fn marked_descendants(leader: Pid, mark: &str) -> Vec<Pid> {
@@ -16,7 +16,8 @@ pub(super) fn marked_descendants(leader: Pid, mark: &str) -> Vec<Pid> {
     };
     let (first, latest) = (leader.as_raw_pid(), latest_id());
     if (0..=FEW_IDS).contains(&(latest - first)) {
-        return (first + 1..=latest).filter_map(Pid::from_raw).filter(is_marked).collect();
+        let is_live = |&pid: &Pid| test_kill_process(pid).is_ok();
+        return (first + 1..=latest).filter_map(Pid::from_raw).filter(is_live).filter(is_marked).collect();
     }
     younger_than(leader).into_iter().filter(is_marked).collect()
 }

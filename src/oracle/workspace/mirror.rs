@@ -19,6 +19,7 @@ const BACKDATING: Duration = Duration::from_secs(3);
 struct Stamp {
     inode: u64,
     mode: u32,
+    names: u64,
     size: u64,
     modified: (i64, i64),
 }
@@ -27,7 +28,13 @@ impl Stamp {
     fn of(path: &Path) -> Option<Self> {
         let metadata = path.symlink_metadata().ok()?;
         let modified = (metadata.mtime(), metadata.mtime_nsec());
-        Some(Self { inode: metadata.ino(), mode: metadata.mode(), size: metadata.size(), modified })
+        Some(Self {
+            inode: metadata.ino(),
+            mode: metadata.mode(),
+            names: metadata.nlink(),
+            size: metadata.size(),
+            modified,
+        })
     }
 }
 
@@ -135,7 +142,7 @@ impl FolderState {
 }
 
 impl FileState {
-    /// Brings a file of the case up to date, and says whether that took a change.
+    /// Brings a file of the case up to date, and says whether that changed its folder.
     fn write(&mut self, wanted: Option<&File>) -> io::Result<bool> {
         let is_intact = Stamp::of(&self.path) == self.stamp;
         let is_same = |a: &File, b: &File| std::ptr::eq(a.bytes(), b.bytes()) || a.bytes() == b.bytes();
@@ -146,15 +153,20 @@ impl FileState {
         if is_intact && is_current {
             return Ok(false);
         }
-        // Never write through what a run left here: it may be a link to one of the user's files.
-        remove(&self.path)?;
+        let is_reused = is_intact && wanted.is_some() && self.written.is_some();
+        if !is_reused {
+            // Never write through what a run left here: it may be a link to one of the user's files.
+            remove(&self.path)?;
+        }
         if let Some(wanted) = wanted {
-            let mut file = fs::File::create_new(&self.path)?;
+            // Making a file takes far longer than writing over one, and so does emptying it first.
+            let mut file = fs::File::options().write(true).create_new(!is_reused).open(&self.path)?;
             file.write_all(wanted.bytes())?;
+            file.set_len(wanted.bytes().len() as u64)?;
             file.set_modified(SystemTime::now() - BACKDATING)?;
         }
         (self.stamp, self.written) = (Stamp::of(&self.path), wanted.cloned());
-        Ok(true)
+        Ok(!is_reused)
     }
 
     /// Copies a neighbour from the folder `real` unless it is intact, and says whether it did.
