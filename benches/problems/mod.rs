@@ -26,16 +26,22 @@ pub enum Family {
     Masked,
     /// Data with more attributes still, where what matters has ordinary names and differs only in its values.
     Records,
+    /// Such data, and a query that goes down through three elements and asks each for two values.
+    Query,
+    /// A long list of like records, three levels deep, in which three values matter.
+    Table,
 }
 
 impl Family {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Scattered,
         Self::Chain,
         Self::Order,
         Self::Count,
         Self::Data,
         Self::Records,
+        Self::Query,
+        Self::Table,
         Self::Definitions,
         Self::Masked,
     ];
@@ -76,7 +82,7 @@ impl Problem {
             Family::Data => {
                 Shape { elements: rng.usize(30..70), depth: 0.3, width: 1, most_attributes: 5, most_words: 1 }
             }
-            Family::Records => {
+            Family::Records | Family::Query => {
                 Shape { elements: rng.usize(20..45), depth: 0.3, width: 1, most_attributes: 10, most_words: 1 }
             }
             _ => Shape {
@@ -87,7 +93,8 @@ impl Problem {
                 most_words: rng.usize(..8),
             },
         };
-        let mut planter = Planter { tree: Tree::random(rng, shape), rng, planted: 0 };
+        let tree = if family == Family::Table { Tree::table(rng) } else { Tree::random(rng, shape) };
+        let mut planter = Planter { tree, rng, planted: 0 };
         let test = planter.plant(family);
         let ((smallest, kept), nodes) = (planter.tree.smallest(), planter.tree.nodes());
         let floor = kept as f64 + (0..kept).map(|at| ((nodes - at) as f64 / (at + 1) as f64).log2()).sum::<f64>();
@@ -133,6 +140,11 @@ impl Planter<'_> {
         }
     }
 
+    fn deep(&mut self) -> usize {
+        let tries: Vec<usize> = (0..8).map(|_| self.any()).collect();
+        tries.into_iter().max_by_key(|&id| self.tree.ancestors(id).len()).unwrap_or(1)
+    }
+
     fn needles(&mut self, counts: std::ops::RangeInclusive<usize>) -> Vec<(usize, String)> {
         (0..self.rng.usize(counts))
             .map(|_| self.any())
@@ -162,8 +174,7 @@ impl Planter<'_> {
                 Box::new(move |document| needles.iter().all(|(_, name)| has(document, name)))
             }
             Family::Chain => {
-                let tries: Vec<usize> = (0..8).map(|_| self.any()).collect();
-                let leaf = tries.into_iter().max_by_key(|&id| self.tree.ancestors(id).len()).unwrap_or(1);
+                let leaf = self.deep();
                 let (ancestors, wanted) = (self.tree.ancestors(leaf), self.rng.usize(2..=3));
                 let outer: Vec<String> =
                     self.rng.choose_multiple(ancestors, wanted).into_iter().map(|id| self.need(id)).collect();
@@ -188,7 +199,8 @@ impl Planter<'_> {
                 Box::new(move |document| named(document, "many").count() >= wanted)
             }
             Family::Data => self.data(),
-            Family::Records => self.records(),
+            Family::Records | Family::Table => self.records(),
+            Family::Query => self.query(),
             Family::Definitions => {
                 for number in 0..self.rng.usize(3..8) {
                     self.leaf(count, "define", Some(number), number == 0);
@@ -210,6 +222,35 @@ impl Planter<'_> {
                 Box::new(move |document| has(document, &needle) && (!has(document, "hide") || has(document, "reveal")))
             }
         }
+    }
+
+    /// As in `//zone[@id = "a"][@ref = "b"]//cell[…]//note[…]`. An element with few attributes is asked for fewer.
+    fn query(&mut self) -> Test {
+        let leaf = self.deep();
+        let mut path = self.rng.choose_multiple(self.tree.ancestors(leaf), 2);
+        path.push(leaf);
+        path.sort_unstable();
+        let mut steps: Vec<(String, Vec<(String, String)>)> = Vec::new();
+        for id in path {
+            let element = &mut self.tree.0[id];
+            let mut predicates = Vec::new();
+            for attribute in self.rng.choose_multiple(&mut element.attributes, 2) {
+                attribute.is_needed = true;
+                predicates.push((attribute.name.clone(), attribute.value.clone()));
+            }
+            element.is_needed = true;
+            steps.push((element.name.clone(), predicates));
+        }
+        Box::new(move |document| {
+            let found = steps.iter().fold(vec![document.root()], |outer, (name, predicates)| {
+                let inner = outer.into_iter().flat_map(|node| node.descendants().skip(1));
+                let holds = |it: &Node<'_, '_>| {
+                    predicates.iter().all(|(name, value)| it.attribute(name.as_str()) == Some(value))
+                };
+                inner.filter(|it| it.has_tag_name(name.as_str())).filter(holds).collect()
+            });
+            !found.is_empty()
+        })
     }
 
     /// Three elements at different depths, each known by one value: that of an attribute, or its text.

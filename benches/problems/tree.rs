@@ -62,6 +62,27 @@ impl Tree {
         tree
     }
 
+    /// A root over records that all have the same elements and attributes, as an export has.
+    pub fn table(rng: &mut Rng) -> Self {
+        // For each element of a record, the place of its parent in the record.
+        let parents = [None, Some(0), Some(0), Some(2), Some(2)];
+        let attributes = parents.map(|_| rng.usize(1..6));
+        let mut tree = Self(vec![Element { name: "list".to_owned(), ..Element::default() }]);
+        for _ in 0..rng.usize(8..20) {
+            let first = tree.0.len();
+            for (place, parent) in parents.into_iter().enumerate() {
+                let parent = parent.map_or(0, |parent| first + parent);
+                let attribute =
+                    |name: &&str| Attribute { name: (*name).to_owned(), value: word(rng), is_needed: false };
+                let attributes = ATTRIBUTES[place..][..attributes[place]].iter().map(attribute).collect();
+                let text = if parents.contains(&Some(place)) { String::new() } else { word(rng) };
+                tree.0[parent].children.push(first + place);
+                tree.0.push(Element { name: NAMES[place].to_owned(), parent, attributes, text, ..Element::default() });
+            }
+        }
+        tree
+    }
+
     /// Adds an element at a random place among the children of `parent`.
     pub fn add(&mut self, rng: &mut Rng, parent: usize, name: &str) -> usize {
         let id = self.0.len();

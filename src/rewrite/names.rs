@@ -45,7 +45,7 @@ pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
             let ops: Option<Vec<Op>> = found.iter().map(|(at, mention)| inline(document, id, *at, mention)).collect();
             if let Some(ops) = ops.filter(|_| !is_recursive) {
                 // A copy would miss the edits that another of these makes within it.
-                rewrites.push(Rewrite::new(id, words, 0.3, [ops, vec![Op::Remove(id)]].concat()).solo(0));
+                rewrites.push(Rewrite::new(id, words, 0.12, [ops, vec![Op::Remove(id)]].concat()).solo(0));
             }
         }
     }

@@ -6,7 +6,7 @@ use crate::edit::{Id, Op};
 use crate::tree::{Flags, Kind, Span};
 
 /// The chance that the failure needs any of it.
-const RISK: f32 = 0.25;
+const RISK: f32 = 0.1;
 
 pub(super) fn all(document: &Document) -> Vec<Rewrite> {
     let mut rewrites = Vec::new();

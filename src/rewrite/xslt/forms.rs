@@ -7,7 +7,7 @@ use crate::rewrite::{Rewrite, replace};
 use crate::tree::Span;
 
 pub(in crate::rewrite) fn shorter_forms(document: &Document) -> Vec<Rewrite> {
-    let shorter = |it: Instruction<'_>| Some(Rewrite::new(it.id, "shorten", 0.3, shorter_form(it)?).solo(0));
+    let shorter = |it: Instruction<'_>| Some(Rewrite::new(it.id, "shorten", 0.1, shorter_form(it)?).solo(0));
     instructions(document).into_iter().filter_map(shorter).collect()
 }
 

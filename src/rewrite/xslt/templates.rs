@@ -31,7 +31,7 @@ pub(in crate::rewrite) fn shortcuts(document: &Document) -> Vec<Rewrite> {
         };
         if !calls.iter().filter(is_site).any(|call| template.holds(call.id)) {
             let ops = calls.iter().filter(is_site).map(|&call| call.becomes(body(call, template)));
-            let inline = Rewrite::new(template.id, "inline", 0.2, ops.chain([Op::Remove(template.id)]).collect());
+            let inline = Rewrite::new(template.id, "inline", 0.1, ops.chain([Op::Remove(template.id)]).collect());
             // The innermost calls go first, since a copy would miss the edits within it.
             let is_innermost = !calls.iter().any(|it| it.name == "call-template" && template.holds(it.id));
             rewrites.push(if is_innermost { inline } else { inline.solo(0) });

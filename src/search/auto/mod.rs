@@ -15,6 +15,7 @@ mod rarity;
 mod retest;
 mod stages;
 mod sweeps;
+mod trust;
 mod values;
 
 use self::memory::Memory;
@@ -22,6 +23,7 @@ use self::moves::{Action, Move};
 use self::outline::Outline;
 use self::rarity::Rarity;
 use self::stages::Stage;
+use self::trust::Trust;
 use super::{Candidate, Lab, Stop, Strategy, describe};
 use crate::Outcome;
 use crate::document::{Care, Document};
@@ -30,7 +32,8 @@ use crate::tree::{Coupling, Spaces};
 
 pub(super) fn search(document: Document, strategy: &Strategy, lab: &mut dyn Lab) -> Result<(), Stop> {
     let rarity = &Rarity::new(&document);
-    let mut search = Search { memory: Memory::default(), document, strategy, rarity, is_at_values: false };
+    let (memory, trust) = Default::default();
+    let mut search = Search { document, memory, trust, strategy, rarity, is_at_values: false };
     while let Some(proposal) = search.propose() {
         let ahead = lookahead::likely_next(&search, &proposal, lab);
         let outcome = lab.test(&proposal.candidate, &ahead)?;
@@ -44,6 +47,7 @@ pub(super) fn search(document: Document, strategy: &Strategy, lab: &mut dyn Lab)
 struct Search<'a> {
     document: Document,
     memory: Memory,
+    trust: Trust<'a>,
     strategy: &'a Strategy,
     rarity: &'a Rarity,
     /// Each cut in a text can leave white space to tidy, so that waits until all are done.
@@ -52,12 +56,39 @@ struct Search<'a> {
 
 struct Proposal {
     candidate: Candidate,
+    /// `None` for a run on the edits that were taken on trust.
+    step: Option<Step>,
+}
+
+struct Step {
     stage: Stage,
     moves: Vec<Move>,
+    /// The chance that the failure survives these moves.
+    chance: f32,
 }
 
 impl Search<'_> {
     fn propose(&mut self) -> Option<Proposal> {
+        while !self.trust.is_spent()
+            && let Some((mut candidate, step)) = self.next_step()
+        {
+            if step.stage.is_safe() && self.trust.covers(step.chance) {
+                self.trust = Trust::extended(self, step.chance);
+                self.record(&candidate, &step, Outcome::Fails);
+                continue;
+            }
+            if let Some((edits, chance)) = self.trust.owed() {
+                candidate.edit += &format!(", after {edits} taken on trust");
+                candidate.chance *= chance;
+            }
+            return Some(Proposal { candidate, step: Some(step) });
+        }
+        let (edits, chance) = self.trust.owed()?;
+        let (document, edit) = (self.document.clone(), format!("{edits} taken on trust"));
+        Some(Proposal { candidate: Candidate { document, step: "checking earlier edits", edit, chance }, step: None })
+    }
+
+    fn next_step(&mut self) -> Option<(Candidate, Step)> {
         loop {
             let document = self.document.clone();
             let outline = Outline::new(&document, &self.memory, self.strategy, self.rarity);
@@ -79,7 +110,7 @@ impl Search<'_> {
             // Finding out what cannot even be built costs no run.
             while !moves.is_empty() {
                 if let Some(candidate) = self.candidate(stage, &moves, chance) {
-                    return Some(Proposal { candidate, stage, moves });
+                    return Some((candidate, Step { stage, moves, chance }));
                 }
                 if let [only] = &moves[..] {
                     self.memory.block(only.key);
@@ -118,7 +149,17 @@ impl Search<'_> {
     }
 
     fn learn(&mut self, proposal: &Proposal, outcome: Outcome) {
-        let Proposal { candidate, stage, moves } = proposal;
+        let fails = outcome == Outcome::Fails;
+        if let Some(step) = &proposal.step {
+            self.trust.observe(step.chance, step.stage.is_safe(), fails);
+            self.record(&proposal.candidate, step, outcome);
+        } else if let Some(before) = self.trust.settle(fails) {
+            *self = before;
+        }
+    }
+
+    fn record(&mut self, candidate: &Candidate, step: &Step, outcome: Outcome) {
+        let Step { stage, moves, .. } = step;
         let (document, memory) = (&self.document, &mut self.memory);
         if *stage == Stage::Retest {
             memory.vain_retests = if outcome == Outcome::Fails { 0 } else { memory.vain_retests + 1 };

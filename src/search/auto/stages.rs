@@ -7,7 +7,7 @@ use super::{attributes, hoists, libraries, prune, retest, sweeps, values};
 use crate::document::key_of;
 use crate::rewrite::{self, Purpose, Rewrite};
 use crate::search::Pass;
-use crate::tree::{Flags, Kind};
+use crate::tree::{Coupling, Flags, Kind};
 
 /// In bytes. An unlikely cut in code that promises less is not worth a run of its own.
 const LEAST_EXPECTED_GAIN: f32 = 0.9;
@@ -26,6 +26,8 @@ pub(super) enum Stage {
     Bodies,
     Prune(Layer),
     Hoist(Layer),
+    /// Tidying of plain data, early so that the runs on its attributes confirm it.
+    Compact,
     /// Definitions of which no use has proved needed, and which are still there.
     Leftovers,
     Rewrite(Purpose),
@@ -37,7 +39,7 @@ pub(super) enum Stage {
     EachNode,
 }
 
-const STAGES: [Stage; 21] = [
+const STAGES: [Stage; 22] = [
     Stage::Clutter,
     Stage::Categories,
     Stage::NewRoots,
@@ -46,6 +48,7 @@ const STAGES: [Stage; 21] = [
     Stage::Prune(Layer::Structure),
     Stage::Rewrite(Purpose::Shortcut),
     Stage::Hoist(Layer::Structure),
+    Stage::Compact,
     Stage::Prune(Layer::Attributes),
     Stage::Prune(Layer::Code),
     Stage::Hoist(Layer::Code),
@@ -83,7 +86,7 @@ impl Stage {
             }
             Self::Hoist(_) | Self::NewRoots => "unwrapping",
             Self::Gather | Self::Rewrite(Purpose::Files | Purpose::Shortcut | Purpose::Simplify) => "inlining",
-            Self::Rewrite(Purpose::Tidy) => "tidying",
+            Self::Compact | Self::Rewrite(Purpose::Tidy) => "tidying",
             Self::Rewrite(Purpose::Rename) => "shortening names",
             Self::Values => "shortening text and values",
             Self::Uses | Self::Retest | Self::Pairs | Self::EachNode => "checking what is left",
@@ -97,14 +100,22 @@ impl Stage {
 
     /// Whether a success here leaves each other part as needed as it was.
     pub fn keeps_meaning(self) -> bool {
-        matches!(self, Self::Values | Self::Rewrite(Purpose::Simplify | Purpose::Tidy | Purpose::Rename))
+        matches!(
+            self,
+            Self::Values | Self::Compact | Self::Rewrite(Purpose::Simplify | Purpose::Tidy | Purpose::Rename)
+        )
+    }
+
+    /// Whether its moves are meant to change nothing that the test sees.
+    pub fn is_safe(self) -> bool {
+        matches!(self, Self::Compact | Self::Rewrite(Purpose::Shortcut | Purpose::Simplify | Purpose::Tidy))
     }
 
     fn is_skipped(self, outline: &Outline<'_>) -> bool {
         let pass = match self {
             Self::Pairs | Self::EachNode | Self::Rewrite(Purpose::Rename) => return !outline.strategy.thorough,
             Self::Hoist(_) | Self::NewRoots => Pass::Hoist,
-            Self::Rewrite(Purpose::Tidy) => Pass::Tidy,
+            Self::Compact | Self::Rewrite(Purpose::Tidy) => Pass::Tidy,
             Self::Gather | Self::Rewrite(_) => Pass::Inline,
             Self::Values => Pass::Values,
             Self::Bodies | Self::Uses => Pass::Prune,
@@ -184,7 +195,10 @@ impl Stage {
                 moves.retain(|next| !outline.document[next.id].is(Flags::XML));
                 moves
             }
-            Self::Gather => Vec::new(),
+            Self::Compact if outline.document.coupling() == Coupling::None => {
+                Self::Rewrite(Purpose::Tidy).all_moves(outline, memory)
+            }
+            Self::Gather | Self::Compact => Vec::new(),
             Self::Bodies => libraries::bodies(outline, memory),
             Self::NewRoots => hoists::new_roots(outline, memory),
             Self::Hoist(layer) => hoists::moves(outline, memory, layer),

@@ -9,7 +9,7 @@ use super::outline::Outline;
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
 use crate::format::Grain;
-use crate::tree::{Flags, Kind, Removal, Span};
+use crate::tree::{Coupling, Flags, Kind, Removal, Span};
 
 /// Longer text is trimmed by line and word before it is trimmed by character.
 const MOST_CHARACTERS: usize = 256;
@@ -75,8 +75,9 @@ impl Value<'_> {
             return Vec::new();
         }
         let is_whole = memory.first_size(self.key, self.text().len() as f32) as usize == self.text().len();
-        // An attribute's short word that needs its end is most likely compared as a whole.
-        let is_keyword = tree[self.id.node].kind == Kind::Value
+        let is_datum = tree.coupling == Coupling::None && self.text().bytes().all(|byte| byte.is_ascii_alphanumeric());
+        // In an attribute or in plain data, a short word that needs its end is most likely compared as a whole.
+        let is_keyword = (tree[self.id.node].kind == Kind::Value || is_datum)
             && is_whole
             && !self.is_thorough
             && self.text().len() <= LONGEST_KEYWORD
