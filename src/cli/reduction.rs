@@ -206,6 +206,7 @@ fn configure<'a>(reducer: Reducer<'a>, args: &Args) -> Reducer<'a> {
         .pretty(search.algorithm == Algorithm::Auto && !search.no_pretty);
     reducer = search.without.iter().copied().fold(reducer, Reducer::without);
     reducer = search.skip.iter().copied().fold(reducer, Reducer::skip);
+    reducer = args.conditions.matches.iter().cloned().fold(reducer, Reducer::message);
     reducer = search.keep.iter().fold(reducer, Reducer::keep);
     reducer = args.running.repeat.into_iter().map(usize::from).fold(reducer, Reducer::repeat);
     reducer = search.max_tests.into_iter().map(usize::from).fold(reducer, Reducer::max_tests);

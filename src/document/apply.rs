@@ -95,7 +95,13 @@ impl Document {
             let splices = edit::compile(&source.tree, &source.text, file, ops.into_iter(), is_helpful);
             *slot = Some(Arc::new(self.rewritten(source, &splices, care, &mut written)?));
         }
-        Some(Self { files: files.into(), linked: self.linked.clone(), written, dangling: Arc::default() })
+        Some(Self {
+            files: files.into(),
+            linked: self.linked.clone(),
+            written,
+            pin: self.pin,
+            dangling: Arc::default(),
+        })
     }
 
     fn rewritten(&self, source: &Source, splices: &[Splice], care: Care, written: &mut Origin) -> Option<Source> {

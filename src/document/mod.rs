@@ -4,6 +4,7 @@ mod apply;
 mod guard;
 mod keep;
 mod origins;
+mod pin;
 mod references;
 mod snapshot;
 mod source;
@@ -51,6 +52,8 @@ pub(crate) struct Document {
     linked: Arc<FxHashSet<Symbol>>,
     /// The origin of the next byte that an edit writes.
     written: origins::Origin,
+    /// The file and the first byte of the pinned node.
+    pin: Option<(u32, Origin)>,
     dangling: Arc<OnceLock<FxHashSet<Symbol>>>,
 }
 
@@ -73,7 +76,7 @@ impl Document {
         let links = sources.iter().flat_map(|source| &source.tree.mentions).map(|mention| mention.symbol);
         let linked = Arc::new(links.filter(|symbol| symbol.space == Space::File).collect());
         let files = sources.into_iter().map(|source| Some(Arc::new(source))).collect();
-        Ok(Self { files, linked, written: origins::WRITTEN, dangling: Arc::default() })
+        Ok(Self { files, linked, written: origins::WRITTEN, pin: None, dangling: Arc::default() })
     }
 
     /// A smaller case of the same input, which another search reached. Where its bytes came from is
@@ -91,7 +94,8 @@ impl Document {
             files[number as usize] = case.file(old.file.path()).map(parse);
         }
         let is_protected = self.sources().any(|(_, source)| !source.kept.is_empty());
-        let new = Self { files: files.into(), linked: self.linked.clone(), written, dangling: Arc::default() };
+        let new =
+            Self { files: files.into(), linked: self.linked.clone(), written, pin: None, dangling: Arc::default() };
         (!is_protected && new.case() == *case && new.size() < self.size()).then_some(new)
     }
 

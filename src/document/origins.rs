@@ -27,6 +27,12 @@ impl Origins {
         run.map_or(0, |run| self.runs[run].1 + u64::from(offset - self.runs[run].0))
     }
 
+    /// Where the byte of this origin stands now.
+    pub fn offset_of(&self, origin: Origin) -> Option<u32> {
+        let mut runs = self.runs.iter().zip(self.within(Span::new(0, self.length)));
+        runs.find(|(_, run)| run.contains(&origin)).map(|(&(start, first), _)| start + (origin - first) as u32)
+    }
+
     pub fn push(&mut self, origin: Origin, length: u32) {
         let continues =
             self.runs.last().is_some_and(|&(start, first)| first + u64::from(self.length - start) == origin);

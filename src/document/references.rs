@@ -81,15 +81,19 @@ impl Document {
 
     /// The same, as if the nodes `gone` were removed.
     pub(super) fn unused_without(&self, mut gone: Vec<Id>, spaces: Spaces) -> Vec<Id> {
+        let holds = |outer: Id, id: Id| outer.file == id.file && (outer.node..self[outer].after).contains(&id.node);
+        let pinned = self.pinned();
         let is_optional = |file: u32, unit: &Unit| {
-            !unit.rooted && unit.defines.iter().all(|&it| self.is_collectable(Id { file, node: unit.node }, it, spaces))
+            let id = Id { file, node: unit.node };
+            let is_held = unit.rooted || pinned.is_some_and(|pinned| holds(id, pinned));
+            !is_held && unit.defines.iter().all(|&it| self.is_collectable(id, it, spaces))
         };
         let is_at_stake =
             |source: &Source| source.tree.definitions.iter().any(|it| !it.rooted && spaces.contains(it.symbol.space));
         if !self.sources().any(|(_, source)| is_at_stake(source)) {
             return Vec::new();
         }
-        let holds = |outer: Id, id: Id| outer.file == id.file && (outer.node..self[outer].after).contains(&id.node);
+
         gone.sort_unstable();
         gone.dedup_by(|next, last| holds(*last, *next));
         let is_gone = |id: Id| gone[..gone.partition_point(|&it| it <= id)].last().is_some_and(|&it| holds(it, id));

@@ -31,6 +31,6 @@ impl Snapshot {
         let parse =
             |(file, text, identity, origins, kept): Saved| Arc::new(Source::parse(file, text, identity, origins, kept));
         let files = self.files.iter().map(|saved| saved.clone().map(parse)).collect();
-        Document { files, linked: self.linked.clone(), written: self.written, dangling: Arc::default() }
+        Document { files, linked: self.linked.clone(), written: self.written, pin: None, dangling: Arc::default() }
     }
 }

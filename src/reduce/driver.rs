@@ -5,9 +5,9 @@ use super::flakiness::{Rule, Sample, Watch};
 use super::history::History;
 use super::opening::Opening;
 use super::runner::{Halt, Job, Runner};
-use super::{Ending, Event, Reducer, Reduction};
+use super::{Ending, Event, Reducer, Reduction, clue};
 use crate::document::Document;
-use crate::{Case, Error, File, Optimization, Oracle, Outcome, Purpose, Verdict, rewrite};
+use crate::{Case, Error, File, Optimization, Oracle, Outcome, Pass, Purpose, Verdict, rewrite};
 
 /// How often the input is tried before it counts as not failing.
 const INPUT_TRIES: usize = 20;
@@ -101,6 +101,7 @@ impl Driver<'_> {
         let mut opening = Opening::default();
         loop {
             self.measure_input()?;
+            self.follow_clue();
             let job = Job {
                 case: &empty,
                 purpose: Purpose::Empty,
@@ -132,6 +133,15 @@ impl Driver<'_> {
             // The search will find that it has been cancelled, and end with the input.
             Err(Halt::Ending(_)) => Ok(()),
             handed => handed,
+        }
+    }
+
+    fn follow_clue(&mut self) {
+        let (best, settings) = (&mut self.bench.best, self.bench.runner.settings);
+        if !settings.strategy.skip.contains(&Pass::Clue)
+            && let Some(id) = clue::find(best, &self.bench.output, &settings.messages)
+        {
+            best.pin(id);
         }
     }
 

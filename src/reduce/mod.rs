@@ -1,6 +1,7 @@
 //! The one owner of the best case, the cache, the budget and the workers.
 
 mod bench;
+mod clue;
 mod driver;
 mod event;
 mod flakiness;
@@ -73,6 +74,8 @@ struct Settings {
     cancel: Cancel,
     /// The best case of the reduction whose verdicts the oracle replays.
     resumed: Option<Case>,
+    /// Patterns for the message that matters, among all that the test prints.
+    messages: Vec<regex::bytes::Regex>,
 }
 
 impl<'a> Reducer<'a> {
@@ -88,6 +91,7 @@ impl<'a> Reducer<'a> {
             max_time: None,
             cancel: Cancel::new(),
             resumed: None,
+            messages: Vec::new(),
         };
         Self { input, settings, listener: Box::new(|_| ()) }
     }
@@ -168,6 +172,13 @@ impl<'a> Reducer<'a> {
     #[cfg(feature = "cli")]
     pub(crate) fn resuming(mut self, best: Option<Case>) -> Self {
         self.settings.resumed = best;
+        self
+    }
+
+    /// Says which of the messages that the test prints is the failure's.
+    #[cfg(feature = "cli")]
+    pub(crate) fn message(mut self, pattern: regex::bytes::Regex) -> Self {
+        self.settings.messages.push(pattern);
         self
     }
 

@@ -71,5 +71,6 @@ named! {
         Inline "inline" "Inline variables, templates, entities and files",
         Values "values" "Shorten text and attribute values",
         Tidy "tidy" "Remove leftover white space and close empty elements",
+        Clue "clue" "Start from the line that the failure's message names",
     }
 }

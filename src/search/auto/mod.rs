@@ -94,6 +94,7 @@ impl Search<'_> {
             let outline = Outline::new(&document, &self.memory, self.strategy, self.rarity);
             let (stage, moves) = match stages::next(&outline, &mut self.memory, self.is_at_values) {
                 Some(found) => found,
+                None if self.document.unpin() => continue,
                 None if outline.has_shelved() => {
                     libraries::release(&mut self.memory);
                     continue;

@@ -50,6 +50,14 @@ pub(super) fn removals(outline: &Outline<'_>, memory: &Memory) -> Vec<Move> {
     moves
 }
 
+/// If nothing in the pinned node has proved needed, one run on it settles all that holds it.
+pub(super) fn pinned(outline: &Outline<'_>) -> Vec<Move> {
+    let document = outline.document;
+    let is_unproven =
+        |&id: &Id| document.can_remove(id) && document.children(id).all(|it| outline.mark(it) != Mark::Needed);
+    outline.pinned.filter(is_unproven).map(|id| removal(document.key(id), id)).into_iter().collect()
+}
+
 /// The failure may lie in a definition that is compiled and never run. Only the first use in a chain
 /// of definitions is tried: if that one is needed, the chain does run.
 pub(super) fn uses(outline: &Outline<'_>) -> Vec<Move> {

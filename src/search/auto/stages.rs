@@ -26,6 +26,8 @@ pub(super) enum Stage {
     Bodies,
     Prune(Layer),
     Hoist(Layer),
+    /// The node that counted as needed on the word of the failure's message.
+    Pinned,
     /// Tidying of plain data, early so that the runs on its attributes confirm it.
     Compact,
     /// Definitions of which no use has proved needed, and which are still there.
@@ -39,13 +41,14 @@ pub(super) enum Stage {
     EachNode,
 }
 
-const STAGES: [Stage; 22] = [
+const STAGES: [Stage; 23] = [
     Stage::Clutter,
     Stage::Categories,
     Stage::NewRoots,
     Stage::Gather,
     Stage::Bodies,
     Stage::Prune(Layer::Structure),
+    Stage::Pinned,
     Stage::Rewrite(Purpose::Shortcut),
     Stage::Hoist(Layer::Structure),
     Stage::Compact,
@@ -67,7 +70,9 @@ const STAGES: [Stage; 22] = [
 /// The first stage that has moves left, and those moves.
 pub(super) fn next(outline: &Outline<'_>, memory: &mut Memory, is_at_values: bool) -> Option<(Stage, Vec<Move>)> {
     let stages = is_at_values.then_some(Stage::Values).into_iter().chain(STAGES);
+
     stages
+        .take_while(|&stage| stage != Stage::Rewrite(Purpose::Shortcut) || outline.pinned.is_none())
         .take_while(|&stage| stage != Stage::Leftovers || !outline.has_shelved())
         .map(|stage| (stage, stage.moves(outline, memory)))
         .find(|(_, moves)| !moves.is_empty())
@@ -79,7 +84,7 @@ impl Stage {
             Self::Clutter => "removing comments and what is unused",
             Self::Categories => "removing all scripts or styles",
             Self::Bodies => "emptying functions",
-            Self::Prune(Layer::Structure) | Self::Leftovers => "removing elements and statements",
+            Self::Prune(Layer::Structure) | Self::Pinned | Self::Leftovers => "removing elements and statements",
             Self::Prune(Layer::Attributes) => "removing attributes",
             Self::Prune(Layer::Code) | Self::Hoist(Layer::Code) | Self::Rewrite(Purpose::Evaluate) => {
                 "simplifying expressions"
@@ -118,7 +123,7 @@ impl Stage {
             Self::Compact | Self::Rewrite(Purpose::Tidy) => Pass::Tidy,
             Self::Gather | Self::Rewrite(_) => Pass::Inline,
             Self::Values => Pass::Values,
-            Self::Bodies | Self::Uses => Pass::Prune,
+            Self::Bodies | Self::Pinned | Self::Uses => Pass::Prune,
             _ => return false,
         };
         outline.strategy.skip.contains(&pass)
@@ -206,6 +211,7 @@ impl Stage {
                 rewrite::find(outline.document, purpose).into_iter().map(|it| as_move(outline, it)).collect()
             }
             Self::Retest => Vec::new(),
+            Self::Pinned => retest::pinned(outline),
             Self::Uses => retest::uses(outline),
             Self::Values => values::moves(outline, memory),
             Self::Pairs => retest::pairs(outline),

@@ -41,6 +41,8 @@ pub(super) enum Layer {
 pub(super) struct Outline<'a> {
     pub document: &'a Document,
     pub strategy: &'a Strategy,
+    /// It counts as needed, without a run, until all around it has been pruned.
+    pub pinned: Option<Id>,
     rarity: &'a Rarity,
     marks: Vec<Vec<Mark>>,
     /// What would go with a node: the files that it links to, and the definitions that it alone uses.
@@ -70,6 +72,7 @@ impl<'a> Outline<'a> {
         let mut outline = Self {
             document,
             strategy,
+            pinned: document.pinned(),
             rarity,
             marks,
             linked,
@@ -125,6 +128,9 @@ impl<'a> Outline<'a> {
             if let Some(holder) = tree.ancestors(last.node).find(|&outer| tree.holds(outer, first.node)) {
                 self.raise(first.at(holder), Mark::Needed);
             }
+        }
+        if let Some(pinned) = self.pinned {
+            self.raise(pinned, Mark::Needed);
         }
         for (file, source) in document.sources() {
             if source.file.is_required() {
