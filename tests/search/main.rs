@@ -1,5 +1,6 @@
 //! The search, through the library, with tests that run in the process.
 
+mod clues;
 mod flaky;
 mod guarantees;
 mod odd_files;
@@ -8,6 +9,7 @@ mod problems;
 mod results;
 mod run_counts;
 mod stylesheets;
+mod trust;
 mod well_formed;
 
 use xmlmin::{Case, File, Reducer};

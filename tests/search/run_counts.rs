@@ -19,7 +19,7 @@ fn generated_problems_take_their_known_runs() {
         };
         (0..5).map(solve).sum::<usize>()
     };
-    assert_eq!(Family::ALL.map(total), [205, 155, 189, 206, 195, 201, 229, 106]);
+    assert_eq!(Family::ALL.map(total), [202, 151, 186, 202, 185, 191, 223, 200, 224, 105]);
 }
 
 #[test]

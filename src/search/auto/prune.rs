@@ -137,7 +137,8 @@ impl Walk<'_, '_> {
             }
         };
         // Where several were needed, more are, and most likely close by.
-        let (density, mut searched) = (found as f32 - 0.9, first - left);
+        let proven = found.saturating_sub(usize::from(outline.pinned.is_some()));
+        let (density, mut searched) = (proven as f32 - 0.9, first - left);
         let searched_at_least = children.iter().filter(|&&id| !is_unknown(id) && is_listed(id)).count() as f32 * left
             / children.len() as f32;
         searched = searched.max(searched_at_least);
