@@ -109,3 +109,19 @@ fn what_a_document_does_only_once_is_searched_first() {
     };
     assert!(runs("note") < runs("cell"), "{} {}", runs("note"), runs("cell"));
 }
+
+#[test]
+fn a_text_that_is_most_of_the_case_is_cut_before_its_wrappers_are_tried() {
+    let (open, close) = ("<a><b><c><d><e><f><g><h>", "</h></g></f></e></d></c></b></a>");
+    let words: Vec<String> = (0..1000).map(|n| format!("w{n}.")).collect();
+    let reducer = Reducer::new(case("a.xml", format!("{open}{}{close}", words.join(" ")))).max_tests(12);
+    let (result, _) = run(reducer, holding(&[open, "w700."]));
+    assert!(result.len() < 500, "{result}");
+}
+
+#[test]
+fn a_long_value_that_is_not_needed_costs_no_more_than_a_short_one() {
+    let runs =
+        |value: String| run(Reducer::new(case("a.xml", format!("<a data='{value}' x='1'/>"))), holding(&["x='1'"])).1;
+    assert_eq!(runs("word ".repeat(2000)), runs("word".to_owned()));
+}

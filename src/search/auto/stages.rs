@@ -28,6 +28,8 @@ pub(super) enum Stage {
     Hoist(Layer),
     /// The node that counted as needed on the word of the failure's message.
     Pinned,
+    /// A long text, ahead of its turn since it is most of what is left.
+    Bulk,
     /// Tidying of plain data, early so that the runs on its attributes confirm it.
     Compact,
     /// Definitions of which no use has proved needed, and which are still there.
@@ -41,7 +43,7 @@ pub(super) enum Stage {
     EachNode,
 }
 
-const STAGES: [Stage; 23] = [
+const STAGES: [Stage; 24] = [
     Stage::Clutter,
     Stage::Categories,
     Stage::NewRoots,
@@ -49,6 +51,7 @@ const STAGES: [Stage; 23] = [
     Stage::Bodies,
     Stage::Prune(Layer::Structure),
     Stage::Pinned,
+    Stage::Bulk,
     Stage::Rewrite(Purpose::Shortcut),
     Stage::Hoist(Layer::Structure),
     Stage::Compact,
@@ -72,7 +75,7 @@ pub(super) fn next(outline: &Outline<'_>, memory: &mut Memory, is_at_values: boo
     let stages = is_at_values.then_some(Stage::Values).into_iter().chain(STAGES);
 
     stages
-        .take_while(|&stage| stage != Stage::Rewrite(Purpose::Shortcut) || outline.pinned.is_none())
+        .take_while(|&stage| stage != Stage::Bulk || outline.pinned.is_none())
         .take_while(|&stage| stage != Stage::Leftovers || !outline.has_shelved())
         .map(|stage| (stage, stage.moves(outline, memory)))
         .find(|(_, moves)| !moves.is_empty())
@@ -93,7 +96,7 @@ impl Stage {
             Self::Gather | Self::Rewrite(Purpose::Files | Purpose::Shortcut | Purpose::Simplify) => "inlining",
             Self::Compact | Self::Rewrite(Purpose::Tidy) => "tidying",
             Self::Rewrite(Purpose::Rename) => "shortening names",
-            Self::Values => "shortening text and values",
+            Self::Bulk | Self::Values => "shortening text and values",
             Self::Uses | Self::Retest | Self::Pairs | Self::EachNode => "checking what is left",
         }
     }
@@ -107,7 +110,10 @@ impl Stage {
     pub fn keeps_meaning(self) -> bool {
         matches!(
             self,
-            Self::Values | Self::Compact | Self::Rewrite(Purpose::Simplify | Purpose::Tidy | Purpose::Rename)
+            Self::Bulk
+                | Self::Values
+                | Self::Compact
+                | Self::Rewrite(Purpose::Simplify | Purpose::Tidy | Purpose::Rename)
         )
     }
 
@@ -122,7 +128,7 @@ impl Stage {
             Self::Hoist(_) | Self::NewRoots => Pass::Hoist,
             Self::Compact | Self::Rewrite(Purpose::Tidy) => Pass::Tidy,
             Self::Gather | Self::Rewrite(_) => Pass::Inline,
-            Self::Values => Pass::Values,
+            Self::Bulk | Self::Values => Pass::Values,
             Self::Bodies | Self::Pinned | Self::Uses => Pass::Prune,
             _ => return false,
         };
@@ -213,6 +219,7 @@ impl Stage {
             Self::Retest => Vec::new(),
             Self::Pinned => retest::pinned(outline),
             Self::Uses => retest::uses(outline),
+            Self::Bulk => values::of_bulk(outline, memory),
             Self::Values => values::moves(outline, memory),
             Self::Pairs => retest::pairs(outline),
             Self::EachNode => retest::each_node(outline, memory),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::memory::Memory;
 use super::moves::Move;
-use super::outline::Outline;
+use super::outline::{Mark, Outline};
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
 use crate::format::Grain;
@@ -29,9 +29,23 @@ struct Value<'a> {
 
 /// The moves of the longest value that has any.
 pub(super) fn moves(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
+    of_longest(outline, memory, |_| true)
+}
+
+/// The moves of a long text that is needed, and is most of the document.
+pub(super) fn of_bulk(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
+    let least = MOST_CHARACTERS.max(outline.document.size().solid / 2);
+    of_longest(outline, memory, |id| {
+        outline.document[id].inner.len() as usize > least && outline.mark(id) == Mark::Needed
+    })
+}
+
+fn of_longest(outline: &Outline<'_>, memory: &mut Memory, is_due: impl Fn(Id) -> bool) -> Vec<Move> {
     let document = outline.document;
-    let mut ids: Vec<Id> =
-        document.ids().filter(|&id| document[id].is(Flags::TEXTUAL) && document[id].kind != Kind::Space).collect();
+    let mut ids: Vec<Id> = document
+        .ids()
+        .filter(|&id| document[id].is(Flags::TEXTUAL) && document[id].kind != Kind::Space && is_due(id))
+        .collect();
     ids.sort_by_key(|&id| Reverse(document[id].inner.len()));
     for id in ids {
         let (source, node) = (document.source(id.file), &document[id]);
