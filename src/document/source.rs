@@ -83,7 +83,7 @@ impl Source {
                 tree.mentions.push(mention);
             }
         }
-        let solid = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
+        let solid = solid_bytes(&text);
         Self { file, text, tree, solid, kept, identity, origins, units: OnceLock::new() }
     }
 
@@ -146,4 +146,10 @@ impl Source {
             _ => found.removal != Removal::Never && found.gain() > 0 && !self.touches_kept(found.span),
         }
     }
+}
+
+/// Sums that fit a byte let the compiler count many bytes at a time.
+fn solid_bytes(text: &str) -> usize {
+    let count = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(!byte.is_ascii_whitespace())).sum::<u8>();
+    text.as_bytes().chunks(128).map(|chunk| usize::from(count(chunk))).sum()
 }

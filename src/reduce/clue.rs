@@ -45,7 +45,8 @@ fn place(document: &Document, message: &str) -> Option<(u32, Span)> {
     let (file, numbers) = match named.max_by_key(|&((_, length), _)| length) {
         Some(((end, _), file)) => (file, AFTER_NAME.captures(&message[end..]).or_else(|| IN_WORDS.captures(message))?),
         None => {
-            let numbers = IN_WORDS.captures(message)?;
+            // Most output has no such word, and building the pattern takes longer than a parse.
+            let numbers = message.to_ascii_lowercase().contains("line").then(|| IN_WORDS.captures(message))??;
             // Anything like a name before it is another file, such as the test's own script.
             let before = &message[..numbers.get_match().start()];
             (0, (!before.contains(['/', '.']) && !before.ends_with(": ")).then_some(numbers)?)

@@ -84,15 +84,16 @@ impl Tree {
 
     /// Where the name of an element, attribute or declaration stands.
     pub fn name(&self, id: NodeId, text: &str) -> Span {
-        let (span, source) = (self[id].span, &text[self[id].span.range()]);
-        let is_end = |c: char| c.is_ascii_whitespace() || matches!(c, '/' | '>' | '=' | '[');
+        let (span, source) = (self[id].span, &text.as_bytes()[self[id].span.range()]);
+        let is_end = |byte: u8| byte.is_ascii_whitespace() || matches!(byte, b'/' | b'>' | b'=' | b'[');
+        let word = |bytes: &[u8]| bytes.iter().take_while(|&&byte| !is_end(byte)).count();
         let rest = match self[id].kind {
-            Kind::Element => source.strip_prefix('<').unwrap_or(source),
-            Kind::Declaration => source.trim_start_matches(|c| !is_end(c)).trim_ascii_start(),
-            _ => source.trim_start_matches(is_end),
+            Kind::Element => source.strip_prefix(b"<").unwrap_or(source),
+            Kind::Declaration => source[word(source)..].trim_ascii_start(),
+            _ => &source[source.iter().take_while(|&&byte| is_end(byte)).count()..],
         };
         let start = span.end - rest.len() as u32;
-        Span::new(start, start + rest.bytes().position(|byte| is_end(byte.into())).unwrap_or(rest.len()) as u32)
+        Span::new(start, start + word(rest) as u32)
     }
 
     /// The first element at the top of the file.

@@ -9,7 +9,7 @@ use crate::tree::{Builder, Embedded, Flags, Kind, NodeId, Removal};
 const DEEPEST_FRAME: usize = 3;
 
 /// Gives the language of the element's content, if that is code.
-pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag, element: NodeId) -> Option<Language> {
+pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: NodeId) -> Option<Language> {
     let get = |name: &str| Some(&text[tag.attributes.iter().find(|attribute| attribute.name == name)?.value.clone()?]);
     let loads = page::loads_links(&tag.name, get("rel"));
     builder.mention_selectors(&tag.name, element);
@@ -18,7 +18,7 @@ pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag, element: NodeId)
         if let Some(range) = attribute.value.clone() {
             builder[node].inner = builder.span(range.clone());
             let content = Embedded::unescaped(text, range.clone(), escaped_character);
-            match attribute.name.as_str() {
+            match &*attribute.name {
                 "class" | "id" => builder.mention_selectors(&content.text, element),
                 name if loads && page::is_link(name) => {
                     builder[node].set(Flags::VITAL);
@@ -41,7 +41,7 @@ pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag, element: NodeId)
     page::classify(builder, element, &tag.name, get("type"), get("rel"))
 }
 
-fn add_code(builder: &mut Builder, attribute: &Attribute, content: &Embedded<'_>) -> bool {
+fn add_code(builder: &mut Builder, attribute: &Attribute<'_>, content: &Embedded<'_>) -> bool {
     match page::attribute_language(&attribute.name) {
         Some(language) => builder.embed(content, |builder, code| language.parse(builder, code)),
         None if attribute.name == "srcdoc" && builder.embedding_depth() < DEEPEST_FRAME => {

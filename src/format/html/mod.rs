@@ -5,6 +5,7 @@ pub(super) mod dom;
 mod nesting;
 mod scanner;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -23,8 +24,8 @@ const VOID: [&str; 13] =
     ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"];
 const RAW: [&str; 9] = ["script", "style", "title", "textarea", "xmp", "iframe", "noembed", "noframes", "noscript"];
 
-struct Open {
-    name: String,
+struct Open<'a> {
+    name: Cow<'a, str>,
     /// `None` below the deepest nesting.
     handle: Option<Handle>,
     language: Option<Language>,
@@ -34,9 +35,9 @@ struct Parser<'a, 'b> {
     builder: &'b mut Builder,
     text: &'a str,
     nesting: Nesting,
-    open: Vec<Open>,
+    open: Vec<Open<'a>>,
     /// How many elements of each name are open below the deepest nesting.
-    deep_names: FxHashMap<String, usize>,
+    deep_names: FxHashMap<Cow<'a, str>, usize>,
 }
 
 pub(super) fn parse(builder: &mut Builder, text: &str) {
@@ -54,7 +55,7 @@ pub(super) fn parse(builder: &mut Builder, text: &str) {
     }
 }
 
-impl Parser<'_, '_> {
+impl<'a> Parser<'a, '_> {
     fn close(&mut self, end_tag: Range<usize>) {
         if let Some(Open { name, handle: None, .. }) = self.open.pop() {
             self.deep_names.entry(name).and_modify(|count| *count -= 1);
@@ -111,7 +112,7 @@ impl Parser<'_, '_> {
 
     /// Gives the offset to go on from.
     fn markup(&mut self, start: usize) -> usize {
-        let (markup, end) = scanner::markup(self.text, start, self.nesting.is_foreign());
+        let (markup, end) = scanner::markup(self.text, start, || self.nesting.is_foreign());
         match markup {
             Markup::Tag(tag) if tag.is_end => self.end_tag(&tag, start..end),
             Markup::Tag(tag) => return self.start_tag(tag, start..end),
@@ -138,8 +139,8 @@ impl Parser<'_, '_> {
         end
     }
 
-    fn start_tag(&mut self, tag: Tag, range: Range<usize>) -> usize {
-        let name = tag.name.as_str();
+    fn start_tag(&mut self, tag: Tag<'a>, range: Range<usize>) -> usize {
+        let name = &*tag.name;
         let (handle, content, stays_open) = if self.open.len() < DEEPEST_NESTING {
             let (handle, content) = self.nesting.tag(&tag, self.text);
             let depth = self.still_open();
@@ -178,16 +179,15 @@ impl Parser<'_, '_> {
         end
     }
 
-    fn end_tag(&mut self, tag: &Tag, range: Range<usize>) {
+    fn end_tag(&mut self, tag: &Tag<'a>, range: Range<usize>) {
         let is_heading = |name: &str| matches!(name.as_bytes(), [b'h', b'1'..=b'6']);
-        let is_partner = |open: &Open| open.name == tag.name || (is_heading(&open.name) && is_heading(&tag.name));
+        let is_partner = |open: &Open<'_>| open.name == tag.name || (is_heading(&open.name) && is_heading(&tag.name));
         let depth = if self.deep_names.get(&tag.name).is_some_and(|&count| count > 0) {
             self.open.iter().rposition(is_partner).unwrap_or(self.open.len())
         } else {
             self.nesting.tag(tag, self.text);
             // These two close nothing for the tree builder, yet belong to their start tags.
-            let frame =
-                matches!(tag.name.as_str(), "body" | "html").then(|| self.open.iter().take(2).position(is_partner));
+            let frame = matches!(&*tag.name, "body" | "html").then(|| self.open.iter().take(2).position(is_partner));
             frame.flatten().unwrap_or_else(|| self.still_open())
         };
         match self.open[depth..].iter().position(is_partner) {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::ptr;
 use std::rc::Rc;
 
 use html5ever::tendril::StrTendril;
@@ -28,7 +29,8 @@ struct Sink {
     /// Stands for the document, and for every node that is no element.
     other: Handle,
     created: RefCell<Option<Handle>>,
-    asked: RefCell<Option<Handle>>,
+    /// The last element whose name was asked for. It is only ever compared.
+    asked: Cell<*const Element>,
 }
 
 impl TreeSink for Sink {
@@ -37,7 +39,7 @@ impl TreeSink for Sink {
     type ElemName<'a> = ExpandedName<'a>;
 
     fn elem_name<'a>(&'a self, target: &'a Handle) -> ExpandedName<'a> {
-        self.asked.replace(Some(target.clone()));
+        self.asked.set(Rc::as_ptr(target));
         target.name.expanded()
     }
 
@@ -86,17 +88,19 @@ impl TreeSink for Sink {
 /// Marks the stack of open elements, which is traced first and ends at the current node.
 struct Marker {
     reading: u64,
-    current: RefCell<Option<Handle>>,
+    /// Null once it has been passed.
+    current: Cell<*const Element>,
 }
 
 impl Tracer for Marker {
     type Handle = Handle;
 
     fn trace_handle(&self, handle: &Handle) {
-        let mut current = self.current.borrow_mut();
-        if current.is_some() {
+        if !self.current.get().is_null() {
             handle.seen.set(self.reading);
-            current.take_if(|current| Rc::ptr_eq(current, handle));
+        }
+        if self.current.get() == Rc::as_ptr(handle) {
+            self.current.set(ptr::null());
         }
     }
 }
@@ -120,7 +124,7 @@ pub(super) struct Nesting {
 impl Nesting {
     pub fn new() -> Self {
         let other = element(QualName::new(None, ns!(), "".into()), false);
-        let sink = Sink { other, created: RefCell::default(), asked: RefCell::default() };
+        let sink = Sink { other, created: RefCell::default(), asked: Cell::new(ptr::null()) };
         Self { builder: TreeBuilder::new(sink, Default::default()), reading: 1, last_read: 0 }
     }
 
@@ -143,16 +147,16 @@ impl Nesting {
     }
 
     /// Gives the element that a start tag made, unless the tag was ignored.
-    pub fn tag(&mut self, tag: &Tag, text: &str) -> (Option<Handle>, Content) {
+    pub fn tag(&mut self, tag: &Tag<'_>, text: &str) -> (Option<Handle>, Content) {
         let bears_on_nesting = |name: &str| matches!(name, "type" | "encoding" | "color" | "face" | "size");
         let attributes = tag.attributes.iter().filter(|a| bears_on_nesting(&a.name)).map(|attribute| Attribute {
-            name: QualName::new(None, ns!(), attribute.name.as_str().into()),
+            name: QualName::new(None, ns!(), (&*attribute.name).into()),
             value: attribute.value.clone().map_or("", |value| &text[value]).into(),
         });
         self.builder.sink.created.take();
         let content = self.send(Token::TagToken(tokenizer::Tag {
             kind: if tag.is_end { TagKind::EndTag } else { TagKind::StartTag },
-            name: tag.name.as_str().into(),
+            name: (&*tag.name).into(),
             self_closing: tag.is_self_closing,
             attrs: attributes.collect(),
             had_duplicate_attributes: false,
@@ -169,10 +173,10 @@ impl Nesting {
     pub fn is_open(&mut self, handle: &Handle) -> bool {
         if self.last_read != self.reading {
             // That question is answered by asking for the current node's name.
-            self.builder.sink.asked.take();
+            self.builder.sink.asked.set(ptr::null());
             self.is_foreign();
-            let current = self.builder.sink.asked.take();
-            if current.as_ref().is_some_and(|current| Rc::ptr_eq(current, handle)) {
+            let current = self.builder.sink.asked.get();
+            if current == Rc::as_ptr(handle) {
                 return true;
             }
             self.builder.trace_handles(&Marker { reading: self.reading, current: current.into() });

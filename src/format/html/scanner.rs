@@ -1,26 +1,27 @@
 //! Finds HTML's tags, comments and raw text by the rules of its tokenizer, with their ranges.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-pub(super) struct Attribute {
+pub(super) struct Attribute<'a> {
     /// From the white space before the name to the end of the value.
     pub range: Range<usize>,
     /// In lower case.
-    pub name: String,
+    pub name: Cow<'a, str>,
     pub value: Option<Range<usize>>,
     pub is_quoted: bool,
 }
 
-pub(super) struct Tag {
+pub(super) struct Tag<'a> {
     /// In lower case.
-    pub name: String,
+    pub name: Cow<'a, str>,
     pub is_end: bool,
     pub is_self_closing: bool,
-    pub attributes: Vec<Attribute>,
+    pub attributes: Vec<Attribute<'a>>,
 }
 
-pub(super) enum Markup {
-    Tag(Tag),
+pub(super) enum Markup<'a> {
+    Tag(Tag<'a>),
     Comment(Range<usize>),
     Cdata(Range<usize>),
     Doctype,
@@ -42,7 +43,7 @@ fn has_prefix(bytes: &[u8], prefix: &str) -> bool {
 }
 
 /// The markup that starts at `start`, and its end.
-pub(super) fn markup(text: &str, start: usize, is_foreign: bool) -> (Markup, usize) {
+pub(super) fn markup(text: &str, start: usize, is_foreign: impl Fn() -> bool) -> (Markup<'_>, usize) {
     let rest = &text.as_bytes()[start..];
     let through = |from: usize, end: &str| match text[from..].find(end) {
         Some(found) => (from..from + found, from + found + end.len()),
@@ -50,7 +51,7 @@ pub(super) fn markup(text: &str, start: usize, is_foreign: bool) -> (Markup, usi
     };
     match rest {
         [b'<', b'!', b'-', b'-', ..] => comment(text, start),
-        _ if is_foreign && rest.starts_with(b"<![CDATA[") => {
+        _ if rest.starts_with(b"<![CDATA[") && is_foreign() => {
             let (inner, end) = through(start + "<![CDATA[".len(), "]]>");
             (Markup::Cdata(inner), end)
         }
@@ -61,7 +62,7 @@ pub(super) fn markup(text: &str, start: usize, is_foreign: bool) -> (Markup, usi
     }
 }
 
-fn comment(text: &str, start: usize) -> (Markup, usize) {
+fn comment(text: &str, start: usize) -> (Markup<'_>, usize) {
     let (bytes, inner) = (text.as_bytes(), start + "<!--".len());
     for close in memchr::memchr_iter(b'>', &bytes[inner..]).map(|found| inner + found) {
         if bytes[..close].ends_with(b"--") {
@@ -73,32 +74,38 @@ fn comment(text: &str, start: usize) -> (Markup, usize) {
     (Markup::Comment(inner..text.len()), text.len())
 }
 
+fn until(bytes: &[u8], from: usize, stop: impl Fn(u8) -> bool) -> Option<usize> {
+    Some(from + bytes[from..].iter().position(|&byte| stop(byte))?)
+}
+
+fn in_lower_case(name: &str) -> Cow<'_, str> {
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) { name.to_ascii_lowercase().into() } else { name.into() }
+}
+
 /// `None` if the text ends within the tag.
-fn tag(text: &str, start: usize) -> Option<(Tag, usize)> {
+fn tag(text: &str, start: usize) -> Option<(Tag<'_>, usize)> {
     let bytes = text.as_bytes();
-    let until =
-        |from: usize, stop: &dyn Fn(u8) -> bool| Some(from + bytes[from..].iter().position(|&byte| stop(byte))?);
     let ends_name = |byte: u8| byte.is_ascii_whitespace() || byte == b'/' || byte == b'>';
     let is_end = bytes[start + 1] == b'/';
     let name_start = start + 1 + usize::from(is_end);
-    let mut at = until(name_start, &ends_name)?;
-    let (name, mut attributes) = (text[name_start..at].to_ascii_lowercase(), Vec::new());
+    let mut at = until(bytes, name_start, ends_name)?;
+    let (name, mut attributes) = (in_lower_case(&text[name_start..at]), Vec::new());
     loop {
-        let first = until(at, &|byte| !byte.is_ascii_whitespace() && byte != b'/')?;
+        let first = until(bytes, at, |byte| !byte.is_ascii_whitespace() && byte != b'/')?;
         if bytes[first] == b'>' {
             let is_self_closing = first > at && bytes[first - 1] == b'/';
             return Some((Tag { name, is_end, is_self_closing, attributes }, first + 1));
         }
-        let name_end = until(first + 1, &|byte| ends_name(byte) || byte == b'=')?;
-        let name = text[first..name_end].to_ascii_lowercase();
+        let name_end = until(bytes, first + 1, |byte| ends_name(byte) || byte == b'=')?;
+        let name = in_lower_case(&text[first..name_end]);
         let mut attribute = Attribute { range: at..name_end, name, value: None, is_quoted: false };
-        let equals = until(name_end, &|byte| !byte.is_ascii_whitespace())?;
+        let equals = until(bytes, name_end, |byte| !byte.is_ascii_whitespace())?;
         if bytes[equals] == b'=' {
-            let open = until(equals + 1, &|byte| !byte.is_ascii_whitespace())?;
+            let open = until(bytes, equals + 1, |byte| !byte.is_ascii_whitespace())?;
             attribute.is_quoted = matches!(bytes[open], b'"' | b'\'');
             let value = match attribute.is_quoted {
                 true => open + 1..open + 1 + memchr::memchr(bytes[open], &bytes[open + 1..])?,
-                false => open..until(open, &|byte| byte.is_ascii_whitespace() || byte == b'>')?,
+                false => open..until(bytes, open, |byte| byte.is_ascii_whitespace() || byte == b'>')?,
             };
             attribute.range.end = value.end + usize::from(attribute.is_quoted);
             attribute.value = Some(value);

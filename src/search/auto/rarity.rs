@@ -60,10 +60,10 @@ fn traits(source: &Source, node: NodeId, found: &mut impl FnMut(Key)) {
     let text = source.slice(tree[node].span);
     match kind {
         Kind::Element | Kind::Attribute | Kind::Namespace => {
-            let parent = tree[node].parent;
-            found(key_of((kind, source.name(node))));
+            let (name, parent) = (source.name(node), tree[node].parent);
+            found(key_of((kind, name)));
             if tree[parent].kind == Kind::Element {
-                found(key_of((kind, source.name(node), source.name(parent))));
+                found(key_of((kind, name, source.name(parent))));
             }
         }
         Kind::Reference | Kind::Opaque => found(key_of((kind, text))),
