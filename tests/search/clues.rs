@@ -84,7 +84,7 @@ fn a_column_finds_the_place_in_a_document_of_one_line() {
 #[test]
 fn a_blamed_template_stays_while_its_callers_go() {
     let template = |n: usize| {
-        let calls = if n % 7 == 0 { "<xsl:call-template name=\"t\"/>" } else { "" };
+        let calls = if n.is_multiple_of(7) { "<xsl:call-template name=\"t\"/>" } else { "" };
         format!("\n<xsl:template match=\"e{n}\">{calls}</xsl:template>")
     };
     let library = sheet("\n<xsl:template name=\"t\">\n<row n=\"700\"/>\n</xsl:template>");

@@ -114,9 +114,14 @@ fn what_a_document_does_only_once_is_searched_first() {
 fn a_text_that_is_most_of_the_case_is_cut_before_its_wrappers_are_tried() {
     let (open, close) = ("<a><b><c><d><e><f><g><h>", "</h></g></f></e></d></c></b></a>");
     let words: Vec<String> = (0..1000).map(|n| format!("w{n}.")).collect();
-    let reducer = Reducer::new(case("a.xml", format!("{open}{}{close}", words.join(" ")))).max_tests(12);
-    let (result, _) = run(reducer, holding(&[open, "w700."]));
-    assert!(result.len() < 500, "{result}");
+    let mut largest_unwrapped = 0;
+    let listen = |event: Event<'_>| match event {
+        Event::Tested(test) if test.step == "unwrapping" => largest_unwrapped = largest_unwrapped.max(test.case.size()),
+        _ => {}
+    };
+    let reducer = Reducer::new(case("a.xml", format!("{open}{}{close}", words.join(" ")))).on_event(listen);
+    run(reducer, holding(&[open, "w700."]));
+    assert!((1..500).contains(&largest_unwrapped), "{largest_unwrapped}");
 }
 
 #[test]
