@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -176,9 +176,10 @@ impl FileState {
         }
         remove(&self.path)?;
         let original = real.join(&self.name);
-        if let Ok(mut source) = fs::File::open(&original) {
+        if let Ok(source) = fs::File::open(&original) {
             let (metadata, mut copy) = (source.metadata()?, fs::File::create_new(&self.path)?);
-            io::copy(&mut source, &mut copy)?;
+            // A log that grows as fast as it is read has no end.
+            io::copy(&mut source.take(metadata.len()), &mut copy)?;
             copy.set_modified(metadata.modified()?.min(SystemTime::now() - BACKDATING))?;
             copy.set_permissions(Permissions::from_mode(metadata.mode() & 0o777))?;
         } else {
