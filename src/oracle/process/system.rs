@@ -10,16 +10,18 @@ const FEW_IDS: i32 = 256;
 
 /// The live processes or threads, younger than `leader`, whose environment holds `mark`. Empty without `/proc`.
 pub(super) fn marked_descendants(leader: Pid, mark: &str) -> Vec<Pid> {
-    let is_marked = |pid: &Pid| {
-        let environment = fs::read(format!("/proc/{}/environ", pid.as_raw_pid())).unwrap_or_default();
-        environment.split(|&byte| byte == 0).any(|entry| entry == mark.as_bytes())
-    };
+    let is_marked = |&pid: &Pid| has_mark(pid, mark);
     let (first, latest) = (leader.as_raw_pid(), latest_id());
     if (0..=FEW_IDS).contains(&(latest - first)) {
         let is_live = |&pid: &Pid| test_kill_process(pid).is_ok();
         return (first + 1..=latest).filter_map(Pid::from_raw).filter(is_live).filter(is_marked).collect();
     }
     younger_than(leader).into_iter().filter(is_marked).collect()
+}
+
+fn has_mark(pid: Pid, mark: &str) -> bool {
+    let environment = fs::read(format!("/proc/{}/environ", pid.as_raw_pid())).unwrap_or_default();
+    environment.split(|&byte| byte == 0).any(|entry| entry == mark.as_bytes())
 }
 
 fn latest_id() -> i32 {
@@ -53,8 +55,7 @@ pub(super) fn memory_of(leader: Pid, mark: &str) -> u64 {
         Some(resident.saturating_sub(shared) * rustix::param::page_size() as u64)
     };
     let Some(own) = private_bytes(leader) else { return memory_from_ps(leader) };
-    let marked = marked_descendants(leader, mark);
-    let is_member = |pid: &Pid| marked.contains(pid) || group_of(*pid) == Some(leader.as_raw_pid());
+    let is_member = |&pid: &Pid| group_of(pid) == Some(leader.as_raw_pid()) || has_mark(pid, mark);
     own + younger_than(leader).into_iter().filter(is_member).filter_map(private_bytes).sum::<u64>()
 }
 
