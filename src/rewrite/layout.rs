@@ -41,6 +41,26 @@ fn is_spread(source: &Source, id: NodeId) -> bool {
     can_spread && is_long && tree.content(id).next().is_some() && !tree.content(id).any(is_text)
 }
 
+/// Such as `else` or `catch`, with its body.
+fn is_clause(source: &Source, id: NodeId) -> bool {
+    let tree = &source.tree;
+    tree[id].kind == Kind::Part && tree.children(id).any(|it| matches!(tree[it].kind, Kind::Statement | Kind::Block))
+}
+
+/// Where a statement goes on after a line break between its parts, and the part that starts there, if one does.
+fn continued_lines(source: &Source, id: NodeId) -> Vec<(u32, Option<NodeId>)> {
+    let (mut lines, mut at) = (Vec::new(), source.tree[id].span.start);
+    for child in source.tree.children(id) {
+        let span = source.tree[child].span;
+        let gap = source.slice(Span::new(at.min(span.start), span.start));
+        for (offset, _) in gap.match_indices('\n') {
+            lines.push((at + offset as u32, gap[offset..].trim_ascii().is_empty().then_some(child)));
+        }
+        at = span.end;
+    }
+    lines
+}
+
 fn breaks(source: &Source, file: u32) -> Vec<Op> {
     let (tree, text) = (&source.tree, source.text.as_str());
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
@@ -55,6 +75,13 @@ fn breaks(source: &Source, file: u32) -> Vec<Op> {
             let is_inline = tree[child].kind.is_attribute() || (node.kind == Kind::Element && spread.is_none());
             indents[child as usize] = if is_inline { None } else { inner.or(indent) };
             wanted.extend(inner.filter(|_| !is_inline).map(|inner| (tree[child].span.start, inner)));
+        }
+        if let Some(indent) = indent.filter(|_| node.kind == Kind::Statement || is_clause(source, id)) {
+            for (at, child) in continued_lines(source, id) {
+                let body = child.filter(|&child| tree[child].kind != Kind::Block && !is_clause(source, child));
+                body.into_iter().for_each(|body| indents[body as usize] = Some(indent + 1));
+                wanted.push((at, indent + usize::from(body.is_some())));
+            }
         }
         wanted.extend(spread.filter(|_| node.inner.end < node.span.end).map(|indent| (node.inner.end, indent)));
     }

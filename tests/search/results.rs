@@ -192,6 +192,17 @@ fn the_layout_is_kept_only_if_the_test_agrees() {
 }
 
 #[test]
+fn a_statement_that_goes_on_over_lines_is_indented() {
+    let input = "<script>if (first)\n\t\twhile (second)\n\t\t\tthird();\n\telse\n\t\tfourth();</script>";
+    let is_whole = |text: &str| text.split_whitespace().eq(input.split_whitespace());
+    let is_script = |text: &str| is_whole(&text.replace("<script>\n  ", "<script>").replace("\n</", "</"));
+    assert_eq!(
+        run(Reducer::new(case("a.html", input)).pretty(true), is_script).0,
+        "<script>\n  if (first)\n    while (second)\n      third();\n  else\n    fourth();\n</script>\n"
+    );
+}
+
+#[test]
 fn the_surviving_ranges_are_those_of_the_input() {
     let input = "<r><a/><b>x needle</b></r>";
     let result = Reducer::new(case("a.xml", input)).run(&|case: &Case| text(case).contains("needle</b>")).unwrap();
