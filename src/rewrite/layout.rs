@@ -5,7 +5,7 @@ use crate::Format;
 use crate::document::{Care, Document, Source};
 use crate::edit::{Op, Piece};
 use crate::format::is_same_page;
-use crate::tree::{Kind, NodeId, Span};
+use crate::tree::{Flags, Kind, NodeId, Span};
 
 /// What is shorter than this stays on one line.
 const LONGEST_LINE: u32 = 60;
@@ -47,14 +47,20 @@ fn is_clause(source: &Source, id: NodeId) -> bool {
     tree[id].kind == Kind::Part && tree.children(id).any(|it| matches!(tree[it].kind, Kind::Statement | Kind::Block))
 }
 
-/// Where a statement goes on after a line break between its parts, and the part that starts there, if one does.
+/// Where code goes on after a line break between its parts, and the part that starts there, if one does.
 fn continued_lines(source: &Source, id: NodeId) -> Vec<(u32, Option<NodeId>)> {
-    let (mut lines, mut at) = (Vec::new(), source.tree[id].span.start);
-    for child in source.tree.children(id) {
-        let span = source.tree[child].span;
+    let (tree, node) = (&source.tree, &source.tree[id]);
+    // A line break in a token is part of its value.
+    let is_token = node.is(Flags::TEXTUAL) || tree.is_leaf(id) && node.kind != Kind::Block;
+    if is_token || !node.kind.is_code() {
+        return Vec::new();
+    }
+    let (mut lines, mut at) = (Vec::new(), node.span.start);
+    for child in tree.children(id).map(Some).chain([None]) {
+        let span = child.map_or(Span::at(node.span.end), |child| tree[child].span);
         let gap = source.slice(Span::new(at.min(span.start), span.start));
         for (offset, _) in gap.match_indices('\n') {
-            lines.push((at + offset as u32, gap[offset..].trim_ascii().is_empty().then_some(child)));
+            lines.push((at + offset as u32, child.filter(|_| gap[offset..].trim_ascii().is_empty())));
         }
         at = span.end;
     }
@@ -76,7 +82,7 @@ fn breaks(source: &Source, file: u32) -> Vec<Op> {
             indents[child as usize] = if is_inline { None } else { inner.or(indent) };
             wanted.extend(inner.filter(|_| !is_inline).map(|inner| (tree[child].span.start, inner)));
         }
-        if let Some(indent) = indent.filter(|_| node.kind == Kind::Statement || is_clause(source, id)) {
+        if let Some(indent) = indent.filter(|_| spread.is_none()) {
             for (at, child) in continued_lines(source, id) {
                 let body = child.filter(|&child| tree[child].kind != Kind::Block && !is_clause(source, child));
                 body.into_iter().for_each(|body| indents[body as usize] = Some(indent + 1));

@@ -203,6 +203,14 @@ fn a_statement_that_goes_on_over_lines_is_indented() {
 }
 
 #[test]
+fn the_layout_leaves_line_breaks_in_strings_alone() {
+    let input = "<script>first(`a\n b${c}\n d`, 'e\\\n f');second()</script>";
+    let is_whole = |text: &str| text.replace([' ', '\n'], "") == input.replace([' ', '\n'], "");
+    let reducer = Reducer::new(case("a.html", input)).skip(Pass::Values).pretty(true);
+    assert_eq!(run(reducer, is_whole).0, "<script>\n  first(`a\n b${c}\n d`, 'e\\\n f');\n  second()\n</script>\n");
+}
+
+#[test]
 fn the_surviving_ranges_are_those_of_the_input() {
     let input = "<r><a/><b>x needle</b></r>";
     let result = Reducer::new(case("a.xml", input)).run(&|case: &Case| text(case).contains("needle</b>")).unwrap();
