@@ -1,11 +1,11 @@
 //! Runs and result sizes on generated problems, beside the floor and beside Perses.
 //!
-//! `cargo bench --bench generated [-- FIRST_SEED]`
+//! `cargo bench --bench generated [-- FIRST_SEED]`, or `-- FAMILY SEED` for each run on one problem.
 
 mod problems;
 
 use problems::{Family, Problem, solid};
-use xmlmin::Algorithm;
+use xmlmin::{Algorithm, Case, Event, Reducer};
 
 const SEEDS: u64 = 100;
 /// Perses is slow on the larger documents, so it gets the first seeds only.
@@ -36,8 +36,24 @@ fn print(name: &str, rows: &[&Row]) {
     );
 }
 
+fn trace(problem: &Problem) {
+    let show = |event: Event<'_>| {
+        if let Event::Tested(test) = event {
+            let (run, bytes, outcome) = (test.tally.total(), test.case.size(), test.verdict.outcome);
+            println!("{run:3} {bytes:6} {outcome:?}: {}", test.edit);
+        }
+    };
+    let result = Reducer::new(problem.case()).on_event(show).run(&|case: &Case| problem.fails(case.main().bytes()));
+    println!("{}", String::from_utf8_lossy(result.expect("the input fails").case.main().bytes()));
+    println!("Smallest: {}\nFloor: {:.0}", problem.smallest, problem.floor);
+}
+
 fn main() {
     let first = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(0);
+    let is_named = |family: &Family| std::env::args().any(|name| name.eq_ignore_ascii_case(&format!("{family:?}")));
+    if let Some(family) = Family::ALL.into_iter().find(is_named) {
+        return trace(&Problem::new(family, first));
+    }
     println!("| Family | Runs | Runs / floor | Smallest found | Perses's runs / ours | Perses's size / ours |");
     println!("|---|--:|--:|--:|--:|--:|");
     let mut all = Vec::new();

@@ -1,5 +1,6 @@
 //! Generated problems: a document, a test that runs in the process, and the known smallest answer.
 
+mod fuzzed;
 mod tree;
 
 use fastrand::Rng;
@@ -30,10 +31,12 @@ pub enum Family {
     Query,
     /// A long list of like records, three levels deep, in which three values matter.
     Table,
+    /// A fuzzer's data with namespaces, and a query on one to four elements.
+    Fuzzed,
 }
 
 impl Family {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Scattered,
         Self::Chain,
         Self::Order,
@@ -42,13 +45,14 @@ impl Family {
         Self::Records,
         Self::Query,
         Self::Table,
+        Self::Fuzzed,
         Self::Definitions,
         Self::Masked,
     ];
 
     /// Whether every document between a failing one and the input fails too.
     pub fn is_monotone(self) -> bool {
-        !matches!(self, Self::Definitions | Self::Masked)
+        !matches!(self, Self::Fuzzed | Self::Definitions | Self::Masked)
     }
 }
 
@@ -79,6 +83,11 @@ impl Problem {
     pub fn new(family: Family, seed: u64) -> Self {
         let rng = &mut Rng::with_seed(seed * 7 + family as u64);
         let shape = match family {
+            Family::Fuzzed => {
+                let tree = fuzzed::document(rng);
+                let (test, answer) = fuzzed::plant(&tree, rng);
+                return Self::of(&tree, &answer, test);
+            }
             Family::Data => {
                 Shape { elements: rng.usize(30..70), depth: 0.3, width: 1, most_attributes: 5, most_words: 1 }
             }
@@ -96,9 +105,13 @@ impl Problem {
         let tree = if family == Family::Table { Tree::table(rng) } else { Tree::random(rng, shape) };
         let mut planter = Planter { tree, rng, planted: 0 };
         let test = planter.plant(family);
-        let ((smallest, kept), nodes) = (planter.tree.smallest(), planter.tree.nodes());
+        Self::of(&planter.tree, &planter.tree, test)
+    }
+
+    fn of(input: &Tree, marked: &Tree, test: Test) -> Self {
+        let ((smallest, kept), nodes) = (marked.smallest(), input.nodes());
         let floor = kept as f64 + (0..kept).map(|at| ((nodes - at) as f64 / (at + 1) as f64).log2()).sum::<f64>();
-        Self { input: planter.tree.write(0, 0), smallest, floor, test }
+        Self { input: input.write(0, 0), smallest, floor, test }
     }
 
     pub fn fails(&self, bytes: &[u8]) -> bool {
@@ -201,6 +214,7 @@ impl Planter<'_> {
             Family::Data => self.data(),
             Family::Records | Family::Table => self.records(),
             Family::Query => self.query(),
+            Family::Fuzzed => unreachable!("it plants its own test"),
             Family::Definitions => {
                 for number in 0..self.rng.usize(3..8) {
                     self.leaf(count, "define", Some(number), number == 0);
