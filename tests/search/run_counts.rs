@@ -19,7 +19,7 @@ fn generated_problems_take_their_known_runs() {
         };
         (0..5).map(solve).sum::<usize>()
     };
-    assert_eq!(Family::ALL.map(total), [202, 151, 186, 202, 185, 191, 223, 200, 224, 105]);
+    assert_eq!(Family::ALL.map(total), [202, 151, 186, 202, 185, 191, 223, 200, 152, 224, 105]);
 }
 
 #[test]
@@ -129,4 +129,16 @@ fn a_long_value_that_is_not_needed_costs_no_more_than_a_short_one() {
     let runs =
         |value: String| run(Reducer::new(case("a.xml", format!("<a data='{value}' x='1'/>"))), holding(&["x='1'"])).1;
     assert_eq!(runs("word ".repeat(2000)), runs("word".to_owned()));
+}
+
+#[test]
+fn a_long_value_that_is_needed_whole_costs_few_runs_more_than_a_short_one() {
+    let runs = |length: usize| {
+        let value: String = ('a'..='z').cycle().take(length).collect();
+        let needed = format!("x='{value}'");
+        let (result, runs) = run(Reducer::new(case("a.xml", format!("<a {needed} y='1'/>"))), holding(&[&needed]));
+        assert_eq!(result, format!("<a {needed}/>"));
+        runs
+    };
+    assert_eq!([4, 20, 40, 60].map(runs), [8, 9, 10, 10]);
 }

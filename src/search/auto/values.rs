@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::memory::Memory;
 use super::moves::Move;
 use super::outline::{Mark, Outline};
@@ -15,7 +17,7 @@ use crate::tree::{Coupling, Flags, Kind, Removal, Span};
 const MOST_CHARACTERS: usize = 256;
 
 /// In bytes. A longer value is hardly one of a fixed set.
-const LONGEST_KEYWORD: usize = 12;
+const LONGEST_KEYWORD: usize = 32;
 
 struct Value<'a> {
     id: Id,
@@ -160,7 +162,7 @@ impl Value<'_> {
         let (text, units) = (self.text(), grain.split(self.text()));
         let inner = units.get(1..units.len() - 1).unwrap_or_default();
         let is_worthy = |unit: &&Range<usize>| self.is_thorough || !text[(*unit).clone()].trim_ascii().is_empty();
-        let (open, failed): (Vec<_>, Vec<_>) =
+        let (mut open, failed): (Vec<_>, Vec<_>) =
             inner.iter().filter(is_worthy).partition(|unit| memory.is_open(self.key(grain, unit)));
         let class = key_of((self.key, grain));
         let removed = (memory.first_size(class, text.len() as f32) as usize).saturating_sub(text.len());
@@ -175,12 +177,15 @@ impl Value<'_> {
         // What is left of a string in code is short already, and its inside is costly to search.
         let tries =
             if self.source.tree[self.id.node].kind == Kind::Expression && bytes < 64 { 0 } else { tries + removed / 2 };
-        let is_pending = open.iter().any(|unit| memory.suspicion(self.key(grain, unit)).is_some());
-        if failed.len() >= tries + usize::from(tries > 0 && removed > 0) && !self.is_thorough && !is_pending {
-            return Vec::new();
+        let group_of = |unit: &Range<usize>| Some(memory.suspicion(self.key(grain, unit))?.0);
+        // Each suspect group holds a needed unit, so it is a failed try already.
+        let groups: FxHashSet<usize> = open.iter().filter_map(|unit| group_of(unit)).collect();
+        if failed.len() + groups.len() >= tries + usize::from(tries > 0 && removed > 0) && !self.is_thorough {
+            open.retain(|unit| group_of(unit).is_some());
         }
         // One unit alone comes first: if it can go, most can.
-        let is_probe = removed == 0 && open.len() < 16;
+        let is_probe =
+            removed == 0 && groups.is_empty() && open.len() < if grain == Grain::Character { 64 } else { 16 };
         let risk = if is_probe { 0.8 } else { (failed.len() as f32 + 0.7) / open.len() as f32 };
         let mut moves: Vec<Move> =
             open.into_iter().map(|unit| self.cut(grain, unit, class, risk.min(0.8)).solo(is_probe)).collect();
