@@ -7,7 +7,7 @@ use super::origins::{Origin, Origins};
 use super::references::Units;
 use crate::File;
 use crate::format::{self, Codec};
-use crate::tree::{Definition, Kind, Mention, NodeId, Removal, Space, Span, Symbol, Tree};
+use crate::tree::{Definition, Kind, Link, Mention, NodeId, Removal, Space, Span, Symbol, Tree};
 
 /// What stays the same through every edit of a file.
 #[derive(Debug)]
@@ -77,7 +77,7 @@ impl Source {
         let mut tree = file.format().parse(&text, u64::from(identity.number) << 32, identity.flatten);
         let named = |path: &std::path::Path| Symbol::global(Space::File, &path.to_string_lossy());
         tree.definitions.push(Definition { symbol: named(file.path()), node: 0, rooted: file.is_required() });
-        for (node, url) in &tree.links {
+        for Link { node, url, .. } in &tree.links {
             if let Some(path) = format::resolve(file.path(), url).filter(|path| path != file.path()) {
                 let mention = Mention { symbol: named(&path), node: *node, label: tree[*node].span };
                 tree.mentions.push(mention);

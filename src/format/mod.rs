@@ -81,7 +81,7 @@ impl Format {
 #[cfg(feature = "cli")]
 pub(crate) fn links(file: &File) -> Vec<std::path::PathBuf> {
     let tree = file.format().parse(&decoded(file), 0, true);
-    tree.links.iter().filter_map(|(_, link)| url::local_path(link)).collect()
+    tree.links.iter().filter_map(|link| url::local_path(&link.url)).collect()
 }
 
 /// The file's content as text, decoded from its own encoding, for people to read.

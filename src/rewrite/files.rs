@@ -5,17 +5,17 @@ use crate::Format;
 use crate::document::{Document, Source};
 use crate::edit::{Id, Op, Piece};
 use crate::format;
-use crate::tree::{Flags, Kind, NodeId, Space, Span};
+use crate::tree::{Flags, Kind, Link, NodeId, Space, Span};
 
 /// Only files that link to no other file, so that no link has to change its base.
 pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
     let mut links = Vec::new();
     for (file, source) in document.sources() {
-        for (node, url) in &source.tree.links {
-            let path = format::resolve(source.file.path(), url);
+        for link in &source.tree.links {
+            let path = format::resolve(source.file.path(), &link.url);
             let target =
                 document.sources().find(|(other, it)| *other != file && Some(it.file.path()) == path.as_deref());
-            links.extend(target.map(|(target, _)| (Id { file, node: *node }, url.as_str(), target)));
+            links.extend(target.map(|(target, _)| (Id { file, node: link.node }, link, target)));
         }
     }
     let mut rewrites = Vec::new();
@@ -31,7 +31,7 @@ pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
     rewrites
 }
 
-fn inline(document: &Document, link: Id, url: &str, target: u32) -> Option<Vec<Op>> {
+fn inline(document: &Document, link: Id, written: &Link, target: u32) -> Option<Vec<Op>> {
     let (host, guest, node) = (document.source(link.file), document.source(target), &document[link]);
     let whole = Piece::Copy(target, guest.tree[0].span);
     let instead =
@@ -77,8 +77,13 @@ fn inline(document: &Document, link: Id, url: &str, target: u32) -> Option<Vec<O
             Some(vec![replace(link.file, span, vec![Piece::Text(format!(" srcdoc=\"{page}\""))])])
         }
         (Kind::Element | Kind::Statement, _) => {
-            let start = node.span.start as usize + document.text(link).find(url)?;
-            Some(vec![replace(link.file, (start..start + url.len()).into(), vec![Piece::Text(data_url(guest)?)])])
+            let mut span = written.span?;
+            // A fragment picks a part of the file, such as a filter or a view, so it stays.
+            let fragment = written.url.find('#').map_or("", |at| &written.url[at..]);
+            if host.slice(span).ends_with(fragment) {
+                span.end -= fragment.len() as u32;
+            }
+            Some(vec![replace(link.file, span, vec![Piece::Text(data_url(guest)?)])])
         }
         _ => None,
     }

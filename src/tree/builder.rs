@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut, Range};
 
-use super::{Coupling, Definition, Faults, Flags, Kind, Mention, Node, NodeId, Removal, Space, Span, Symbol, Tree};
+use super::{
+    Coupling, Definition, Faults, Flags, Kind, Link, Mention, Node, NodeId, Removal, Space, Span, Symbol, Tree,
+};
 
 /// A piece of text with its escapes decoded, and the way back to where each byte stood.
 pub(crate) struct Embedded<'a> {
@@ -213,7 +215,12 @@ impl Builder {
     }
 
     pub fn link(&mut self, node: NodeId, url: &str) {
-        self.tree.links.push((node, url.to_owned()));
+        self.tree.links.push(Link { node, url: url.to_owned(), span: None });
+    }
+
+    /// A link that a browser loads.
+    pub fn resource(&mut self, node: NodeId, url: &str, range: Range<usize>) {
+        self.tree.links.push(Link { node, url: url.to_owned(), span: Some(self.span(range)) });
     }
 
     pub fn faults(&mut self) -> &mut Faults {

@@ -35,14 +35,22 @@ pub(crate) enum Coupling {
     Tight,
 }
 
+/// The URL of another file.
+#[derive(Debug)]
+pub(crate) struct Link {
+    pub node: NodeId,
+    pub url: String,
+    /// Where it is written, if a data URL could stand there.
+    pub span: Option<Span>,
+}
+
 /// The nodes of one file, and the names that they define and mention.
 #[derive(Debug)]
 pub(crate) struct Tree {
     nodes: Vec<Node>,
     pub definitions: Vec<Definition>,
     pub mentions: Vec<Mention>,
-    /// Relative URLs of other files, with the node that holds each.
-    pub links: Vec<(NodeId, String)>,
+    pub links: Vec<Link>,
     pub faults: Faults,
     pub coupling: Coupling,
     /// How deep the nodes nest.

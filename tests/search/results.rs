@@ -119,6 +119,28 @@ fn a_file_that_one_rule_names_in_two_ways_is_inlined_in_both() {
 }
 
 #[test]
+fn a_data_url_takes_the_place_of_the_link_and_of_nothing_that_looks_like_it() {
+    const DATA: &str = "data:image/png;base64,eA==";
+    for (main, template, file, url) in [
+        ("a.html", "<img alt=b.png src=@>", "b.png", "b.png"),
+        ("a.html", "<img src='@'>", "b&c.png", "b&amp;c.png"),
+        ("a.html", "<p style='a:url(&quot;@&quot;)'>", "b.png", "b.png"),
+        ("a.css", "*{a:url(@),url( '@' )}", "b.png", "b.png"),
+        ("a.css", "*{a:url(ab.png),url(@)}", "b.png", "b.png"),
+        ("a.css", "*{a:url(@#part)}", "b.png", "b.png"),
+        ("a.svg", "<image xmlns='http://www.w3.org/2000/svg' id='b.png' href='@'/>", "b.png", "b.png"),
+    ] {
+        let (linked, inlined) = (template.replace('@', url), template.replace('@', DATA));
+        let input = case(main, &linked).with(File::new(file, "x"));
+        let fails = |case: &Case| match case.files() {
+            [_, other] => text(case) == linked && other.bytes() == b"x",
+            _ => text(case) == inlined,
+        };
+        assert_eq!(text(&Reducer::new(input).run(&fails).unwrap().case), inlined);
+    }
+}
+
+#[test]
 fn a_library_waits_until_its_caller_is_reduced() {
     let library: String =
         (0..400).map(|n| format!("lib.f{n} = function (a) {{ return a + {n} * 12345 }};\n")).collect();

@@ -112,10 +112,13 @@ fn declaration(builder: &mut Builder, text: &str, head: Range<usize>, whole: Ran
     let start = if is_import { head.start + "@import".len() } else { head.end.min(find(body, head.start, b":") + 1) };
     let important = find(body, start, b"!");
     let values = split(text, start..important, b" \t\r\n,");
-    for value in values.iter().map(|value| &text[value.clone()]) {
+    for range in &values {
+        let value = &text[range.clone()];
         let url = value.strip_prefix("url(").and_then(|url| url.strip_suffix(')'));
         if let Some(url) = url.or((is_import && value.starts_with(['"', '\''])).then_some(value)) {
-            builder.link(node, url.trim().trim_matches(['"', '\'']));
+            let url = url.trim().trim_matches(['"', '\'']);
+            let start = range.start + (url.as_ptr().addr() - value.as_ptr().addr());
+            builder.resource(node, url, start..start + url.len());
         }
     }
     list(builder, values, Removal::Never);

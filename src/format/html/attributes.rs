@@ -22,7 +22,7 @@ pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: Nod
                 "class" | "id" => builder.mention_selectors(&content.text, element),
                 name if loads && page::is_link(name) => {
                     builder[node].set(Flags::VITAL);
-                    builder.link(element, &content.text);
+                    builder.resource(element, &content.text, range.clone());
                 }
                 _ => {}
             }

@@ -106,7 +106,9 @@ impl<'a> Vocabulary<'a> {
         }
         match (role, name) {
             (Role::Include, "href") | (Role::Component(_), "schemaLocation") => builder.link(element, value),
-            (Role::Loader | Role::Code(_), _) if page::is_link(name) => builder.link(element, value),
+            (Role::Loader | Role::Code(_), _) if page::is_link(name) => {
+                builder.resource(element, value, attribute.value_range.clone())
+            }
             (Role::Page | Role::Loader, _) => {
                 let Some(language) = page::attribute_language(name) else { return false };
                 let code = Embedded::unescaped(text, attribute.value_range.clone(), escaped_character);

@@ -82,7 +82,8 @@ pub(super) fn categories(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move
     // What is imported can refer back to the document, in ways that are hidden from the search.
     let is_import = |id: Id| {
         let tree = &document.source(id.file).tree;
-        let is_link = tree[id.node].kind == Kind::Element && tree.links.iter().take(64).any(|link| link.0 == id.node);
+        let is_link =
+            tree[id.node].kind == Kind::Element && tree.links.iter().take(64).any(|link| link.node == id.node);
         is_link && tree.definitions.iter().any(|it| it.node == id.node && it.symbol.space == Space::Component)
     };
     let imports = category(outline, memory, "remove all imports", 0.0, is_import);
