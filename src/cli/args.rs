@@ -111,7 +111,7 @@ pub(super) struct FileArgs {
 pub(super) struct ConditionArgs {
     /// The run exits with this code
     ///
-    /// Of several --exit-code, --signal and --hang, any one will do.
+    /// Of several --exit-code, --signal, --any-crash and --hang, any one will do.
     #[arg(long, value_name = "N", hide_short_help = true)]
     pub exit_code: Vec<u8>,
 
@@ -120,6 +120,10 @@ pub(super) struct ConditionArgs {
     /// A shell's exit code of 128 plus the signal's number counts too.
     #[arg(long, value_name = "NAME", value_parser = signal::parse, hide_short_help = true)]
     pub signal: Vec<i32>,
+
+    /// The run crashes in any way: a fatal signal, an assertion, a panic or a sanitizer's report
+    #[arg(long, hide_short_help = true)]
+    pub any_crash: bool,
 
     /// The failure prints this
     ///
@@ -144,8 +148,10 @@ impl ConditionArgs {
             exit_codes: self.exit_code.iter().copied().map(i32::from).collect(),
             signals: self.signal.clone(),
             hang: self.hang,
+            any_crash: self.any_crash,
             matches: self.matches.clone(),
             no_matches: self.no_match.clone(),
+            may_keep_memory_use: false,
         }
     }
 }

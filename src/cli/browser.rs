@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{ArgGroup, ValueHint};
 use regex::bytes::Regex;
 
-use super::values;
+use super::{identity, values};
 use crate::oracle::browser::{Browser, PageOptions};
 
 /// Chromium refuses more.
@@ -55,6 +55,22 @@ pub(super) struct BrowserArgs {
 }
 
 impl BrowserArgs {
+    /// What these flags add to the identity of a test in saved state. The spelling must never change.
+    pub fn identity(&self) -> Option<String> {
+        let pattern = |pattern: &Regex| format!("Regex({})", identity::text(pattern.as_str()));
+        let fields = [
+            ("browser", identity::optional(Some(identity::variant(self.browser?)))),
+            ("browser_path", identity::path(self.browser_path.as_deref())),
+            ("browser_arg", identity::list(self.browser_arg.iter().map(|argument| identity::text(argument)))),
+            ("headed", self.headed.to_string()),
+            ("console", identity::list(self.console.iter().map(pattern))),
+            ("when", identity::optional(self.when.as_deref().map(identity::text))),
+            ("viewport", identity::optional(self.viewport.map(|sides| identity::list(sides.iter().map(u32::to_string))))),
+            ("wait", identity::optional(self.wait.map(identity::duration))),
+        ];
+        Some(format!("BrowserArgs {{ {} }}", fields.map(|(name, value)| format!("{name}: {value}")).join(", ")))
+    }
+
     pub fn to_options(&self, has_other_conditions: bool) -> PageOptions {
         PageOptions {
             arguments: self.browser_arg.clone(),

@@ -8,6 +8,7 @@ use super::engines;
 use super::failure::Failure;
 use crate::oracle::backend::{Backend, Notes};
 use crate::oracle::command::{CommandBackend, CommandOptions, Launcher};
+use crate::oracle::judge::Conditions;
 use crate::oracle::process;
 use crate::oracle::workspace::Site;
 
@@ -36,6 +37,11 @@ pub(super) fn backend(args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn
 /// What tells this test from another, besides the command and the conditions. Saved state holds it.
 pub(super) fn identity(args: &Args) -> String {
     format!("stdin={}{}", args.running.stdin, args.engines.identity())
+}
+
+/// The failure as the user states it.
+pub(super) fn conditions(args: &Args) -> Conditions {
+    Conditions { may_keep_memory_use: args.running.memory_limit.is_some(), ..args.conditions.to_conditions() }
 }
 
 /// One, unless asked: a command may use a fixed port or profile.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, ValueEnum, ValueHint};
 
 use super::args::Args;
-use super::choose;
+use super::{choose, identity};
 use super::failure::Failure;
 use super::inputs::located;
 use crate::oracle::against::{Against, Reference};
@@ -57,12 +57,21 @@ pub(super) struct EngineArgs {
 
 impl EngineArgs {
     /// What these flags add to the identity of a test in saved state.
+    ///
+    /// Saved state holds a digest of this text, so its spelling must never change. A new flag adds
+    /// to its end, and only where the flag is given.
     pub fn identity(&self) -> String {
-        let Self { xslt, xslt_path, against, against_path, .. } = self;
         let source = self.source.as_deref().and_then(|path| located(path).ok());
-        let identity = format!("{xslt:?} {xslt_path:?} {source:?} {against:?} {against_path:?}");
+        let fields = [
+            identity::optional(self.xslt.map(identity::variant)),
+            identity::path(self.xslt_path.as_deref()),
+            identity::path(source.as_deref()),
+            identity::optional(self.against.as_deref().map(identity::text)),
+            identity::path(self.against_path.as_deref()),
+        ];
+        let identity = fields.join(" ");
         #[cfg(feature = "browser")]
-        let identity = self.browser.browser.map_or(identity.clone(), |_| format!("{identity} {:?}", self.browser));
+        let identity = self.browser.identity().map_or(identity.clone(), |browser| format!("{identity} {browser}"));
         identity
     }
 }

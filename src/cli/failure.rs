@@ -60,13 +60,20 @@ impl Failure {
     pub fn of_search(error: Error, inputs: &Inputs, judge: &Judge, output: Option<&Path>) -> Self {
         let name = inputs.shown(&inputs.site.root.join(inputs.case.main().path()));
         let message = error.to_string();
+        let stdin_hint =
+            if judge.backend().may_be_script() { "\nIf the program reads only standard input, add --stdin." } else { "" };
         match error {
+            // The first run was still going when the time was up.
+            Error::NotReproduced { .. } if judge.last_exit().is_none() => Self::new(
+                Status::NotReproduced,
+                format!("the run on {} did not end within --max-time. If that is the failure, add --hang", name.display()),
+            ),
             Error::NotReproduced { output } => {
                 let wanted =
                     judge.kept().map_or_else(|| "a failure".to_owned(), |kept| format!("the failure ({kept})"));
                 let runs = counted(judge.tally().total(), "run");
                 let message = format!("{} did not show {wanted} in {runs}", name.display());
-                Self { status: Status::NotReproduced, message, details: last_run(inputs, judge, &output) }
+                Self { status: Status::NotReproduced, message, details: last_run(inputs, judge, &output) + stdin_hint }
             }
             Error::AcceptsAnything { output } => {
                 let empty = if inputs.case.main().format() == Format::Xslt { "stylesheet" } else { "document" };
@@ -75,7 +82,7 @@ impl Failure {
                     name.display()
                 );
                 let advice = "Say what the failure prints with --match REGEX. A script must exit 0 only if it shows.";
-                let details = format!("{}\n{advice}", last_run(inputs, judge, &output));
+                let details = format!("{}\n{advice}{stdin_hint}", last_run(inputs, judge, &output));
                 Self { status: Status::AcceptsAnything, message, details }
             }
             Error::Cancelled => Self::new(Status::Interrupted, "interrupted before the input was seen to fail"),

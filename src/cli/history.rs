@@ -17,6 +17,8 @@ pub(super) struct History {
     pub tally: Tally,
     /// Verdicts that came from saved state.
     pub replayed: usize,
+    /// The input is known to fail, and an empty document not to.
+    pub is_searching: bool,
     /// A moving average.
     pub run_time: Option<Duration>,
     current_step: usize,
@@ -43,6 +45,7 @@ impl History {
             steps: Vec::new(),
             tally: Tally::default(),
             replayed: 0,
+            is_searching: false,
             run_time: None,
             current_step: 0,
             steps_by_size: HashMap::new(),

@@ -9,6 +9,7 @@ mod display;
 mod engines;
 mod failure;
 mod history;
+mod identity;
 mod inputs;
 mod json;
 mod output;

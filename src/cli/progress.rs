@@ -53,6 +53,7 @@ impl Progress<'_> {
         self.read_notes();
         match event {
             Event::Reproduced => {
+                self.history.is_searching = true;
                 for (signature, case) in self.early_crashes.take().unwrap_or_default() {
                     self.save_crash(signature, &case);
                 }

@@ -96,6 +96,10 @@ fn lock(path: &Path, may_create: bool) -> Result<Option<fs::File>, Failure> {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound && !may_create => return Ok(None),
         opened => opened.map_err(|cause| Failure::io("write", path, &cause))?,
     };
+    // Writing the state would change the file under its other name too, and that may be an input.
+    if file.metadata().is_ok_and(|found| found.nlink() > 1) {
+        return Err(Failure::usage(format!("{} is a hard link to another file; remove it, or use -o", path.display())));
+    }
     // A file system without locks gives another error, and is used all the same.
     if let Err(TryLockError::WouldBlock) = file.try_lock() {
         let output = path.with_extension("");

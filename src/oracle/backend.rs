@@ -7,14 +7,25 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::judge::Signature;
+use super::debugger::Debugger;
 use super::signal;
+use super::signature::Signature;
 use crate::{Case, Purpose, Trial};
 
 /// Runs cases and says what happened, without deciding whether that was the wanted failure.
 pub(crate) trait Backend: Sync {
     /// Runs `case` once. `limit` is for the case's own work, not for starting a warm process.
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation>;
+
+    /// Whether [`debug`](Self::debug) can run a case.
+    fn can_debug(&self) -> bool {
+        false
+    }
+
+    /// Runs `case` once under a debugger, whose output is the standard output.
+    fn debug(&self, _: &Debugger, _: &Case, _: &Trial<'_>, _limit: Duration) -> io::Result<Observation> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 
     /// Hears whether a run showed the failure, which tells if a warm process can be trusted.
     fn judged(&self, _purpose: Purpose, _shows: bool) {}
@@ -92,8 +103,31 @@ pub(crate) struct Observation {
     /// The back end's own reading of what went wrong. It takes the place of the first error on
     /// standard error, is generalised in the same way, and makes the run a failure even at exit 0.
     pub failure: Option<String>,
+    /// What the case itself said as it ended the run, as a terminating `xsl:message` does.
+    pub last_words: Option<String>,
+    pub refusal: Option<Refusal>,
     /// Why the run cannot count whatever else it shows, as when a reference rejects the case.
     pub veto: Option<String>,
+}
+
+/// Something that the program asked for and xmlmin did not allow.
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    /// Words that follow "xmlmin refused".
+    pub what: String,
+    /// The run's failure is no more than a result of this.
+    pub is_the_failure: bool,
+}
+
+impl Refusal {
+    /// For a program that was kept from fetching `address`, and whose run ended with `failure`.
+    pub fn of_network(address: &str, failure: Option<&str>) -> Self {
+        let address = address.trim_end_matches(['.', ',', ')', '"', '\'']);
+        // An entity is undefined for want of the DTD that declares it.
+        let signs = [address, "offline", "network", "' not defined"];
+        let is_the_failure = failure.is_some_and(|failure| signs.iter().any(|sign| failure.contains(sign)));
+        Self { what: format!("to fetch {address}, since it keeps the program offline"), is_the_failure }
+    }
 }
 
 impl Observation {
@@ -102,7 +136,7 @@ impl Observation {
 
     /// A run that printed nothing.
     pub fn new(exit: Exit, duration: Duration) -> Self {
-        Self { exit, stdout: Vec::new(), stderr: Vec::new(), duration, failure: None, veto: None }
+        Self { exit, stdout: Vec::new(), stderr: Vec::new(), duration, failure: None, last_words: None, refusal: None, veto: None }
     }
 
     /// Exit 0, with nothing that the back end holds against the run.

@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use crate::Case;
 
@@ -51,6 +52,14 @@ pub struct Trial<'a> {
     pub worker: usize,
     /// A slow oracle should watch this and return early.
     pub cancel: &'a Cancel,
+    /// How many more times the oracle may run the test for this verdict, within the limit on runs.
+    pub(crate) spare_runs: usize,
+}
+
+impl<'a> Trial<'a> {
+    pub(crate) fn new(purpose: Purpose, worker: usize, cancel: &'a Cancel) -> Self {
+        Self { purpose, worker, cancel, spare_runs: 0 }
+    }
 }
 
 /// Why a run is made.
@@ -93,14 +102,16 @@ pub struct Verdict {
     pub(crate) replayed: bool,
     /// On the input only: the oracle guessed what the failure is, and more runs may change that.
     pub(crate) guessed: bool,
-    /// On the input only: the guess has changed, so the earlier runs did not show the failure.
+    /// The guess has changed with this run, so earlier verdicts no longer hold.
     pub(crate) supersedes: bool,
+    /// How often the test ran under a debugger for this verdict, besides its own run.
+    pub(crate) further_runs: usize,
 }
 
 impl Verdict {
     /// A verdict with no output.
     pub fn new(outcome: Outcome) -> Self {
-        Self { outcome, output: String::new(), replayed: false, guessed: false, supersedes: false }
+        Self { outcome, output: String::new(), replayed: false, guessed: false, supersedes: false, further_runs: 0 }
     }
 
     /// Adds what the run printed.
@@ -112,7 +123,10 @@ impl Verdict {
 
 /// Stops a reduction from another thread, or from an event handler. Clones share one flag.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel {
+    flag: Arc<AtomicBool>,
+    deadline: Option<Instant>,
+}
 
 impl Cancel {
     /// A flag that is not yet set.
@@ -122,18 +136,23 @@ impl Cancel {
 
     /// Asks the reduction to end with its best case so far.
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::SeqCst);
+        self.flag.store(true, Ordering::SeqCst);
     }
 
-    /// Whether [`cancel`](Self::cancel) was called.
+    /// Whether [`cancel`](Self::cancel) was called. In a [`Trial`], also whether the reduction's time is up.
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::SeqCst)
+        self.flag.load(Ordering::SeqCst) || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// The same flag, which also counts as set from `deadline` on.
+    pub(crate) fn until(&self, deadline: Option<Instant>) -> Self {
+        Self { flag: Arc::clone(&self.flag), deadline }
     }
 }
 
 /// Shares a flag that something else sets, such as a signal handler.
 impl From<Arc<AtomicBool>> for Cancel {
     fn from(flag: Arc<AtomicBool>) -> Self {
-        Self(flag)
+        Self { flag, deadline: None }
     }
 }

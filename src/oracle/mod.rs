@@ -12,6 +12,8 @@ pub(crate) mod browser;
 pub(crate) mod command;
 mod contract;
 #[cfg(feature = "cli")]
+pub(crate) mod debugger;
+#[cfg(feature = "cli")]
 pub(crate) mod engine;
 #[cfg(feature = "cli")]
 pub(crate) mod journal;
@@ -23,6 +25,8 @@ pub(crate) mod process;
 pub(crate) mod shell;
 #[cfg(feature = "cli")]
 pub(crate) mod signal;
+#[cfg(feature = "cli")]
+pub(crate) mod signature;
 #[cfg(feature = "cli")]
 mod warm;
 #[cfg(feature = "cli")]

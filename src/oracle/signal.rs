@@ -2,6 +2,8 @@
 
 use rustix::process::Signal;
 
+use super::backend::Exit;
+
 const NAMES: &[(&str, Signal)] = &[
     ("ABRT", Signal::ABORT),
     ("ALRM", Signal::ALARM),
@@ -45,6 +47,15 @@ pub(crate) fn parse(text: &str) -> Result<i32, String> {
 /// The signal that a shell reports with this exit code, if it has a name.
 pub(crate) fn from_shell_code(code: i32) -> Option<i32> {
     NAMES.iter().map(|(_, signal)| signal.as_raw()).find(|number| code == 128 + number)
+}
+
+/// The signal that ended a run, be it the command's own or one that a shell passes on.
+pub(crate) fn of_exit(exit: Exit) -> Option<i32> {
+    match exit {
+        Exit::Signal(number) => Some(number),
+        Exit::Code(code) => from_shell_code(code),
+        _ => None,
+    }
 }
 
 /// Whether a program gets this signal for a fault of its own, and not from outside.

@@ -71,8 +71,8 @@ mod tests {
         let (notes, inbox) = std::sync::mpsc::channel();
         let (warm, cancel) = (Warm::new("JVM", false, notes), Cancel::new());
         let reused = |purpose, worker| {
-            warm.keep(&Trial { purpose: Purpose::Candidate, worker: 0, cancel: &cancel }, ());
-            warm.take(&Trial { purpose, worker, cancel: &cancel }).is_some()
+            warm.keep(&Trial::new(Purpose::Candidate, 0, &cancel), ());
+            warm.take(&Trial::new(purpose, worker, &cancel)).is_some()
         };
         assert!(reused(Purpose::Candidate, 0));
         assert!(!reused(Purpose::Candidate, 1));

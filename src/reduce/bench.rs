@@ -19,6 +19,8 @@ pub(super) enum Interruption {
     Load,
     /// A resumed search took another way than before, so the earlier best case was adopted.
     CaughtUp,
+    /// The oracle has corrected its idea of the failure, so rejected candidates deserve another run.
+    NewGuess,
 }
 
 impl From<Halt> for Interruption {
@@ -154,10 +156,14 @@ impl Lab for Bench<'_> {
             true => self.verdicts.get(&digest).cloned(),
             false => self.verdicts.remove(&digest),
         };
-        let Verdict { outcome, output, replayed, .. } = verdict.ok_or(Stop)?;
+        let Verdict { outcome, output, replayed, supersedes, .. } = verdict.ok_or(Stop)?;
         if outcome == Outcome::Fails && candidate.document.size() < self.best.size() {
             self.history.push(&candidate.document);
             self.adopt(candidate.document.clone(), output);
+        }
+        if supersedes {
+            self.interruption = Some(Interruption::NewGuess);
+            return Err(Stop);
         }
         let is_astray = !replayed && self.trusts_one_run();
         if let Some(earlier) = self.resumed.take_if(|_| is_astray).and_then(|case| self.best.replaced_by(case)) {

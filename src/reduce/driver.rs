@@ -14,10 +14,21 @@ const INPUT_TRIES: usize = 20;
 /// A test that surprises more often than this is beyond help, and the best case so far stands.
 const MOST_RECOVERIES: usize = 8;
 
+/// What the last run on a result showed.
+enum Confirmation {
+    Holds,
+    /// The failure did not show.
+    Missed,
+    /// The oracle looked closer, and found that the result has another failure than the input.
+    OtherFailure,
+}
+
 struct Driver<'a> {
     bench: Bench<'a>,
     input: Case,
     input_sample: Sample,
+    /// What the test printed on the input.
+    input_output: String,
     /// The runs that confirmed the result.
     result_sample: Sample,
     recoveries: usize,
@@ -40,9 +51,8 @@ pub(super) fn run(reducer: Reducer<'_>, oracle: &dyn Oracle) -> Result<Reduction
         verdicts: Default::default(),
     };
     let mut driver =
-        Driver { bench, input, input_sample: Sample::default(), result_sample: Sample::default(), recoveries: 0 };
-    driver.reproduce().map_err(|halt| if let Halt::Error(error) = halt { error } else { Error::Cancelled })?;
-    let ending = match driver.reduce() {
+        Driver { bench, input, input_output: String::new(), input_sample: Sample::default(), result_sample: Sample::default(), recoveries: 0 };
+    let ending = match driver.reproduce().and_then(|()| driver.reduce()) {
         Ok(ending) | Err(Halt::Ending(ending)) => ending,
         Err(Halt::Error(error)) => return Err(error),
     };
@@ -79,61 +89,78 @@ impl Driver<'_> {
         Ok(verdict)
     }
 
-    /// Makes sure that the input fails and that an empty document does not.
+    /// Makes sure, as far as the limits allow, that the input fails and that an empty document does not.
     fn reproduce(&mut self) -> Result<(), Halt> {
+        let mut opening = Opening::default();
+        let checked = self.check_test(&mut opening);
+        self.input_output.clone_from(&self.bench.output);
+        match checked {
+            Err(Halt::Error(error)) => return Err(Halt::Error(error)),
+            Err(Halt::Ending(Ending::Cancelled)) => return Err(Halt::Error(Error::Cancelled)),
+            _ if self.input_sample.hits == 0 => return Err(Halt::Error(Error::NotReproduced { output: self.input_output.clone() })),
+            _ => {}
+        }
+        self.bench.runner.emit(Event::Reproduced);
+        self.bench.best.faults().iter().for_each(|fault| self.notice(fault));
+        self.remember_best();
+        opening.hand_over(&mut self.bench).and(checked)
+    }
+
+    fn check_test(&mut self, opening: &mut Opening) -> Result<(), Halt> {
         let settings = self.bench.runner.settings;
+        let tries = INPUT_TRIES.max(settings.repeat.unwrap_or(0));
         let mut is_guessed = false;
         while self.input_sample.hits == 0 {
-            if self.input_sample.runs >= INPUT_TRIES.max(settings.repeat.unwrap_or(0)) {
-                return Err(Halt::Error(Error::NotReproduced { output: std::mem::take(&mut self.bench.output) }));
+            if self.input_sample.runs >= tries {
+                return Ok(());
+            } else if self.input_sample.runs == 1 {
+                self.notice(&format!("The input did not show the failure. It gets up to {tries} runs, in case that comes and goes."));
             }
             is_guessed = self.run_input()?.guessed;
         }
-        let smallest = |file: &File| file.with_bytes(file.format().smallest().into());
-        let empty =
-            self.input.files()[1..].iter().map(smallest).fold(Case::new(smallest(self.input.main())), Case::with);
+        // With few runs allowed, the check of the empty document comes before a second run on the input.
         while self.input_sample.runs < 2
             && settings.repeat.is_none()
             && self.bench.runner.allowance(Purpose::Candidate).is_ok()
         {
             self.run_input()?;
         }
-        let mut opening = Opening::default();
+        let smallest = |file: &File| file.with_bytes(file.format().smallest().into());
+        let empty =
+            self.input.files()[1..].iter().map(smallest).fold(Case::new(smallest(self.input.main())), Case::with);
         loop {
             self.measure_input()?;
             self.follow_clue();
-            let job = Job {
-                case: &empty,
-                purpose: Purpose::Empty,
-                step: "checking an empty document",
-                edit: "remove everything",
-            };
-            let verdict = if empty == self.input {
-                Verdict::new(Outcome::Passes)
-            } else {
-                opening.run_beside(job, &mut self.bench)?
-            };
+            if empty == self.input {
+                return Ok(());
+            }
+            let step = "checking an empty document";
+            let job = Job { case: &empty, purpose: Purpose::Empty, step, edit: "remove everything" };
+            let verdict = opening.run_beside(job, &mut self.bench)?;
             if verdict.outcome != Outcome::Fails {
-                break;
+                return Ok(());
             }
             opening.hand_over(&mut self.bench)?;
-            // The runs so far may all have missed a flaky failure, and been taken for a script's yes.
-            let mut is_superseded = false;
-            while is_guessed && !is_superseded && self.input_sample.runs < INPUT_TRIES {
-                is_superseded = self.run_input()?.supersedes;
-            }
-            if !is_superseded {
+            if !is_guessed || !self.finds_other_failure()? {
                 return Err(Halt::Error(Error::AcceptsAnything { output: verdict.output }));
             }
         }
-        self.bench.runner.emit(Event::Reproduced);
-        self.bench.best.faults().iter().for_each(|fault| self.notice(fault));
-        self.remember_best();
-        match opening.hand_over(&mut self.bench) {
-            // The search will find that it has been cancelled, and end with the input.
-            Err(Halt::Ending(_)) => Ok(()),
-            handed => handed,
+    }
+
+    /// The runs so far may all have missed a flaky failure, and been taken for a script's yes.
+    fn finds_other_failure(&mut self) -> Result<bool, Halt> {
+        self.notice(&format!(
+            "An empty document gives the same result. The input gets up to {INPUT_TRIES} runs, in case its failure comes and goes."
+        ));
+        while self.input_sample.runs < INPUT_TRIES {
+            match self.run_input() {
+                Ok(verdict) if verdict.supersedes => return Ok(true),
+                Ok(_) => {}
+                Err(Halt::Ending(Ending::TestLimit | Ending::TimeLimit)) => break,
+                Err(halt) => return Err(halt),
+            }
         }
+        Ok(false)
     }
 
     fn follow_clue(&mut self) {
@@ -189,6 +216,7 @@ impl Driver<'_> {
                     self.notice("The search has changed since the state was saved. Going on from the best case then.");
                     None
                 }
+                Some(Interruption::NewGuess) => None,
                 Some(Interruption::Miss) => self.recover(Purpose::Candidate).map(|()| None)?,
                 Some(Interruption::Load) => {
                     self.notice("The failure vanishes when tests run side by side. Going on with one job.");
@@ -196,9 +224,10 @@ impl Driver<'_> {
                     None
                 }
             };
-            match ending {
-                Some(ending) if self.confirm(ending)? => return Ok(ending),
-                Some(_) => {
+            match ending.map(|ending| self.confirm(ending)).transpose()?.zip(ending) {
+                Some((Confirmation::Holds, ending)) => return Ok(ending),
+                Some((Confirmation::OtherFailure, _)) => self.go_back(Purpose::Confirm, self.bench.history.len() - 1)?,
+                Some((Confirmation::Missed, _)) => {
                     self.recover(Purpose::Confirm)?;
                     // One miss of a steady test more likely comes from a short cut, which the oracle now avoids.
                     if self.recoveries == 1 && self.input_sample.is_steady() && settings.repeat.is_none() {
@@ -213,7 +242,7 @@ impl Driver<'_> {
     }
 
     /// Runs the result once more, with no short cuts. The layout is tried in that same run.
-    fn confirm(&mut self, ending: Ending) -> Result<bool, Halt> {
+    fn confirm(&mut self, ending: Ending) -> Result<Confirmation, Halt> {
         if self.recoveries > 0 && self.bench.trusts_one_run() && self.bench.runner.settings.repeat.is_none() {
             self.repeat_runs();
         }
@@ -235,24 +264,27 @@ impl Driver<'_> {
                 let is_flaky = !self.input_sample.is_steady() || !sample.is_steady();
                 self.bench.sample(job, &mut sample, |sample| !is_flaky || sample.is_enough())?;
                 self.result_sample = sample;
-                return Ok(true);
+                return Ok(Confirmation::Holds);
+            } else if verdict.supersedes {
+                return Ok(Confirmation::OtherFailure);
             }
         }
-        Ok(false)
+        Ok(Confirmation::Missed)
     }
 
     /// The best case did not fail. Measures the input again, and goes back to the latest case that
     /// fails about as often.
     fn recover(&mut self, purpose: Purpose) -> Result<(), Halt> {
         self.recoveries += 1;
-        let step = "checking the test";
         if self.bench.runner.settings.repeat.is_none() {
             let mut sample = Sample::default();
-            self.bench.sample(
-                Job { case: &self.input, purpose, step, edit: "run the input again" },
-                &mut sample,
-                Sample::is_enough,
-            )?;
+            let job = Job { case: &self.input, purpose, step: "checking the test", edit: "run the input again" };
+            if let Err(halt) = self.bench.sample(job, &mut sample, Sample::is_enough) {
+                // A short cut that misled once may have misled before, but one miss says nothing of earlier cases.
+                let earlier = if purpose == Purpose::Confirm { 0 } else { self.bench.history.len().saturating_sub(2) };
+                self.return_to(earlier, None);
+                return Err(halt);
+            }
             if sample.hits == 0 {
                 self.notice("The input itself no longer shows the failure: the test or the machine has changed.");
                 (self.recoveries, self.result_sample) = (usize::MAX, sample);
@@ -261,26 +293,37 @@ impl Driver<'_> {
             self.input_sample = sample;
             self.repeat_runs();
         }
-        let (mut holds, mut lost) = (0, self.bench.history.len());
-        let (mut next, mut output) = (lost - 1, None);
+        self.go_back(purpose, self.bench.history.len())
+    }
+
+    /// Finds by halving the latest of the first `count` best cases that fails, and returns to it.
+    /// If that is stopped, it returns to the latest that is known to fail.
+    fn go_back(&mut self, purpose: Purpose, count: usize) -> Result<(), Halt> {
+        let (mut holds, mut lost) = (0, count);
+        let (mut next, mut output) = (lost.saturating_sub(1), None);
         while holds + 1 < lost {
             let case = self.bench.history.get(next).case();
-            let verdict = self
-                .bench
-                .judge(Job { case: &case, purpose, step, edit: "run an earlier case" }, &mut Sample::default())?;
-            if verdict.outcome == Outcome::Fails {
-                (holds, output) = (next, Some(verdict.output))
-            } else {
-                lost = next
+            let job = Job { case: &case, purpose, step: "checking the test", edit: "run an earlier case" };
+            match self.bench.judge(job, &mut Sample::default()) {
+                Ok(verdict) if verdict.outcome == Outcome::Fails => (holds, output) = (next, Some(verdict.output)),
+                Ok(_) => lost = next,
+                Err(halt) => {
+                    self.return_to(holds, output);
+                    return Err(halt);
+                }
             }
             next = holds.midpoint(lost);
         }
-        if lost < self.bench.history.len() {
-            self.notice("The best case stopped showing the failure. Going back to a larger one that does.");
-            self.bench.history.truncate(lost);
-            let output = output.unwrap_or_else(|| self.bench.output.clone());
-            self.bench.adopt(self.bench.history.get(holds), output);
-        }
+        self.return_to(holds, output);
         Ok(())
+    }
+
+    fn return_to(&mut self, index: usize, output: Option<String>) {
+        if index + 1 < self.bench.history.len() {
+            self.notice("The best case no longer shows the input's failure. Going back to a larger one that does.");
+            self.bench.history.truncate(index + 1);
+            let output = output.unwrap_or_else(|| self.input_output.clone());
+            self.bench.adopt(self.bench.history.get(index), output);
+        }
     }
 }

@@ -150,7 +150,7 @@ impl<'a> Reducer<'a> {
         self
     }
 
-    /// Stops with the best case so far, starting no run after this time.
+    /// Stops with the best case so far after this time, and cancels the runs that are under way.
     pub fn max_time(mut self, time: Duration) -> Self {
         self.settings.max_time = Some(time);
         self

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Ending, Event, Listener, Settings, Tally, Test};
 use crate::search::Candidate;
-use crate::{Case, Error, Oracle, Purpose, Trial, Verdict};
+use crate::{Cancel, Case, Error, Oracle, Outcome, Purpose, Trial, Verdict};
 
 /// One run to make.
 #[derive(Clone, Copy)]
@@ -38,31 +38,36 @@ pub(super) struct Runner<'a> {
     oracle: &'a dyn Oracle,
     pub settings: &'a Settings,
     listener: Listener<'a>,
-    began: Instant,
+    /// Set by the user, or by the limit on time.
+    stop: Cancel,
     pub tally: Tally,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(oracle: &'a dyn Oracle, settings: &'a Settings, listener: Listener<'a>) -> Self {
-        Self { oracle, settings, listener, began: Instant::now(), tally: Tally::default() }
+        let stop = settings.cancel.until(settings.max_time.and_then(|most| Instant::now().checked_add(most)));
+        Self { oracle, settings, listener, stop, tally: Tally::default() }
     }
 
     pub fn emit(&mut self, event: Event<'_>) {
         (self.listener)(event);
     }
 
-    /// How many runs may still start. The first checks are made whatever the limits are, and the
-    /// search leaves one run to confirm its result.
+    /// How many runs may still start. The search leaves one run to confirm its result, and the
+    /// first run is always made, since without it there is nothing to give back.
     pub fn allowance(&self, purpose: Purpose) -> Result<usize, Ending> {
-        let reserved = self.tally.total() + usize::from(purpose == Purpose::Candidate);
-        let left = self.settings.max_tests.map_or(usize::MAX, |most| most.saturating_sub(reserved));
+        let left = self.runs_left().saturating_sub(usize::from(purpose == Purpose::Candidate));
         match purpose {
             _ if self.settings.cancel.is_cancelled() => Err(Ending::Cancelled),
-            Purpose::Input | Purpose::Empty => Ok(1),
-            _ if self.settings.max_time.is_some_and(|most| self.began.elapsed() >= most) => Err(Ending::TimeLimit),
+            Purpose::Input if self.tally.total() == 0 => Ok(1),
+            _ if self.stop.is_cancelled() => Err(Ending::TimeLimit),
             _ if left == 0 => Err(Ending::TestLimit),
             _ => Ok(left),
         }
+    }
+
+    fn runs_left(&self) -> usize {
+        self.settings.max_tests.map_or(usize::MAX, |most| most.saturating_sub(self.tally.total()))
     }
 
     pub fn run(&mut self, job: Job<'_>) -> Result<Verdict, Halt> {
@@ -77,11 +82,14 @@ impl<'a> Runner<'a> {
 
     /// Runs all of `jobs` at once. Each answer must then be reported.
     pub fn answers(&self, jobs: &[Job<'_>]) -> Vec<Answer> {
-        let (oracle, cancel) = (self.oracle, &self.settings.cancel);
+        let (oracle, stop, cancel) = (self.oracle, &self.stop, &self.settings.cancel);
+        let spare_runs = self.runs_left().saturating_sub(jobs.len()) / jobs.len().max(1);
         let work = |worker: usize| {
             let (began, job) = (Instant::now(), jobs[worker]);
-            let verdict = oracle.test(job.case, &Trial { purpose: job.purpose, worker, cancel });
-            Answer { verdict: (!cancel.is_cancelled()).then_some(verdict), duration: began.elapsed() }
+            let verdict = oracle.test(job.case, &Trial { spare_runs, ..Trial::new(job.purpose, worker, stop) });
+            // A run that the time limit cut short cannot have shown the failure.
+            let is_void = stop.is_cancelled() && !verdict.as_ref().is_ok_and(|it| it.outcome == Outcome::Fails);
+            Answer { verdict: (!cancel.is_cancelled() && !is_void).then_some(verdict), duration: began.elapsed() }
         };
         std::thread::scope(|scope| {
             let others: Vec<_> = (1..jobs.len()).map(|worker| scope.spawn(move || work(worker))).collect();
@@ -96,11 +104,13 @@ impl<'a> Runner<'a> {
         let (Job { case, purpose, step, edit }, duration) = (job, answer.duration);
         let Some(verdict) = answer.verdict else {
             self.tally.cancelled += 1;
-            return Err(Halt::Ending(Ending::Cancelled));
+            let is_cancelled = self.settings.cancel.is_cancelled();
+            return Err(Halt::Ending(if is_cancelled { Ending::Cancelled } else { Ending::TimeLimit }));
         };
         let verdict = verdict.map_err(|error| Halt::Error(Error::Oracle(error)))?;
         if !verdict.replayed {
             self.tally.count(verdict.outcome);
+            self.tally.fails += verdict.further_runs;
         }
         self.emit(Event::Tested(Test { purpose, step, edit, case, verdict: &verdict, duration, tally: self.tally }));
         Ok(verdict)

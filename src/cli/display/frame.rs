@@ -27,9 +27,11 @@ pub(super) fn frame(history: &History, elapsed: Duration, (columns, rows): (usiz
     let pace = history.run_time.map(|time| format!("{} a run", rough_time(time)));
     let activity = [history.step().to_owned()].into_iter().chain(pace);
 
+    // Before the search begins, it is not known which outcome is the wanted one.
+    let runs = if history.is_searching { runs_by_outcome(history.tally) } else { vec![counted(history.tally.total(), "run")] };
     let styled = |style: Style| move |line: String| (style, line);
     let mut lines: Vec<_> = flowed(sizes, width).into_iter().map(styled(Style::Strong)).collect();
-    let figures = [flowed(activity, width), flowed(runs_by_outcome(history.tally), width)].concat();
+    let figures = [flowed(activity, width), flowed(runs, width)].concat();
     if lines.len() + PLOT_ROWS + figures.len() <= height && width > 2 * LABEL_WIDTH {
         lines.extend(plot(history, width).into_iter().map(styled(Style::Accent)));
     }
@@ -124,6 +126,7 @@ mod tests {
     fn history_ending_in(text: &str) -> History {
         let mut history = History::new(&Case::new(File::new("doc.xml", "x".repeat(50_000))));
         history.tally = Tally { fails: 40, passes: 1200, fails_otherwise: 7, timed_out: 1, cancelled: 0 };
+        history.is_searching = true;
         history.improved(&Case::new(File::new("doc.xml", text)));
         history
     }

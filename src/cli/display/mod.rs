@@ -9,7 +9,7 @@ pub(super) use self::console::{Console, Style};
 use super::args::DisplayArgs;
 use super::history::History;
 use super::text::{counted, grouped, rough_time, share_removed, visible_line};
-use crate::{Outcome, Test};
+use crate::{Outcome, Purpose, Test};
 
 /// Off a terminal, the pause between two lines doubles from the first to the longest.
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
@@ -52,6 +52,9 @@ impl Display {
             return;
         }
         let outcome = match test.verdict.outcome {
+            // Whether the guess is a failure at all is known only once an empty document has been tried.
+            Outcome::Fails if test.verdict.guessed => "sets the guess",
+            Outcome::Fails if test.purpose == Purpose::Empty => "does the same",
             Outcome::Fails => "fails as wanted",
             Outcome::Passes => "passes",
             Outcome::FailsOtherwise => "fails otherwise",

@@ -12,7 +12,9 @@ use std::time::Duration;
 use self::difference::Difference;
 use self::method::Serialization;
 use super::backend::{Backend, Exit, Observation};
-use super::judge::{Conditions, Message, Signature, Undecided};
+use super::debugger::Debugger;
+use super::judge::{Conditions, Undecided};
+use super::signature::{self, Evidence, Signature};
 use crate::{Case, Purpose, Trial};
 
 /// The reference may be the slower of the two, and the judge's limits know nothing of it.
@@ -60,26 +62,28 @@ impl Against {
     }
 
     /// Most candidates lose the failure, and then the reference need not run.
-    fn may_show_failure(&self, seen: &Observation, shown: Option<&Signature>, purpose: Purpose) -> bool {
+    fn may_show_failure(&self, evidence: &Evidence<'_>, shown: Option<&Signature>, purpose: Purpose) -> bool {
+        let seen = evidence.seen;
         match () {
             () if seen.exit == Exit::Cancelled || seen.veto.is_some() => false,
-            () if !self.conditions.is_empty() => self.conditions.hold_for(seen),
+            () if !self.conditions.is_empty() => self.conditions.hold_for(evidence),
             () if seen.is_clean() => self.compares(seen, shown),
-            () => purpose == Purpose::Input || shown.is_some_and(|shown| shown.covers(&Signature::of(seen))),
+            () => purpose == Purpose::Input || shown.is_some_and(|shown| shown.covers(evidence)),
         }
     }
 
     /// Why the reference's run is no acceptance.
-    fn objection(&self, reference: &Observation) -> Option<String> {
+    fn objection(&self, evidence: &Evidence<'_>) -> Option<String> {
+        let reference = evidence.seen;
         if !reference.is_clean() {
-            return Some(reference.veto.clone().unwrap_or_else(|| Signature::of(reference).to_string()));
+            return Some(reference.veto.clone().unwrap_or_else(|| Signature::of(evidence).to_string()));
         }
         // A built-in reference has told its errors from other messages already.
         let stderr = if self.reference.backend.may_be_script() { &reference.stderr[..] } else { b"" };
-        if let Some(error) = Message::first_error(&String::from_utf8_lossy(stderr)) {
+        if let Some(error) = signature::first_error(stderr) {
             return Some(format!("\"{error}\""));
         }
-        let prints_failure = !self.conditions.matches.is_empty() && self.conditions.hold_for(reference);
+        let prints_failure = !self.conditions.matches.is_empty() && self.conditions.hold_for(evidence);
         prints_failure.then(|| self.conditions.to_string())
     }
 }
@@ -88,7 +92,7 @@ impl Backend for Against {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         let mut seen = self.subject.observe(case, trial, limit)?;
         let Learnt { shown, reference_time } = self.learnt().clone();
-        if !self.may_show_failure(&seen, shown.as_ref(), trial.purpose) {
+        if !self.may_show_failure(&Evidence::new(&seen, case), shown.as_ref(), trial.purpose) {
             return Ok(seen);
         }
         let Reference { backend, name } = &self.reference;
@@ -97,7 +101,7 @@ impl Backend for Against {
         if reference.exit == Exit::Cancelled {
             return Ok(reference);
         }
-        if let Some(objection) = self.objection(&reference) {
+        if let Some(objection) = self.objection(&Evidence::new(&reference, case)) {
             if trial.purpose == Purpose::Input {
                 let text = format!("the reference must accept the input, but {name} gives {objection}");
                 return Err(io::Error::other(Undecided(text)));
@@ -113,6 +117,14 @@ impl Backend for Against {
             seen.failure = found.map(|found| found.kind);
         }
         Ok(seen)
+    }
+
+    fn can_debug(&self) -> bool {
+        self.subject.can_debug()
+    }
+
+    fn debug(&self, debugger: &Debugger, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
+        self.subject.debug(debugger, case, trial, limit)
     }
 
     fn shown(&self, failure: &Signature) {

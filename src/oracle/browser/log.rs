@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::oracle::backend::Exit;
-use crate::oracle::judge::Message;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
@@ -30,21 +29,10 @@ pub(super) fn child_exits(log: &[u8]) -> Vec<Exit> {
     EXIT.captures_iter(&String::from_utf8_lossy(log)).filter_map(|found| exit(found.extract())).collect()
 }
 
-/// What tells this crash from others with the same signal: an assertion or a sanitizer's report.
-pub(super) fn crash_signature(log: &str) -> Option<String> {
-    static ASSERTION: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
-            r"(?m)(Assertion failure: .*?), at \S+$|Hit (MOZ_CRASH\(.*\)) at \S+$|panicked at \S+\n(.*)",
-            r"|:FATAL:\S+\] (.*)|^# ((?:Debug check|Check) failed.*|Fatal (?:process|JavaScript) .*)|(V8 \w+ OOM)"
-        ))
-    });
-    // After an assertion, a sanitizer only reports the deliberate crash.
-    if let Some(found) = ASSERTION.captures(log) {
-        // A message loses whatever is in round brackets, and here that is what counts.
-        return Some(found.extract::<1>().1[0].replace('(', "[").replace(')', "]"));
-    }
-    let report = Message::first_error(log).filter(Message::is_from_sanitizer);
-    report.map(|report| report.to_string())
+/// The address of a stylesheet that an XSLT error says could not be loaded.
+pub(super) fn unloaded_address(error: &str) -> Option<&str> {
+    static UNLOADED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?is)(?:unable to load|network error).*?(https?://\S+)"));
+    Some(UNLOADED.captures(error)?.get(1)?.as_str())
 }
 
 /// Chromium shows an empty page after an XSLT error, and libxslt's words go only to the log.
@@ -60,22 +48,6 @@ pub(super) fn last_message(log: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn finds_what_tells_crashes_apart() {
-        for (log, expected) in [
-            ("[7] Assertion failure: mFrame (no frame), at /src/a.cpp:12\n", "Assertion failure: mFrame [no frame]"),
-            ("[7] Hit MOZ_CRASH(bad state) at /src/a.cpp:12\n", "MOZ_CRASH[bad state]"),
-            ("[1:1:0101/101010.1:FATAL:layout/box.cc:88] Check failed: IsBox().\n", "Check failed: IsBox[]."),
-            (
-                "[1:ERROR:gpu.cc:1] no GPU\n==7==ERROR: AddressSanitizer: heap-use-after-free on 0x1\n  #0 0x1 in Box::Lay a.cc:1\n",
-                "AddressSanitizer: heap-use-after-free in Box::Lay",
-            ),
-        ] {
-            assert_eq!(crash_signature(log).as_deref(), Some(expected));
-        }
-        assert_eq!(crash_signature("[1:ERROR:gpu.cc:1] no GPU\n"), None);
-    }
 
     #[test]
     fn reads_the_ends_of_children() {

@@ -9,7 +9,7 @@ use super::process::Stop;
 use super::tab::Console;
 use super::visit::Document;
 use super::{PageOptions, Setup, log};
-use crate::oracle::backend::{Exit, Observation};
+use crate::oracle::backend::{Exit, Observation, Refusal};
 use crate::{Case, Format};
 
 /// How many different exceptions are listed for a page that does not fail.
@@ -41,7 +41,9 @@ impl Sighting {
         }
         let log = log::without_noise(&self.log).replace(&prefix, "");
         let (exit, failure) = self.ending(&log, case);
-        let mut seen = Observation { failure, ..Observation::new(exit, self.duration) };
+        let error = self.document.error.as_deref().or(failure.as_deref());
+        let refusal = error.and_then(log::unloaded_address).map(|address| Refusal::of_network(address, error));
+        let mut seen = Observation { failure, refusal, ..Observation::new(exit, self.duration) };
         seen.stdout = self.console.iter().flat_map(|message| [message.as_bytes(), b"\n"]).flatten().copied().collect();
         if !seen.is_clean() || page.has_other_conditions {
             seen.stderr = log.into_bytes();
@@ -63,8 +65,7 @@ impl Sighting {
     fn ending(&self, log: &str, case: &Case) -> (Exit, Option<String>) {
         let crash = |what: &str, exit: Exit| {
             let moment = if self.was_leaving { " when the page is left" } else { "" };
-            let signature = log::crash_signature(log).map(|signature| format!(": {signature}")).unwrap_or_default();
-            (exit, Some(format!("{what}{moment}{signature}")))
+            (exit, Some(format!("{what}{moment}")))
         };
         match &self.stop {
             Some(Stop::ContentCrash(exit)) => crash("the content process crashes", exit.unwrap_or(Exit::Code(1))),

@@ -101,7 +101,7 @@ impl Oracle for Journal<'_> {
         let key = (hex(case.digest()), trial.purpose);
         let saved = self.state().unused.get_mut(&key).and_then(VecDeque::pop_front);
         if let Some(Run { outcome, milliseconds, guessed, supersedes, output, .. }) = saved {
-            self.judge.recall_run(trial.purpose, outcome, Duration::from_millis(milliseconds.into()));
+            self.judge.recall_run(case, trial.purpose, outcome, Duration::from_millis(milliseconds.into()));
             return Ok(Verdict { replayed: true, guessed, supersedes, ..Verdict::new(outcome).with_output(output) });
         }
 

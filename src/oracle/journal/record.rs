@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::oracle::judge::Learned;
 use crate::{Outcome, Purpose};
 
-const VERSION: u32 = 1;
+/// Format 2 has a failure's place and several messages. The records of format 1 are among its own.
+const VERSION: u32 = 2;
 
 /// What the records are about. Both are digests in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,8 +97,8 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Option<Saved>, String> {
     let mut lines = bytes.split_inclusive(|&byte| byte == b'\n').take_while(|line| line.ends_with(b"\n"));
     let Some(first) = lines.next() else { return Ok(None) };
     let version = serde_json::from_slice::<AnyVersion>(first).map_err(|_| FOREIGN)?.xmlmin_state;
-    if version != VERSION {
-        return Err(format!("it has format {version}, and this xmlmin reads format {VERSION}"));
+    if !(1..=VERSION).contains(&version) {
+        return Err(format!("it has format {version}, and this xmlmin reads formats 1 to {VERSION}"));
     }
     let header = serde_json::from_slice(first).map_err(|_| FOREIGN)?;
     let mut saved = Saved { header, records: Vec::new(), length: first.len() };
@@ -152,6 +153,6 @@ mod tests {
     #[test]
     fn refuses_other_files_and_versions() {
         assert!(parse(b"<a/>\n").unwrap_err().contains("not a state file"));
-        assert!(parse(b"{\"xmlmin_state\":2}\n").unwrap_err().contains("format 2"));
+        assert!(parse(b"{\"xmlmin_state\":3}\n").unwrap_err().contains("format 3"));
     }
 }

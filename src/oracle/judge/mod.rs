@@ -1,8 +1,8 @@
 //! Turns what a [`Backend`] observes into verdicts: learns the failure, and sets the time limits.
 
+mod backtraces;
 mod conditions;
-mod message;
-mod signature;
+mod learning;
 mod timeouts;
 
 use std::io;
@@ -11,20 +11,27 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use self::backtraces::Backtraces;
 pub(crate) use self::conditions::Conditions;
-pub(crate) use self::message::Message;
-pub(crate) use self::signature::Signature;
 use self::timeouts::Timeouts;
 use super::backend::{Backend, Exit, Note, Notes, Observation};
+use super::debugger::Debugger;
+use super::signal;
+use super::signature::{Backtrace, Evidence, Signature};
 use crate::{Cancel, Case, Oracle, Outcome, Purpose, Tally, Trial, Verdict};
 
 /// A message that varies in some way that we do not foresee must not fill the user's folder.
 const MOST_OTHER_CRASHES: usize = 20;
+/// With this many rejected cases that failed much as the input does, the signature may be too strict.
+const FEWEST_NEAR_MISSES: usize = 3;
+/// In bytes. A smaller result that is also under half of the input is good enough to need no advice.
+const LARGE_RESULT: usize = 2000;
 
 /// The oracle for any back end.
 pub(crate) struct Judge {
     backend: Box<dyn Backend>,
     conditions: Conditions,
+    debugger: Option<Debugger>,
     notes: Notes,
     state: Mutex<State>,
 }
@@ -33,8 +40,14 @@ struct State {
     timeouts: Timeouts,
     learned: Learned,
     tally: Tally,
+    input: Option<Case>,
+    backtraces: Backtraces,
     last_exit: Option<Exit>,
     has_met_memory_limit: bool,
+    /// Rejected candidates that failed much as the input does.
+    near_misses: usize,
+    /// How the latest of them failed.
+    near_miss: Option<String>,
 }
 
 /// What runs have taught the judge, and a resumed reduction must know.
@@ -43,6 +56,9 @@ pub(crate) struct Learned {
     /// The failure that the input showed. With no condition, it is what a case must show.
     shown: Option<Signature>,
     other_crashes: Vec<Signature>,
+    /// Where the input crashes, once a result has crashed elsewhere. From then on each case must have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    required_backtrace: Option<Backtrace>,
 }
 
 /// Runs on the input differ, or never end, so that the user must say what to keep.
@@ -59,10 +75,19 @@ impl std::error::Error for Undecided {}
 
 impl Judge {
     pub fn new(backend: Box<dyn Backend>, conditions: Conditions, timeout: Option<Duration>, notes: Notes) -> Self {
-        let timeouts = Timeouts::new(timeout, backend.first_limit(), backend.limit_multiple());
-        let (learned, tally) = Default::default();
-        let state = State { timeouts, learned, tally, last_exit: None, has_met_memory_limit: false };
-        Self { backend, conditions, notes, state: Mutex::new(state) }
+        let state = State {
+            timeouts: Timeouts::new(timeout, backend.first_limit(), backend.limit_multiple()),
+            learned: Learned::default(),
+            tally: Tally::default(),
+            input: None,
+            backtraces: Backtraces::default(),
+            last_exit: None,
+            has_met_memory_limit: false,
+            near_misses: 0,
+            near_miss: None,
+        };
+        let debugger = Debugger::find().filter(|_| backend.can_debug() && conditions.is_empty());
+        Self { backend, conditions, debugger, notes, state: Mutex::new(state) }
     }
 
     pub fn backend(&self) -> &dyn Backend {
@@ -71,11 +96,12 @@ impl Judge {
 
     /// What is being kept, once that is known.
     pub fn kept(&self) -> Option<String> {
-        if self.conditions.is_empty() {
-            self.state().learned.shown.as_ref().map(Signature::to_string)
-        } else {
-            Some(self.conditions.to_string())
+        if !self.conditions.is_empty() {
+            return Some(self.conditions.to_string());
         }
+        let Learned { shown, required_backtrace, .. } = &self.state().learned;
+        let place = required_backtrace.as_ref().map(Backtrace::to_string).unwrap_or_default();
+        shown.as_ref().map(|shown| format!("{shown}{place}"))
     }
 
     /// How the latest run ended.
@@ -102,9 +128,21 @@ impl Judge {
         }
     }
 
-    /// Lets a run of an earlier reduction count towards the time limits.
-    pub fn recall_run(&self, purpose: Purpose, outcome: Outcome, duration: Duration) {
-        self.state().timeouts.record(purpose, outcome, duration);
+    /// Takes in a run of an earlier reduction, which counts towards the time limits.
+    pub fn recall_run(&self, case: &Case, purpose: Purpose, outcome: Outcome, duration: Duration) {
+        let mut state = self.state();
+        state.timeouts.record(purpose, outcome, duration);
+        if purpose == Purpose::Input {
+            state.input = Some(case.clone());
+        }
+    }
+
+    /// Whether `case` shows the failure on a second back end for the same test.
+    pub fn confirms_on(&self, backend: &dyn Backend, case: &Case, cancel: &Cancel) -> io::Result<bool> {
+        self.learned().shown.iter().for_each(|shown| backend.shown(shown));
+        let verdict = self.test_on(backend, case, &Trial::new(Purpose::Confirm, 0, cancel));
+        self.state().tally.cancelled += backend.lost_runs();
+        Ok(verdict?.outcome == Outcome::Fails)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -116,150 +154,90 @@ impl Judge {
         let _ = self.notes.send(note);
     }
 
-    fn wants_hang(&self, state: &State) -> bool {
-        self.conditions.hang || state.learned.shown.as_ref().is_some_and(|shown| shown.exit == Exit::TimedOut)
-    }
-
-    /// Takes in a run on the input, and says whether it overturns the earlier ones.
-    fn learn(&self, state: &mut State, seen: &Observation, signature: &Signature) -> Result<bool, Undecided> {
-        let is_guessing = self.conditions.is_empty();
-        if state.last_exit.is_none() {
-            self.check_first_run(seen)?;
-        }
-        let is_failure =
-            if is_guessing { self.backend.may_be_script() || !seen.is_clean() } else { self.conditions.hold_for(seen) };
-        if !is_failure || seen.veto.is_some() {
-            return Ok(false);
-        }
-        let supersedes = match &state.learned.shown {
-            None => false,
-            Some(shown) if !is_guessing || shown.is_signal() || shown.covers(signature) => return Ok(false),
-            Some(_) if signature.is_signal() => true,
-            Some(shown) => {
-                return Err(Undecided(format!(
-                    "runs on the input disagree: first {shown}, then {signature}. Say which to keep with \
-                     --exit-code, --signal or --match; for an interestingness script that is --exit-code 0"
-                )));
-            }
-        };
-        state.learned.shown = Some(signature.clone());
-        self.backend.shown(signature);
-        if is_guessing {
-            self.announce_guess(seen, signature);
-        } else {
-            self.note(Note::Keeping(self.conditions.to_string()));
-        }
-        Ok(supersedes)
-    }
-
-    /// Twenty more tries at a run that met a limit would only waste the user's time.
-    fn check_first_run(&self, seen: &Observation) -> Result<(), Undecided> {
-        let keeps_hang = self.conditions.hang || (self.conditions.is_empty() && !self.backend.may_be_script());
-        match seen.exit {
-            Exit::TimedOut if !keeps_hang => Err(Undecided(format!(
-                "the run on the input did not end within {:.1} s. If that is the failure, add --hang; \
-                 if it needs longer, raise --timeout",
-                seen.duration.as_secs_f64()
-            ))),
-            Exit::OutOfMemory if !self.conditions.is_empty() => {
-                Err(Undecided("the run on the input passed the memory limit; raise --memory-limit".to_owned()))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn announce_guess(&self, seen: &Observation, signature: &Signature) {
-        let is_script = seen.is_clean();
-        let reading = if is_script { ", as from an interestingness script" } else { "" };
-        self.note(Note::Keeping(format!("{signature}{reading}")));
-        let weakness = match signature.exit {
-            _ if is_script => Message::first_error(&String::from_utf8_lossy(&seen.stderr)).map(|error| {
-                format!(
-                    "The command printed an error but exited 0. If \"{error}\" is the failure, name it with --match."
-                )
-            }),
-            Exit::OutOfMemory => Some("If the command simply needs more memory, raise --memory-limit.".to_owned()),
-            Exit::TimedOut => None,
-            _ if signature.message.is_some() => None,
-            exit => Some(format!("There is no message, so any other cause of {exit} will pass for this one.")),
-        };
-        if let Some(weakness) = weakness {
-            self.note(Note::Warning(weakness));
-        }
-    }
-
-    fn outcome(&self, state: &State, seen: &Observation, signature: &Signature) -> Outcome {
-        let (is_wanted, is_script) = match &state.learned.shown {
-            _ if !self.conditions.is_empty() => (self.conditions.hold_for(seen), self.conditions.exit_codes == [0]),
-            Some(shown) => (shown.covers(signature), shown.exit == Exit::Code(0) && shown.message.is_none()),
-            None => (false, false),
-        };
-        match seen.exit {
-            _ if is_wanted && seen.veto.is_none() => Outcome::Fails,
-            Exit::TimedOut => Outcome::TimedOut,
-            // This is how a script says "not interesting".
-            Exit::Code(_) if is_script && seen.veto.is_none() && !signature.is_signal() => Outcome::Passes,
-            _ if seen.is_clean() => Outcome::Passes,
-            _ => Outcome::FailsOtherwise,
-        }
-    }
-
-    fn note_side_effects(&self, state: &mut State, case: &Case, seen: &Observation, signature: Signature) {
-        if seen.exit == Exit::OutOfMemory && !std::mem::replace(&mut state.has_met_memory_limit, true) {
-            self.note(Note::Warning("A run was ended for passing the memory limit (--memory-limit).".to_owned()));
-        }
-        let is_known =
-            state.learned.shown.iter().chain(&state.learned.other_crashes).any(|known| known.covers(&signature));
-        if signature.is_crash() && !is_known && state.learned.other_crashes.len() < MOST_OTHER_CRASHES {
-            self.note(Note::OtherCrash { signature: signature.to_string(), case: case.clone() });
-            state.learned.other_crashes.push(signature);
-        }
-    }
-}
-
-impl Oracle for Judge {
-    fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
-        self.test_on(self.backend(), case, trial)
-    }
-}
-
-impl Judge {
-    /// Whether `case` shows the failure on a second back end for the same test.
-    pub fn confirms_on(&self, backend: &dyn Backend, case: &Case, cancel: &Cancel) -> io::Result<bool> {
-        self.learned().shown.iter().for_each(|shown| backend.shown(shown));
-        let verdict = self.test_on(backend, case, &Trial { purpose: Purpose::Confirm, worker: 0, cancel });
-        self.state().tally.cancelled += backend.lost_runs();
-        Ok(verdict?.outcome == Outcome::Fails)
+    fn limit(&self, purpose: Purpose) -> Duration {
+        let state = self.state();
+        let shows_hang = state.learned.shown.as_ref().is_some_and(|shown| shown.exit() == Exit::TimedOut);
+        state.timeouts.limit(purpose, self.conditions.hang || shows_hang)
     }
 
     fn test_on(&self, backend: &dyn Backend, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
         if trial.cancel.is_cancelled() {
             return Ok(Verdict::new(Outcome::TimedOut));
         }
-        let limit = {
-            let state = self.state();
-            state.timeouts.limit(trial.purpose, self.wants_hang(&state))
-        };
-        let seen = backend.observe(case, trial, limit)?;
+        let seen = backend.observe(case, trial, self.limit(trial.purpose))?;
         if seen.exit == Exit::Cancelled {
             self.state().tally.cancelled += usize::from(!seen.duration.is_zero());
             return Ok(Verdict::new(Outcome::TimedOut));
         }
-        let signature = Signature::of(&seen);
-        let is_input = trial.purpose == Purpose::Input;
+        let evidence = Evidence::new(&seen, case);
 
         let state = &mut *self.state();
-        let lesson = if is_input { self.learn(state, &seen, &signature) } else { Ok(false) };
-        let outcome = self.outcome(state, &seen, &signature);
+        let lesson = self.learn(state, case, &seen, &evidence, trial.purpose);
+        let outcome = self.outcome(state, &seen, &evidence);
         state.tally.count(outcome);
         let supersedes = lesson.map_err(io::Error::other)?;
         state.timeouts.record(trial.purpose, outcome, seen.duration);
         state.last_exit = Some(seen.exit);
         backend.judged(trial.purpose, outcome == Outcome::Fails);
-        if outcome != Outcome::Fails && trial.purpose == Purpose::Candidate {
-            self.note_side_effects(state, case, &seen, signature);
+        match (trial.purpose, outcome) {
+            (Purpose::Confirm, Outcome::Fails) => self.warn_if_too_strict(state, case),
+            (Purpose::Candidate, Outcome::Fails) => {}
+            (Purpose::Candidate, _) => self.note_rejected(state, case, &seen, &evidence),
+            _ => {}
         }
-        let guessed = is_input && self.conditions.is_empty();
+        let guessed = trial.purpose == Purpose::Input && self.conditions.is_empty();
         Ok(Verdict { guessed, supersedes, ..Verdict::new(outcome).with_output(seen.printed()) })
+    }
+
+    fn outcome(&self, state: &State, seen: &Observation, evidence: &Evidence<'_>) -> Outcome {
+        let (is_wanted, is_script) = match &state.learned.shown {
+            _ if !self.conditions.is_empty() => (self.conditions.hold_for(evidence), self.conditions.exit_codes == [0]),
+            Some(shown) => (shown.covers(evidence), shown.exit() == Exit::Code(0) && !shown.has_message()),
+            None => (false, false),
+        };
+        match seen.exit {
+            _ if is_wanted && seen.veto.is_none() => Outcome::Fails,
+            Exit::TimedOut => Outcome::TimedOut,
+            // This is how a script says "not interesting".
+            Exit::Code(_) if is_script && seen.veto.is_none() && signal::of_exit(seen.exit).is_none() => Outcome::Passes,
+            _ if seen.is_clean() => Outcome::Passes,
+            _ => Outcome::FailsOtherwise,
+        }
+    }
+
+    /// Tells the user of what else a rejected candidate did.
+    fn note_rejected(&self, state: &mut State, case: &Case, seen: &Observation, evidence: &Evidence<'_>) {
+        if seen.exit == Exit::OutOfMemory && !std::mem::replace(&mut state.has_met_memory_limit, true) {
+            self.note(Note::Warning("A run was ended for passing the memory limit (--memory-limit).".to_owned()));
+        }
+        let Learned { shown, other_crashes, .. } = &mut state.learned;
+        if self.conditions.is_empty() && seen.veto.is_none() && shown.as_ref().is_some_and(|it| it.resembles(evidence)) {
+            state.near_misses += 1;
+            state.near_miss = Some(Signature::of(evidence).to_string());
+        }
+        let is_known = || shown.iter().chain(&*other_crashes).any(|known| known.covers(evidence));
+        if evidence.is_crash() && other_crashes.len() < MOST_OTHER_CRASHES && !is_known() {
+            let signature = Signature::of(evidence);
+            self.note(Note::OtherCrash { signature: signature.to_string(), case: case.clone() });
+            other_crashes.push(signature);
+        }
+    }
+
+    fn warn_if_too_strict(&self, state: &mut State, result: &Case) {
+        let is_large = result.size() > LARGE_RESULT || state.input.as_ref().is_some_and(|it| 2 * result.size() > it.size());
+        if let Some(near_miss) = state.near_miss.take_if(|_| is_large && state.near_misses >= FEWEST_NEAR_MISSES) {
+            self.note(Note::Warning(format!(
+                "{} smaller cases were rejected for a failure much like the input's, such as {near_miss}. If that is \
+                 the same bug, name the part of the message that matters with --match, or use --any-crash.",
+                state.near_misses
+            )));
+        }
+    }
+}
+
+impl Oracle for Judge {
+    fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
+        let verdict = self.test_on(self.backend(), case, trial)?;
+        self.compare_backtraces(case, trial, verdict)
     }
 }

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::oracle::backend::{Exit, Observation};
+use crate::oracle::backend::{Exit, Observation, Refusal};
+use crate::oracle::signature::{SANITIZER_REPORT, has_sanitizer_report};
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
@@ -13,9 +14,35 @@ fn pattern(text: &str) -> Regex {
 /// Sets the failure of a run that came to its own end. The judge reads a crash's last words itself.
 pub(super) fn read(seen: &mut Observation, first_error: fn(&str) -> Option<String>) {
     let stderr = String::from_utf8_lossy(&seen.stderr);
-    if matches!(seen.exit, Exit::Code(_)) && !stderr.contains("Sanitizer: ") {
-        seen.failure = first_error(&stderr);
+    if !matches!(seen.exit, Exit::Code(_)) {
+        return;
     }
+    let is_reported = has_sanitizer_report(&seen.stderr);
+    seen.failure = if is_reported { Some(SANITIZER_REPORT.to_owned()) } else { first_error(&stderr) };
+    seen.last_words = seen.failure.as_deref().and_then(|failure| terminating_message(&stderr, failure));
+    seen.refusal = refusal(&stderr, seen);
+}
+
+/// What xmlmin's own options kept the processor from doing.
+fn refusal(stderr: &str, seen: &Observation) -> Option<Refusal> {
+    static FETCH: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?:Attempt to load network entity|keeps\s+the\s+processor\s+offline:)\s+(\S+)"));
+    static WRITE: LazyLock<Regex> = LazyLock::new(|| pattern(r"write rights for (\S+) denied"));
+    if let Some(found) = WRITE.captures(stderr) {
+        let what = format!("to let the stylesheet write {}, which is outside the run's folder", &found[1]);
+        let is_the_failure = seen.failure.as_ref().is_none_or(|failure| failure.contains("write"));
+        return Some(Refusal { what, is_the_failure });
+    }
+    let mut refusal = Refusal::of_network(&FETCH.captures(stderr)?[1], seen.failure.as_deref());
+    refusal.is_the_failure |= seen.failure.is_none() && seen.exit != Exit::Code(0);
+    Some(refusal)
+}
+
+/// Saxon and XSLTC print the text of a terminating `xsl:message`, and then an error that is the same for all.
+fn terminating_message(stderr: &str, failure: &str) -> Option<String> {
+    static BEFORE_ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(.+)\n+(?:Error|ERROR:) "));
+    let is_termination = failure.contains("terminated by xsl:message") || failure.contains("Termination forced");
+    Some(BEFORE_ERROR.captures(stderr).filter(|_| is_termination)?[1].to_owned())
 }
 
 pub(crate) fn of_libxslt(stderr: &str) -> Option<String> {
@@ -28,6 +55,8 @@ pub(crate) fn of_libxslt(stderr: &str) -> Option<String> {
     // `xsl:message` ends a run with no word of libxslt's own, so the message is the failure.
     static LAST_MESSAGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(.+)\n+no result for "));
     let error = ERROR.captures_iter(stderr).find_map(|found| match found.name("line") {
+        // This is xmlmin's own refusal, after which libxslt goes on.
+        Some(line) if line.as_str().contains("Attempt to load network entity") => None,
         Some(line) => Some(line.as_str().to_owned()),
         // A later version in `xsl:stylesheet` is allowed, and this is only libxslt's warning of it.
         None if found["detail"].starts_with("xsl:version: only") => None,
@@ -59,7 +88,7 @@ pub(super) fn of_saxon(stderr: &str) -> Option<String> {
     static TRACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s+(In |at |invoked by |Focus|Local variables)"));
     // The values at fault, whose number changes as the source shrinks.
     static VALUES: LazyLock<Regex> = LazyLock::new(|| pattern(r" \(.*\)"));
-    let Some(found) = ERROR.captures(stderr) else { return of_jvm(stderr) };
+    let found = ERROR.captures(stderr)?;
     let lines = found[1].lines().take_while(|line| !TRACE.is_match(line)).map(str::trim);
     Some(VALUES.replace(&lines.collect::<Vec<_>>().join(" "), "").into_owned())
 }
@@ -67,17 +96,7 @@ pub(super) fn of_saxon(stderr: &str) -> Option<String> {
 /// `Runner.java` marks XSLTC's errors, which it otherwise prints just like `xsl:message`.
 pub(super) fn of_jdk(stderr: &str) -> Option<String> {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^ERROR: (?:(?:file:\S*: )?line [0-9]+: )?(.*)"));
-    ERROR.captures(stderr).map(|found| found[1].to_owned()).or_else(|| of_jvm(stderr))
-}
-
-/// An exception that nothing caught, and where it was thrown.
-fn of_jvm(stderr: &str) -> Option<String> {
-    static THROWN: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?m)^((?:[a-z]\w*\.)+\w+(?:Exception|Error)\b.*)(?:\n\s+at (?:\S+/)?([\w.$<>]+))?"));
-    let found = THROWN.captures(stderr)?;
-    // Where the stack or the heap ends is chance.
-    let place = found.get(2).filter(|_| !found[1].contains("StackOverflow") && !found[1].contains("OutOfMemory"));
-    Some(place.map_or_else(|| found[1].to_owned(), |place| format!("{} in {}", &found[1], place.as_str())))
+    ERROR.captures(stderr).map(|found| found[1].to_owned())
 }
 
 #[cfg(test)]
@@ -103,11 +122,5 @@ mod tests {
         let saxon = "Type error on line 1 of a.xsl:\n  XPTY0004: Too many items for\n  f() (\"t\", \"1\")\n  In template rule\n";
         assert_eq!(of_saxon(saxon).unwrap(), "XPTY0004: Too many items for f()");
         assert_eq!(of_jdk("ERROR: file:/a.xsl: line 4: No such key.\n").unwrap(), "No such key.");
-        let thrown = "java.lang.NullPointerException\n\tat java.xml/a.B.c(B.java:1)\n";
-        assert_eq!(of_jdk(thrown).unwrap(), "java.lang.NullPointerException in a.B.c");
-        assert_eq!(
-            of_saxon("java.lang.StackOverflowError\n\tat a.B.c(B.java:1)\n").unwrap(),
-            "java.lang.StackOverflowError"
-        );
     }
 }

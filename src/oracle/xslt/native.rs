@@ -1,15 +1,19 @@
 //! The processors that start fast enough to be run anew for each case.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+
 use super::{errors, shell_line, staged_inputs, written_result};
 use crate::oracle::backend::{Backend, Exit, Observation};
+use crate::oracle::debugger::Debugger;
 use crate::oracle::engine::{EngineOptions, version_line};
 use crate::oracle::process::{self, Limits};
-use crate::oracle::workspace::{Site, Workspace};
+use crate::oracle::workspace::{Site, Stage, Workspace};
 use crate::{Case, Trial};
 
 pub(super) struct Xsltproc {
@@ -25,17 +29,21 @@ impl Xsltproc {
         Ok(Self { program, workspace: Workspace::new(site.clone())?, options })
     }
 
+    /// With a `result`, the stylesheet may write further documents beside that file.
+    fn arguments(&self, stage: &Stage<'_>, case: &Case, result: Option<&Path>) -> io::Result<Vec<OsString>> {
+        let options: Vec<OsString> = match result {
+            Some(result) => vec!["--writesubtree".into(), stage.temporary().into(), "--output".into(), result.into()],
+            None => vec!["--nowrite".into(), "--nomkdir".into()],
+        };
+        let inputs = staged_inputs(stage, case, &self.options)?.map(as_address);
+        Ok([&["--nonet".into()], &options[..], &inputs].concat())
+    }
+
     fn run(&self, case: &Case, trial: &Trial<'_>, limit: Duration, may_write: bool) -> io::Result<Observation> {
         let stage = self.workspace.stage(case, trial.worker)?;
         let result = stage.temporary().join("result");
         let mut command = stage.command(&self.program);
-        command.arg("--nonet");
-        if may_write {
-            command.arg("--writesubtree").arg(stage.temporary()).arg("--output").arg(&result);
-        } else {
-            command.args(["--nowrite", "--nomkdir"]);
-        }
-        command.args(staged_inputs(&stage, case, &self.options)?);
+        command.args(self.arguments(&stage, case, may_write.then_some(&result))?);
         let mut seen = process::run(&mut command, Limits::new(limit, self.options.memory_limit, trial.cancel))?;
         seen.stdout.extend(written_result(&result));
         stage.restore_paths(&mut seen);
@@ -53,6 +61,16 @@ impl Backend for Xsltproc {
         if tried_to_write { self.run(case, trial, limit, true) } else { Ok(seen) }
     }
 
+    fn can_debug(&self) -> bool {
+        true
+    }
+
+    fn debug(&self, debugger: &Debugger, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
+        let stage = self.workspace.stage(case, trial.worker)?;
+        let words = [vec![self.program.clone().into()], self.arguments(&stage, case, None)?].concat();
+        process::run(&mut debugger.command(&stage, &words)?, Limits::new(limit, None, trial.cancel))
+    }
+
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
         let program = self.options.path.as_ref().map_or("xsltproc".into(), |_| self.program.clone());
         shell_line(case, &self.options, locate, |stylesheet, source| {
@@ -63,6 +81,17 @@ impl Backend for Xsltproc {
     fn versions(&self) -> Vec<String> {
         let line = version_line(Command::new(&self.program).arg("--version"), "libxslt");
         line.map(|line| format!("xsltproc: {}", line.trim_start_matches("Using "))).into_iter().collect()
+    }
+}
+
+/// libxml2 reads a path as an address, in which a folder's `#`, `?` or `%` would mean something else.
+fn as_address(path: PathBuf) -> OsString {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let bytes = path.as_os_str().as_encoded_bytes();
+    if bytes.iter().any(|byte| b"#?%".contains(byte)) {
+        format!("file://{}", percent_encode(bytes, ESCAPED)).into()
+    } else {
+        path.into()
     }
 }
 
@@ -91,6 +120,17 @@ impl Backend for Xalan {
             errors::read(&mut seen, errors::undefined_in_xalan);
         }
         Ok(seen)
+    }
+
+    fn can_debug(&self) -> bool {
+        true
+    }
+
+    fn debug(&self, debugger: &Debugger, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
+        let stage = self.workspace.stage(case, trial.worker)?;
+        let [stylesheet, source] = staged_inputs(&stage, case, &self.options)?;
+        let words = [self.program.clone(), source, stylesheet].map(OsString::from);
+        process::run(&mut debugger.command(&stage, &words)?, Limits::new(limit, None, trial.cancel))
     }
 
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {

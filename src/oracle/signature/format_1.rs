@@ -1,10 +1,13 @@
-//! Finds the first error in a program's output, and leaves out what changes as a document shrinks.
+//! How failures were told apart in saved state of format 1. A reduction that is resumed from such
+//! state keeps these rules, since its verdicts rest on them. Nothing here may change.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde::{Deserialize, Serialize};
+
+use crate::oracle::backend::{Exit, Observation};
+use crate::oracle::signal;
 
 /// Stands for whatever was left out.
 const GAP: &str = "…";
@@ -15,38 +18,89 @@ const LONGEST_LINE: usize = 2000;
 /// Enough to tell two bugs apart, and few enough to let the path to the bug change.
 const SANITIZER_FRAMES: usize = 2;
 
-macro_rules! pattern {
-    ($name:ident, $pattern:expr) => {
-        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("a valid pattern"));
-    };
-}
-
-pattern!(
+regex!(
     ERROR_WORD,
     r"(?i-u)error\b|exception\b|\b(fatal|panic|assert|abort|fail(ed|s|ure)\b|terminate called|segmentation fault|crash|double free|corrupt|(stack|buffer) (smashing|overflow)|out of memory|(free|alloc|chunk)\(\): )"
 );
-pattern!(NO_ERRORS, r"(?i-u)\b(0|no) (error|failure|failed)");
-pattern!(WARNING_WORD, r"(?i-u)\bwarn(ing)?\b");
-pattern!(SANITIZER, r"(?-u)(?:ERROR|WARNING): (\w+Sanitizer): ([\w-]+)");
-pattern!(FRAME, r"(?m)^\s*#[0-9]+ (?:0x[0-9a-f]+ in )?([^\s(]+)");
+regex!(NO_ERRORS, r"(?i-u)\b(0|no) (error|failure|failed)");
+regex!(WARNING_WORD, r"(?i-u)\bwarn(ing)?\b");
+regex!(SANITIZER, r"(?-u)(?:ERROR|WARNING): (\w+Sanitizer): ([\w-]+)");
+regex!(FRAME, r"(?m)^\s*#[0-9]+ (?:0x[0-9a-f]+ in )?([^\s(]+)");
 // libxslt and Saxon say where on one line, and what on the next.
-pattern!(
+regex!(
     PLACE_ONLY,
     r"^((?:runtime|compilation) error)(?:: (?:file|element) .*)?$|^((?:[A-Z][a-z]+ e|E)rror) (?:at|in|on|near|evaluating) .*line [0-9]+.*$"
 );
-pattern!(QUOTATION, r#"(^|[^\p{L}\p{N}])(?:'(.*?)'|"(.*?)"|`(.*?)['`]|‘(.*?)’|“(.*?)”)($|[^\p{L}\p{N}'"\]/])"#);
-pattern!(NAME, r"^(?:Q?\{[^{}]*\})?([$@]?[\p{L}_][\p{L}\p{N}_.:-]*)$");
-pattern!(PATH, r"[^\s\x00(\[<]*/[^\s\x00:,)\]>]*|[^\s\x00(\[<:]+\.(?i:xml|xslt?|xsd|x?html?|svg|dtd|css|js)(?-u:\b)");
-pattern!(ASIDE, r"\([^()\x00]*\)|\{[^{}\x00]*\}");
-pattern!(
+regex!(QUOTATION, r#"(^|[^\p{L}\p{N}])(?:'(.*?)'|"(.*?)"|`(.*?)['`]|‘(.*?)’|“(.*?)”)($|[^\p{L}\p{N}'"\]/])"#);
+regex!(NAME, r"^(?:Q?\{[^{}]*\})?([$@]?[\p{L}_][\p{L}\p{N}_.:-]*)$");
+regex!(PATH, r"[^\s\x00(\[<]*/[^\s\x00:,)\]>]*|[^\s\x00(\[<:]+\.(?i:xml|xslt?|xsd|x?html?|svg|dtd|css|js)(?-u:\b)");
+regex!(ASIDE, r"\([^()\x00]*\)|\{[^{}\x00]*\}");
+regex!(
     NUMBER,
     r"(?-u)((?i:code|error|errno|status)[ :=#]*[0-9]+\b)|\b(?:0x[0-9a-fA-F]+|[0-9a-f]{8,}|[0-9]+(?:\.[0-9]+)?[mun]?s?)\b"
 );
-pattern!(GAPS, r"…(?:[\s:,.T-]*…)+");
+regex!(GAPS, r"…(?:[\s:,.T-]*…)+");
+
+regex!(
+    BROWSER_ASSERTION,
+    concat!(
+        r"(?m)(Assertion failure: .*?), at \S+$|Hit (MOZ_CRASH\(.*\)) at \S+$|panicked at \S+\n(.*)",
+        r"|:FATAL:\S+\] (.*)|^# ((?:Debug check|Check) failed.*|Fatal (?:process|JavaScript) .*)|(V8 \w+ OOM)"
+    )
+);
+regex!(THROWN, r"(?m)^((?:[a-z]\w*\.)+\w+(?:Exception|Error)\b.*)(?:\n\s+at (?:\S+/)?([\w.$<>]+))?");
+
+/// How a run ended and what it said.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Signature {
+    pub(super) exit: Exit,
+    pub(super) message: Option<Message>,
+}
+
+impl Signature {
+    /// Whether `seen` is this failure again.
+    pub(super) fn covers(&self, seen: &Observation) -> bool {
+        let stderr = String::from_utf8_lossy(&seen.stderr);
+        let is_ours = |theirs: Option<Message>| match (&self.message, &theirs) {
+            (Some(ours), Some(theirs)) => ours.covers(theirs),
+            (ours, theirs) => ours == theirs,
+        };
+        // A sanitizer's report on a processor was read as that of any command.
+        let failure = seen.failure.as_ref().filter(|failure| *failure != super::SANITIZER_REPORT);
+        self.exit == seen.exit
+            && match (failure, seen.exit) {
+                (Some(failure), _) if failure.starts_with("the content process") || failure.starts_with("the browser") => {
+                    let detail = browser_crash(&stderr).map(|detail| format!(": {detail}")).unwrap_or_default();
+                    is_ours(Some(Message::new(&format!("{failure}{detail}"))))
+                }
+                (Some(failure), _) => is_ours(Some(Message::new(failure))),
+                (None, Exit::Code(0) | Exit::TimedOut | Exit::OutOfMemory | Exit::Cancelled) => is_ours(None),
+                (None, exit) if signal::of_exit(exit).is_some() => is_ours(Message::first_error(&stderr)),
+                (None, _) => {
+                    is_ours(Message::first_error(&stderr).or_else(|| Message::last_words(&stderr)))
+                        || thrown_in_processor(&stderr).is_some_and(|thrown| is_ours(Some(thrown)))
+                }
+            }
+    }
+}
+
+fn browser_crash(log: &str) -> Option<String> {
+    if let Some(found) = BROWSER_ASSERTION.captures(log) {
+        return Some(found.extract::<1>().1[0].replace('(', "[").replace(')', "]"));
+    }
+    Message::first_error(log).filter(Message::is_from_sanitizer).map(|report| report.to_string())
+}
+
+fn thrown_in_processor(stderr: &str) -> Option<Message> {
+    let found = THROWN.captures(stderr)?;
+    let place = found.get(2).filter(|_| !found[1].contains("StackOverflow") && !found[1].contains("OutOfMemory"));
+    Some(Message::new(&place.map_or_else(|| found[1].to_owned(), |place| format!("{} in {}", &found[1], place.as_str()))))
+}
 
 /// An error message in general form.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Message {
+pub(super) struct Message {
     shape: String,
     /// For each quotation, the name that it was, unless it was more than a name.
     names: Vec<Option<String>>,
@@ -54,7 +108,7 @@ pub(crate) struct Message {
 
 impl Message {
     /// Generalises one message: paths, numbers, asides in brackets and quoted expressions go.
-    pub fn new(text: &str) -> Self {
+    fn new(text: &str) -> Self {
         let text: String = text.chars().take(LONGEST_LINE).filter(|&c| c != SLOT).collect();
         let (mut shape, mut names, mut rest) = (String::new(), Vec::new(), text.as_str());
         while let Some(found) = QUOTATION.captures(rest) {
@@ -80,7 +134,7 @@ impl Message {
     }
 
     /// The first thing in `output` that calls itself an error.
-    pub fn first_error(output: &str) -> Option<Self> {
+    fn first_error(output: &str) -> Option<Self> {
         if let Some(report) = SANITIZER.captures(output) {
             let frames = FRAME.captures_iter(&output[report.get_match().end()..]).map(|frame| frame[1].to_owned());
             // Where the stack ends is chance.
@@ -110,18 +164,18 @@ impl Message {
     }
 
     /// The last line of `output` that is no warning: what a program says as it gives up.
-    pub fn last_words(output: &str) -> Option<Self> {
+    fn last_words(output: &str) -> Option<Self> {
         let is_statement = |line: &&str| line.starts_with(|c: char| !c.is_whitespace()) && !WARNING_WORD.is_match(line);
         output.lines().rfind(is_statement).map(Self::new).filter(|message| message.shape.contains(char::is_alphabetic))
     }
 
     /// Whether `other` is this message again. An expression may have shrunk to a name.
-    pub fn covers(&self, other: &Self) -> bool {
+    fn covers(&self, other: &Self) -> bool {
         self.shape == other.shape
             && self.names.iter().zip(&other.names).all(|(ours, theirs)| ours.is_none() || ours == theirs)
     }
 
-    pub fn is_from_sanitizer(&self) -> bool {
+    fn is_from_sanitizer(&self) -> bool {
         self.shape.contains("Sanitizer: ")
     }
 }

@@ -1,0 +1,49 @@
+//! One reader for each runtime's way of reporting a failure.
+
+mod browsers;
+mod c;
+mod go;
+mod jvm;
+pub(super) mod native;
+mod node;
+mod python;
+mod ruby;
+mod rust;
+mod sanitizers;
+
+use super::finding::{Fault, Finding, Rank};
+
+/// Reads a report that starts on the first of the lines, and says how many lines it has.
+type Reader = fn(&[&str]) -> Option<(Finding, usize)>;
+
+const READERS: [Reader; 9] = [
+    sanitizers::read,
+    browsers::read,
+    c::read,
+    rust::read,
+    go::read,
+    python::read,
+    jvm::read,
+    ruby::read,
+    node::read,
+];
+
+pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+    READERS.iter().find_map(|reader| reader(lines))
+}
+
+/// How many of the first lines pass `test`.
+fn leading(lines: &[&str], test: impl Fn(&str) -> bool) -> usize {
+    lines.iter().take_while(|line| test(line)).count()
+}
+
+/// The finding for a chain of exceptions, from the one that ended the run to its root cause.
+fn of_chain(chain: Vec<Fault>) -> Option<Finding> {
+    let mut chain = chain.into_iter();
+    Some(Finding { rank: Rank::Exception, fault: chain.next()?, cause: chain.last() })
+}
+
+/// An exception's message, with the line after it.
+fn fault_at(lines: &[&str], at: usize, message: &str) -> Fault {
+    Fault { next_line: lines.get(at + 1).copied().unwrap_or_default().to_owned(), ..Fault::new(message, Vec::new()) }
+}

@@ -1,0 +1,97 @@
+//! A finding in general form, which the findings of other runs are held against.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::finding::{Fault, Finding, Rank};
+use super::origin::Origin;
+use super::pattern::Pattern;
+use super::place::Place;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Symptom {
+    pub rank: Rank,
+    fault: General,
+    cause: Option<General>,
+}
+
+/// A [`Fault`] without what changes as the case shrinks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct General {
+    message: Pattern,
+    place: Place,
+}
+
+impl General {
+    fn of(fault: &Fault, second: Option<&Fault>, origin: &Origin<'_>) -> Self {
+        let place = Place::of(&fault.message, &fault.frames, origin);
+        // Where the place is known, no number is needed to tell two faults apart.
+        let second = second.filter(|_| place == Place::Unknown).map(|second| second.message.as_str());
+        Self { message: Pattern::new(fault, second, origin), place }
+    }
+
+    fn covers(&self, fault: &Fault, origin: &Origin<'_>) -> bool {
+        self.is_at_place_of(fault, origin) && self.message.matches(&fault.message)
+    }
+
+    fn is_at_place_of(&self, fault: &Fault, origin: &Origin<'_>) -> bool {
+        self.place.covers(&Place::of(&fault.message, &fault.frames, origin))
+    }
+
+    /// Takes in the same fault from another run on the same case. `None` if it is another fault.
+    fn merged(&self, fault: &Fault, first: Option<&Fault>, origin: &Origin<'_>) -> Option<Self> {
+        if !self.is_at_place_of(fault, origin) {
+            return None;
+        }
+        let ours = first.map_or_else(|| self.clone(), |first| Self::of(first, Some(fault), origin));
+        if ours.message.matches(&fault.message) {
+            return Some(ours);
+        }
+        Some(Self { message: ours.message.merged(&Self::of(fault, first, origin).message)?, place: ours.place })
+    }
+}
+
+impl Symptom {
+    pub fn of(finding: &Finding, origin: &Origin<'_>) -> Self {
+        let cause = finding.cause.as_ref().map(|cause| General::of(cause, None, origin));
+        Self { rank: finding.rank, fault: General::of(&finding.fault, None, origin), cause }
+    }
+
+    /// Whether `finding` is this symptom again.
+    pub fn covers(&self, finding: &Finding, origin: &Origin<'_>) -> bool {
+        let has_cause = match (&self.cause, &finding.cause) {
+            (Some(ours), Some(theirs)) => ours.covers(theirs, origin),
+            (ours, theirs) => ours.is_none() && theirs.is_none(),
+        };
+        has_cause && self.fault.covers(&finding.fault, origin)
+    }
+
+    /// Whether `finding` is of the same kind, whatever its details and its place.
+    pub fn resembles(&self, finding: &Finding) -> bool {
+        self.rank == finding.rank && self.fault.message.starts_like(&finding.fault.message)
+    }
+
+    /// Leaves out what another run on the same case says differently. `first` is the finding that
+    /// this symptom was made from, while it has been compared with no other.
+    pub fn merged(&self, finding: &Finding, first: Option<&Finding>, origin: &Origin<'_>) -> Option<Self> {
+        let cause = match (&self.cause, &finding.cause) {
+            (Some(ours), Some(theirs)) => Some(ours.merged(theirs, None, origin)?),
+            (None, None) => None,
+            _ => return None,
+        };
+        let fault = self.fault.merged(&finding.fault, first.map(|first| &first.fault), origin)?;
+        Some(Self { rank: self.rank, fault, cause })
+    }
+
+    pub fn has_place(&self) -> bool {
+        [Some(&self.fault), self.cause.as_ref()].into_iter().flatten().any(|fault| fault.place != Place::Unknown)
+    }
+}
+
+impl fmt::Display for Symptom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"{}", self.fault.message, self.fault.place)?;
+        self.cause.iter().try_for_each(|cause| write!(f, ", caused by \"{}\"{}", cause.message, cause.place))
+    }
+}
