@@ -115,6 +115,12 @@ impl Case {
         self
     }
 
+    /// Adds files whose paths are known to be new, without the search that [`Self::with`] makes for each.
+    pub(crate) fn with_distinct(mut self, files: impl IntoIterator<Item = File>) -> Self {
+        self.files.extend(files);
+        self
+    }
+
     /// The main document.
     pub fn main(&self) -> &File {
         &self.files[0]

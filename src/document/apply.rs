@@ -27,7 +27,7 @@ pub(crate) enum Care {
 }
 
 impl Document {
-    /// `None` if the candidate would be worse formed than this document, or lose protected text.
+    /// `None` if the guard refuses the candidate, or it would lose protected text.
     pub fn edit(&self, ops: &[Op], care: Care) -> Option<Self> {
         let whole = self.with_followers(ops, care).and_then(|ops| self.spliced(&ops, care));
         let mut candidate = whole.or_else(|| self.spliced(ops, care))?;
@@ -95,13 +95,7 @@ impl Document {
             let splices = edit::compile(&source.tree, &source.text, file, ops.into_iter(), is_helpful);
             *slot = Some(Arc::new(self.rewritten(source, &splices, care, &mut written)?));
         }
-        Some(Self {
-            files: files.into(),
-            linked: self.linked.clone(),
-            written,
-            pin: self.pin,
-            dangling: Arc::default(),
-        })
+        Some(Self { files: files.into(), input: self.input.clone(), written, pin: self.pin, derived: Arc::default() })
     }
 
     fn rewritten(&self, source: &Source, splices: &[Splice], care: Care, written: &mut Origin) -> Option<Source> {

@@ -1,8 +1,10 @@
 //! The last check before a run: an edit may keep the faults that a document has, but add none.
 
-use super::{Care, Document, Source};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Care, Document, Origin, Source};
 use crate::format;
-use crate::tree::Space;
+use crate::tree::{Space, Termination};
 
 /// roxmltree's check for repeated attributes is quadratic, and parsing twice costs time.
 const LARGEST_SECOND_OPINION: usize = 16 * 1024;
@@ -25,7 +27,43 @@ pub(super) fn allows(before: &Document, after: &Document, care: Care) -> bool {
     }
     let matters = |space: Space| space == Space::Entity || (compiles && space.is_strict());
     let is_orphaned = after.dangling().iter().any(|name| matters(name.space) && !before.dangling().contains(name));
-    syntax <= 0 && (doomed <= 0 || !compiles) && !is_orphaned
+    // Inlining and layout add bytes, and any candidate may turn out to be the result.
+    let fits = after.file_bytes() <= after.input.bytes;
+    let is_sound = syntax <= 0 && (doomed <= 0 || !compiles) && !is_orphaned;
+    is_sound && fits && !names_new_host(before, after) && !weakens_loop(before, after)
+}
+
+/// The files of `after` that the edit has changed.
+fn edited<'a>(before: &'a Document, after: &'a Document) -> impl Iterator<Item = &'a Source> {
+    after.sources().filter(|&(file, new)| !std::ptr::eq(before.source(file), new)).map(|(_, new)| new)
+}
+
+/// Whether there is an address with a scheme, host or port that the input did not have. A test might contact it.
+fn names_new_host(before: &Document, after: &Document) -> bool {
+    edited(before, after).flat_map(addresses_in).any(|address| !after.input.addresses.contains(address))
+}
+
+fn addresses_in(source: &Source) -> impl Iterator<Item = &str> {
+    format::addresses(&source.text).into_iter().map(|range| &source.text[range])
+}
+
+pub(super) fn addresses_of(sources: &[Source]) -> FxHashSet<String> {
+    sources.iter().flat_map(addresses_in).map(str::to_owned).collect()
+}
+
+/// Whether a loop that is still there has lost some of its reason to end.
+fn weakens_loop(before: &Document, after: &Document) -> bool {
+    let mut unsure = edited(before, after).flat_map(loops_in).filter(|&(_, now)| now < Termination::Evident).peekable();
+    if unsure.peek().is_none() {
+        return false;
+    }
+    let earlier: FxHashMap<_, _> = before.sources().flat_map(|(_, source)| loops_in(source)).collect();
+    unsure.any(|(origin, now)| earlier.get(&origin).is_some_and(|&was| now < was))
+}
+
+/// A loop is known from one version to the next by the origin of its first byte.
+fn loops_in(source: &Source) -> impl Iterator<Item = (Origin, Termination)> {
+    source.tree.loops.iter().map(|found| (source.origin(found.start), found.termination))
 }
 
 fn is_as_well_formed(old: &Source, new: &Source) -> bool {

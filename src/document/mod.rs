@@ -44,17 +44,35 @@ pub(crate) struct Size {
     pub bytes: usize,
 }
 
+/// What every version of a document knows about its input.
+#[derive(Debug)]
+struct Input {
+    /// The files that it reaches by links. They go when the last link to them goes.
+    linked: FxHashSet<Symbol>,
+    /// The scheme, host and port of each of its addresses.
+    addresses: FxHashSet<String>,
+    /// The size of its files together.
+    bytes: usize,
+}
+
+/// What is worked out for one version of a document when it is first asked for.
+#[derive(Debug, Default)]
+struct Derived {
+    dangling: OnceLock<FxHashSet<Symbol>>,
+    /// The origins of all its text, in order of their starts.
+    origins: OnceLock<Vec<Range<Origin>>>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
     /// `None` for a file that was dropped.
     files: Arc<[Option<Arc<Source>>]>,
-    /// The files that the input reaches by links. They go when the last link to them goes.
-    linked: Arc<FxHashSet<Symbol>>,
+    input: Arc<Input>,
     /// The origin of the next byte that an edit writes.
     written: origins::Origin,
     /// The file and the first byte of the pinned node.
     pin: Option<(u32, Origin)>,
-    dangling: Arc<OnceLock<FxHashSet<Symbol>>>,
+    derived: Arc<Derived>,
 }
 
 impl Document {
@@ -74,9 +92,10 @@ impl Document {
         }
         keep::protect(&mut sources, keep)?;
         let links = sources.iter().flat_map(|source| &source.tree.mentions).map(|mention| mention.symbol);
-        let linked = Arc::new(links.filter(|symbol| symbol.space == Space::File).collect());
+        let linked = links.filter(|symbol| symbol.space == Space::File).collect();
+        let input = Arc::new(Input { linked, addresses: guard::addresses_of(&sources), bytes: case.size() });
         let files = sources.into_iter().map(|source| Some(Arc::new(source))).collect();
-        Ok(Self { files, linked, written: origins::WRITTEN, pin: None, dangling: Arc::default() })
+        Ok(Self { files, input, written: origins::WRITTEN, pin: None, derived: Arc::default() })
     }
 
     /// A smaller case of the same input, which another search reached. Where its bytes came from is
@@ -94,8 +113,7 @@ impl Document {
             files[number as usize] = case.file(old.file.path()).map(parse);
         }
         let is_protected = self.sources().any(|(_, source)| !source.kept.is_empty());
-        let new =
-            Self { files: files.into(), linked: self.linked.clone(), written, pin: None, dangling: Arc::default() };
+        let new = Self { files: files.into(), input: self.input.clone(), written, pin: None, derived: Arc::default() };
         (!is_protected && new.case() == *case && new.size() < self.size()).then_some(new)
     }
 
@@ -134,7 +152,12 @@ impl Document {
 
     pub fn case(&self) -> Case {
         let others = self.sources().skip(1).map(|(_, source)| source.file.clone());
-        others.fold(Case::new(self.source(0).file.clone()), Case::with)
+        Case::new(self.source(0).file.clone()).with_distinct(others)
+    }
+
+    /// The size of the files in their own encodings.
+    fn file_bytes(&self) -> usize {
+        self.sources().map(|(_, source)| source.file.bytes().len()).sum()
     }
 
     pub fn size(&self) -> Size {
@@ -165,8 +188,8 @@ impl Document {
     pub fn faults(&self) -> Vec<String> {
         let describe = |source: &Source| {
             let faults = &source.tree.faults;
-            let (at, what) =
-                faults.ill_formed.or(faults.namespace).or(source.codec().mismatch.map(|what| (0, what)))?;
+            let breaches = [faults.ill_formed.or(faults.namespace), source.codec().mismatch];
+            let (at, what) = breaches.into_iter().flatten().min_by_key(|&(at, _)| at)?;
             let before = &source.text[..source.text.floor_char_boundary(at as usize)];
             let (line, column) =
                 (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
@@ -183,10 +206,16 @@ impl Document {
 
     /// The ranges of an input file's text that are still here, in order.
     pub fn surviving(&self, file: u32) -> Vec<Range<usize>> {
-        let runs = self.sources().flat_map(|(_, source)| source.origins.within(Span::from(0..source.text.len())));
-        let own = runs.filter(|run| run.start >> 32 == u64::from(file));
+        // This is asked for each of up to thousands of files, so they share one pass over the case.
+        let runs = self.derived.origins.get_or_init(|| {
+            let runs = self.sources().flat_map(|(_, source)| source.origins.within(Span::from(0..source.text.len())));
+            let mut runs: Vec<_> = runs.collect();
+            runs.sort_by_key(|run| run.start);
+            runs
+        });
+        let first = runs.partition_point(|run| run.start >> 32 < u64::from(file));
+        let own = runs[first..].iter().take_while(|run| run.start >> 32 == u64::from(file));
         let mut ranges: Vec<_> = own.map(|run| run.start as u32 as usize..run.end as u32 as usize).collect();
-        ranges.sort_by_key(|range| range.start);
         ranges.dedup_by(|next, last| {
             let joins = next.start <= last.end;
             last.end = if joins { last.end.max(next.end) } else { last.end };

@@ -59,7 +59,7 @@ impl Source {
 impl Document {
     /// The names that are mentioned, need a definition, and have none.
     pub(super) fn dangling(&self) -> &FxHashSet<Symbol> {
-        self.dangling.get_or_init(|| {
+        self.derived.dangling.get_or_init(|| {
             let trees = || self.sources().map(|(_, source)| &source.tree);
             let mentions = trees().flat_map(|tree| &tree.mentions).map(|mention| mention.symbol);
             let mut names: FxHashSet<_> =
@@ -71,7 +71,7 @@ impl Document {
 
     /// Whether a definition of `symbol` at `id` may go once nothing mentions it.
     pub fn is_collectable(&self, id: Id, symbol: Symbol, spaces: Spaces) -> bool {
-        spaces.contains(symbol.space) && (id.node != 0 || self.linked.contains(&symbol)) && self.can_remove(id)
+        spaces.contains(symbol.space) && (id.node != 0 || self.input.linked.contains(&symbol)) && self.can_remove(id)
     }
 
     /// The outermost definitions in `spaces` that nothing alive mentions.

@@ -31,8 +31,8 @@ pub(crate) struct Codec {
     scheme: Scheme,
     mark: &'static [u8],
     bytes_of: FxHashMap<char, Box<[u8]>>,
-    /// Why the bytes are not what the file says they are.
-    pub mismatch: Option<&'static str>,
+    /// Where in the view the bytes are first not what the file says they are, and why.
+    pub mismatch: Option<(u32, &'static str)>,
 }
 
 impl Codec {
@@ -61,7 +61,7 @@ impl Codec {
             let says_wide = [&b"utf-16"[..], b"utf-32", b"ucs-", b"iso-10646"].iter().any(|w| label.starts_with(w));
             let is_wide = matches!(scheme, Scheme::Wide { .. });
             if says_wide != is_wide || (!is_wide && !mark.is_empty() && Encoding::for_label(&label) != Some(UTF_8)) {
-                codec.mismatch = Some("the declared encoding is not the one in use");
+                codec.mismatch = Some((0, "the declared encoding is not the one in use"));
             }
         }
         (codec, view)
@@ -90,7 +90,7 @@ impl Codec {
                 continue;
             }
             if decoded.is_none() && self.scheme != Scheme::Narrow(ISO_2022_JP) {
-                self.mismatch = Some("some bytes are not valid in the document's encoding");
+                self.mismatch.get_or_insert((text.len() as u32, "some bytes are not valid in the document's encoding"));
             }
             let own = decoded.filter(|c| !self.bytes_of.contains_key(c) && !STAND_INS.contains(c));
             let character = own.or_else(|| stand_ins.next())?;

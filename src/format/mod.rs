@@ -1,5 +1,6 @@
 //! Languages: bytes to a tree.
 
+mod address;
 mod css;
 mod detect;
 mod encoding;
@@ -16,6 +17,7 @@ mod xslt;
 
 use std::path::Path;
 
+pub(crate) use self::address::addresses;
 pub(crate) use self::encoding::Codec;
 pub(crate) use self::html::dom::is_same_page;
 pub(crate) use self::text::Grain;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::addresses;
 use crate::tree::Builder;
 
 pub(super) fn parse(builder: &mut Builder, text: &str) {
@@ -26,7 +27,7 @@ pub(super) fn reference_length(text: &str) -> Option<usize> {
     (length > 0 && name[length..].starts_with(';')).then_some(length + "&;".len())
 }
 
-/// How finely free text is cut. No cut splits a reference.
+/// How finely free text is cut. No cut splits a reference, or the scheme and host of an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Grain {
     Line,
@@ -41,6 +42,7 @@ impl Grain {
     /// Ranges that tile `text`.
     pub fn split(self, text: &str) -> Vec<Range<usize>> {
         let (mut units, mut start) = (Vec::new(), 0);
+        let mut addresses = addresses(text).into_iter().peekable();
         while let Some(first) = text[start..].chars().next() {
             let rest = &text[start..];
             let until =
@@ -52,8 +54,12 @@ impl Grain {
                 Self::Token if first.is_alphanumeric() => spaced(until(0, |c| !c.is_alphanumeric())),
                 Self::Token | Self::Character => reference_length(rest).unwrap_or(first.len_utf8()),
             };
-            units.push(start..start + length);
-            start += length;
+            let mut end = start + length;
+            while let Some(address) = addresses.next_if(|address| address.start < end) {
+                end = end.max(address.end);
+            }
+            units.push(start..end);
+            start = end;
         }
         units
     }

@@ -9,7 +9,8 @@ use crate::tree::{Flags, Kind, NodeId, Span};
 
 /// What is shorter than this stays on one line.
 const LONGEST_LINE: u32 = 60;
-const DEEPEST_INDENT: usize = 16;
+/// The most levels of indentation. A later one is used if an earlier would make the result larger than the input.
+const DEEPEST_INDENTS: [usize; 3] = [16, 2, 0];
 /// Nobody reads a larger result, and comparing pages is slow where they nest deeply.
 const LARGEST: usize = 64 * 1024;
 
@@ -23,7 +24,9 @@ pub(crate) fn laid_out(document: &Document) -> Option<Document> {
         let is_faithful = |edited: &Document| {
             source.file.format() != Format::Html || is_same_page(&source.text, &edited.source(file).text)
         };
-        result = result.edit(&breaks(source, file), Care::Syntax).filter(is_faithful).unwrap_or(result);
+        let edited =
+            DEEPEST_INDENTS.iter().find_map(|&deepest| result.edit(&breaks(source, file, deepest), Care::Syntax));
+        result = edited.filter(is_faithful).unwrap_or(result);
     }
     (result.case() != document.case()).then_some(result)
 }
@@ -67,7 +70,7 @@ fn continued_lines(source: &Source, id: NodeId) -> Vec<(u32, Option<NodeId>)> {
     lines
 }
 
-fn breaks(source: &Source, file: u32) -> Vec<Op> {
+fn breaks(source: &Source, file: u32, deepest_indent: usize) -> Vec<Op> {
     let (tree, text) = (&source.tree, source.text.as_str());
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut wanted: Vec<(u32, usize)> = Vec::new();
@@ -106,7 +109,7 @@ fn breaks(source: &Source, file: u32) -> Vec<Op> {
         !source.touches_kept(span) && !source.is_kept(Span::new(span.start.saturating_sub(1), span.end + 1))
     });
     let line = |(span, indent): (Span, usize)| {
-        replace(file, span, vec![Piece::Text(line_end.to_owned() + &"  ".repeat(indent.min(DEEPEST_INDENT)))])
+        replace(file, span, vec![Piece::Text(line_end.to_owned() + &"  ".repeat(indent.min(deepest_indent)))])
     };
     lines.into_iter().map(line).collect()
 }

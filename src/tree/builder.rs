@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::{Index, IndexMut, Range};
 
 use super::{
-    Coupling, Definition, Faults, Flags, Kind, Link, Mention, Node, NodeId, Removal, Space, Span, Symbol, Tree,
+    Coupling, Definition, Faults, Flags, Kind, Link, Loop, Mention, Node, NodeId, Removal, Space, Span, Symbol,
+    Termination, Tree,
 };
 
 /// A piece of text with its escapes decoded, and the way back to where each byte stood.
@@ -69,6 +70,7 @@ impl Builder {
             definitions: Vec::new(),
             mentions: Vec::new(),
             links: Vec::new(),
+            loops: Vec::new(),
             faults: Faults::default(),
             coupling: Coupling::None,
             depth: 0,
@@ -106,6 +108,7 @@ impl Builder {
         }
         code.definitions.iter().for_each(|it| self.define(it.symbol, moved(it.node), it.rooted));
         code.mentions.iter().for_each(|it| self.mention(it.symbol, moved(it.node), it.label.range()));
+        code.loops.iter().for_each(|it| self.add_loop(it.start as usize, it.termination));
         self.tree.depth = self.tree.depth.max(self.open.len() + code.depth.saturating_sub(1));
         self.tree.faults.syntax += code.faults.syntax;
         self.tree.faults.doomed += code.faults.doomed;
@@ -221,6 +224,10 @@ impl Builder {
     /// A link that a browser loads.
     pub fn resource(&mut self, node: NodeId, url: &str, range: Range<usize>) {
         self.tree.links.push(Link { node, url: url.to_owned(), span: Some(self.span(range)) });
+    }
+
+    pub fn add_loop(&mut self, start: usize, termination: Termination) {
+        self.tree.loops.push(Loop { start: self.span(start..start).start, termination });
     }
 
     pub fn faults(&mut self) -> &mut Faults {

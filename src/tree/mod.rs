@@ -20,7 +20,7 @@ pub(crate) struct Faults {
     pub namespace: Option<(u32, &'static str)>,
     /// Places where a script or an expression does not parse.
     pub syntax: u32,
-    /// Places that parse, but cannot compile or never end.
+    /// Places that parse, but cannot compile.
     pub doomed: u32,
 }
 
@@ -44,6 +44,28 @@ pub(crate) struct Link {
     pub span: Option<Span>,
 }
 
+/// How sure the text of a loop makes it that the loop ends, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Termination {
+    /// Nothing in it can change its condition.
+    Never,
+    /// Only a side effect of some call in it can.
+    Doubtful,
+    /// The condition is itself the result of a call.
+    Possible,
+    /// It works on an object that the condition reads, or gives one of its variables a fixed value.
+    Likely,
+    /// It steps a variable of the condition, or jumps out.
+    Evident,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Loop {
+    /// The offset of its first byte.
+    pub start: u32,
+    pub termination: Termination,
+}
+
 /// The nodes of one file, and the names that they define and mention.
 #[derive(Debug)]
 pub(crate) struct Tree {
@@ -51,6 +73,7 @@ pub(crate) struct Tree {
     pub definitions: Vec<Definition>,
     pub mentions: Vec<Mention>,
     pub links: Vec<Link>,
+    pub loops: Vec<Loop>,
     pub faults: Faults,
     pub coupling: Coupling,
     /// How deep the nodes nest.

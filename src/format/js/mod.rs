@@ -1,6 +1,7 @@
 //! JavaScript, from tree-sitter's syntax tree.
 
 mod early_errors;
+mod loops;
 mod recent;
 mod roles;
 
@@ -13,6 +14,8 @@ use crate::tree::{Builder, Coupling, Flags, Kind, NodeId, Removal, Space, Symbol
 
 /// Longer strings are data, not class names.
 const LONGEST_SELECTOR_STRING: usize = 200;
+/// Judging a loop reads its body again, so loops within more loops than this are not judged.
+const DEEPEST_JUDGED_LOOP: usize = 8;
 
 struct Open<'t> {
     syntax: Node<'t>,
@@ -21,6 +24,8 @@ struct Open<'t> {
     /// Whether it has a node in our tree.
     is_emitted: bool,
     statement: NodeId,
+    /// How many loops lie around its children.
+    loops: usize,
 }
 
 pub(super) fn parse(builder: &mut Builder, text: &str, is_handler: bool) {
@@ -45,7 +50,7 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
     let (root, mut cursor) = (tree.root_node(), tree.walk());
     let (mut is_broken, statement) = (root.has_error(), builder.current());
     let context = Context::outermost(is_handler);
-    let mut open = vec![Open { syntax: root, kind: "program", context, is_emitted: false, statement }];
+    let mut open = vec![Open { syntax: root, kind: "program", context, is_emitted: false, statement, loops: 0 }];
     let mut has_next = cursor.goto_first_child();
     while let Some(parent) = open.last() {
         if !has_next {
@@ -61,7 +66,9 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
             continue;
         }
         let entered = enter(builder, text, syntax, cursor.field_name().unwrap_or(""), parent);
-        builder.faults().doomed += u32::from(roles::is_endless(syntax, entered.kind, text));
+        if loops::is_loop(entered.kind) && parent.loops < DEEPEST_JUDGED_LOOP {
+            builder.add_loop(syntax.start_byte(), loops::termination(syntax, text));
+        }
         is_broken |= early_errors::is_error(syntax, entered.kind, parent.context, text);
         if !matches!(entered.kind, "string" | "regex") && cursor.goto_first_child() {
             open.push(entered);
@@ -78,7 +85,8 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
 fn enter<'t>(builder: &mut Builder, text: &str, syntax: Node<'t>, field: &str, parent: &Open<'t>) -> Open<'t> {
     let (kind, range) = (syntax.kind(), syntax.byte_range());
     let context = parent.context.inside(kind);
-    let mut entered = Open { syntax, kind, context, is_emitted: false, statement: parent.statement };
+    let loops = parent.loops + usize::from(loops::is_loop(kind));
+    let mut entered = Open { syntax, kind, context, is_emitted: false, statement: parent.statement, loops };
     let Some(source) = text.get(range.clone()) else { return entered };
     // A method is known by its name alone, whatever object it is called on.
     let is_method = kind == "property_identifier" && field == "property" && text[range.end..].starts_with('(');

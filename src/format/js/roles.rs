@@ -111,16 +111,3 @@ pub(super) fn is_inert(value: Node<'_>) -> bool {
         ),
     }
 }
-
-/// Whether it is a loop whose body cannot change its condition.
-pub(super) fn is_endless(node: Node<'_>, kind: &str, text: &str) -> bool {
-    let part = |field: &str| text.get(node.child_by_field_name(field)?.byte_range());
-    let is_idle = |body: &str| {
-        body.len() < 200 && !["=", "++", "--", "(", "break", "return", "throw"].iter().any(|sign| body.contains(sign))
-    };
-    let has_name = |condition: &str| condition.contains(char::is_alphabetic) && !condition.contains("true");
-    matches!(kind, "while_statement" | "do_statement" | "for_statement")
-        && part("increment").is_none()
-        && part("condition").is_some_and(|condition| has_name(condition) && is_idle(condition.trim_start_matches('(')))
-        && part("body").is_some_and(is_idle)
-}

@@ -1,6 +1,7 @@
 //! The DOCTYPE and the declarations of its internal subset.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::Parser;
 use super::entities::{self, Entity};
@@ -122,18 +123,27 @@ impl<'a> Parser<'a, '_> {
     fn parameter_reference(&mut self, name: &str, range: Range<usize>, depth: usize) {
         let node = self.builder.leaf(Kind::Reference, range.clone());
         self.builder.mention(entities::symbol(self.builder, &format!("%{name}")), node, range.clone());
+        self.entities.included.push(format!("%{name}"));
         self.entities.is_partial = true;
         // A second reading declares nothing new, so each text is read once, and a bomb stays small.
         let read = self.entities.parameters.get_mut(name).map(|entity| std::mem::replace(entity, Entity::External));
         match read {
             None if self.entities.standalone => self.fault(range.start, "an entity that is not declared"),
             Some(Entity::Internal(text)) if depth < DEEPEST_INCLUSION => {
+                let (declared, included) = (self.entities.declared.len(), self.entities.included.len());
                 let mut builder = Builder::new(text.len(), 0, true);
                 let mut parser = Parser::new(&mut builder, &text);
                 (parser.xml11, parser.entities) = (self.xml11, std::mem::take(&mut self.entities));
                 let mut cursor = parser.cursor(0..text.len());
                 parser.subset(&mut cursor, depth + 1);
                 self.entities = parser.entities;
+                // The text has no nodes of its own, so the reference stands for what it declares and includes.
+                for name in &self.entities.declared[declared..] {
+                    self.builder.define(entities::symbol(self.builder, name), node, true);
+                }
+                for name in &self.entities.included[included..] {
+                    self.builder.mention(entities::symbol(self.builder, name), node, range.clone());
+                }
                 if builder.faults().ill_formed.is_some()
                     || !cursor.rest().is_empty()
                     || text.contains(&self.text[range.clone()])
@@ -192,7 +202,9 @@ impl<'a> Parser<'a, '_> {
         end_declaration(cursor)?;
         self.forbid_colon(name, start);
         let node = self.builder.open(Kind::Declaration, start..cursor.at);
-        let symbol = entities::symbol(self.builder, &format!("{}{name}", if is_parameter { "%" } else { "" }));
+        let full_name = format!("{}{name}", if is_parameter { "%" } else { "" });
+        let symbol = entities::symbol(self.builder, &full_name);
+        self.entities.declared.push(full_name);
         // An unparsed entity is named by attribute values, and a parameter entity can steer the external subset.
         self.builder.define(symbol, node, is_parameter || matches!(entity, Entity::Unparsed));
         if let Some(url) = url {
@@ -286,6 +298,9 @@ impl<'a> Parser<'a, '_> {
         if let Some(prefix) = declared_prefix(name) {
             let uri = self.entities.normalized(element, name, &self.text[value]);
             self.entities.defaults.entry(element.to_owned()).or_default().push((prefix.to_owned(), uri));
+        } else if name.contains(':') {
+            let defaults = Rc::make_mut(&mut self.entities.prefixed_defaults).entry(element.to_owned()).or_default();
+            defaults.push(name.to_owned());
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Start tags, end tags and attributes.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -25,6 +26,7 @@ impl<'a> Parser<'a, '_> {
         self.bind_prefixes(&tag, node);
         self.use_name(tag.name, node, range.start + "<".len(), true);
         self.check_unique(&tag);
+        self.use_default_attributes(&tag, node);
         let role = self.vocabulary.enter(self.builder, &tag, node, &self.namespaces, self.open.last().map(|o| o.role));
         if let Some(stylesheet) = &mut self.stylesheet {
             stylesheet.enter(self.builder, &tag, node, &self.namespaces);
@@ -74,6 +76,31 @@ impl<'a> Parser<'a, '_> {
             match self.is_fragment {
                 true => self.entities.free_prefixes.push(prefix.to_owned()),
                 false => self.namespace_fault(start, "a prefix that is not declared"),
+            }
+        }
+    }
+
+    /// The attributes that the DTD adds to a tag are under the same constraints as those written in it.
+    fn use_default_attributes(&mut self, tag: &Tag<'a>, element: NodeId) {
+        let (defaults, at) = (Rc::clone(&self.entities.prefixed_defaults), tag.range.start);
+        for name in defaults.get(tag.name).into_iter().flatten() {
+            let (prefix, local) = split_name(name);
+            let Some(uri) = self.namespaces.uri(prefix) else {
+                match self.is_fragment {
+                    true => self.entities.free_prefixes.push(prefix.to_owned()),
+                    false => self.namespace_fault(at, "a default attribute whose prefix is not declared"),
+                }
+                continue;
+            };
+            if let Some(symbol) = self.namespaces.symbol(prefix) {
+                self.builder.mention(symbol, element, at..at);
+            }
+            let clashes = |written: &Attribute<'a>| {
+                let (other, other_local) = split_name(written.name);
+                other_local == local && !other.is_empty() && other != prefix && self.namespaces.uri(other) == Some(uri)
+            };
+            if tag.attributes.iter().any(clashes) {
+                self.namespace_fault(at, "two attributes with the same expanded name");
             }
         }
     }

@@ -2,6 +2,7 @@
 //! without a bound, and nothing is fetched.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,6 +32,12 @@ pub(super) struct Entities {
     pub has_doctype: bool,
     /// For each element name, the prefixes that the DTD binds by default.
     pub defaults: FxHashMap<String, Vec<(String, String)>>,
+    /// For each element name, the attributes with a prefix that the DTD gives it by default.
+    pub prefixed_defaults: Rc<FxHashMap<String, Vec<String>>>,
+    /// The names of the entities in the order of their declarations, with `%` before a parameter entity's.
+    pub declared: Vec<String>,
+    /// The same for the references to parameter entities.
+    pub included: Vec<String>,
     /// Element and attribute names whose type is not CDATA.
     pub tokenized: FxHashSet<(String, String)>,
     /// Prefixes that a replacement text takes from the place of its use.
@@ -145,6 +152,7 @@ impl Parser<'_, '_> {
         let mut builder = Builder::new(text.len(), 0, true);
         let mut parser = Parser::new(&mut builder, text);
         (parser.is_fragment, parser.xml11) = (true, self.xml11);
+        parser.entities.prefixed_defaults = Rc::clone(&self.entities.prefixed_defaults);
         if *in_attribute {
             text.match_indices('&').for_each(|(at, _)| parser.reference(at..text.len(), 0, true));
         } else {
