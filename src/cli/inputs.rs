@@ -1,6 +1,7 @@
 //! Reads the files to reduce.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
@@ -8,23 +9,87 @@ use super::args::Args;
 use super::choose;
 use super::failure::Failure;
 use super::output::undashed;
+use crate::oracle::command::TestCode;
 use crate::oracle::workspace::Site;
-use crate::{Case, File, format};
+use crate::{Case, File, Format, format};
 
 /// Far above what the reducer takes, and low enough to refuse a disk image without reading it.
 const MOST_BYTES: u64 = 1 << 30;
 const MOST_FILES: usize = 10_000;
+/// What version control, editors, package managers and the system keep in a folder. Some of it is secret.
+const NAMES_OF_TOOLS: [&str; 30] = [
+    ".DS_Store",
+    ".aws",
+    ".bzr",
+    ".cache",
+    ".direnv",
+    ".env",
+    ".envrc",
+    ".git",
+    ".gitattributes",
+    ".github",
+    ".gitignore",
+    ".gitmodules",
+    ".gnupg",
+    ".gradle",
+    ".hg",
+    ".hgignore",
+    ".idea",
+    ".jj",
+    ".mypy_cache",
+    ".netrc",
+    ".next",
+    ".npmrc",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".ssh",
+    ".svn",
+    ".tox",
+    ".venv",
+    ".vscode",
+    ".yarn",
+];
+
+/// Which of the files that the arguments lead to become part of the case.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Selection {
+    /// All but the test's own code and the files of tools such as Git.
+    Documents,
+    /// All that are not hidden. Saved state may be about such a case.
+    Visible,
+}
+
+impl Selection {
+    /// Whether an entry of a folder is left out for its name.
+    fn passes_over(self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_by_tool = NAMES_OF_TOOLS.contains(&&*name)
+            || ["._", ".#", ".env.", ".nfs"].iter().any(|start| name.starts_with(start))
+            || name.ends_with(".swp")
+            || name.contains(".xmlmin-");
+        name.starts_with('.') && (self == Self::Visible || is_by_tool)
+    }
+}
 
 /// The case, and where its files really are.
 pub(super) struct Inputs {
     pub case: Case,
     pub site: Site,
+    /// The test's own code among the files that the arguments lead to.
+    pub test_code: Vec<PathBuf>,
 }
 
 impl Inputs {
-    /// Folders are searched for all files but hidden ones and those that `is_ours`.
-    pub fn read(args: &Args, main: &Path, is_ours: &dyn Fn(&Path) -> bool) -> Result<Self, Failure> {
-        let mut found = Found::default();
+    /// In folders, the files that `is_ours` are passed over too.
+    pub fn read(
+        args: &Args,
+        main: &Path,
+        selection: Selection,
+        is_ours: &dyn Fn(&Path) -> bool,
+    ) -> Result<Self, Failure> {
+        let current =
+            env::current_dir().map_err(|cause| Failure::io("find", Path::new("the current folder"), &cause))?;
+        let mut found = Found::new(selection, code_of_test(args, &current));
         found.add(main, located)?;
         let home = found.files[0].path().with_file_name("");
         let place = |path: &Path| placed(path, &home);
@@ -39,11 +104,11 @@ impl Inputs {
         }
         let required = found.files.len();
         for path in &args.files.also {
-            if path.is_dir() { found.add_folder(path, place, is_ours)? } else { found.add(path, place)? }
+            if path.is_dir() { found.add_folder(path, place, is_ours)? } else { found.add_named(path, place)? }
         }
         let mut next = 0;
         while let Some(file) = found.files.get(next).filter(|_| args.files.follow) {
-            linked_files(file, file.path()).iter().try_for_each(|path| found.add(path, place))?;
+            linked_files(file, file.path()).iter().try_for_each(|path| found.add_named(path, place))?;
             next += 1;
         }
 
@@ -55,10 +120,8 @@ impl Inputs {
         let others = found.files.iter().enumerate().skip(1);
         let others =
             others.map(|(index, file)| if index < required { relative(file).required() } else { relative(file) });
-        let case = others.fold(Case::new(relative(&found.files[0])), Case::with);
+        let case = Case::new(relative(&found.files[0])).with_distinct(others);
 
-        let current =
-            env::current_dir().map_err(|cause| Failure::io("find", Path::new("the current folder"), &cause))?;
         let site = Site {
             root,
             files: case.files().iter().map(|file| file.path().to_owned()).collect(),
@@ -67,7 +130,7 @@ impl Inputs {
             work_dir: args.running.work_dir.clone().unwrap_or_else(env::temp_dir),
             moved_to: None,
         };
-        Ok(Self { case, site })
+        Ok(Self { case, site, test_code: found.code_met })
     }
 
     /// The absolute paths of the files.
@@ -89,15 +152,52 @@ impl Inputs {
     }
 }
 
+fn code_of_test(args: &Args, current: &Path) -> TestCode {
+    let mut code = TestCode::default();
+    code.add(&args.command, current);
+    for line in [&args.engines.against, &args.running.launcher].into_iter().flatten() {
+        let words: Vec<OsString> = shlex::split(line).into_iter().flatten().map(OsString::from).collect();
+        code.add(&words, current);
+    }
+    code
+}
+
 /// Files under their absolute paths.
-#[derive(Default)]
 struct Found {
+    selection: Selection,
+    code: TestCode,
+    code_met: Vec<PathBuf>,
     files: Vec<File>,
     paths: HashSet<PathBuf>,
     bytes: u64,
 }
 
 impl Found {
+    fn new(selection: Selection, code: TestCode) -> Self {
+        Self { selection, code, code_met: Vec::new(), files: Vec::new(), paths: HashSet::new(), bytes: 0 }
+    }
+
+    /// Adds a file that the user or a document names. JavaScript is then meant to be reduced, even if the test runs it.
+    fn add_named(&mut self, path: &Path, place: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<(), Failure> {
+        match Format::detect(path, b"") {
+            Format::JavaScript => self.add(path, place),
+            _ => self.add_unless_code(path, place),
+        }
+    }
+
+    fn add_unless_code(&mut self, path: &Path, place: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<(), Failure> {
+        let is_new_code = |real: &PathBuf| self.code.contains(real) && !self.paths.contains(real);
+        if let Some(real) = located(path).ok().filter(is_new_code) {
+            if !self.code_met.contains(&real) {
+                self.code_met.push(real);
+            }
+            if self.selection == Selection::Documents {
+                return Ok(());
+            }
+        }
+        self.add(path, place)
+    }
+
     fn add(&mut self, path: &Path, place: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<(), Failure> {
         let unreadable = |cause: io::Error| Failure::io("read", path, &cause);
         let refuse = |cause: &str| Err(Failure::usage(format!("{} {cause}", path.display())));
@@ -131,11 +231,10 @@ impl Found {
             let entries = fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
             let mut paths: Vec<PathBuf> = entries.map_err(|cause| Failure::io("read", &folder, &cause))?;
             paths.sort();
-            let is_hidden =
-                |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            for path in paths.into_iter().filter(|path| !is_hidden(path) && !is_ours(path)) {
+            paths.retain(|path| !self.selection.passes_over(path) && !is_ours(path));
+            for path in paths {
                 if path.is_file() {
-                    self.add(&path, &place)?;
+                    self.add_unless_code(&path, &place)?;
                 } else if path.is_dir() && !path.is_symlink() {
                     folders.push(path);
                 }

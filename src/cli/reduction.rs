@@ -1,32 +1,34 @@
 //! The main job: from flags to a written result.
 
+use std::collections::HashMap;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::mpsc;
-use std::thread;
+use std::{fs, thread};
 
 use super::account::Account;
 use super::args::Args;
 use super::display::Display;
 use super::failure::{Failure, Status};
 use super::history::History;
-use super::inputs::{Inputs, located};
-use super::output::{Destination, Keeper, Shape};
+use super::inputs::{Inputs, Selection, located};
+use super::output::{Destination, Keeper, Originals, Shape};
 use super::progress::Progress;
 use super::state::{self, StateFile};
-use super::text::{counted, visible};
-use super::{choose, report, signals, summary, write_to_stdout};
-use crate::oracle::backend::Notes;
+use super::text::{counted, listed, visible};
+use super::{choose, engines, report, signals, summary, write_to_stdout};
+use crate::oracle::backend::{Backend, Notes};
+use crate::oracle::command::{CommandBackend, LineForm, Rehearsal};
 use crate::oracle::journal::Journal;
-use crate::oracle::journal::record::{Header, Record};
+use crate::oracle::journal::record::{self, Header, Record};
 use crate::oracle::judge::Judge;
 use crate::oracle::workspace::Site;
-use crate::{Algorithm, Cancel, Ending, Event, File, Reducer, Reduction, format};
+use crate::{Algorithm, Cancel, Case, Ending, Event, File, Outcome, Reducer, Reduction, format};
 
 pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Status, Failure> {
     let display = Display::new(&args.display);
     let destination = Destination::choose(args, main)?;
-    let inputs = Inputs::read(args, main, &|path| destination.is_ours(path) || report::is_ours(args, path))?;
+    let inputs = read_inputs(args, main, &destination)?;
     account.input = Some(inputs.case.clone());
     destination.check(&inputs)?;
     report::check(args, &inputs, &destination)?;
@@ -48,7 +50,12 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
         early_crashes: Some(Vec::new()),
     };
     let job = Job { args, inputs: &inputs, judge: &judge, cancel };
-    let outcome = job.search(notes, &mut progress).and_then(|reduction| job.deliver(reduction, &mut progress));
+    job.tell_of_test_code(&mut progress);
+    let mut originals = Originals::new(&inputs);
+    let outcome = job
+        .search(notes, &mut originals, &mut progress)
+        .and_then(|reduction| job.deliver(reduction, &mut originals, &mut progress));
+    originals.restore(None, &mut progress);
     job.settle(&mut progress);
     drop(progress);
     let reduction = outcome?;
@@ -62,6 +69,30 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     })
 }
 
+/// Reads the case. A reduction that is resumed goes on with the files that it began with.
+fn read_inputs(args: &Args, main: &Path, destination: &Destination) -> Result<Inputs, Failure> {
+    let is_ours = |path: &Path| destination.is_ours(path) || report::is_ours(args, path);
+    let read = |selection| Inputs::read(args, main, selection, &is_ours);
+    let may_differ = args.search.resume && destination.shape == Shape::Folder;
+    let state = destination.state_path().filter(|path| may_differ && path.is_file());
+    let saved = state.and_then(|path| record::parse(&fs::read(path).ok()?).ok().flatten());
+    let Some(saved) = saved else { return read(Selection::Documents) };
+    let is_resumed = |inputs: &Inputs| state::header(args, inputs).input == saved.header.input;
+    match read(Selection::Documents) {
+        Ok(inputs) if is_resumed(&inputs) => Ok(inputs),
+        other => read(Selection::Visible).ok().filter(is_resumed).map_or(other, Ok),
+    }
+}
+
+/// What the saved runs that showed the failure printed, by the digests of their cases.
+fn saved_outputs(records: &[Record]) -> HashMap<String, String> {
+    let output = |record: &Record| match record {
+        Record::Run(run) if run.outcome == Outcome::Fails => Some((run.case.clone(), run.output.clone())),
+        _ => None,
+    };
+    records.iter().filter_map(output).collect()
+}
+
 struct Job<'a> {
     args: &'a Args,
     inputs: &'a Inputs,
@@ -70,25 +101,50 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
+    fn tell_of_test_code(&self, progress: &mut Progress<'_>) {
+        let code: Vec<_> = self.inputs.test_code.iter().map(|path| self.inputs.shown(path)).collect();
+        if self.inputs.real_paths().any(|path| self.inputs.test_code.contains(&path)) {
+            progress.warn(format!(
+                "The test's own code is among the files that are reduced: {}. Start again without --resume to leave it out.",
+                listed(&code)
+            ));
+        } else if !code.is_empty() {
+            progress.display.say(&format!("Not reduced, since the test runs it: {}.", listed(&code)));
+        }
+    }
+
     /// Reduces the case, and leaves the result in the output.
-    fn search(&self, notes: Notes, progress: &mut Progress<'_>) -> Result<Reduction, Failure> {
+    fn search(
+        &self,
+        notes: Notes,
+        originals: &mut Originals<'_>,
+        progress: &mut Progress<'_>,
+    ) -> Result<Reduction, Failure> {
         let (input, header) = (&self.inputs.case, state::header(self.args, self.inputs));
         let mut state = progress.destination.state_path().map(StateFile::open).transpose()?;
         let saved = state.as_mut().map(|state| self.records_to_resume(state, &header, &mut progress.display));
-        let journal = match saved.transpose()?.flatten() {
+        let saved = saved.transpose()?.flatten();
+        let mut outputs = saved_outputs(saved.as_deref().unwrap_or_default());
+        let journal = match saved {
             Some(records) => Journal::resume(self.judge, records, notes),
             None => Journal::new(self.judge, &header, notes),
         };
         let mut keeper = Keeper::new(progress.destination, state, self.cancel.clone());
         let resumed = self.args.search.resume.then(|| keeper.resumed(input, &journal)).flatten();
-        let outcome = progress.during(|progress| {
+        let mut outcome = progress.during(|progress| {
             let listener = |event: Event<'_>| {
                 let mut progress = progress.lock();
                 progress.hear(event);
                 match event {
                     Event::Reproduced => keeper.begin(input, &journal, &mut progress),
                     Event::Improved(case) => keeper.improved(case),
-                    _ => {}
+                    Event::Tested(test) => {
+                        keeper.tested(&test);
+                        if !test.verdict.replayed {
+                            originals.restore(Some(test.case), &mut progress);
+                        }
+                    }
+                    Event::Notice(_) => {}
                 }
             };
             configure(Reducer::new(input.clone()), self.args)
@@ -97,6 +153,14 @@ impl Job<'_> {
                 .on_event(listener)
                 .run(&journal)
         });
+        // A part that stops before it has retraced the earlier ones ends with their best case.
+        if let (Ok(reduction), Some(best)) = (&mut outcome, keeper.unbeaten())
+            && !matches!(reduction.ending, Ending::Finished | Ending::Unreliable)
+        {
+            let output = outputs.remove(&format!("{:032x}", best.digest())).unwrap_or_default();
+            reduction.replace_case(best.clone(), output);
+            progress.hear(Event::Improved(best));
+        }
         let reduction = outcome.as_ref().ok();
         // Resuming after an unreliable test would only replay its answers.
         let is_final =
@@ -134,17 +198,27 @@ impl Job<'_> {
     }
 
     /// Writes the reports, and the result if it goes to standard output.
-    fn deliver(&self, reduction: Reduction, progress: &mut Progress<'_>) -> Result<Reduction, Failure> {
+    fn deliver(
+        &self,
+        reduction: Reduction,
+        originals: &mut Originals<'_>,
+        progress: &mut Progress<'_>,
+    ) -> Result<Reduction, Failure> {
         let (destination, result) = (progress.destination, &reduction.case);
         progress.account.dependencies = self.inputs.unreduced_dependencies(result);
-        self.confirm_folder(&reduction, progress)?;
+        let rehearsed = self.rehearse(&reduction, progress)?;
+        if rehearsed.is_none() {
+            self.confirm_folder(&reduction, progress)?;
+        }
+        let backend = rehearsed.as_deref().unwrap_or(self.judge.backend());
+        originals.restore(Some(result), progress);
         self.settle(progress);
         let account = &mut *progress.account;
         account.result = Some(result.clone());
         account.ending = Some(reduction.ending);
         account.failure_rate = reduction.failure_rate;
-        account.reproduction = Some(self.judge.backend().reproduction(result, &|file| destination.locate(file)));
-        report::write_all(self.args, self.inputs, &reduction, self.judge.backend(), progress)?;
+        account.reproduction = Some(backend.reproduction(result, &|file| destination.locate(file)));
+        report::write_all(self.args, self.inputs, &reduction, backend, progress)?;
         if destination.shape == Shape::Stdout {
             progress.display.erase();
             print_result(result.main())?;
@@ -152,13 +226,63 @@ impl Job<'_> {
         Ok(reduction)
     }
 
+    /// Whether one more run on the result is allowed, and would mean something if it did not fail.
+    fn may_check(&self, reduction: &Reduction) -> bool {
+        reduction.ending == Ending::Finished
+            && reduction.failure_rate.is_none()
+            && !self.cancel.is_cancelled()
+            && self.args.search.max_tests.is_none_or(|most| self.judge.tally().total() < most.get())
+    }
+
+    /// If the test may find the input by its name, runs the lines that could be printed until one shows the
+    /// failure of the result. Returns a back end that prints that line, or `None` if nothing had to run.
+    fn rehearse(
+        &self,
+        reduction: &Reduction,
+        progress: &mut Progress<'_>,
+    ) -> Result<Option<Box<dyn Backend>>, Failure> {
+        if self.args.command.is_empty() || !self.may_check(reduction) {
+            return Ok(None);
+        }
+        let (args, site, notes) = (self.args, &self.inputs.site, mpsc::channel().0);
+        let command =
+            || Ok::<_, Failure>(CommandBackend::new(&args.command, site, choose::command_options(args, &notes)?)?);
+        let in_form = |form| command().map(|command| command.with_line_form(form));
+        let with_reference = |backend| engines::with_reference(backend, args, site, &notes);
+        let forms = command()?.uncertain_line_forms();
+        if forms.is_empty() {
+            return Ok(None);
+        }
+        for &form in forms.iter().take_while(|_| self.may_check(reduction)) {
+            let rehearsal = self.rehearsal(in_form(form)?, &reduction.case, progress.destination)?;
+            if self.judge.confirms_on(&*with_reference(Box::new(rehearsal))?, &reduction.case, &self.cancel)? {
+                return with_reference(Box::new(in_form(form)?)).map(Some);
+            } else if forms.last() == Some(&form) && !self.cancel.is_cancelled() {
+                progress.warn(
+                    "The result fails in the input's place, but the printed command did not show that. Put it there to see the failure."
+                        .to_owned(),
+                );
+            }
+        }
+        with_reference(Box::new(in_form(LineForm::Linked)?)).map(Some)
+    }
+
+    fn rehearsal(
+        &self,
+        command: CommandBackend,
+        result: &Case,
+        destination: &Destination,
+    ) -> Result<Rehearsal, Failure> {
+        let path = located(&destination.path).map_err(|cause| Failure::io("read", &destination.path, &cause))?;
+        let real = Destination { path, shape: destination.shape };
+        Ok(Rehearsal::new(command, &self.inputs.case, result, move |file| real.locate(file))?)
+    }
+
     /// Every run so far had the input's neighbours around it, and the finished folder has not.
     fn confirm_folder(&self, reduction: &Reduction, progress: &mut Progress<'_>) -> Result<(), Failure> {
         let destination = progress.destination;
-        let should_fail = reduction.failure_rate.is_none() && progress.account.dependencies.is_empty();
-        let may_run = reduction.ending == Ending::Finished
-            && self.args.search.max_tests.is_none_or(|most| self.judge.tally().total() < most.get());
-        if destination.shape != Shape::Folder || !should_fail || !may_run {
+        if destination.shape != Shape::Folder || !progress.account.dependencies.is_empty() || !self.may_check(reduction)
+        {
             return Ok(());
         }
         let folder = located(&destination.path).map_err(|cause| Failure::io("read", &destination.path, &cause))?;

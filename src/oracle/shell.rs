@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fmt::Write;
+use std::os::unix::ffi::OsStrExt;
 
 /// Joins words into a line that a shell reads back as the same words.
 pub(crate) fn join<W: AsRef<OsStr>>(words: impl IntoIterator<Item = W>) -> String {
@@ -13,20 +14,50 @@ pub(crate) fn quote(word: &OsStr) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "_-+=:,./@%".contains(c);
     match word.to_str() {
         Some(text) if !text.is_empty() && text.chars().all(is_plain) => text.to_owned(),
-        Some(text) if !text.contains(char::is_control) => format!("'{}'", text.replace('\'', r"'\''")),
-        _ => {
-            let mut quoted = String::from("$'");
-            for &byte in word.as_encoded_bytes() {
-                match byte {
-                    b'\n' => quoted.push_str(r"\n"),
-                    b'\'' | b'\\' => quoted.extend(['\\', char::from(byte)]),
-                    b' '..=b'~' => quoted.push(char::from(byte)),
-                    _ => drop(write!(quoted, "\\{byte:03o}")),
-                }
-            }
-            quoted + "'"
+        Some(text) if !text.contains(is_unprintable) => format!("'{}'", text.replace('\'', r"'\''")),
+        _ => printed(word.as_encoded_bytes()),
+    }
+}
+
+/// Quotes a word, and puts the value of a shell variable in the place of each `mark` in it.
+pub(crate) fn quote_with_variable(word: &OsStr, mark: &str, variable: &str) -> String {
+    let (mut parts, mut rest) = (Vec::new(), word.as_encoded_bytes());
+    while let Some(at) = memchr::memmem::find(rest, mark.as_bytes()) {
+        parts.push(&rest[..at]);
+        rest = &rest[at + mark.len()..];
+    }
+    if parts.is_empty() {
+        return quote(word);
+    }
+    parts.push(rest);
+    let quote_part = |part: &[u8]| if part.is_empty() { String::new() } else { quote(OsStr::from_bytes(part)) };
+    parts.into_iter().map(quote_part).collect::<Vec<_>>().join(&format!("\"${variable}\""))
+}
+
+/// Such a character could steer a terminal or reorder the line.
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells bytes with `printf`, since not every shell knows `$'…'`.
+fn printed(bytes: &[u8]) -> String {
+    let line_breaks = bytes.iter().rev().take_while(|&&byte| byte == b'\n').count();
+    let mut format = String::new();
+    for &byte in &bytes[..bytes.len() - line_breaks] {
+        let is_option = byte == b'-' && format.is_empty();
+        match byte {
+            b'\n' => format.push_str(r"\n"),
+            b'\t' => format.push_str(r"\t"),
+            b'\\' => format.push_str(r"\\"),
+            b'%' => format.push_str("%%"),
+            b'\'' => format.push_str(r"'\''"),
+            // An interactive shell may expand `!` even here.
+            b' '..=b'~' if byte != b'!' && !is_option => format.push(char::from(byte)),
+            _ => drop(write!(format, "\\{byte:03o}")),
         }
     }
+    // A command substitution loses the line breaks at its end. IFS starts as a space, a tab and a line break.
+    format!("\"$(printf '{format}'){}\"", "${IFS#??}".repeat(line_breaks))
 }
 
 /// The quotes that are open at some point of a script.
@@ -84,12 +115,12 @@ mod tests {
     const AWKWARD: &str = "a b'c\"d$(echo e)`f`\\g;*";
 
     fn printed_by(script: &str) -> String {
-        String::from_utf8(Command::new("bash").args(["-c", script]).output().unwrap().stdout).unwrap()
+        String::from_utf8(Command::new("sh").args(["-c", script]).output().unwrap().stdout).unwrap()
     }
 
     #[test]
     fn a_shell_reads_quoted_words_back() {
-        for word in [AWKWARD, "", "plain.xml", "line\nbreak\x1b'"] {
+        for word in [AWKWARD, "", "plain.xml", "line\nbreak\x1b'", "-%s\t\\n)\"!é\n\n", "\n"] {
             assert_eq!(printed_by(&join(["printf", "[%s]", word])), format!("[{word}]"));
         }
     }

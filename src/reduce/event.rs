@@ -107,6 +107,12 @@ pub struct Reduction {
 }
 
 impl Reduction {
+    /// Makes the best case of an earlier search the result. Where its bytes came from is not known.
+    #[cfg(feature = "cli")]
+    pub(crate) fn replace_case(&mut self, case: Case, output: String) {
+        (self.case, self.output, self.survivors) = (case, output, Vec::new());
+    }
+
     /// The byte ranges of the input file at `path` that survive in the result, in order.
     pub fn surviving(&self, path: impl AsRef<Path>) -> &[Range<usize>] {
         let found = self.survivors.iter().find(|(file, _)| file == path.as_ref());

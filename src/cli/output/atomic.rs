@@ -1,17 +1,21 @@
 //! Replaces a file or a folder so that a kill, a full disk or a power cut leaves one whole version.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 use std::{fs, iter};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Case;
+use crate::{Cancel, Case, File};
 
 /// The most bytes that common file systems allow in a name.
 const LONGEST_NAME: usize = 255;
+/// After Ctrl-C, a folder is synced for this long at most. Thousands of files can take a minute, and the
+/// system writes the rest out by itself soon after.
+const LONGEST_SYNC_WHEN_CANCELLED: Duration = Duration::from_millis(100);
 
 /// `path` with `suffix` added to its name.
 pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
@@ -66,24 +70,33 @@ pub(super) fn replace_folder(
     case: &Case,
     previous: Option<&Case>,
     ours: &HashSet<PathBuf>,
+    cancel: &Cancel,
 ) -> io::Result<()> {
     let draft = draft_of(path)?;
     let replace = || {
         fs::create_dir(&draft)?;
-        let mut folders = HashSet::new();
+        let previous: HashMap<&Path, &File> =
+            previous.into_iter().flat_map(Case::files).map(|file| (file.path(), file)).collect();
+        let (mut written, mut folders) = (Vec::new(), HashSet::new());
         for file in case.files() {
             let (old, new) = (path.join(file.path()), draft.join(file.path()));
             folders.extend(make_parents(&draft, file.path())?);
-            let is_unchanged = previous.and_then(|previous| previous.file(file.path())) == Some(file);
+            let is_unchanged = previous.get(file.path()) == Some(&file);
             // A link spares the wait for the disk.
             if !(is_unchanged
                 && fs::read(&old).is_ok_and(|bytes| bytes == file.bytes())
                 && fs::hard_link(old, &new).is_ok())
             {
-                write_durably(&new, file.bytes())?;
+                fs::File::create_new(&new)?.write_all(file.bytes())?;
+                written.push(new);
             }
         }
-        for folder in folders {
+        let began = Instant::now();
+        let has_time = |_: &&PathBuf| !cancel.is_cancelled() || began.elapsed() < LONGEST_SYNC_WHEN_CANCELLED;
+        for file in written.iter().take_while(has_time) {
+            fs::File::options().write(true).open(file)?.sync_all()?;
+        }
+        for folder in folders.iter().take_while(has_time) {
             // Not every file system can do this, and those that cannot have no need to.
             let _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
         }

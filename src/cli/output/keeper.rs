@@ -8,7 +8,7 @@ use crate::cli::failure::Failure;
 use crate::cli::progress::Progress;
 use crate::cli::state::StateFile;
 use crate::oracle::journal::Journal;
-use crate::{Cancel, Case};
+use crate::{Cancel, Case, Outcome, Test};
 
 pub(in crate::cli) struct Keeper<'a> {
     destination: &'a Destination,
@@ -16,14 +16,16 @@ pub(in crate::cli) struct Keeper<'a> {
     cancel: Cancel,
     /// Absent until the input is known to fail.
     writer: Option<Result<Writer, Failure>>,
-    /// A resumed search retraces its steps. Until it is back at this size, the output stays.
-    resumed_size: Option<usize>,
+    /// What the output held. A resumed search retraces its steps, and until it has got as far, this stays.
+    unbeaten: Option<Case>,
+    /// The latest run on that case did not show the failure.
+    is_in_doubt: bool,
 }
 
 impl<'a> Keeper<'a> {
     /// If a write fails, `cancel` is set.
     pub fn new(destination: &'a Destination, state: Option<StateFile>, cancel: Cancel) -> Self {
-        Self { destination, state, cancel, writer: None, resumed_size: None }
+        Self { destination, state, cancel, writer: None, unbeaten: None, is_in_doubt: false }
     }
 
     /// What the output holds, if the resumed runs saw it fail.
@@ -44,11 +46,11 @@ impl<'a> Keeper<'a> {
     ) -> Result<Writer, Failure> {
         journal.attach(self.state.as_mut().map(StateFile::begin).transpose()?);
         progress.account.state = self.state.as_ref().map(|state| state.path().to_owned());
-        self.resumed_size = self.resumed(input, journal).map(|case| case.size());
-        if self.resumed_size.is_none() && self.destination.shape != Shape::Stdout {
+        self.unbeaten = self.resumed(input, journal);
+        if self.unbeaten.is_none() && self.destination.shape != Shape::Stdout {
             back_up(&self.destination.path, progress)?;
         }
-        let first = self.resumed_size.is_none().then(|| input.clone());
+        let first = self.unbeaten.is_none().then(|| input.clone());
         let writer = Writer::start(self.destination, input, first, self.cancel.clone());
         let writer = writer.map_err(|cause| Failure::io("write", &self.destination.path, &cause))?;
         progress.account.output = (self.destination.shape != Shape::Stdout).then(|| self.destination.path.clone());
@@ -56,17 +58,28 @@ impl<'a> Keeper<'a> {
     }
 
     pub fn improved(&mut self, case: &Case) {
-        self.resumed_size.take_if(|size| case.size() <= *size);
-        if let (Some(Ok(writer)), None) = (&self.writer, self.resumed_size) {
+        self.unbeaten.take_if(|best| case.size() <= best.size() && case.files().len() <= best.files().len());
+        if let (Some(Ok(writer)), None) = (&self.writer, &self.unbeaten) {
             writer.write(case);
         }
+    }
+
+    pub fn tested(&mut self, test: &Test<'_>) {
+        if self.unbeaten.as_ref() == Some(test.case) {
+            self.is_in_doubt = test.verdict.outcome != Outcome::Fails;
+        }
+    }
+
+    /// The best case of the earlier parts, if this one has found none as good and has not seen it pass.
+    pub fn unbeaten(&self) -> Option<&Case> {
+        self.unbeaten.as_ref().filter(|_| !self.is_in_doubt)
     }
 
     /// Waits until the output holds `result`, if there is one. The state stays unless `is_final`.
     pub fn finish(mut self, result: Option<&Case>, is_final: bool, progress: &mut Progress<'_>) -> Result<(), Failure> {
         let Some(writer) = self.writer.take().transpose()? else { return Ok(()) };
         if let Some(result) = result {
-            if self.resumed_size.is_some_and(|size| size < result.size()) {
+            if self.unbeaten.as_ref().is_some_and(|best| best.size() < result.size()) {
                 back_up(&self.destination.path, progress)?;
             }
             writer.write(result);

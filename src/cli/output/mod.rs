@@ -2,6 +2,7 @@
 
 pub(super) mod atomic;
 mod keeper;
+mod originals;
 mod writer;
 
 use std::collections::HashSet;
@@ -14,11 +15,12 @@ use std::{fs, io};
 use rustix::fs::{Access, access};
 
 pub(super) use self::keeper::{Keeper, back_up};
+pub(super) use self::originals::Originals;
 use super::args::Args;
 use super::choose;
 use super::failure::Failure;
 use super::inputs::{Inputs, located};
-use crate::{Case, File};
+use crate::{Cancel, Case, File};
 
 /// Starts the list, kept beside an output folder, of the files that xmlmin may have written there.
 const MANIFEST_HEADER: &[u8] = b"xmlmin-files 1\0";
@@ -117,7 +119,7 @@ impl Destination {
     /// What is here of the files of `case`.
     fn read(&self, case: &Case) -> Option<Case> {
         let read = |file: &File| Some(file.with_bytes(fs::read(self.locate(file.path())).ok()?));
-        Some(case.files()[1..].iter().filter_map(read).fold(Case::new(read(case.main())?), Case::with))
+        Some(Case::new(read(case.main())?).with_distinct(case.files()[1..].iter().filter_map(read)))
     }
 
     /// Saves a case with another crash beside the output, unless an earlier reduction has done so.
@@ -129,7 +131,9 @@ impl Destination {
             match place.path.symlink_metadata() {
                 Ok(_) if place.read(case).as_ref() != Some(case) => continue,
                 Ok(_) => {}
-                Err(_) if is_folder => atomic::replace_folder(&place.path, case, None, &HashSet::new())?,
+                Err(_) if is_folder => {
+                    atomic::replace_folder(&place.path, case, None, &HashSet::new(), &Cancel::new())?
+                }
                 Err(_) => atomic::replace_file(&place.path, case.main().bytes())?,
             }
             return Ok(place.path);
@@ -158,7 +162,10 @@ pub(super) fn is_named_after(real: &Path, written: &Path) -> bool {
     let is_number = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
     match real.as_os_str().as_bytes().strip_prefix(written.as_os_str().as_bytes()) {
         Some(b"" | b".xmlmin-state") => true,
-        Some(rest) => rest.strip_prefix(b".crash-").or(rest.strip_prefix(b".")).is_some_and(is_number),
+        Some(rest) => {
+            let infixes = [".crash-", ".changed-", ".original-", "."];
+            infixes.iter().any(|infix| rest.strip_prefix(infix.as_bytes()).is_some_and(is_number))
+        }
         None => false,
     }
 }

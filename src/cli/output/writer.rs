@@ -25,7 +25,7 @@ impl Writer {
             destination.write_manifest(input)?;
         }
         let ours = input.files().iter().map(|file| file.path().to_owned()).collect();
-        let mut target = Target { destination: destination.clone(), ours, written: None };
+        let mut target = Target { destination: destination.clone(), ours, written: None, cancel: cancel.clone() };
         first.map_or(Ok(()), |first| target.write(first))?;
         let (cases, queue) = mpsc::channel();
         let thread = thread::Builder::new().spawn(move || {
@@ -58,6 +58,7 @@ struct Target {
     destination: Destination,
     ours: HashSet<PathBuf>,
     written: Option<Case>,
+    cancel: Cancel,
 }
 
 impl Target {
@@ -66,7 +67,7 @@ impl Target {
         match self.destination.shape {
             _ if self.written.as_ref() == Some(&case) => {}
             Shape::File => atomic::replace_file(path, case.main().bytes())?,
-            Shape::Folder => atomic::replace_folder(path, &case, self.written.as_ref(), &self.ours)?,
+            Shape::Folder => atomic::replace_folder(path, &case, self.written.as_ref(), &self.ours, &self.cancel)?,
             Shape::Stdout => {}
         }
         self.written = Some(case);

@@ -30,6 +30,11 @@ echo xmlmin-job-started >&3; (exec "$@" 2>&3 3>&-); echo "xmlmin-job-ended $?" >
 static BRACKETED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s-u)xmlmin-job-started\n(.*?)(?:xmlmin-job-ended (\d+)\n|\z)").expect("a valid pattern")
 });
+/// What `slurmstepd` and `srun` print for a job that passed its memory limit, whatever its own exit status was.
+static OUT_OF_MEMORY: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)error: (?:Detected \d+ oom.kill event|\S+ tasks? [\d,-]+: Out Of Memory)")
+        .expect("a valid pattern")
+});
 
 /// `srun` cancels its job on SIGTERM, but needs a moment to reach the controller.
 const GRACE: Duration = Duration::from_secs(15);
@@ -99,8 +104,10 @@ impl Launcher {
         let job = BRACKETED.captures(&launched.stderr);
         let status = job.as_ref().and_then(|job| str::from_utf8(job.get(2)?.as_bytes()).ok()?.parse().ok());
         let exit = match (launched.exit, status) {
-            (Exit::Code(0), Some(code)) => signal::from_shell_code(code).map_or(Exit::Code(code), Exit::Signal),
             (stopped @ (Exit::TimedOut | Exit::Cancelled), _) => stopped,
+            // That is the case's doing, and would happen again.
+            _ if job.is_some() && OUT_OF_MEMORY.is_match(&launched.stderr) => Exit::OutOfMemory,
+            (Exit::Code(0), Some(code)) => signal::from_shell_code(code).map_or(Exit::Code(code), Exit::Signal),
             (exit, _) => {
                 self.lost_runs.fetch_add(job.is_some().into(), Relaxed);
                 let said = String::from_utf8_lossy(&launched.stderr).replace(START_MARK, "");

@@ -1,21 +1,27 @@
 //! The user's own command as a back end.
 
+mod access;
+mod code;
 mod identity;
 mod launcher;
+mod rehearsal;
+mod stand_in;
 mod template;
 mod versions;
 
-use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, io};
 
+use self::access::Access;
+pub(crate) use self::code::TestCode;
 pub(crate) use self::identity::{data_files, identity};
 pub(crate) use self::launcher::Launcher;
-use self::template::words_of_script;
-pub(crate) use self::template::{Template, mentioned_paths, scripts};
+pub(crate) use self::rehearsal::Rehearsal;
+use self::stand_in::StandIn;
+pub(crate) use self::template::{Template, mentioned_paths};
 use super::backend::{Backend, Observation};
 use super::process::{self, Limits};
 use super::shell;
@@ -34,11 +40,27 @@ pub(crate) struct CommandOptions {
     pub launcher: Option<Launcher>,
 }
 
+/// The ways to write a line that runs the command on a result, from the shortest to the surest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LineForm {
+    /// The command itself, with the paths of the result in it.
+    Plain,
+    /// The command in a temporary folder, with the result in the input's place and the files that the test mentions.
+    Copied,
+    /// The same, with links to all other files around them.
+    Linked,
+}
+
+/// A case that is laid out, the command for it, and the file for standard input.
+type Prepared<'a> = (Stage<'a>, Vec<OsString>, Option<PathBuf>);
+
 /// Runs a command on each case, in a private folder.
 pub(crate) struct CommandBackend {
     command: Vec<OsString>,
-    current: PathBuf,
+    site: Site,
     template: Template,
+    access: Access,
+    line_form: LineForm,
     workspace: Workspace,
     options: CommandOptions,
 }
@@ -52,40 +74,62 @@ impl CommandBackend {
         find_program(options.launcher.as_ref().map_or(program, |launcher| launcher.program()))?;
         let mut site = site.clone();
         site.mentioned.extend(mentioned_paths(command, &site.current));
-        let (template, current) = (Template::new(command, &site, options.stdin), site.current.clone());
-        Ok(Self { command: command.to_vec(), current, template, workspace: Workspace::new(site)?, options })
+        let template = Template::new(command, &site, options.stdin);
+        let access = Access::of(command, &template, &site);
+        let line_form = if access == Access::Arguments { LineForm::Plain } else { LineForm::Linked };
+        let workspace = Workspace::new(site.clone())?;
+        Ok(Self { command: command.to_vec(), site, template, access, line_form, workspace, options })
     }
 
-    /// Whether a script opens the main file by its bare name, as C-Reduce's do.
-    fn reads_by_name(&self, name: &OsStr) -> bool {
-        let scripts = scripts(&self.command, &self.current);
-        let is_name = |word: &[u8]| word.strip_prefix(b"./").unwrap_or(word) == name.as_encoded_bytes();
-        scripts.iter().any(|script| words_of_script(script).any(is_name))
+    /// The forms of the printed line that are worth a [`Rehearsal`], in order. None if the plain one is certain.
+    pub fn uncertain_line_forms(&self) -> &'static [LineForm] {
+        match self.access {
+            Access::Arguments => &[],
+            Access::Unknown => &[LineForm::Plain, LineForm::Copied, LineForm::Linked],
+            Access::Name => &[LineForm::Copied, LineForm::Linked],
+        }
     }
 
-    /// A line that runs the command in a new folder, where the result has the input's name.
-    fn reproduction_by_name(&self, case: &Case, name: &OsStr, locate: &dyn Fn(&Path) -> PathBuf) -> String {
-        let copy = match case.files() {
-            [main] => format!("cp {} \"$d\"/{}", shell::join([locate(main.path())]), shell::quote(name)),
-            _ => format!("cp -R {} \"$d\"", shell::join([locate(Path::new("."))])),
+    pub fn with_line_form(self, line_form: LineForm) -> Self {
+        Self { line_form, ..self }
+    }
+
+    /// The shell steps that prepare for the command, and the command itself.
+    fn steps_and_line(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> (Vec<String>, String) {
+        let main = case.main().path();
+        let with_stdin = |line: String, path: PathBuf| {
+            if self.options.stdin { format!("{line} < {}", stand_in::join([path])) } else { line }
         };
-        let is_neighbour = |path: &PathBuf| {
-            path.parent() == Some(&self.current)
-                && path.is_file()
-                && path.file_name().is_some_and(|other| other != name && !self.workspace.is_input(path))
-        };
-        let neighbours: BTreeSet<_> =
-            mentioned_paths(&self.command, &self.current).into_iter().filter(is_neighbour).collect();
-        let names = shell::join(neighbours.iter().filter_map(|path| path.file_name()));
-        let neighbours = if names.is_empty() { names } else { format!("cp -- {names} \"$d\" && ") };
-        let line =
-            self.line(case, &|file| Path::new(".").join(if case.files().len() == 1 { name.as_ref() } else { file }));
-        format!("(d=$(mktemp -d) && {neighbours}{copy} && cd \"$d\" && {line})")
+        let is_in_place = self.workspace.is_input(&self.site.current.join(locate(main)));
+        if is_in_place || self.line_form == LineForm::Plain {
+            return (Vec::new(), with_stdin(shell::join(self.template.fill_for_user(locate)), locate(main)));
+        }
+        let folder = StandIn::new(&self.site);
+        let line = stand_in::join(self.template.fill(|file| folder.path_of(file)));
+        (folder.steps(case, locate, self.line_form == LineForm::Linked), with_stdin(line, folder.path_of(main)))
     }
 
-    fn line(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
-        let line = shell::join(self.template.fill_for_user(locate));
-        if self.options.stdin { format!("{line} < {}", shell::join([locate(case.main().path())])) } else { line }
+    /// Makes one run, here or through the launcher. `prepare` is called again if a job is lost.
+    fn run<'a>(
+        &self,
+        trial: &Trial<'_>,
+        limit: Duration,
+        prepare: impl Fn() -> io::Result<Prepared<'a>>,
+    ) -> io::Result<Observation> {
+        let limits = Limits::new(limit, self.options.memory_limit, trial.cancel);
+        let attempt = |launcher: Option<&Launcher>| {
+            let (stage, words, stdin) = prepare()?;
+            let mut observation = match launcher {
+                Some(launcher) => launcher.run(&stage, &words, stdin.as_deref(), limits)?,
+                None => self.run_here(&stage, &words, stdin.as_deref(), limits)?,
+            };
+            stage.restore_paths(&mut observation);
+            Ok(observation)
+        };
+        match &self.options.launcher {
+            Some(launcher) => launcher.persist(trial.cancel, || attempt(Some(launcher))),
+            None => attempt(None),
+        }
     }
 
     fn run_here(
@@ -121,32 +165,17 @@ impl CommandBackend {
 
 impl Backend for CommandBackend {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
-        let limits = Limits::new(limit, self.options.memory_limit, trial.cancel);
-        let attempt = |launcher: Option<&Launcher>| {
+        self.run(trial, limit, || {
             let stage = self.workspace.stage(case, trial.worker)?;
             let words = self.template.fill(|file| stage.path_of(file));
             let stdin = self.options.stdin.then(|| stage.path_of(case.main().path()));
-            let mut observation = match launcher {
-                Some(launcher) => launcher.run(&stage, &words, stdin.as_deref(), limits)?,
-                None => self.run_here(&stage, &words, stdin.as_deref(), limits)?,
-            };
-            stage.restore_paths(&mut observation);
-            Ok(observation)
-        };
-        match &self.options.launcher {
-            Some(launcher) => launcher.persist(trial.cancel, || attempt(Some(launcher))),
-            None => attempt(None),
-        }
+            Ok((stage, words, stdin))
+        })
     }
 
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
-        let main = case.main().path();
-        let name = main.file_name().unwrap_or_default();
-        let is_in_place = self.workspace.is_input(&self.current.join(locate(main)));
-        if !is_in_place && self.reads_by_name(name) {
-            return self.reproduction_by_name(case, name, locate);
-        }
-        self.line(case, locate)
+        let (steps, line) = self.steps_and_line(case, locate);
+        if steps.is_empty() { line } else { format!("({} && {line})", steps.join(" && ")) }
     }
 
     fn may_be_script(&self) -> bool {
@@ -158,7 +187,7 @@ impl Backend for CommandBackend {
     }
 
     fn versions(&self) -> Vec<String> {
-        versions::of_programs_in(&self.command, &self.current)
+        versions::of_programs_in(&self.command, &self.site.current)
     }
 
     fn lost_runs(&self) -> usize {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
 
+use super::code::words_in_named_code;
 use crate::oracle::shell::Quoting;
 use crate::oracle::workspace::Site;
 
@@ -17,12 +18,13 @@ const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
 /// What ends a path in a script or in an option such as `-o:out.html`.
 const SEPARATORS: &[u8] = b" \t\r\n\"'`=:,;<>|&()";
 /// Larger programs are not scripts that someone wrote for this failure.
-const LARGEST_SCRIPT: u64 = 64 << 10;
+pub(super) const LARGEST_SCRIPT: u64 = 64 << 10;
 
 /// A command with gaps for the files of a case.
 #[derive(Clone, Debug)]
 pub(crate) struct Template {
     words: Vec<Vec<Piece>>,
+    appends_path: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -59,10 +61,22 @@ impl Template {
         let main = &site.files[0];
         let is_main =
             |piece: &Piece| matches!(piece, Piece::File(file, _) | Piece::Mention { file, .. } if file == main);
-        if !uses_stdin && !words.iter().flatten().any(is_main) {
+        let appends_path = !uses_stdin && !words.iter().flatten().any(is_main);
+        if appends_path {
             words.push(vec![Piece::File(main.clone(), Spelling::Plain)]);
         }
-        Self { words }
+        Self { words, appends_path }
+    }
+
+    /// Whether the main file's path was added, so that nothing shows that the command wants it.
+    pub fn appends_path(&self) -> bool {
+        self.appends_path
+    }
+
+    /// The parts of the words that stay as they are wherever the files lie.
+    pub fn fixed_text(&self) -> Vec<Vec<u8>> {
+        let text = |piece: &Piece| if let Piece::Text(text) = piece { Some(text.clone()) } else { None };
+        self.words.iter().flatten().filter_map(text).collect()
     }
 
     /// The program and its arguments, with each file where `locate` says that it is.
@@ -206,8 +220,8 @@ pub(super) fn words_of_script(script: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// Whatever may be a relative path in the command or in its scripts, made absolute.
 pub(crate) fn mentioned_paths(command: &[OsString], current: &Path) -> Vec<PathBuf> {
-    let scripts = scripts(command, current);
-    let words = command.iter().map(|word| word.as_bytes());
+    let (scripts, in_code) = (scripts(command, current), words_in_named_code(command, current));
+    let words = command.iter().chain(&in_code).map(|word| word.as_bytes());
     let parts = words.clone().chain(scripts.iter().map(Vec::as_slice)).flat_map(words_of_script);
     let paths = words.chain(parts).map(|path| Path::new(OsStr::from_bytes(path)));
     let unique: std::collections::BTreeSet<_> = paths.filter(|path| path.is_relative()).collect();

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::system;
+use super::{orphans, system};
 
 /// Set for each child and inherited by its descendants, so that those which leave its process
 /// group, as `timeout` and daemons do, can still be found.
@@ -26,7 +26,7 @@ impl Group {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let id = format!("{}-{}", std::process::id(), SERIAL.fetch_add(1, Ordering::Relaxed));
-        let child = command.env(MARK_VARIABLE, &id).process_group(0).spawn()?;
+        let child = orphans::spawn_leader(command.env(MARK_VARIABLE, &id).process_group(0))?;
         Ok(Self { child, mark: format!("{MARK_VARIABLE}={id}"), status: None })
     }
 
@@ -62,7 +62,16 @@ impl Group {
             }
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
-        Ok(*self.status.insert(self.child.wait()?))
+        let status = self.child.wait();
+        orphans::forget_leader(self.pid());
+        // The children of each orphan that is killed become orphans in turn.
+        for _ in 0..MOST_SWEEPS {
+            if !orphans::kill_abandoned() {
+                break;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        Ok(*self.status.insert(status?))
     }
 }
 

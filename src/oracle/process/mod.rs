@@ -2,6 +2,7 @@
 
 mod capture;
 mod group;
+mod orphans;
 mod system;
 
 use std::io::{self, PipeReader, Write};
@@ -107,8 +108,9 @@ impl Running {
             if awaited_mark.is_none() && began.elapsed() >= limits.time {
                 break Some(Exit::TimedOut);
             }
-            if let Some(most) = limits.memory.filter(|_| memory_checked.elapsed() >= MEMORY_INTERVAL) {
-                if self.group.memory() > most {
+            if memory_checked.elapsed() >= MEMORY_INTERVAL {
+                orphans::reap();
+                if limits.memory.is_some_and(|most| self.group.memory() > most) {
                     break Some(Exit::OutOfMemory);
                 }
                 memory_checked = Instant::now();

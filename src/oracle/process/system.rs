@@ -55,14 +55,33 @@ pub(super) fn memory_of(leader: Pid, mark: &str) -> u64 {
         Some(resident.saturating_sub(shared) * rustix::param::page_size() as u64)
     };
     let Some(own) = private_bytes(leader) else { return memory_from_ps(leader) };
-    let is_member = |&pid: &Pid| group_of(pid) == Some(leader.as_raw_pid()) || has_mark(pid, mark);
+    let is_member =
+        |&pid: &Pid| Status::of(pid).is_some_and(|it| it.group == leader.as_raw_pid()) || has_mark(pid, mark);
     own + younger_than(leader).into_iter().filter(is_member).filter_map(private_bytes).sum::<u64>()
 }
 
-/// A kernel thread's group is 0, which `rustix::process::getpgid` does not allow for.
-fn group_of(pid: Pid) -> Option<i32> {
-    let status = fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
-    String::from_utf8_lossy(&status).rsplit_once(')')?.1.split_whitespace().nth(2)?.parse().ok()
+/// What `/proc` says of a process.
+pub(super) struct Status {
+    /// A kernel thread's group is 0, which `rustix::process::getpgid` does not allow for.
+    pub group: i32,
+    /// In clock ticks since the system started.
+    pub started: u64,
+}
+
+impl Status {
+    pub fn of(pid: Pid) -> Option<Self> {
+        let line = fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
+        let line = String::from_utf8_lossy(&line);
+        // These are fields 5 and 22 in proc(5). The second field is a name in brackets, which may hold anything.
+        let fields: Vec<&str> = line.rsplit_once(')')?.1.split_whitespace().collect();
+        Some(Self { group: fields.get(2)?.parse().ok()?, started: fields.get(19)?.parse().ok()? })
+    }
+}
+
+/// The children of this process's main thread, which is the one that is given orphans. `None` without `/proc`.
+pub(super) fn own_children() -> Option<Vec<Pid>> {
+    let list = fs::read_to_string(format!("/proc/self/task/{}/children", std::process::id())).ok()?;
+    Some(list.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)).collect())
 }
 
 fn memory_from_ps(group: Pid) -> u64 {

@@ -5,7 +5,7 @@
 //! rationed: first what the command mentions, then the nearest and newest files.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ffi::OsString;
 use std::fs;
 use std::io::Read;
@@ -65,6 +65,7 @@ impl Plan {
         if let Some(home) = main_home {
             plan.overlay(&home, &site.current);
         }
+        plan.alias_mentioned_files(site);
         plan
     }
 
@@ -111,7 +112,7 @@ impl Plan {
     /// Copies what lies in and below `homes`, level by level, until the rations are used up.
     fn copy_around(&mut self, homes: Vec<PathBuf>) {
         let (mut copies, mut bytes, mut subfolders) = (0, 0, 0);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let mut queue = VecDeque::from(homes);
         while let Some(folder) = queue.pop_front() {
             if !seen.insert(folder.clone()) {
@@ -177,6 +178,17 @@ impl Plan {
         for name in names {
             let target = home.join(&name);
             entries.entry(name).or_insert(Entry::Alias(target));
+        }
+    }
+
+    /// The same for the other files of the case, wherever they lie, if the test mentions their bare names.
+    fn alias_mentioned_files(&mut self, site: &Site) {
+        let mentioned: HashSet<&Path> = site.mentioned.iter().map(PathBuf::as_path).collect();
+        let entries = self.add_folder(&site.current);
+        for file in &site.files {
+            if let Some(name) = file.file_name().filter(|name| mentioned.contains(&*site.current.join(name))) {
+                entries.entry(name.to_owned()).or_insert(Entry::Alias(site.root.join(file)));
+            }
         }
     }
 }

@@ -1,0 +1,87 @@
+//! Ends the processes that a run left behind and that nothing else ties to it: those with a session
+//! and an environment of their own.
+//!
+//! On Linux, this process asks to become the parent of each descendant whose own parent ends. Such an
+//! orphan does not show which run it came from, so it is ended once no run that is older than it is
+//! still under way.
+
+use std::io;
+use std::process::{Child, Command};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use rustix::process::{Pid, Signal, WaitOptions, getpgrp, kill_process, waitpid};
+
+use super::system::{self, Status};
+
+struct Children {
+    /// The first process of each run that is under way.
+    leaders: Vec<Pid>,
+    /// Those that this process had before its first run, as after `server & exec xmlmin`.
+    inherited: Vec<Pid>,
+}
+
+fn children() -> MutexGuard<'static, Children> {
+    static CHILDREN: LazyLock<Mutex<Children>> = LazyLock::new(|| {
+        let inherited = system::own_children();
+        // Orphans that could not be listed would stay as zombies, so they are then left to the system.
+        #[cfg(target_os = "linux")]
+        if inherited.is_some() {
+            let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+        }
+        Mutex::new(Children { leaders: Vec::new(), inherited: inherited.unwrap_or_default() })
+    });
+    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Children {
+    /// Collects the orphans that have ended, and returns the others.
+    fn living_orphans(&self) -> Vec<(Pid, Status)> {
+        let mut orphans = Vec::new();
+        for pid in system::own_children().unwrap_or_default() {
+            if self.leaders.contains(&pid) || self.inherited.contains(&pid) {
+                continue;
+            }
+            // A child in our own group is no part of a run, and whoever started it waits for it.
+            let Some(status) = Status::of(pid).filter(|status| status.group != getpgrp().as_raw_pid()) else {
+                continue;
+            };
+            if matches!(waitpid(Some(pid), WaitOptions::NOHANG), Ok(None)) {
+                orphans.push((pid, status));
+            }
+        }
+        orphans
+    }
+}
+
+/// Starts the first process of a run. The lock keeps another thread from taking it for an orphan meanwhile.
+pub(super) fn spawn_leader(command: &mut Command) -> io::Result<Child> {
+    let mut children = children();
+    let child = command.spawn()?;
+    children.leaders.push(Pid::from_child(&child));
+    Ok(child)
+}
+
+/// Notes that the run which `leader` began is over.
+pub(super) fn forget_leader(leader: Pid) {
+    children().leaders.retain(|&other| other != leader);
+}
+
+/// Collects the orphans that have ended. A test may be waiting for its daemon to be gone.
+pub(super) fn reap() {
+    children().living_orphans();
+}
+
+/// Kills the orphans that cannot belong to a run under way, and tells whether there were any.
+pub(super) fn kill_abandoned() -> bool {
+    let children = children();
+    let mut orphans = children.living_orphans();
+    if orphans.is_empty() {
+        return false;
+    }
+    let oldest_run = children.leaders.iter().filter_map(|&leader| Status::of(leader)).map(|it| it.started).min();
+    orphans.retain(|(_, status)| oldest_run.is_none_or(|oldest| status.started < oldest));
+    for (pid, _) in &orphans {
+        let _ = kill_process(*pid, Signal::KILL);
+    }
+    !orphans.is_empty()
+}
