@@ -65,7 +65,10 @@ impl BrowserArgs {
             ("headed", self.headed.to_string()),
             ("console", identity::list(self.console.iter().map(pattern))),
             ("when", identity::optional(self.when.as_deref().map(identity::text))),
-            ("viewport", identity::optional(self.viewport.map(|sides| identity::list(sides.iter().map(u32::to_string))))),
+            (
+                "viewport",
+                identity::optional(self.viewport.map(|sides| identity::list(sides.iter().map(u32::to_string)))),
+            ),
             ("wait", identity::optional(self.wait.map(identity::duration))),
         ];
         Some(format!("BrowserArgs {{ {} }}", fields.map(|(name, value)| format!("{name}: {value}")).join(", ")))

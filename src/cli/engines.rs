@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::{ArgGroup, ValueEnum, ValueHint};
 
 use super::args::Args;
-use super::{choose, identity};
 use super::failure::Failure;
 use super::inputs::located;
+use super::{choose, identity};
 use crate::oracle::against::{Against, Reference};
 use crate::oracle::backend::{Backend, Notes};
 #[cfg(feature = "browser")]

@@ -60,13 +60,19 @@ impl Failure {
     pub fn of_search(error: Error, inputs: &Inputs, judge: &Judge, output: Option<&Path>) -> Self {
         let name = inputs.shown(&inputs.site.root.join(inputs.case.main().path()));
         let message = error.to_string();
-        let stdin_hint =
-            if judge.backend().may_be_script() { "\nIf the program reads only standard input, add --stdin." } else { "" };
+        let stdin_hint = if judge.backend().may_be_script() {
+            "\nIf the program reads only standard input, add --stdin."
+        } else {
+            ""
+        };
         match error {
             // The first run was still going when the time was up.
             Error::NotReproduced { .. } if judge.last_exit().is_none() => Self::new(
                 Status::NotReproduced,
-                format!("the run on {} did not end within --max-time. If that is the failure, add --hang", name.display()),
+                format!(
+                    "the run on {} did not end within --max-time. If that is the failure, add --hang",
+                    name.display()
+                ),
             ),
             Error::NotReproduced { output } => {
                 let wanted =

@@ -136,7 +136,16 @@ impl Observation {
 
     /// A run that printed nothing.
     pub fn new(exit: Exit, duration: Duration) -> Self {
-        Self { exit, stdout: Vec::new(), stderr: Vec::new(), duration, failure: None, last_words: None, refusal: None, veto: None }
+        Self {
+            exit,
+            stdout: Vec::new(),
+            stderr: Vec::new(),
+            duration,
+            failure: None,
+            last_words: None,
+            refusal: None,
+            veto: None,
+        }
     }
 
     /// Exit 0, with nothing that the back end holds against the run.

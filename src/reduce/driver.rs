@@ -50,8 +50,14 @@ pub(super) fn run(reducer: Reducer<'_>, oracle: &dyn Oracle) -> Result<Reduction
         resumed: settings.resumed.as_ref(),
         verdicts: Default::default(),
     };
-    let mut driver =
-        Driver { bench, input, input_output: String::new(), input_sample: Sample::default(), result_sample: Sample::default(), recoveries: 0 };
+    let mut driver = Driver {
+        bench,
+        input,
+        input_output: String::new(),
+        input_sample: Sample::default(),
+        result_sample: Sample::default(),
+        recoveries: 0,
+    };
     let ending = match driver.reproduce().and_then(|()| driver.reduce()) {
         Ok(ending) | Err(Halt::Ending(ending)) => ending,
         Err(Halt::Error(error)) => return Err(error),
@@ -97,7 +103,9 @@ impl Driver<'_> {
         match checked {
             Err(Halt::Error(error)) => return Err(Halt::Error(error)),
             Err(Halt::Ending(Ending::Cancelled)) => return Err(Halt::Error(Error::Cancelled)),
-            _ if self.input_sample.hits == 0 => return Err(Halt::Error(Error::NotReproduced { output: self.input_output.clone() })),
+            _ if self.input_sample.hits == 0 => {
+                return Err(Halt::Error(Error::NotReproduced { output: self.input_output.clone() }));
+            }
             _ => {}
         }
         self.bench.runner.emit(Event::Reproduced);
@@ -114,7 +122,9 @@ impl Driver<'_> {
             if self.input_sample.runs >= tries {
                 return Ok(());
             } else if self.input_sample.runs == 1 {
-                self.notice(&format!("The input did not show the failure. It gets up to {tries} runs, in case that comes and goes."));
+                self.notice(&format!(
+                    "The input did not show the failure. It gets up to {tries} runs, in case that comes and goes."
+                ));
             }
             is_guessed = self.run_input()?.guessed;
         }
@@ -226,7 +236,9 @@ impl Driver<'_> {
             };
             match ending.map(|ending| self.confirm(ending)).transpose()?.zip(ending) {
                 Some((Confirmation::Holds, ending)) => return Ok(ending),
-                Some((Confirmation::OtherFailure, _)) => self.go_back(Purpose::Confirm, self.bench.history.len() - 1)?,
+                Some((Confirmation::OtherFailure, _)) => {
+                    self.go_back(Purpose::Confirm, self.bench.history.len() - 1)?
+                }
                 Some((Confirmation::Missed, _)) => {
                     self.recover(Purpose::Confirm)?;
                     // One miss of a steady test more likely comes from a short cut, which the oracle now avoids.

@@ -130,8 +130,8 @@ fn a_logged_error_that_a_passing_run_prints_too_is_dropped_in_any_language() {
 #[test]
 fn a_signature_that_blocks_the_reduction_gets_a_warning() {
     let test = r#"grep -q '<needle' "$1" || exit 0
-echo "error: bad order $(cksum <"$1" | tr 0-9 g-p | tr -d ' ')" >&2; exit 1"#;
-    let scratch = Scratch::with_haystack().with_script("test", test.replace("bad order", "cannot read order").as_str());
+echo "error: cannot read order $(cksum <"$1" | tr 0-9 g-p | tr -d ' ')" >&2; exit 1"#;
+    let scratch = Scratch::with_haystack().with_script("test", test);
     scratch.run("xmlmin doc.xml -- ./test").exits(0).says("smaller cases were rejected").says("--match");
 }
 
@@ -157,17 +157,19 @@ fn the_limits_hold_during_the_first_checks() {
 
 #[test]
 fn a_case_that_was_seen_not_to_fail_is_not_delivered_at_any_limit() {
-    // The small case fails the first time that it is run, and never again.
+    // A case without `<b>` fails the first time that it is run, and is logged when it then passes.
     let test = r#"grep -q '<needle' "$1" || exit 1
 grep -q '<b' "$1" && exit 0
-seen=$LOG.$(cksum <"$1" | tr -d ' '); [ ! -e "$seen" ] && touch "$seen""#;
-    for most in 8..22 {
+seen=$LOG.$(cksum <"$1" | tr -d ' '); [ ! -e "$seen" ] && touch "$seen" && exit 0
+echo "$(cat "$1")" >>"$LOG"; exit 1"#;
+    let mut refutations = 0;
+    for most in 6..24 {
         let scratch = Scratch::with_haystack().with_script("test", test);
-        let finished = scratch.run(&format!("xmlmin doc.xml -v --no-pretty --max-tests {most} -o - -- ./test")).exits(0);
-        let refuted = finished.stderr.lines().find(|line| line.contains("confirming") && line.contains("passes"));
-        assert!(refuted.is_none() || finished.stdout != "<needle/>" || most > 14, "{}", finished.stderr);
-        assert!(most != 13 || refuted.is_some(), "{}", finished.stderr);
+        let finished = scratch.run(&format!("xmlmin doc.xml --no-pretty --max-tests {most} -o - -- ./test")).exits(0);
+        assert!(!scratch.log().contains(&finished.stdout), "{most}: {}", finished.stderr);
+        refutations += scratch.log().len();
     }
+    assert!(refutations > 10);
 }
 
 #[test]

@@ -8,6 +8,8 @@ mod browsers;
 mod common;
 #[cfg(feature = "browser")]
 mod isolation;
+mod own_doing;
 mod processors;
 mod references;
+mod saved_state;
 mod support;

@@ -28,7 +28,8 @@ pub(super) fn frame(history: &History, elapsed: Duration, (columns, rows): (usiz
     let activity = [history.step().to_owned()].into_iter().chain(pace);
 
     // Before the search begins, it is not known which outcome is the wanted one.
-    let runs = if history.is_searching { runs_by_outcome(history.tally) } else { vec![counted(history.tally.total(), "run")] };
+    let runs =
+        if history.is_searching { runs_by_outcome(history.tally) } else { vec![counted(history.tally.total(), "run")] };
     let styled = |style: Style| move |line: String| (style, line);
     let mut lines: Vec<_> = flowed(sizes, width).into_iter().map(styled(Style::Strong)).collect();
     let figures = [flowed(activity, width), flowed(runs, width)].concat();

@@ -31,7 +31,8 @@ pub(super) fn child_exits(log: &[u8]) -> Vec<Exit> {
 
 /// The address of a stylesheet that an XSLT error says could not be loaded.
 pub(super) fn unloaded_address(error: &str) -> Option<&str> {
-    static UNLOADED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?is)(?:unable to load|network error).*?(https?://\S+)"));
+    static UNLOADED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?is)(?:unable to load|network error).*?(https?://\S+)"));
     Some(UNLOADED.captures(error)?.get(1)?.as_str())
 }
 

@@ -22,7 +22,12 @@ pub(super) struct Backtraces(std::collections::HashMap<u128, Option<Backtrace>>)
 
 impl Judge {
     /// Corrects the verdict on a case that crashes, but not where the input does.
-    pub(super) fn compare_backtraces(&self, case: &Case, trial: &Trial<'_>, mut verdict: Verdict) -> io::Result<Verdict> {
+    pub(super) fn compare_backtraces(
+        &self,
+        case: &Case,
+        trial: &Trial<'_>,
+        mut verdict: Verdict,
+    ) -> io::Result<Verdict> {
         let (learned, input) = {
             let state = self.state();
             (state.learned.clone(), state.input.clone())
@@ -59,7 +64,11 @@ impl Judge {
             }
             _ if trial.purpose == Purpose::Candidate => verdict.outcome = Outcome::FailsOtherwise,
             _ if is_required || trial.cancel.is_cancelled() => {}
-            _ => self.note(Note::Warning(format!("{} No backtrace could be had from {}.", unplaced_warning(&shown), debugger.name()))),
+            _ => self.note(Note::Warning(format!(
+                "{} No backtrace could be had from {}.",
+                unplaced_warning(&shown),
+                debugger.name()
+            ))),
         }
         Ok(verdict)
     }

@@ -32,7 +32,12 @@ impl Judge {
         Ok(is_looser)
     }
 
-    fn learn_from_input(&self, state: &mut State, seen: &Observation, evidence: &Evidence<'_>) -> Result<bool, Undecided> {
+    fn learn_from_input(
+        &self,
+        state: &mut State,
+        seen: &Observation,
+        evidence: &Evidence<'_>,
+    ) -> Result<bool, Undecided> {
         let is_guessing = self.conditions.is_empty();
         if state.last_exit.is_none() {
             self.check_first_run(seen)?;
@@ -47,7 +52,8 @@ impl Judge {
         let mut supersedes = false;
         if let Some(shown) = &mut state.learned.shown {
             let other = Signature::of(evidence);
-            let is_silent_success = |signature: &Signature| signature.exit() == Exit::Code(0) && !signature.has_message();
+            let is_silent_success =
+                |signature: &Signature| signature.exit() == Exit::Code(0) && !signature.has_message();
             // A crash or an error that alternates with a silent exit 0 is a failure that comes and goes.
             let is_miss = shown.is_signal() || (shown.is_error() && is_silent_success(&other));
             if !is_guessing || shown.compare(evidence) || is_miss {
@@ -78,7 +84,10 @@ impl Judge {
         if let Some(refusal) = &seen.refusal {
             let advice = "Save a copy and link to that, or paste the program's own command after --";
             if refusal.is_the_failure && self.conditions.is_empty() {
-                return Err(Undecided(format!("the input fails only because xmlmin refused {}. {advice}", refusal.what)));
+                return Err(Undecided(format!(
+                    "the input fails only because xmlmin refused {}. {advice}",
+                    refusal.what
+                )));
             }
             self.note(Note::Warning(format!("xmlmin refused {}. If the failure needs it: {advice}.", refusal.what)));
         }
@@ -104,16 +113,17 @@ impl Judge {
         let debugger = self.debugger.as_ref().filter(|_| signature.is_signal() && signature.lacks_place());
         let weakness = match (signature.exit(), debugger) {
             _ if is_script => signature::first_error(&seen.stderr).map(|error| {
-                format!("The command printed an error but exited 0. If \"{error}\" is the failure, name it with --match.")
+                format!(
+                    "The command printed an error but exited 0. If \"{error}\" is the failure, name it with --match."
+                )
             }),
             (Exit::OutOfMemory, _) => Some("If the command simply needs more memory, raise --memory-limit.".to_owned()),
             (Exit::TimedOut, _) => None,
             // The debugger will tell whether the result has the same crash.
             (_, Some(_)) => None,
-            _ if signature.lacks_place() && self.backend.can_debug() && signature.is_signal() => Some(format!(
-                "{} Install gdb to have the backtraces compared.",
-                unplaced_warning(signature)
-            )),
+            _ if signature.lacks_place() && self.backend.can_debug() && signature.is_signal() => {
+                Some(format!("{} Install gdb to have the backtraces compared.", unplaced_warning(signature)))
+            }
             _ if !signature.has_message() || signature.lacks_place() => Some(unplaced_warning(signature)),
             _ => None,
         };

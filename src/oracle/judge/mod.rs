@@ -199,7 +199,9 @@ impl Judge {
             _ if is_wanted && seen.veto.is_none() => Outcome::Fails,
             Exit::TimedOut => Outcome::TimedOut,
             // This is how a script says "not interesting".
-            Exit::Code(_) if is_script && seen.veto.is_none() && signal::of_exit(seen.exit).is_none() => Outcome::Passes,
+            Exit::Code(_) if is_script && seen.veto.is_none() && signal::of_exit(seen.exit).is_none() => {
+                Outcome::Passes
+            }
             _ if seen.is_clean() => Outcome::Passes,
             _ => Outcome::FailsOtherwise,
         }
@@ -211,7 +213,8 @@ impl Judge {
             self.note(Note::Warning("A run was ended for passing the memory limit (--memory-limit).".to_owned()));
         }
         let Learned { shown, other_crashes, .. } = &mut state.learned;
-        if self.conditions.is_empty() && seen.veto.is_none() && shown.as_ref().is_some_and(|it| it.resembles(evidence)) {
+        if self.conditions.is_empty() && seen.veto.is_none() && shown.as_ref().is_some_and(|it| it.resembles(evidence))
+        {
             state.near_misses += 1;
             state.near_miss = Some(Signature::of(evidence).to_string());
         }
@@ -224,7 +227,8 @@ impl Judge {
     }
 
     fn warn_if_too_strict(&self, state: &mut State, result: &Case) {
-        let is_large = result.size() > LARGE_RESULT || state.input.as_ref().is_some_and(|it| 2 * result.size() > it.size());
+        let is_large =
+            result.size() > LARGE_RESULT || state.input.as_ref().is_some_and(|it| 2 * result.size() > it.size());
         if let Some(near_miss) = state.near_miss.take_if(|_| is_large && state.near_misses >= FEWEST_NEAR_MISSES) {
             self.note(Note::Warning(format!(
                 "{} smaller cases were rejected for a failure much like the input's, such as {near_miss}. If that is \

@@ -31,13 +31,15 @@ impl Backtrace {
         let lines = &lines[lines.iter().rposition(|line| FIRST_FRAME.is_match(line))?..];
         let (frames, length) = native::stack(lines, 0);
         let repeats = |frame| frames.iter().filter(|&other| other == frame).count();
-        let has_overflowed = length >= most_frames && frames.iter().any(|it| repeats(it) >= FEWEST_REPEATS_IN_AN_OVERFLOW);
+        let has_overflowed =
+            length >= most_frames && frames.iter().any(|it| repeats(it) >= FEWEST_REPEATS_IN_AN_OVERFLOW);
         let place = match has_overflowed {
             true => Place::recursion(&frames.iter().collect::<Vec<_>>()),
             false => Place::of("", &frames, &Origin::new(case)),
         };
         let is_sent = SENT.is_match(lines[0]) && !lines[0].contains("pthread_kill");
-        (place != Place::Unknown && !is_sent).then(|| Self { place, text: lines[..length.min(MOST_SHOWN_LINES)].join("\n") })
+        (place != Place::Unknown && !is_sent)
+            .then(|| Self { place, text: lines[..length.min(MOST_SHOWN_LINES)].join("\n") })
     }
 
     /// Whether `other` shows the same crash.

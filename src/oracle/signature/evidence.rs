@@ -42,7 +42,8 @@ fn findings_of(seen: &Observation) -> Vec<Finding> {
     if let Some(failure) = &seen.failure {
         return vec![as_read_by_back_end(failure, seen)];
     }
-    let at_least = |least: Rank, stream: &[u8]| read(stream).into_iter().filter(|it| it.rank >= least).collect::<Vec<_>>();
+    let at_least =
+        |least: Rank, stream: &[u8]| read(stream).into_iter().filter(|it| it.rank >= least).collect::<Vec<_>>();
     match seen.exit {
         Exit::TimedOut | Exit::OutOfMemory | Exit::Cancelled => Vec::new(),
         // UBSan and TSan can report a fault and leave the exit code alone.

@@ -21,7 +21,10 @@ regex!(
     r"^((?:runtime|compilation) error)(?:: (?:file|element) .*)?$|^((?:[A-Z][a-z]+ e|E)rror) (?:at|in|on|near|evaluating) .*line [0-9]+.*$"
 );
 // A shell prints this about a child, and the exit code says the same.
-regex!(SHELL_REPORT, r"(?:^|[0-9] )(?:Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception)(?:$|\s+\(core dumped\)|\s\s)");
+regex!(
+    SHELL_REPORT,
+    r"(?:^|[0-9] )(?:Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception)(?:$|\s+\(core dumped\)|\s\s)"
+);
 
 /// How surely a finding is what ended the run. The surest comes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]

@@ -70,7 +70,9 @@ impl Signature {
         let failure = seen.failure.as_ref().filter(|failure| *failure != super::SANITIZER_REPORT);
         self.exit == seen.exit
             && match (failure, seen.exit) {
-                (Some(failure), _) if failure.starts_with("the content process") || failure.starts_with("the browser") => {
+                (Some(failure), _)
+                    if failure.starts_with("the content process") || failure.starts_with("the browser") =>
+                {
                     let detail = browser_crash(&stderr).map(|detail| format!(": {detail}")).unwrap_or_default();
                     is_ours(Some(Message::new(&format!("{failure}{detail}"))))
                 }
@@ -95,7 +97,9 @@ fn browser_crash(log: &str) -> Option<String> {
 fn thrown_in_processor(stderr: &str) -> Option<Message> {
     let found = THROWN.captures(stderr)?;
     let place = found.get(2).filter(|_| !found[1].contains("StackOverflow") && !found[1].contains("OutOfMemory"));
-    Some(Message::new(&place.map_or_else(|| found[1].to_owned(), |place| format!("{} in {}", &found[1], place.as_str()))))
+    Some(Message::new(
+        &place.map_or_else(|| found[1].to_owned(), |place| format!("{} in {}", &found[1], place.as_str())),
+    ))
 }
 
 /// An error message in general form.

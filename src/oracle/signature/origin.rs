@@ -54,6 +54,10 @@ impl<'a> Origin<'a> {
         self.case.files().iter().any(|file| memmem::find(file.bytes(), text.as_bytes()).is_some())
     }
 
+    pub fn has_element(&self, name: &str) -> bool {
+        [' ', '>', '/', '\n'].iter().any(|end| self.contains(&format!("<{name}{end}")))
+    }
+
     /// Whether `text` is all of an attribute's value or of an element's content.
     pub fn has_value(&self, text: &str) -> bool {
         [format!("\"{text}\""), format!("'{text}'"), format!(">{text}<")].iter().any(|value| self.contains(value))

@@ -18,7 +18,10 @@ const LONGEST_VALUE: usize = 40;
 /// In bytes. The rest of a message is a gap.
 const LONGEST_MESSAGE: usize = 600;
 
-regex!(QUOTATION, r#"(?:^|[^\p{L}\p{N}])(?:'(.*?)'|"(.*?)"|`(.*?)['`]|‘(.*?)’|“(.*?)”|„(.*?)“|«(.*?)»|»(.*?)«|「(.*?)」)(?:$|[^\p{L}\p{N}'"\]/])"#);
+regex!(
+    QUOTATION,
+    r#"(?:^|[^\p{L}\p{N}])(?:'(.*?)'|"(.*?)"|`(.*?)['`]|‘(.*?)’|“(.*?)”|„(.*?)“|«(.*?)»|»(.*?)«|「(.*?)」)(?:$|[^\p{L}\p{N}'"\]/])"#
+);
 regex!(OPEN_QUOTATION, r#"(?:^|[\s(\[{=:])["'`‘“]([^"'`’”]*)$"#);
 regex!(NAME, r"^(?:Q?\{[^{}]*\})?[$@]?[\p{L}_][\p{L}\p{N}_.:-]*$");
 // These are the marks of an expression, a path or markup.
@@ -30,12 +33,24 @@ regex!(
     PROGRAM_PLACE,
     r"([^\s(\[<:'\x22]*/)?([^\s(\[<:/'\x22]+\.(?:[ch](?:c|pp|xx)?|rs|py|java|kt|go|rb|p[lm]|php|[cm]?js|ts|lua|cs|swift|R|sh))(?:[:(]|,? \p{L}+ |: line )[0-9]+"
 );
-regex!(PATH, r"[^\s(\[<'\x22]*/[^\s,)\]>'\x22]*|[^\s(\[<:'\x22]+\.(?i:xml|xslt?|xsd|x?html?|svg|dtd|css|js|json)(?-u:\b)");
-regex!(DATE, r"(?-u:\b)(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:[0-9]{1,2} )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) [0-9][0-9 :,]*");
+regex!(
+    PATH,
+    r"[^\s(\[<'\x22]*/[^\s,)\]>'\x22]*|[^\s(\[<:'\x22]+\.(?i:xml|xslt?|xsd|x?html?|svg|dtd|css|js|json)(?-u:\b)"
+);
+regex!(
+    DATE,
+    r"(?-u:\b)(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:[0-9]{1,2} )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) [0-9][0-9 :,]*"
+);
 regex!(ERROR_CODE, r"(?i-u)(?:code|error|errno|status)[ :=#]*-?[0-9]+\b");
 // A number, a time or an id starts with a digit, or is hexadecimal throughout.
-regex!(NUMBER, r"-?(?-u:\b)(?:[0-9][0-9A-Za-z]*|[a-f]+[0-9][0-9a-f]{4,}|[0-9a-f]{8,})(?:[-.,:+][0-9A-Za-z]*[0-9][0-9A-Za-z]*)*");
-regex!(LONE_NUMBER, r"(?:^|[\s#])([0-9]{2,6})(?:$|[:.,;]? |[:.,;]$)(?i:(ms|[mun]?s|sec|seconds|[kmg]i?b|bytes)(?-u:\b))?");
+regex!(
+    NUMBER,
+    r"-?(?-u:\b)(?:[0-9][0-9A-Za-z]*|[a-f]+[0-9][0-9a-f]{4,}|[0-9a-f]{8,})(?:[-.,:+][0-9A-Za-z]*[0-9][0-9A-Za-z]*)*"
+);
+regex!(
+    LONE_NUMBER,
+    r"(?:^|[\s#])([0-9]{2,6})(?:$|[:.,;]? |[:.,;]$)(?i:(ms|[mun]?s|sec|seconds|[kmg]i?b|bytes)(?-u:\b))?"
+);
 
 /// A message in which [`ANY`] and [`WORD`] stand for the gaps.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,7 +84,13 @@ impl Pattern {
         let words: Vec<&str> = self.0.split(' ').collect();
         for (index, word) in words.iter().enumerate() {
             let is_by_gap = index > 0 && (word.starts_with([ANY, WORD]) || words[index - 1].ends_with([ANY, WORD]));
-            source += if index == 0 { "" } else if is_by_gap { " ?" } else { " " };
+            source += if index == 0 {
+                ""
+            } else if is_by_gap {
+                " ?"
+            } else {
+                " "
+            };
             source += &regex::escape(word).replace(ANY, "(?-u:.)*").replace(WORD, "(?-u:[^ ])*");
         }
         let regex = RegexBuilder::new(&(source + "$")).build();
@@ -127,7 +148,8 @@ impl Draft<'_> {
         if gap == Some(ANY) {
             // A gap for any text swallows the gaps that it touches, so that no scrap stays between them.
             let touched = self.decided.extract_if(.., |(other, _)| overlaps(other));
-            let joined = touched.fold(range.clone(), |all, (other, _)| all.start.min(other.start)..all.end.max(other.end));
+            let joined =
+                touched.fold(range.clone(), |all, (other, _)| all.start.min(other.start)..all.end.max(other.end));
             self.decided.push((joined, gap));
         } else if !self.decided.iter().any(|(other, _)| overlaps(other)) {
             self.decided.push((range, gap));
@@ -155,11 +177,14 @@ impl Draft<'_> {
         let text = self.text;
         for aside in BRACKETS.find_iter(text) {
             let inside = aside.as_str();
-            let has_number = inside.split(['\'', '"']).step_by(2).any(|outside| outside.contains(|c: char| c.is_ascii_digit()));
-            let is_one_value = matches!(&quotations(inside)[..], [only] if is_value(&inside[only.clone()], origin) && !has_number);
-            let names_element = || inside.trim_matches(['(', ')']).split(' ').any(|word| origin.contains(&format!("<{word}")));
+            let has_number =
+                inside.split(['\'', '"']).step_by(2).any(|outside| outside.contains(|c: char| c.is_ascii_digit()));
+            let is_one_value =
+                matches!(&quotations(inside)[..], [only] if is_value(&inside[only.clone()], origin) && !has_number);
+            let names_element = || inside.trim_matches(['(', ')']).split(' ').any(|word| origin.has_element(word));
             let is_prose = PLAIN_WORDS.is_match(inside) && !names_element();
-            let is_in_name = quotations(text).iter().any(|it| it.contains(&aside.start()) && NAME.is_match(&text[it.clone()]));
+            let is_in_name =
+                quotations(text).iter().any(|it| it.contains(&aside.start()) && NAME.is_match(&text[it.clone()]));
             if !is_one_value && !is_prose && !is_in_name && !PROGRAM_PLACE.is_match(inside) {
                 self.decide(aside.start() + 1..aside.end() - 1, Some(ANY));
             }
@@ -175,7 +200,9 @@ impl Draft<'_> {
         }
         // A quotation with a line break in it goes on in the next line, and so does what encloses it.
         if let Some(open) = OPEN_QUOTATION.find_at(self.text, after) {
-            let bracket = self.text[after..open.end() - open.as_str().trim_start_matches(['(', '{']).len()].find(['(', '{']).map(|at| after + at);
+            let bracket = self.text[after..open.end() - open.as_str().trim_start_matches(['(', '{']).len()]
+                .find(['(', '{'])
+                .map(|at| after + at);
             self.decide(bracket.unwrap_or(open.start())..self.text.len(), Some(ANY));
         }
     }

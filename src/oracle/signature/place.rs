@@ -15,7 +15,7 @@ const MOST_FRAMES: usize = 6;
 
 // Such a function reports the faults of its callers, so it does not use up one of the frames.
 regex!(HELPER, r"(?i-u)fail|fatal|abort|assert|panic|raise|throw|error|crash|check|require|ensure|expect|\bdie\b");
-regex!(OVERFLOW, r"(?i-u)stack.?overflow|RecursionError|call stack size|stack level too deep");
+regex!(OVERFLOW, r"(?i-u)stack[ -]?overflow|RecursionError|call stack size|stack level too deep");
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -88,7 +88,9 @@ impl fmt::Display for Place {
         match self {
             Self::Unknown => Ok(()),
             Self::Frames(frames) => write!(f, " in {}", frames.join(" from ")),
-            Self::Recursion(functions) => write!(f, " in a recursion through {}", functions.first().map_or("", String::as_str)),
+            Self::Recursion(functions) => {
+                write!(f, " in a recursion through {}", functions.first().map_or("", String::as_str))
+            }
         }
     }
 }

@@ -36,7 +36,8 @@ impl Rules {
     }
 
     pub(super) fn is_crash(&self) -> bool {
-        signal::of_exit(self.exit).is_some_and(signal::is_crash) || self.wanted().is_some_and(|it| it.rank == Rank::Crash)
+        signal::of_exit(self.exit).is_some_and(signal::is_crash)
+            || self.wanted().is_some_and(|it| it.rank == Rank::Crash)
     }
 
     pub(super) fn covers(&self, evidence: &Evidence<'_>) -> bool {

@@ -84,13 +84,19 @@ fn each_runtime_gives_its_message_and_its_place() {
 #[test]
 fn a_browsers_assertion_gives_its_message_and_its_place() {
     for (log, expected) in [
-        ("[41] Assertion failure: mOwner, at /b/dom/Node.cpp:12\n#01: ???", r#""Assertion failure: mOwner" in Node.cpp:12"#),
+        (
+            "[41] Assertion failure: mOwner, at /b/dom/Node.cpp:12\n#01: ???",
+            r#""Assertion failure: mOwner" in Node.cpp:12"#,
+        ),
         ("[41] Hit MOZ_CRASH(not equal\n  left: 3) at gfx/tile.rs:7", r#""MOZ_CRASH: not equal" in tile.rs:7"#),
         (
             "[3:3:0101/101010.1:FATAL:ui/box.cc(88)] Check failed: row. \n#0 0x5a1 base::debug::StackTrace::StackTrace()\n#1 0x5b2 ui::Box::Place()",
             r#""Check failed: row." in box.cc:88 from ui::Box::Place (+0x5b2)"#,
         ),
-        ("#\n# Fatal error in ../v8/map.cc, line 35\n# Debug check failed: old.\n#", r#""Debug check failed: old." in map.cc:35"#),
+        (
+            "#\n# Fatal error in ../v8/map.cc, line 35\n# Debug check failed: old.\n#",
+            r#""Debug check failed: old." in map.cc:35"#,
+        ),
     ] {
         assert_eq!(signature(log).to_string(), format!("exit code 1 with {expected}"));
     }
@@ -104,7 +110,10 @@ fn what_points_into_the_case_or_the_machine_may_change() {
         ("Error in f (line 30, column 2): gave up after 12ms", "Error in f (line 1, column 80): gave up after 3ms"),
         ("2031-01-05T07:01:02.310Z ERROR no price", "2031-01-06T17:11:42.008Z ERROR no price"),
         ("Mon Jan 5 07:01:02 2031 error: no price", "Tue Feb 6 08:00:00 2031 error: no price"),
-        ("error in ec0d5f1e-9b1d-4c55-a0aa-1f2b3c4d5e6f: no price", "error in 07adbeef-abcd-4fff-bbbb-0123456789ab: no price"),
+        (
+            "error in ec0d5f1e-9b1d-4c55-a0aa-1f2b3c4d5e6f: no price",
+            "error in 07adbeef-abcd-4fff-bbbb-0123456789ab: no price",
+        ),
         (&format!("ValueError: cannot import {ORDER} at all"), "ValueError: cannot import <item/> at all"),
         ("error: too long: Please leave the parcel with Marta Quintero", "error: too long: P"),
         ("error: bad text \"Please leave\nthe parcel\" here", "error: bad text \"\" here"),
@@ -156,8 +165,10 @@ fn what_a_passing_run_prints_too_is_noise() {
 
 #[test]
 fn no_output_makes_the_readers_panic() {
-    let pieces = ["'", "\"", "(", ")", "{", "„", "“", "é", "３", " ", "\n", "error ", "<a>", "a.c:1", "#0 ", "\tat ", "/", "12"];
-    let logs = [log!("python"), log!("jvm"), log!("node"), log!("ruby"), log!("go"), log!("rust-backtrace"), log!("tsan")];
+    let pieces =
+        ["'", "\"", "(", ")", "{", "„", "“", "é", "３", " ", "\n", "error ", "<a>", "a.c:1", "#0 ", "\tat ", "/", "12"];
+    let logs =
+        [log!("python"), log!("jvm"), log!("node"), log!("ruby"), log!("go"), log!("rust-backtrace"), log!("tsan")];
     let mut random = fastrand::Rng::with_seed(1);
     let made = (0..1500).map(|_| (0..12).map(|_| random.choice(pieces).unwrap()).collect::<String>());
     let cut = logs.iter().flat_map(|log| (0..log.len()).step_by(23).map(|end| log[..end].to_owned()));

@@ -23,8 +23,11 @@ pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
 
 fn firefox(lines: &[&str]) -> Option<(String, Option<Frame>, usize)> {
     let found = FIREFOX.captures(lines[0])?;
-    let (at, place) =
-        lines.iter().take(LONGEST_MESSAGE).enumerate().find_map(|(at, line)| Some((at, FIREFOX_PLACE.captures(line)?)))?;
+    let (at, place) = lines
+        .iter()
+        .take(LONGEST_MESSAGE)
+        .enumerate()
+        .find_map(|(at, line)| Some((at, FIREFOX_PLACE.captures(line)?)))?;
     let message = found.extract::<1>().1[0].replacen("MOZ_CRASH(", "MOZ_CRASH: ", 1);
     Some((message, Some(Frame::new("", &place[1], &place[2])), at + 1))
 }

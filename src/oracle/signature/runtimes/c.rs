@@ -4,7 +4,10 @@ use super::fault_at;
 use crate::oracle::signature::finding::{Fault, Finding, Frame, Rank};
 
 // The C library translates this sentence, but not the names around it.
-regex!(GLIBC, r"^(?:\S+: )?(?<file>[^\s:]+\.(?:c|cc|cpp|cxx|h|hh|hpp)):(?<line>[0-9]+): (?<function>.*?): (?<text>(?:Assertion|Zusicherung|[Ll][a'] ?asser).*)");
+regex!(
+    GLIBC,
+    r"^(?:\S+: )?(?<file>[^\s:]+\.(?:c|cc|cpp|cxx|h|hh|hpp)):(?<line>[0-9]+): (?<function>.*?): (?<text>(?:Assertion|Zusicherung|[Ll][a'] ?asser).*)"
+);
 regex!(MUSL, r"^(?<text>Assertion failed: .*) \((?<file>[^\s:]+): (?<function>.*): (?<line>[0-9]+)\)$");
 regex!(BSD, r"^(?<text>Assertion failed: .*), function (?<function>.*), file (?<file>.*), line (?<line>[0-9]+)\.$");
 

@@ -16,17 +16,8 @@ use super::finding::{Fault, Finding, Rank};
 /// Reads a report that starts on the first of the lines, and says how many lines it has.
 type Reader = fn(&[&str]) -> Option<(Finding, usize)>;
 
-const READERS: [Reader; 9] = [
-    sanitizers::read,
-    browsers::read,
-    c::read,
-    rust::read,
-    go::read,
-    python::read,
-    jvm::read,
-    ruby::read,
-    node::read,
-];
+const READERS: [Reader; 9] =
+    [sanitizers::read, browsers::read, c::read, rust::read, go::read, python::read, jvm::read, ruby::read, node::read];
 
 pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
     READERS.iter().find_map(|reader| reader(lines))

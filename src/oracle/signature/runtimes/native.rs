@@ -57,8 +57,10 @@ fn frame(line: &str) -> Option<Frame> {
     }
     let is_unknown = text.starts_with("??") || text.starts_with("<null>") || text.starts_with("___lldb_unnamed");
     let function = if is_unknown || text == "<unknown>" { "" } else { bare_name(text) };
-    let is_runtime = RUNTIME_FUNCTION.is_match(function) || RUNTIME_FILE.is_match(file) || RUNTIME_FILE.is_match(binary);
-    (!is_runtime).then(|| Frame::new(function, if file.is_empty() { binary } else { file }, &position))
+    let is_runtime =
+        RUNTIME_FUNCTION.is_match(function) || RUNTIME_FILE.is_match(file) || RUNTIME_FILE.is_match(binary);
+    let frame = Frame::new(function, if file.is_empty() { binary } else { file }, &position);
+    (!is_runtime && frame != Frame::default()).then_some(frame)
 }
 
 /// A function's name without its return type and its parameters.

@@ -13,7 +13,8 @@ regex!(FRAME, r"^\s+at (?:async )?(?:(.*?) \()?([^()]+?):([0-9]+):[0-9]+\)?(?: \
 regex!(RUNTIME, r"^(?:node:|internal/|evalmachine\.|<anonymous>|about:|\[eval\]-wrapper)");
 
 pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
-    let marks_source = lines.get(2).is_some_and(|line| line.contains('^') && line.trim_matches([' ', '\t', '^']).is_empty());
+    let marks_source =
+        lines.get(2).is_some_and(|line| line.contains('^') && line.trim_matches([' ', '\t', '^']).is_empty());
     let source = SOURCE_PLACE.captures(lines[0]).filter(|_| marks_source);
     let message_at = match &source {
         Some(_) => 3 + leading(&lines[3..], str::is_empty),

@@ -3,10 +3,7 @@
 use super::native;
 use crate::oracle::signature::finding::{Fault, Finding, Frame, Rank};
 
-regex!(
-    REPORT,
-    r"(ERROR|WARNING): ([A-Za-z]+Sanitizer): (.*?)(?: on .*| \(.*|: .*| of 0x.*| 0x.*|$)"
-);
+regex!(REPORT, r"(ERROR|WARNING): ([A-Za-z]+Sanitizer): (.*?)(?: on .*| \(.*|: .*| of 0x.*| 0x.*|$)");
 regex!(UNDEFINED, r"^(\S+?):([0-9]+)(?::[0-9]+)?: (runtime error: .*)");
 // A program without debugging information has a binary and an offset in place of a line.
 regex!(UNDEFINED_IN_BINARY, r"^\(?(\S+)\+(0x[0-9a-f]+)\)?: (runtime error: .*)");
