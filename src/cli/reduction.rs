@@ -274,8 +274,14 @@ impl Job<'_> {
         destination: &Destination,
     ) -> Result<Rehearsal, Failure> {
         let path = located(&destination.path).map_err(|cause| Failure::io("read", &destination.path, &cause))?;
-        let real = Destination { path, shape: destination.shape };
-        Ok(Rehearsal::new(command, &self.inputs.case, result, move |file| real.locate(file))?)
+        let (shown, real) = (destination.clone(), Destination { path, shape: destination.shape });
+        Ok(Rehearsal::new(
+            command,
+            &self.inputs.case,
+            result,
+            move |file| shown.locate(file),
+            move |file| real.locate(file),
+        )?)
     }
 
     /// Every run so far had the input's neighbours around it, and the finished folder has not.

@@ -8,6 +8,8 @@ use memchr::memmem;
 const LINK_STARTS: [&str; 6] = ["src=", "href=", "action=", "data=", "poster=", "url("];
 /// No scheme in use is longer. The bound keeps a long word before `://` from being read as one.
 const LONGEST_SCHEME: usize = 32;
+/// The bracket that opens an IPv6 address is looked for this far behind the slashes.
+const LONGEST_USER: usize = 128;
 
 /// The scheme, user, host and port of each address, as in `http://example.org:80` or `//example.org`, in order.
 pub(crate) fn addresses(text: &str) -> Vec<Range<usize>> {
@@ -40,7 +42,7 @@ fn address_around(text: &str, slashes: Range<usize>) -> Option<Range<usize>> {
 
 /// The host that `text` starts with, together with its user and port.
 fn leading_host(text: &str) -> &str {
-    let is_ipv6 = text.starts_with('[');
+    let is_ipv6 = text.bytes().take(LONGEST_USER).find(|byte| b"[/ ".contains(byte)) == Some(b'[');
     let belongs = |c: char| c.is_alphanumeric() || "-._~%:@".contains(c) || (is_ipv6 && "[]".contains(c));
     let host = &text[..text.find(|c| !belongs(c)).unwrap_or(text.len())];
     if !host.starts_with(|c: char| c.is_alphanumeric() || "[%_".contains(c)) {

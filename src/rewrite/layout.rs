@@ -9,8 +9,8 @@ use crate::tree::{Flags, Kind, NodeId, Span};
 
 /// What is shorter than this stays on one line.
 const LONGEST_LINE: u32 = 60;
-/// The most levels of indentation. A later one is used if an earlier would make the result larger than the input.
-const DEEPEST_INDENTS: [usize; 3] = [16, 2, 0];
+/// The most levels of indentation. The second is used if the first would make the result larger than the input.
+const DEEPEST_INDENTS: [usize; 2] = [16, 2];
 /// Nobody reads a larger result, and comparing pages is slow where they nest deeply.
 const LARGEST: usize = 64 * 1024;
 

@@ -75,7 +75,7 @@ fn the_format_flag_outweighs_the_extension() {
 fn the_result_is_laid_out_only_if_the_test_agrees() {
     let item = format!("<{}/>", "long".repeat(12));
     let document = format!("<r>{}</r>", item.repeat(3));
-    let scratch = Scratch::new().with("doc.xml", &document);
+    let scratch = Scratch::new().with("doc.xml", format!("{document}<!-- This makes room for the layout. -->"));
     let result = |rest: &str| scratch.run(&format!("xmlmin doc.xml -o - {rest}")).exits(0).stdout;
     let counts = format!("-- sh -c '[ $(grep -o \"{item}\" doc.xml | wc -l) = 3 ]'");
     assert_eq!(result(&counts).lines().count(), 5);

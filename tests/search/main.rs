@@ -3,6 +3,7 @@
 mod clues;
 mod flaky;
 mod guarantees;
+mod harmless;
 mod odd_files;
 #[path = "../../benches/problems/mod.rs"]
 mod problems;

@@ -108,11 +108,16 @@ fn linked_files_are_dropped_or_inlined() {
     }
 }
 
+/// No result is larger than its input, so inlining and layout need the room that this leaves when it goes.
+fn spare_file() -> File {
+    File::new("spare.txt", "x".repeat(100))
+}
+
 #[test]
 fn a_file_that_one_rule_names_in_two_ways_is_inlined_in_both() {
-    let input = case("a.css", "*{a:url(b.png?1),url(b.png?2)}").with(File::new("b.png", "x"));
+    let input = case("a.css", "*{a:url(b.png?1),url(b.png?2)}").with(File::new("b.png", "x")).with(spare_file());
     let fails = |case: &Case| {
-        let found = if case.files().len() == 2 { "url(b.png?" } else { "url(data:image/png;base64," };
+        let found = if case.file("b.png").is_some() { "url(b.png?" } else { "url(data:image/png;base64," };
         text(case).matches(found).count() == 2
     };
     assert_eq!(Reducer::new(input).run(&fails).unwrap().case.files().len(), 1);
@@ -131,10 +136,10 @@ fn a_data_url_takes_the_place_of_the_link_and_of_nothing_that_looks_like_it() {
         ("a.svg", "<image xmlns='http://www.w3.org/2000/svg' id='b.png' href='@'/>", "b.png", "b.png"),
     ] {
         let (linked, inlined) = (template.replace('@', url), template.replace('@', DATA));
-        let input = case(main, &linked).with(File::new(file, "x"));
-        let fails = |case: &Case| match case.files() {
-            [_, other] => text(case) == linked && other.bytes() == b"x",
-            _ => text(case) == inlined,
+        let input = case(main, &linked).with(File::new(file, "x")).with(spare_file());
+        let fails = |case: &Case| match case.file(file) {
+            Some(other) => text(case) == linked && other.bytes() == b"x",
+            None => text(case) == inlined,
         };
         assert_eq!(text(&Reducer::new(input).run(&fails).unwrap().case), inlined);
     }
@@ -206,9 +211,11 @@ fn the_layout_is_kept_only_if_the_test_agrees() {
     let input = "<catalogue><department><first-product-on-offer/><second-product-on-offer/></department></catalogue>";
     let parts = ["<catalogue", "<department", "<first", "<second"];
     let laid_out = "<catalogue>\n  <department>\n    <first-product-on-offer/>\n    <second-product-on-offer/>\n  </department>\n</catalogue>\n";
-    assert_eq!(run(Reducer::new(case("a.xml", input)).pretty(true), holding(&parts)).0, laid_out);
+    assert_eq!(run(Reducer::new(case("a.xml", input).with(spare_file())).pretty(true), holding(&parts)).0, laid_out);
     assert_eq!(
-        run(Reducer::new(case("a.xml", input)).pretty(true), |it| holding(&parts)(it) && !it.contains('\n')).0,
+        run(Reducer::new(case("a.xml", input).with(spare_file())).pretty(true), |it| holding(&parts)(it)
+            && !it.contains('\n'))
+        .0,
         input
     );
 }
@@ -219,7 +226,7 @@ fn a_statement_that_goes_on_over_lines_is_indented() {
     let is_whole = |text: &str| text.split_whitespace().eq(input.split_whitespace());
     let is_script = |text: &str| is_whole(&text.replace("<script>\n  ", "<script>").replace("\n</", "</"));
     assert_eq!(
-        run(Reducer::new(case("a.html", input)).pretty(true), is_script).0,
+        run(Reducer::new(case("a.html", input).with(spare_file())).pretty(true), is_script).0,
         "<script>\n  if (first)\n    while (second)\n      third();\n  else\n    fourth();\n</script>\n"
     );
 }
@@ -228,7 +235,7 @@ fn a_statement_that_goes_on_over_lines_is_indented() {
 fn the_layout_leaves_line_breaks_in_strings_alone() {
     let input = "<script>first(`a\n b${c}\n d`, 'e\\\n f');second()</script>";
     let is_whole = |text: &str| text.replace([' ', '\n'], "") == input.replace([' ', '\n'], "");
-    let reducer = Reducer::new(case("a.html", input)).skip(Pass::Values).pretty(true);
+    let reducer = Reducer::new(case("a.html", input).with(spare_file())).skip(Pass::Values).pretty(true);
     assert_eq!(run(reducer, is_whole).0, "<script>\n  first(`a\n b${c}\n d`, 'e\\\n f');\n  second()\n</script>\n");
 }
 

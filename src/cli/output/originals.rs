@@ -53,7 +53,7 @@ impl<'a> Originals<'a> {
     pub fn restore(&mut self, tested: Option<&Case>, progress: &mut Progress<'_>) {
         for original in self.originals.iter_mut().filter(|original| original.may_have_changed()) {
             let found = original.path.is_file().then(|| fs::read(&original.path).ok()).flatten();
-            if found.as_deref() == Some(original.file.bytes()) {
+            if found.as_deref() == Some(original.file.bytes()) && !original.is_redirected() {
                 continue;
             }
             original.was_changed = true;
@@ -89,10 +89,14 @@ impl Original<'_> {
         self.was_changed || self.path.metadata().ok().as_ref().map(stamp) != self.metadata.as_ref().map(stamp)
     }
 
+    /// Whether the path has become a link to some other place.
+    fn is_redirected(&self) -> bool {
+        self.path.is_symlink() && !self.path.canonicalize().is_ok_and(|real| real == self.target)
+    }
+
     fn put_back(&self) -> io::Result<()> {
         // A link that the test has put here may lead anywhere, so nothing is written through it.
-        let leads_to_target = self.path.canonicalize().is_ok_and(|real| real == self.target);
-        let path = if leads_to_target { &self.target } else { &self.path };
+        let path = if self.path.is_symlink() && !self.is_redirected() { &self.target } else { &self.path };
         let inode = |found: &Metadata| (found.dev(), found.ino());
         let is_same_file = path.symlink_metadata().ok().as_ref().map(inode) == self.metadata.as_ref().map(inode);
         // Writing in place also mends the file's other hard links.

@@ -9,6 +9,8 @@ use crate::tree::Termination;
 
 /// A condition is taken apart at this many levels of `!`, `&&`, `||` and brackets.
 const DEEPEST_CONDITION: usize = 16;
+/// Each jump is held against every assignment, and generated code has thousands of both in one loop.
+const MOST_JUMPS: usize = 64;
 
 pub(super) fn is_loop(kind: &str) -> bool {
     matches!(kind, "for_statement" | "while_statement" | "do_statement")
@@ -28,7 +30,7 @@ pub(super) fn termination(node: Node<'_>, text: &str) -> Termination {
     }
     node.child_by_field_name("body").into_iter().for_each(|body| effects.read(body));
     let by_jump = |guard: &Option<Test<'_>>| guard.map_or(Termination::Evident, |test| effects.chance_of(test, 0));
-    effects.jumps.iter().map(by_jump).fold(by_condition(&effects), Termination::max)
+    effects.jumps.iter().take(MOST_JUMPS).map(by_jump).fold(by_condition(&effects), Termination::max)
 }
 
 /// A condition, and the value that it must take for the loop to end.
@@ -127,6 +129,11 @@ impl<'a> Effects<'a> {
         let (name, operator) = (self.source(target), part("operator").map_or("=", |operator| operator.kind()));
         match (operator, value.map(|value| self.source(value))) {
             ("=", Some(written)) if written == name => {}
+            ("=", Some(written))
+                if written.strip_prefix(name).is_some_and(|rest| rest.trim_start().starts_with('+')) =>
+            {
+                self.counted_up.insert(name);
+            }
             ("=", _) => {
                 self.assignments.extend(value.map(|value| (name, value)));
                 self.assigned.insert(name);

@@ -37,8 +37,11 @@ impl Access {
         let words = || own.iter().chain(&scripts).flat_map(|text| words_of_script(text)).map(as_path);
         let names: HashSet<&OsStr> = site.files.iter().filter_map(|file| file.file_name()).collect();
         let is_input_name = |word: &Path| word.file_name().is_some_and(|name| names.contains(name));
-        if words().any(is_input_name) {
+        if words().any(|word| word.is_relative() && is_input_name(word)) {
             return Self::Name;
+        } else if words().any(is_input_name) {
+            // This ends a path that is computed, perhaps from an argument, as in `$(dirname "$1")/other.xml`.
+            return Self::Unknown;
         }
 
         let folders: HashSet<&Path> = inputs.iter().flat_map(|input| input.ancestors().skip(1)).collect();

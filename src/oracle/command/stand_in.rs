@@ -92,9 +92,11 @@ impl<'a> StandIn<'a> {
             steps.push(format!("cp {} {}", self.outside(source), self.inside(path)));
         }
         let copy = |file: &Path, target: &Path| format!("cp {} {}", shell::join([locate(file)]), self.inside(target));
+        // The dot makes `cp` copy what is in the folder, and not the folder itself.
+        let content = locate(Path::new(".")).components().as_path().join(".");
         steps.push(match case.files() {
             [main] if main.path().components().count() == 1 => copy(main.path(), &self.root.join(main.path())),
-            _ => format!("cp -R {} {}", shell::join([locate(Path::new("."))]), self.inside(&self.root)),
+            _ => format!("cp -R {} {}", shell::join([content]), self.inside(&self.root)),
         });
         for file in self.bare.iter().filter(|file| case.file(file).is_some()) {
             steps.push(copy(file, &self.site.current.join(file.file_name().unwrap_or_default())));

@@ -1,0 +1,1 @@
+<r><a x="1"/><b><needle/></b>text</r>

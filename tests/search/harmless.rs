@@ -1,0 +1,126 @@
+//! No candidate does harm that the input did not: it names no new host, loops no longer, and is no larger.
+
+use std::sync::Mutex;
+
+use xmlmin::{Algorithm, Case, Event, File, Reducer};
+
+use crate::{case, holding, run, sheet, text};
+
+/// The text of every candidate that the default search and two published ones test.
+fn candidates(name: &str, input: &str, fails: impl Fn(&str) -> bool + Sync) -> Vec<String> {
+    let seen = Mutex::new(Vec::new());
+    for algorithm in [Algorithm::Auto, Algorithm::Hddh, Algorithm::Perses] {
+        run(Reducer::new(case(name, input)).algorithm(algorithm).thorough(true), |text| {
+            seen.lock().unwrap().push(text.to_owned());
+            fails(text)
+        });
+    }
+    seen.into_inner().unwrap()
+}
+
+#[test]
+fn an_address_goes_whole_or_keeps_its_scheme_and_host() {
+    let in_xpath = sheet(r#"<xsl:variable name="v" select="document('ftp://files.test/a.xml')"/>"#);
+    for (name, input, address) in [
+        ("a.html", "<img src='http://192.0.2.45:81/x/y.png'>", "http://192.0.2.45:81"),
+        ("a.html", "<script src=//cdn.test/lib.js></script>", "//cdn.test"),
+        ("a.html", "<style>p { background: url(https://img.test/p) }</style>", "https://img.test"),
+        ("a.js", "new WebSocket('ws://[2001:db8::7]/feed')", "ws://[2001:db8::7]"),
+        ("a.xml", "<!DOCTYPE r [<!ENTITY e 'https://dtd.test/e'>]><r>&e;</r>", "https://dtd.test"),
+        ("a.xsl", &in_xpath, "ftp://files.test"),
+    ] {
+        let hosts = |text: &str| text.replace("http://www.w3.org", "").matches("//").count();
+        for candidate in candidates(name, input, |text| hosts(text) > 0) {
+            let after = candidate.split_once(address).map(|(_, after)| after);
+            let is_whole = after.is_some_and(|after| !after.starts_with(char::is_alphanumeric));
+            assert!(is_whole || hosts(&candidate) == 0, "{candidate}");
+        }
+    }
+}
+
+#[test]
+fn the_text_around_an_address_still_shrinks() {
+    let reduced = |input: &str, part: &str| run(Reducer::new(case("a.xml", input)), holding(&[part])).0;
+    assert_eq!(reduced("<r>see http://a.test/b and NEEDLE, http://c.test</r>", "NEEDLE"), "<r>NEEDLE</r>");
+    assert_eq!(reduced("<r>see http://a.test/long/path?query</r>", "http"), "<r>http://a.test</r>");
+}
+
+#[test]
+fn a_loop_keeps_what_ends_it() {
+    for (script, needed) in [
+        ("for (var i = 0; i < list.length; i++) work(list[i])", &["i <", "i++"][..]),
+        ("for (var i = 0; i < 100; i += 20) work()", &["i <", "i += "]),
+        ("var n = 0; while (n < 50) { other(); work(); n = n + 10 }", &["n <", "n = n + 1"]),
+        ("while (true) { work(); if (isDone()) break; other() }", &["break"]),
+        ("for (var i = 0;; i++) { work(); if (i > 50) break }", &["break"]),
+        ("do { work(); node = node.next } while (node)", &["node = node.next"]),
+        ("while (queue.length) { work(); queue.pop() }", &["queue.length", "queue.pop("]),
+        ("var done = false; while (!done) { work(); done = true }", &["!done", "done = true"]),
+    ] {
+        let has_loop = |text: &str| text.contains("for (") || text.contains("while (");
+        let never_repeats = |text: &str| ["(0)", "; 0;"].iter().any(|test| text.replace("if (0)", "").contains(test));
+        let fails = |text: &str| has_loop(text) && !never_repeats(text) && text.contains("work(");
+        for candidate in candidates("a.js", script, fails).iter().filter(|it| has_loop(it) && !never_repeats(it)) {
+            let idles = candidate.contains("if (0) break") || candidate.contains("+= 0");
+            let is_left = |part: &&str| candidate.contains(part);
+            assert!(needed.iter().all(is_left) && !idles, "{script} became {candidate}");
+        }
+    }
+}
+
+#[test]
+fn a_loop_can_still_go_or_shrink() {
+    let script = "for (var i = 0; i < rows.length * 1000; i++) { other(); work() }";
+    assert_eq!(run(Reducer::new(case("a.js", script)), holding(&["work()"])).0.trim(), "work()");
+    let (result, _) = run(Reducer::new(case("a.js", script)), holding(&["for", "i <", "work()"]));
+    assert!(!result.contains("1000") && !result.contains("other"), "{result}");
+}
+
+#[test]
+fn the_layout_does_not_outgrow_the_input() {
+    let nested = format!("{}<needle/>{}", "<level>".repeat(30), "</level>".repeat(30));
+    let fails = |text: &str| text.matches("<level>").count() == 30 && text.contains("<needle");
+    let result = |padding: usize| {
+        let input = format!("{nested}<!--{}-->", "x".repeat(padding));
+        run(Reducer::new(case("a.xml", input)).pretty(true), fails).0
+    };
+    assert_eq!(result(0), nested);
+    let deepest_indent = |text: String| text.lines().map(|line| line.len() - line.trim_start().len()).max();
+    assert_eq!([300, 5000].map(result).map(deepest_indent), [Some(4), Some(32)]);
+}
+
+#[test]
+fn a_file_is_not_inlined_if_the_case_would_outgrow_the_input() {
+    let input = case("a.html", "<img src=a.png>").with(File::new("a.png", [0x89; 90]));
+    let fails = |case: &Case| {
+        let is_linked = text(case).contains("src=a.png") && case.file("a.png") == input.file("a.png");
+        is_linked || text(case).contains(&"iYmJ".repeat(30))
+    };
+    assert_eq!(Reducer::new(input.clone()).run(&fails).unwrap().case, input);
+}
+
+#[test]
+fn what_the_dtd_adds_stays_declared() {
+    for declaration in ["<!ATTLIST e p:z CDATA '1'>", "<!ENTITY % list \"<!ATTLIST e p:z CDATA '1'>\">%list;"] {
+        let input = format!("<!DOCTYPE r [{declaration}]><r xmlns:p='u'><e/></r>");
+        let applies = |text: &str| text.contains(declaration) && text.contains("<e/>");
+        assert!(candidates("a.xml", &input, applies).iter().all(|it| !applies(it) || it.contains("xmlns:p")));
+    }
+    let input = "<!DOCTYPE r [<!ENTITY % all \"<!ENTITY name 'x'>\">%all;]><r>&name;</r>";
+    for candidate in candidates("a.xml", input, holding(&["%all;", "&name;"])) {
+        assert!(!candidate.contains("&name;") || candidate.contains("<!ENTITY name '"), "{candidate}");
+    }
+}
+
+#[test]
+fn a_bad_byte_is_reported_where_it_stands() {
+    let mut notices = Vec::new();
+    let input = case("a.xml", b"<r>\n<a>\xC3\xA9</a>\n<needle>\xC3\xA9 \xE9 \xFF</needle></r>");
+    let reducer = Reducer::new(input).on_event(|event| {
+        if let Event::Notice(notice) = event {
+            notices.push(notice.to_owned());
+        }
+    });
+    run(reducer, holding(&["<needle"]));
+    assert!(notices[0].contains("at line 3, column 11: some bytes are not valid"), "{notices:?}");
+}
