@@ -257,6 +257,9 @@ impl Job<'_> {
             let rehearsal = self.rehearsal(in_form(form)?, &reduction.case, progress.destination)?;
             if self.judge.confirms_on(&*with_reference(Box::new(rehearsal))?, &reduction.case, &self.cancel)? {
                 return with_reference(Box::new(in_form(form)?)).map(Some);
+            } else if form == LineForm::Plain {
+                // The later forms find the input's neighbours, and would hide that the result needs one.
+                self.confirm_folder(reduction, progress)?;
             } else if forms.last() == Some(&form) && !self.cancel.is_cancelled() {
                 progress.warn(
                     "The result fails in the input's place, but the printed command did not show that. Put it there to see the failure."

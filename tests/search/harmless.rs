@@ -47,21 +47,22 @@ fn the_text_around_an_address_still_shrinks() {
 
 #[test]
 fn a_loop_keeps_what_ends_it() {
+    // The names are short already, so that renaming leaves them alone.
     for (script, needed) in [
         ("for (var i = 0; i < list.length; i++) work(list[i])", &["i <", "i++"][..]),
         ("for (var i = 0; i < 100; i += 20) work()", &["i <", "i += "]),
         ("var n = 0; while (n < 50) { other(); work(); n = n + 10 }", &["n <", "n = n + 1"]),
         ("while (true) { work(); if (isDone()) break; other() }", &["break"]),
         ("for (var i = 0;; i++) { work(); if (i > 50) break }", &["break"]),
-        ("do { work(); node = node.next } while (node)", &["node = node.next"]),
-        ("while (queue.length) { work(); queue.pop() }", &["queue.length", "queue.pop("]),
-        ("var done = false; while (!done) { work(); done = true }", &["!done", "done = true"]),
+        ("do { work(); n = n.p } while (n)", &["n = n.p"]),
+        ("while (q.n) { work(); q.p() }", &["(q.n)", "q.p("]),
+        ("var d = false; while (!d) { work(); d = true }", &["(!d)", "; d = "]),
     ] {
         let has_loop = |text: &str| text.contains("for (") || text.contains("while (");
         let never_repeats = |text: &str| ["(0)", "; 0;"].iter().any(|test| text.replace("if (0)", "").contains(test));
         let fails = |text: &str| has_loop(text) && !never_repeats(text) && text.contains("work(");
         for candidate in candidates("a.js", script, fails).iter().filter(|it| has_loop(it) && !never_repeats(it)) {
-            let idles = candidate.contains("if (0) break") || candidate.contains("+= 0");
+            let idles = ["if (0) break", "+= 0", "; d = 0"].iter().any(|idle| candidate.contains(idle));
             let is_left = |part: &&str| candidate.contains(part);
             assert!(needed.iter().all(is_left) && !idles, "{script} became {candidate}");
         }
