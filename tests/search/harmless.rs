@@ -56,13 +56,13 @@ fn a_loop_keeps_what_ends_it() {
         ("for (var i = 0;; i++) { work(); if (i > 50) break }", &["break"]),
         ("do { work(); n = n.p } while (n)", &["n = n.p"]),
         ("while (q.n) { work(); q.p() }", &["(q.n)", "q.p("]),
-        ("var d = false; while (!d) { work(); d = true }", &["(!d)", "; d = "]),
+        ("while (!d) { work(); d = true }", &["(!d)", "d = "]),
     ] {
         let has_loop = |text: &str| text.contains("for (") || text.contains("while (");
         let never_repeats = |text: &str| ["(0)", "; 0;"].iter().any(|test| text.replace("if (0)", "").contains(test));
         let fails = |text: &str| has_loop(text) && !never_repeats(text) && text.contains("work(");
         for candidate in candidates("a.js", script, fails).iter().filter(|it| has_loop(it) && !never_repeats(it)) {
-            let idles = ["if (0) break", "+= 0", "; d = 0"].iter().any(|idle| candidate.contains(idle));
+            let idles = ["if (0) break", "+= 0", "d = 0 }"].iter().any(|idle| candidate.contains(idle));
             let is_left = |part: &&str| candidate.contains(part);
             assert!(needed.iter().all(is_left) && !idles, "{script} became {candidate}");
         }
