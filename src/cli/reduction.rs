@@ -37,7 +37,7 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     signals::allow_files_for(choose::jobs(args));
     let (notes, inbox) = mpsc::channel();
     let backend = choose::backend(args, &inputs.site, &notes)?;
-    let judge = Judge::new(backend, args.conditions.to_conditions(), args.running.timeout, notes.clone());
+    let judge = Judge::new(backend, choose::conditions(args), args.running.timeout, notes.clone());
 
     let history = History::new(&inputs.case);
     let mut progress = Progress {

@@ -34,7 +34,8 @@ fn a_file_gets_plain_lines() {
 fn quiet_prints_nothing_and_verbose_a_line_for_each_run() {
     let scratch = Scratch::with_long_job("");
     let finished = scratch.run("xmlmin doc.xml -v -- ./test").exits(0);
-    let is_run = |line: &&str| line.contains("  fails as wanted ") || line.contains("  passes ");
+    let is_run =
+        |line: &&str| ["  sets the guess ", "  fails as wanted ", "  passes "].iter().any(|it| line.contains(it));
     assert_eq!(finished.stderr.lines().filter(is_run).count(), scratch.log().len());
     let finished = scratch.run("xmlmin doc.xml -q -- ./test").exits(0);
     assert_eq!((&*finished.stdout, &*finished.stderr), ("", ""));

@@ -16,5 +16,6 @@ mod printed_command;
 mod real_programs;
 mod reports;
 mod runaways;
+mod same_bug;
 mod slurm;
 mod stopping;

@@ -38,7 +38,9 @@ fn keeps_first_fault_in_c(fault: &str, cell: &str, flags: &str) -> String {
 fn python() {
     let source = "import sys\ntext = open(sys.argv[1]).read()\ndef layout(): {}['cell']\ndef paint(): {}['cell']\n\
                   if '<paint' in text and '<layout' in text: layout()\nif '<paint' in text: paint()\n";
-    assert!(keeps_first_fault("p.py", source, "true", "python3 p.py").contains("\"KeyError: 'cell'\" in layout (p.py:3)"));
+    assert!(
+        keeps_first_fault("p.py", source, "true", "python3 p.py").contains("\"KeyError: 'cell'\" in layout (p.py:3)")
+    );
 }
 
 #[test]
@@ -110,20 +112,26 @@ fn a_bare_signal_is_placed_behind_a_script_and_by_lldb() {
 
 #[test]
 fn any_crash_takes_the_smallest_case_that_crashes() {
-    let scratch = Scratch::new().with("doc.xml", TWO_FAULTS).with("p.c", C.replace("FAULT", "assert(cell)").replace("CELL", "0"));
+    let scratch =
+        Scratch::new().with("doc.xml", TWO_FAULTS).with("p.c", C.replace("FAULT", "assert(cell)").replace("CELL", "0"));
     let finished = scratch.run("cc p.c -o p && xmlmin doc.xml --any-crash -o - -- ./p").exits(0);
     assert_eq!(finished.says("Keeping any crash.").stdout, "<paint/>");
 }
 
 #[test]
 fn a_logged_error_that_a_passing_run_prints_too_is_dropped_in_any_language() {
-    for [logged, fatal, other] in [["ERROR: no logo", "ERROR: bad layout", "ERROR: bad paint"], ["Logo fehlt", "Satz kaputt", "Farbe kaputt"]] {
+    for [logged, fatal, other] in
+        [["ERROR: no logo", "ERROR: bad layout", "ERROR: bad paint"], ["Logo fehlt", "Satz kaputt", "Farbe kaputt"]]
+    {
         let test = format!(
             "has() {{ grep -q \"<$1\" \"$file\"; }}; file=$1\nhas a && echo '{logged}' >&2\n\
              has paint && has layout && {{ echo '{fatal}' >&2; exit 1; }}\nhas paint && {{ echo '{other}' >&2; exit 1; }}\nexit 0"
         );
         let scratch = Scratch::new().with("doc.xml", TWO_FAULTS).with_script("test", &test);
-        assert_eq!(scratch.run("xmlmin doc.xml --no-pretty -o - -- ./test").exits(0).stdout, "<r><layout/><paint/></r>");
+        assert_eq!(
+            scratch.run("xmlmin doc.xml --no-pretty -o - -- ./test").exits(0).stdout,
+            "<r><layout/><paint/></r>"
+        );
     }
 }
 
@@ -138,8 +146,11 @@ echo "error: cannot read order $(cksum <"$1" | tr 0-9 g-p | tr -d ' ')" >&2; exi
 #[test]
 fn an_error_that_comes_and_goes_needs_no_flag() {
     for miss in [0, 1] {
-        let test = format!("{COUNT}\n[ $((runs % 2)) -eq {miss} ] || ! grep -q '<needle' \"$1\" && exit 0\necho 'error: no' >&2; exit 3");
-        let finished = Scratch::with_haystack().with_script("test", &test).run("xmlmin doc.xml -o - -- ./test").exits(0);
+        let test = format!(
+            "{COUNT}\n[ $((runs % 2)) -eq {miss} ] || ! grep -q '<needle' \"$1\" && exit 0\necho 'error: no' >&2; exit 3"
+        );
+        let finished =
+            Scratch::with_haystack().with_script("test", &test).run("xmlmin doc.xml -o - -- ./test").exits(0);
         assert_eq!(finished.says("flaky").stdout, "<needle/>");
     }
 }

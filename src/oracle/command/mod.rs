@@ -23,6 +23,7 @@ pub(crate) use self::rehearsal::Rehearsal;
 use self::stand_in::StandIn;
 pub(crate) use self::template::{Template, mentioned_paths};
 use super::backend::{Backend, Observation};
+use super::debugger::Debugger;
 use super::process::{self, Limits};
 use super::shell;
 use super::workspace::{Site, Stage, Workspace};
@@ -167,10 +168,26 @@ impl Backend for CommandBackend {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         self.run(trial, limit, || {
             let stage = self.workspace.stage(case, trial.worker)?;
-            let words = self.template.fill(|file| stage.path_of(file));
+            let words = self.template.fill(|file| stage.argument_for(file));
             let stdin = self.options.stdin.then(|| stage.path_of(case.main().path()));
             Ok((stage, words, stdin))
         })
+    }
+
+    /// The other machines behind a launcher may have no debugger.
+    fn can_debug(&self) -> bool {
+        self.options.launcher.is_none()
+    }
+
+    fn debug(&self, debugger: &Debugger, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
+        let stage = self.workspace.stage(case, trial.worker)?;
+        let mut command = debugger.command(&stage, &self.template.fill(|file| stage.argument_for(file)))?;
+        if self.options.stdin {
+            command.stdin(fs::File::open(stage.path_of(case.main().path()))?);
+        }
+        let mut seen = process::run(&mut command, Limits::new(limit, None, trial.cancel))?;
+        stage.restore_paths(&mut seen);
+        Ok(seen)
     }
 
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {

@@ -210,7 +210,10 @@ impl Judge {
     /// Tells the user of what else a rejected candidate did.
     fn note_rejected(&self, state: &mut State, case: &Case, seen: &Observation, evidence: &Evidence<'_>) {
         if seen.exit == Exit::OutOfMemory && !std::mem::replace(&mut state.has_met_memory_limit, true) {
-            self.note(Note::Warning("A run was ended for passing the memory limit (--memory-limit).".to_owned()));
+            self.note(Note::Warning(
+                "A run was ended for passing the memory limit (--memory-limit, or the job's own with --launcher)."
+                    .to_owned(),
+            ));
         }
         let Learned { shown, other_crashes, .. } = &mut state.learned;
         if self.conditions.is_empty() && seen.veto.is_none() && shown.as_ref().is_some_and(|it| it.resembles(evidence))

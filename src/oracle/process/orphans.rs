@@ -9,7 +9,7 @@ use std::io;
 use std::process::{Child, Command};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use rustix::process::{Pid, Signal, WaitOptions, getpgrp, kill_process, waitpid};
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
 
 use super::system::{self, Status};
 
@@ -36,13 +36,15 @@ fn children() -> MutexGuard<'static, Children> {
 impl Children {
     /// Collects the orphans that have ended, and returns the others.
     fn living_orphans(&self) -> Vec<(Pid, Status)> {
+        // In a new namespace of ids our group may be 0, which `rustix::process::getpgrp` does not allow for.
+        let own_group = Status::of(getpid()).map(|status| status.group);
         let mut orphans = Vec::new();
         for pid in system::own_children().unwrap_or_default() {
             if self.leaders.contains(&pid) || self.inherited.contains(&pid) {
                 continue;
             }
             // A child in our own group is no part of a run, and whoever started it waits for it.
-            let Some(status) = Status::of(pid).filter(|status| status.group != getpgrp().as_raw_pid()) else {
+            let Some(status) = Status::of(pid).filter(|status| Some(status.group) != own_group) else {
                 continue;
             };
             if matches!(waitpid(Some(pid), WaitOptions::NOHANG), Ok(None)) {

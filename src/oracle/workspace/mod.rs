@@ -99,6 +99,17 @@ impl Stage<'_> {
         below(&self.top, &self.workspace.site.root.join(file))
     }
 
+    /// The path to give a command. Some programs read it as an address, in which `#`, `?` and `%` have
+    /// a meaning, so a folder with one of those that the user did not have to type is left out.
+    pub fn argument_for(&self, file: &Path) -> PathBuf {
+        let (path, current) = (self.path_of(file), self.current());
+        let is_awkward = current.as_os_str().as_encoded_bytes().iter().any(|byte| b"#?%".contains(byte));
+        match path.strip_prefix(&current) {
+            Ok(relative) if is_awkward => Path::new(".").join(relative),
+            _ => path,
+        }
+    }
+
     /// The stand-in for the folder that xmlmin was started in.
     pub fn current(&self) -> PathBuf {
         below(&self.top, &self.workspace.site.current)
