@@ -9,6 +9,7 @@ mod odd_files;
 mod problems;
 mod results;
 mod run_counts;
+mod sequences;
 mod stylesheets;
 mod trust;
 mod well_formed;
