@@ -2,7 +2,7 @@
 
 use crate::document::{Care, Document, Source};
 use crate::edit::{Op, Splice};
-use crate::tree::Span;
+use crate::syntax::Span;
 use crate::{Algorithm, Case, File, Format, Reducer};
 
 /// The tree nests properly and gives the bytes back, and a short search keeps its promises.
@@ -50,7 +50,7 @@ fn check_nesting(source: &Source) {
 /// Saved state either is refused or has a whole first part, which reads the same on its own.
 #[cfg(feature = "cli")]
 pub fn check_saved_state(bytes: &[u8]) {
-    use crate::oracle::journal::record::parse;
+    use crate::backends::journal::record::parse;
     if let Ok(Some(saved)) = parse(bytes) {
         assert_eq!(parse(&bytes[..saved.length]).ok().flatten().map(|again| again.records), Some(saved.records));
     }

@@ -1,29 +1,32 @@
 //! Cuts a failing XML, XSLT or HTML document down to the few lines that matter.
 
+#[cfg(feature = "cli")]
+mod backends;
+mod baselines;
 mod case;
 #[cfg(feature = "cli")]
 mod cli;
 mod document;
 mod edit;
 mod error;
-mod format;
 #[cfg(any(test, feature = "fuzzing"))]
 #[doc(hidden)]
 pub mod invariants;
-mod oracle;
+mod languages;
 mod reduce;
 mod rewrite;
 mod search;
-mod tree;
+mod syntax;
 
 pub use case::{Case, File};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use error::Error;
-pub use format::Format;
-pub use oracle::{Cancel, Oracle, Outcome, Purpose, Trial, Verdict};
-pub use reduce::{Ending, Event, Reducer, Reduction, Tally, Test, reduce};
+pub use languages::Format;
+pub use reduce::{
+    Cancel, Ending, Event, Oracle, Outcome, Purpose, Reducer, Reduction, Tally, Test, Trial, Verdict, reduce,
+};
 pub use search::{Algorithm, Optimization, Pass};
 
 #[cfg(doctest)]

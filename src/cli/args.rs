@@ -10,8 +10,8 @@ use regex::bytes::Regex;
 
 use super::engines::EngineArgs;
 use super::values::{self, MemoryLimit, Report};
-use crate::oracle::judge::Conditions;
-use crate::oracle::signal;
+use crate::backends::judge::Conditions;
+use crate::backends::signal;
 use crate::{Algorithm, Format, Optimization, Pass};
 
 const EXAMPLES: &str = "\

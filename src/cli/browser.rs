@@ -7,7 +7,7 @@ use clap::{ArgGroup, ValueHint};
 use regex::bytes::Regex;
 
 use super::{identity, values};
-use crate::oracle::browser::{Browser, PageOptions};
+use crate::backends::browser::{Browser, PageOptions};
 
 /// Chromium refuses more.
 const LARGEST_SIDE: u32 = 10_000;

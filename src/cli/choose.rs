@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use super::args::Args;
 use super::engines;
 use super::failure::Failure;
-use crate::oracle::backend::{Backend, Notes};
-use crate::oracle::command::{CommandBackend, CommandOptions, Launcher};
-use crate::oracle::judge::Conditions;
-use crate::oracle::process;
-use crate::oracle::workspace::Site;
+use crate::backends::backend::{Backend, Notes};
+use crate::backends::command::{CommandBackend, CommandOptions, Launcher};
+use crate::backends::judge::Conditions;
+use crate::backends::process;
+use crate::backends::workspace::Site;
 
 /// However many jobs share the machine, each may start a browser or a JVM.
 const LEAST_DEFAULT_MEMORY: u64 = 2 << 30;

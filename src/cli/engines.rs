@@ -9,14 +9,14 @@ use super::args::Args;
 use super::failure::Failure;
 use super::inputs::located;
 use super::{choose, identity};
-use crate::oracle::against::{Against, Reference};
-use crate::oracle::backend::{Backend, Notes};
+use crate::backends::against::{Against, Reference};
+use crate::backends::backend::{Backend, Notes};
 #[cfg(feature = "browser")]
-use crate::oracle::browser::{Browser, BrowserBackend, PageOptions};
-use crate::oracle::command::CommandBackend;
-use crate::oracle::engine::EngineOptions;
-use crate::oracle::workspace::Site;
-use crate::oracle::xslt::Processor;
+use crate::backends::browser::{Browser, BrowserBackend, PageOptions};
+use crate::backends::command::CommandBackend;
+use crate::backends::engine::EngineOptions;
+use crate::backends::workspace::Site;
+use crate::backends::xslt::Processor;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Tests with no script", group = ArgGroup::new("engine").multiple(true))]

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::inputs::Inputs;
 use super::text::{counted, indented};
-use crate::oracle::judge::{Judge, Undecided};
+use crate::backends::judge::{Judge, Undecided};
 use crate::{Error, Format};
 
 /// The way that the command ends.

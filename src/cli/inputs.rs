@@ -9,9 +9,9 @@ use super::args::Args;
 use super::choose;
 use super::failure::Failure;
 use super::output::undashed;
-use crate::oracle::command::TestCode;
-use crate::oracle::workspace::Site;
-use crate::{Case, File, Format, format};
+use crate::backends::command::TestCode;
+use crate::backends::workspace::Site;
+use crate::{Case, File, Format, languages};
 
 /// Far above what the reducer takes, and low enough to refuse a disk image without reading it.
 const MOST_BYTES: u64 = 1 << 30;
@@ -276,7 +276,7 @@ fn linked_files(file: &File, real: &Path) -> Vec<PathBuf> {
         }
         path
     };
-    format::links(file)
+    languages::links(file)
         .into_iter()
         .filter(|link| link.is_relative())
         .map(resolve)

@@ -9,7 +9,7 @@ use super::account::Account;
 use super::display::Display;
 use super::history::History;
 use super::output::Destination;
-use crate::oracle::backend::Note;
+use crate::backends::backend::Note;
 use crate::{Case, Event};
 
 const REFRESH: Duration = Duration::from_millis(125);

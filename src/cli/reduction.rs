@@ -17,13 +17,13 @@ use super::progress::Progress;
 use super::state::{self, StateFile};
 use super::text::{counted, listed, visible};
 use super::{choose, engines, report, signals, summary, write_to_stdout};
-use crate::oracle::backend::{Backend, Notes};
-use crate::oracle::command::{CommandBackend, LineForm, Rehearsal};
-use crate::oracle::journal::Journal;
-use crate::oracle::journal::record::{self, Header, Record};
-use crate::oracle::judge::Judge;
-use crate::oracle::workspace::Site;
-use crate::{Algorithm, Cancel, Case, Ending, Event, File, Outcome, Reducer, Reduction, format};
+use crate::backends::backend::{Backend, Notes};
+use crate::backends::command::{CommandBackend, LineForm, Rehearsal};
+use crate::backends::journal::Journal;
+use crate::backends::journal::record::{self, Header, Record};
+use crate::backends::judge::Judge;
+use crate::backends::workspace::Site;
+use crate::{Algorithm, Cancel, Case, Ending, Event, File, Outcome, Reducer, Reduction, languages};
 
 pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Status, Failure> {
     let display = Display::new(&args.display);
@@ -318,7 +318,7 @@ impl Job<'_> {
 
 fn print_result(file: &File) -> Result<(), Failure> {
     if io::stdout().is_terminal() {
-        return write_to_stdout(format!("{}\n", visible(&format::decoded(file)).trim_end_matches('\n')).as_bytes());
+        return write_to_stdout(format!("{}\n", visible(&languages::decoded(file)).trim_end_matches('\n')).as_bytes());
     }
     write_to_stdout(file.bytes())
 }

@@ -11,8 +11,8 @@ use super::args::Args;
 use super::choose;
 use super::failure::Failure;
 use super::inputs::Inputs;
-use crate::oracle::command;
-use crate::oracle::journal::record::{self, Header, Record};
+use crate::backends::command;
+use crate::backends::journal::record::{self, Header, Record};
 
 pub(super) struct StateFile {
     path: PathBuf,

@@ -4,7 +4,7 @@ use super::account::{Account, early_stop, flakiness};
 use super::display::{Console, Style};
 use super::output::{Destination, Shape};
 use super::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
-use crate::{Case, Ending, format};
+use crate::{Case, Ending, languages};
 
 /// A result is printed in full if it fits on a screen or two.
 const MOST_LINES: usize = 60;
@@ -43,7 +43,7 @@ fn print_if_short(console: &mut Console, result: &Case, destination: &Destinatio
     if result.size() > MOST_BYTES {
         return;
     }
-    let texts: Vec<String> = result.files().iter().map(format::decoded).collect();
+    let texts: Vec<String> = result.files().iter().map(languages::decoded).collect();
     if texts.iter().map(|text| text.lines().count() + 2).sum::<usize>() > MOST_LINES {
         return;
     }

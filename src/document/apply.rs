@@ -8,8 +8,8 @@ use super::origins::{Origin, Origins};
 use super::{Document, Source, guard};
 use crate::Format;
 use crate::edit::{self, Id, Op, Piece, Splice};
-use crate::format::is_name_char;
-use crate::tree::{Kind, Space, Spaces, Span};
+use crate::languages::is_name_char;
+use crate::syntax::{Kind, Space, Spaces, Span};
 
 /// Removing a use can remove a definition in turn. Real chains of that are short.
 const MOST_REPAIRS: usize = 8;

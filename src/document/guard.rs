@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Care, Document, Origin, Source};
-use crate::format;
-use crate::tree::{Space, Termination};
+use crate::languages;
+use crate::syntax::{Space, Termination};
 
 /// roxmltree's check for repeated attributes is quadratic, and parsing twice costs time.
 const LARGEST_SECOND_OPINION: usize = 16 * 1024;
@@ -44,7 +44,7 @@ fn names_new_host(before: &Document, after: &Document) -> bool {
 }
 
 fn addresses_in(source: &Source) -> impl Iterator<Item = &str> {
-    format::addresses(&source.text).into_iter().map(|range| &source.text[range])
+    languages::addresses(&source.text).into_iter().map(|range| &source.text[range])
 }
 
 pub(super) fn addresses_of(sources: &[Source]) -> FxHashSet<String> {
@@ -74,7 +74,7 @@ fn is_as_well_formed(old: &Source, new: &Source) -> bool {
     if was.ill_formed.is_some() {
         return true;
     }
-    let [old_label, new_label] = [old, new].map(|source| format::declared_encoding(&source.text));
+    let [old_label, new_label] = [old, new].map(|source| languages::declared_encoding(&source.text));
     let is_readable = |source: &Source, label: Option<_>| label.is_some() || !source.codec().needs_label(&source.text);
     is.ill_formed.is_none()
         && (is.namespace.is_none() || was.namespace.is_some())

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::Source;
 use crate::Error;
-use crate::tree::{Flags, Kind, NodeId, Span};
+use crate::syntax::{Flags, Kind, NodeId, Span};
 
 pub(super) fn protect(sources: &mut [Source], selectors: &[String]) -> Result<(), Error> {
     for source in sources.iter_mut() {

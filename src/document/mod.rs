@@ -20,7 +20,7 @@ pub(crate) use self::origins::Origin;
 pub(crate) use self::snapshot::Snapshot;
 pub(crate) use self::source::Source;
 use crate::edit::Id;
-use crate::tree::{Coupling, Kind, Node, Space, Span, Symbol};
+use crate::syntax::{Coupling, Kind, Node, Space, Span, Symbol};
 use crate::{Case, Error};
 
 /// Offsets are 32 bits wide, and a tree takes several times its text's memory.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::tree::Span;
+use crate::syntax::Span;
 
 /// An input file's number in the high half, and an offset in its text in the low half.
 pub(crate) type Origin = u64;

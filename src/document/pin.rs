@@ -2,7 +2,7 @@
 
 use super::Document;
 use crate::edit::Id;
-use crate::tree::Kind;
+use crate::syntax::Kind;
 
 impl Document {
     /// Whether the node is one that can be pinned.

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Document, Source};
 use crate::edit::Id;
-use crate::tree::{NodeId, Space, Spaces, Symbol, Tree};
+use crate::syntax::{NodeId, Space, Spaces, Symbol, Tree};
 
 /// A node that defines something. It is alive if the unit around it is, and something alive mentions it.
 #[derive(Debug, Default)]

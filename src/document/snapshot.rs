@@ -6,7 +6,7 @@ use super::origins::{Origin, Origins};
 use super::source::Identity;
 use super::{Document, Input, Size, Source};
 use crate::File;
-use crate::tree::Span;
+use crate::syntax::Span;
 
 type Saved = (File, Arc<String>, Arc<Identity>, Origins, Vec<Span>);
 

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use super::origins::{Origin, Origins};
 use super::references::Units;
 use crate::File;
-use crate::format::{self, Codec};
-use crate::tree::{Definition, Kind, Link, Mention, NodeId, Removal, Space, Span, Symbol, Tree};
+use crate::languages::{self, Codec};
+use crate::syntax::{Definition, Kind, Link, Mention, NodeId, Removal, Space, Span, Symbol, Tree};
 
 /// What stays the same through every edit of a file.
 #[derive(Debug)]
@@ -78,7 +78,7 @@ impl Source {
         let named = |path: &std::path::Path| Symbol::global(Space::File, &path.to_string_lossy());
         tree.definitions.push(Definition { symbol: named(file.path()), node: 0, rooted: file.is_required() });
         for Link { node, url, .. } in &tree.links {
-            if let Some(path) = format::resolve(file.path(), url).filter(|path| path != file.path()) {
+            if let Some(path) = languages::resolve(file.path(), url).filter(|path| path != file.path()) {
                 let mention = Mention { symbol: named(&path), node: *node, label: tree[*node].span };
                 tree.mentions.push(mention);
             }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::splice::{self, Splice};
 use super::{Op, lists, prefixes};
-use crate::tree::{Flags, Kind, NodeId, Removal, Shape, Span, Tree};
+use crate::syntax::{Flags, Kind, NodeId, Removal, Shape, Span, Tree};
 
 /// The disjoint splices, in order, that carry out the operations on one file. If `is_helpful`,
 /// names lose a prefix whose declaration is removed, and a removed line leaves no blank one.

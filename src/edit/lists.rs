@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::tree::{NodeId, Removal, Span, Tree};
+use crate::syntax::{NodeId, Removal, Span, Tree};
 
 /// The spans to cut, and whether no item is left.
 pub(super) fn cuts(tree: &Tree, text: &str, list: NodeId, removed: &FxHashSet<NodeId>) -> (Vec<Span>, bool) {

@@ -8,7 +8,7 @@ mod splice;
 pub(crate) use compile::compile;
 pub(crate) use splice::{Piece, Splice};
 
-use crate::tree::NodeId;
+use crate::syntax::NodeId;
 
 /// A node of one of a case's files. A file keeps its number when others are dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::splice::{Piece, Splice, takes};
-use crate::tree::{Flags, Kind, NodeId, Space, Span, Tree};
+use crate::syntax::{Flags, Kind, NodeId, Space, Span, Tree};
 
 /// Cuts each use of the prefixes that `declarations` bind, unless an ancestor binds it too.
 pub(super) fn dropped(tree: &Tree, text: &str, declarations: &[NodeId]) -> Vec<Splice> {

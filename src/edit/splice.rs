@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::tree::Span;
+use crate::syntax::Span;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Piece {

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::document::{Document, Source};
 use crate::edit::Id;
-use crate::tree::Span;
+use crate::syntax::Span;
 
 /// A message's place may stand this many lines from its text.
 const FARTHEST_LINE: usize = 3;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod clue;
+mod contract;
 mod driver;
 mod event;
 mod flakiness;
@@ -11,10 +12,11 @@ mod runner;
 
 use std::time::Duration;
 
+pub use contract::{Cancel, Oracle, Outcome, Purpose, Trial, Verdict};
 pub use event::{Ending, Event, Reduction, Tally, Test};
 
 use crate::search::Strategy;
-use crate::{Algorithm, Cancel, Case, Error, File, Format, Optimization, Oracle, Pass};
+use crate::{Algorithm, Case, Error, File, Format, Optimization, Pass};
 
 /// Reduces one document for as long as `fails` says that the failure shows.
 ///

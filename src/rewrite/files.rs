@@ -4,15 +4,15 @@ use super::{Rewrite, replace};
 use crate::Format;
 use crate::document::{Document, Source};
 use crate::edit::{Id, Op, Piece};
-use crate::format;
-use crate::tree::{Flags, Kind, Link, NodeId, Space, Span};
+use crate::languages;
+use crate::syntax::{Flags, Kind, Link, NodeId, Space, Span};
 
 /// Only files that link to no other file, so that no link has to change its base.
 pub(super) fn inlined(document: &Document) -> Vec<Rewrite> {
     let mut links = Vec::new();
     for (file, source) in document.sources() {
         for link in &source.tree.links {
-            let path = format::resolve(source.file.path(), &link.url);
+            let path = languages::resolve(source.file.path(), &link.url);
             let target =
                 document.sources().find(|(other, it)| *other != file && Some(it.file.path()) == path.as_deref());
             links.extend(target.map(|(target, _)| (Id { file, node: link.node }, link, target)));
@@ -72,7 +72,7 @@ fn inline(document: &Document, link: Id, written: &Link, target: u32) -> Option<
         (Kind::Statement, _) if document.text(link).starts_with("@import") => instead(vec![whole]),
         (Kind::Declaration, _) => external_entity(document, link, target),
         (Kind::Element, Format::Html) if name.eq_ignore_ascii_case("iframe") => {
-            let page = format::decoded(&guest.file).replace('&', "&amp;").replace('"', "&quot;");
+            let page = languages::decoded(&guest.file).replace('&', "&amp;").replace('"', "&quot;");
             let span = host.tree[host.attribute(link.node, "src")?].span;
             Some(vec![replace(link.file, span, vec![Piece::Text(format!(" srcdoc=\"{page}\""))])])
         }

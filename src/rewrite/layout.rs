@@ -4,8 +4,8 @@ use super::replace;
 use crate::Format;
 use crate::document::{Care, Document, Source};
 use crate::edit::{Op, Piece};
-use crate::format::is_same_page;
-use crate::tree::{Flags, Kind, NodeId, Span};
+use crate::languages::is_same_page;
+use crate::syntax::{Flags, Kind, NodeId, Span};
 
 /// What is shorter than this stays on one line.
 const LONGEST_LINE: u32 = 60;

@@ -10,7 +10,7 @@ mod xslt;
 pub(crate) use self::layout::laid_out;
 use crate::document::{Document, Key};
 use crate::edit::{Id, Op, Piece, Splice};
-use crate::tree::Span;
+use crate::syntax::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {

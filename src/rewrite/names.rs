@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Rewrite, replace};
 use crate::document::Document;
 use crate::edit::{Id, Op, Piece, Splice};
-use crate::tree::{Flags, Kind, Mention, Space, Span, Symbol};
+use crate::syntax::{Flags, Kind, Mention, Space, Span, Symbol};
 
 /// With more uses than this, the name is the shorter form.
 pub(super) const MOST_USES: usize = 4;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::{Rewrite, replace, xslt};
 use crate::document::{Document, Source, key_of};
 use crate::edit::{Id, Piece};
-use crate::format::{XSLT_NAMESPACE, split_name};
-use crate::tree::{Kind, Span};
+use crate::languages::{XSLT_NAMESPACE, split_name};
+use crate::syntax::{Kind, Span};
 
 pub(super) fn all(document: &Document) -> Vec<Rewrite> {
     let mut words: BTreeMap<&str, Vec<(u32, Span)>> = BTreeMap::new();

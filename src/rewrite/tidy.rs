@@ -3,7 +3,7 @@
 use super::{Rewrite, replace};
 use crate::document::{Document, Source};
 use crate::edit::{Id, Op};
-use crate::tree::{Flags, Kind, Span};
+use crate::syntax::{Flags, Kind, Span};
 
 /// The chance that the failure needs any of it.
 const RISK: f32 = 0.1;

@@ -2,7 +2,6 @@
 
 mod auto;
 mod options;
-mod published;
 
 pub use options::{Algorithm, Optimization, Pass};
 
@@ -52,13 +51,13 @@ impl Strategy {
     pub fn search(&self, document: Document, lab: &mut dyn Lab) -> Result<(), Stop> {
         match self.algorithm {
             Algorithm::Auto => auto::search(document, self, lab),
-            _ => published::search(document, self, lab),
+            _ => crate::baselines::search(document, self, lab),
         }
     }
 }
 
 /// Words for a node, for people who watch the search.
-fn describe(document: &Document, id: crate::edit::Id) -> String {
+pub(crate) fn describe(document: &Document, id: crate::edit::Id) -> String {
     const LONGEST: usize = 48;
     let source = document.source(id.file);
     if id.node == 0 {

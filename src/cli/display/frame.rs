@@ -7,7 +7,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::console::Style;
 use crate::cli::history::History;
 use crate::cli::text::{counted, grouped, rough_size, rough_time, share_removed, visible_line};
-use crate::{Case, Tally, format};
+use crate::{Case, Tally, languages};
 
 const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const PLOT_ROWS: usize = 3;
@@ -112,7 +112,7 @@ fn preview(case: &Case, width: usize, room: usize) -> Vec<String> {
         if case.files().len() > 1 {
             lines.extend(wrapped(&visible_line(&file.path().to_string_lossy()), width));
         }
-        for line in format::decoded(file).lines().filter(|line| !line.trim().is_empty()) {
+        for line in languages::decoded(file).lines().filter(|line| !line.trim().is_empty()) {
             lines.extend(wrapped(&visible_line(line), width - 2).iter().map(|part| format!("│ {part}")));
         }
     }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::writer::Writer;
 use super::{Destination, Shape, atomic};
+use crate::backends::journal::Journal;
 use crate::cli::failure::Failure;
 use crate::cli::progress::Progress;
 use crate::cli::state::StateFile;
-use crate::oracle::journal::Journal;
 use crate::{Cancel, Case, Outcome, Test};
 
 pub(in crate::cli) struct Keeper<'a> {

@@ -14,9 +14,9 @@ use super::inputs::{Inputs, located};
 use super::output::{self, Destination, Shape, atomic};
 use super::progress::Progress;
 use super::text::{counted, grouped, rough_time, share_removed, visible};
-use crate::oracle::backend::Backend;
-use crate::oracle::command::data_files;
-use crate::{Case, File, Reduction, format};
+use crate::backends::backend::Backend;
+use crate::backends::command::data_files;
+use crate::{Case, File, Reduction, languages};
 
 /// Trackers refuse much more, and nobody reads it.
 const MOST_PASTED_BYTES: usize = 30_000;
@@ -139,7 +139,7 @@ impl Findings<'_> {
             let caveat = format!("At {}, this file is too long to show.", counted(file.bytes().len(), "byte"));
             return Listing { name, text: None, caveat: Some(caveat) };
         }
-        let text = visible(&format::decoded(file));
+        let text = visible(&languages::decoded(file));
         let caveat = (text.as_bytes() != file.bytes()).then(|| {
             "A copy of this text differs from the file in its encoding, line ends or control characters.".to_owned()
         });

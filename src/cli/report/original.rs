@@ -2,7 +2,7 @@
 
 use super::html::escaped;
 use crate::cli::text::counted;
-use crate::{Case, Reduction, format};
+use crate::{Case, Reduction, languages};
 
 /// This much of a removed stretch stays in view at each end: so many lines, or bytes if that is less.
 const CONTEXT_LINES: usize = 3;
@@ -23,7 +23,7 @@ pub(super) fn marked(input: &Case, reduction: &Reduction) -> String {
         }
         page.html += &format!("<h3>{name}</h3><div class=\"source\">");
         let ends: Vec<usize> = survivors.iter().flat_map(|range| [range.start, range.end]).collect();
-        for (index, piece) in format::decoded_parts(file, &ends).iter().enumerate() {
+        for (index, piece) in languages::decoded_parts(file, &ends).iter().enumerate() {
             page.add(piece, index % 2 == 1);
         }
         page.html += "</div>";

@@ -7,9 +7,9 @@ use super::stylesheets;
 use crate::Format;
 use crate::document::{Document, Source};
 use crate::edit::{Id, Op, Splice};
-use crate::format::split_name;
+use crate::languages::split_name;
 use crate::rewrite::Rewrite;
-use crate::tree::{Flags, Kind, NodeId, Span};
+use crate::syntax::{Flags, Kind, NodeId, Span};
 
 /// In bytes. A smaller saving is not worth a run.
 const LEAST_GAIN: usize = 6;

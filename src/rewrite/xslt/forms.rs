@@ -4,7 +4,7 @@ use super::{Instruction, instructions};
 use crate::document::Document;
 use crate::edit::{Op, Piece};
 use crate::rewrite::{Rewrite, replace};
-use crate::tree::Span;
+use crate::syntax::Span;
 
 pub(in crate::rewrite) fn shorter_forms(document: &Document) -> Vec<Rewrite> {
     let shorter = |it: Instruction<'_>| Some(Rewrite::new(it.id, "shorten", 0.1, shorter_form(it)?).solo(0));

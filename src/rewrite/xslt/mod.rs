@@ -13,8 +13,8 @@ use super::replace;
 use crate::Format;
 use crate::document::{Document, Source};
 use crate::edit::{Id, Op, Piece};
-use crate::format::{XSLT_NAMESPACE, split_name};
-use crate::tree::{Kind, NodeId, Span};
+use crate::languages::{XSLT_NAMESPACE, split_name};
+use crate::syntax::{Kind, NodeId, Span};
 
 /// An element in the XSLT namespace.
 #[derive(Clone, Copy)]

@@ -3,9 +3,9 @@
 use super::stylesheets;
 use crate::document::{Document, Source};
 use crate::edit::{Id, Op, Splice};
-use crate::format::is_name_char;
+use crate::languages::is_name_char;
 use crate::rewrite::Rewrite;
-use crate::tree::{Flags, Kind, NodeId, Removal, Shape, Space, Span};
+use crate::syntax::{Flags, Kind, NodeId, Removal, Shape, Space, Span};
 
 /// In bytes. A shorter operand is not worth a run.
 const SHORTEST_OPERAND: u32 = 13;

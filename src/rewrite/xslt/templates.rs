@@ -4,7 +4,7 @@ use super::{Instruction, instructions};
 use crate::document::Document;
 use crate::edit::{Id, Op, Piece};
 use crate::rewrite::{Rewrite, names, replace};
-use crate::tree::{Space, Span};
+use crate::syntax::{Space, Span};
 
 /// Each rule that an `xsl:apply-templates` may reach costs runs, so only a few are tried.
 const MOST_RULES: usize = 2;

@@ -7,7 +7,7 @@ use super::moves::Move;
 use super::outline::{Mark, Outline};
 use crate::document::{Document, key_of};
 use crate::edit::Id;
-use crate::tree::{Flags, Kind, Space};
+use crate::syntax::{Flags, Kind, Space};
 
 /// How many ordinary attributes a failure is expected to need.
 const EXPECTED: f32 = 1.6;

@@ -7,7 +7,7 @@ use super::moves::Move;
 use super::outline::{Layer, Mark, Outline};
 use crate::document::key_of;
 use crate::edit::{Id, Op};
-use crate::tree::{Coupling, Flags, Kind, NodeId, Removal, Shape, Tree};
+use crate::syntax::{Coupling, Flags, Kind, NodeId, Removal, Shape, Tree};
 
 /// How many of the wrappers around its needed parts a failure is expected to need.
 const EXPECTED: f32 = 2.5;

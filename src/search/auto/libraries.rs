@@ -8,7 +8,7 @@ use super::outline::{Mark, Outline};
 use crate::Format;
 use crate::document::{Document, Key, key_of};
 use crate::edit::Id;
-use crate::tree::{Filler, Flags, Kind, Removal};
+use crate::syntax::{Filler, Flags, Kind, Removal};
 
 /// In bytes. In a shorter script, removing statements gets there as soon.
 const SMALLEST_LIBRARY: u32 = 16 * 1024;

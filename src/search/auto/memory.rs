@@ -9,7 +9,7 @@ use super::moves::{Action, Move};
 use crate::Outcome;
 use crate::document::{Document, Key, Origin};
 use crate::edit::Id;
-use crate::tree::{Coupling, Kind};
+use crate::syntax::{Coupling, Kind};
 
 /// How many outcomes it takes for experience with a class to outweigh its prior risks.
 const TRUST_IN_PRIOR: f32 = 3.0;

@@ -28,7 +28,7 @@ use super::{Candidate, Lab, Stop, Strategy, describe};
 use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::Op;
-use crate::tree::{Coupling, Spaces};
+use crate::syntax::{Coupling, Spaces};
 
 pub(super) fn search(document: Document, strategy: &Strategy, lab: &mut dyn Lab) -> Result<(), Stop> {
     let rarity = &Rarity::new(&document);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::memory::Memory;
 use crate::document::Key;
 use crate::edit::{Id, Op};
-use crate::tree::Space;
+use crate::syntax::Space;
 
 /// The summed risk of a group. Risks overlap a little, so this gives about an even chance.
 const GROUP_RISK: f32 = 0.6;

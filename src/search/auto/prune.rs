@@ -8,7 +8,7 @@ use super::moves::{Action, Move};
 use super::outline::{Layer, Mark, Outline};
 use crate::document::key_of;
 use crate::edit::Id;
-use crate::tree::{Coupling, Flags, Kind, Removal};
+use crate::syntax::{Coupling, Flags, Kind, Removal};
 
 enum Step {
     /// A node and the chance that it is needed.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::document::{Document, Key, Origin, Source, key_of};
 use crate::edit::Id;
-use crate::tree::{Flags, Kind, NodeId};
+use crate::syntax::{Flags, Kind, NodeId};
 
 /// A trait that shows more often than this says nothing about any one place.
 const MOST_SHOWINGS: u32 = 64;

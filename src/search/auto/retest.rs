@@ -6,7 +6,7 @@ use super::moves::{Action, Move};
 use super::outline::{Mark, Outline};
 use crate::document::{Key, key_of};
 use crate::edit::{Id, Op};
-use crate::tree::{Coupling, Kind};
+use crate::syntax::{Coupling, Kind};
 
 /// Pairs are tried among this many nodes, which makes 780 of them.
 const MOST_PAIRED: usize = 40;

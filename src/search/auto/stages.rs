@@ -7,7 +7,7 @@ use super::{attributes, hoists, libraries, prune, retest, sweeps, values};
 use crate::document::key_of;
 use crate::rewrite::{self, Purpose, Rewrite};
 use crate::search::Pass;
-use crate::tree::{Coupling, Flags, Kind};
+use crate::syntax::{Coupling, Flags, Kind};
 
 /// In bytes. An unlikely cut in code that promises less is not worth a run of its own.
 const LEAST_EXPECTED_GAIN: f32 = 0.9;

@@ -8,7 +8,7 @@ use super::outline::Outline;
 use crate::document::{Document, Key, key_of};
 use crate::edit::{Id, Op};
 use crate::search::{Pass, Strategy};
-use crate::tree::{Flags, Kind, Space, Spaces};
+use crate::syntax::{Flags, Kind, Space, Spaces};
 
 /// Each space whose unused definitions are swept, with the risk of that. Unused prefixes go with
 /// the other attributes.

@@ -10,8 +10,8 @@ use super::moves::Move;
 use super::outline::{Mark, Outline};
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
-use crate::format::Grain;
-use crate::tree::{Coupling, Flags, Kind, Removal, Span};
+use crate::languages::Grain;
+use crate::syntax::{Coupling, Flags, Kind, Removal, Span};
 
 /// Longer text is trimmed by line and word before it is trimmed by character.
 const MOST_CHARACTERS: usize = 256;

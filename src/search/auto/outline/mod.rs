@@ -12,7 +12,7 @@ use super::rarity::Rarity;
 use crate::document::Document;
 use crate::edit::Id;
 use crate::search::{Pass, Strategy};
-use crate::tree::{Flags, Kind, NodeId, Removal};
+use crate::syntax::{Flags, Kind, NodeId, Removal};
 
 /// An expression this long is worth cutting before the markup around it.
 const LARGE_EXPRESSION: u32 = 200;

@@ -6,7 +6,7 @@ use super::{Mark, Outline};
 use crate::edit::Id;
 use crate::search::auto::memory::Memory;
 use crate::search::auto::sweeps;
-use crate::tree::{Space, Symbol};
+use crate::syntax::{Space, Symbol};
 
 impl Outline<'_> {
     /// A definition whose use is needed is needed too, with no run to show it.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Layer, Outline};
 use crate::edit::Id;
-use crate::tree::{Space, Symbol};
+use crate::syntax::{Space, Symbol};
 
 /// The share of rarity in a node's weight. The rest is its size.
 const RARITY_SHARE: f32 = 0.7;

@@ -1,0 +1,212 @@
+//! Chromium, over the DevTools protocol on a pair of pipes.
+
+use std::ffi::OsString;
+use std::io;
+
+use serde_json::{Value, json};
+
+use super::Setup;
+use super::link::Link;
+use super::process::{Process, Stop};
+use super::tab::{Console, Tab, World, text};
+use crate::Cancel;
+use crate::backends::backend::Exit;
+
+pub(super) const PROGRAMS: &[&str] = &[
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+];
+
+/// Chromium reads commands on descriptor 3, answers on 4, and ends when they close.
+const LAUNCHER: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >&2"#;
+
+const SWITCHES: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--mute-audio",
+    "--deny-permission-prompts",
+    // The network: all goes to our proxy, and what cannot use one goes nowhere.
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    // A page that is left must be gone, and a page that is shown must run at full speed.
+    "--disable-back-forward-cache",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-hang-monitor",
+    "--disable-breakpad",
+];
+
+/// A process for each origin would cost a start for each run. The others only cost time.
+const DISABLED_FEATURES: &str =
+    "OriginKeyedProcessesByDefault,Translate,MediaRouter,OptimizationHints,WebUIOmniboxPopup,WebUIOmniboxAimPopup";
+
+pub(super) struct Chromium {
+    process: Process,
+    link: Link,
+    console: Console,
+    last_id: u64,
+    /// The tab's id, which is also that of its main frame.
+    target: Value,
+    session: Value,
+    popups: Vec<Value>,
+    /// The loads of the main frame, since the last navigation began.
+    committed: Vec<Value>,
+    is_loading: bool,
+}
+
+impl Chromium {
+    pub fn start(setup: &Setup, proxy_port: u16, cancel: &Cancel) -> io::Result<Option<Self>> {
+        let home = Process::make_home(setup)?;
+        let mut arguments: Vec<OsString> = SWITCHES.iter().map(Into::into).collect();
+        arguments.push(OsString::from_iter(["--user-data-dir=".as_ref(), home.path().join("profile").as_os_str()]));
+        arguments.push(format!("--proxy-server=127.0.0.1:{proxy_port}").into());
+        arguments.push(format!("--disable-features={DISABLED_FEATURES}").into());
+        arguments.extend((!setup.page.headed).then(|| "--headless".into()));
+        // Chromium refuses to start as root with its sandbox on.
+        arguments.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));
+        let mut process = Process::start(setup, home, LAUNCHER, arguments, cancel)?;
+        let link = Link::pipes(process.group.child())?;
+        let (console, target, session, popups, committed) = Default::default();
+        let mut chromium =
+            Self { process, link, console, last_id: 0, target, session, popups, committed, is_loading: false };
+        match chromium.open_tab(setup.page.viewport) {
+            Ok(()) => Ok(Some(chromium)),
+            Err(stop) => chromium.process.start_error(setup, &stop).map_or(Ok(None), Err),
+        }
+    }
+
+    fn open_tab(&mut self, [width, height]: [u32; 2]) -> Result<(), Stop> {
+        self.call("Target.setDiscoverTargets", json!({"discover": true}))?;
+        self.call("Browser.setDownloadBehavior", json!({"behavior": "deny"}))?;
+        self.target = self.call("Target.createTarget", json!({"url": "about:blank"}))?["targetId"].take();
+        let attach = json!({"targetId": self.target, "flatten": true});
+        self.session = self.call("Target.attachToTarget", attach)?["sessionId"].take();
+        for domain in ["Page", "Runtime", "Log"] {
+            self.call(&format!("{domain}.enable"), json!({}))?;
+        }
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.call("Emulation.setDeviceMetricsOverride", metrics).map(drop)
+    }
+
+    fn hear(&mut self, event: &str, details: &Value) -> Result<(), Stop> {
+        match event {
+            "Target.targetCrashed" => return Err(Stop::ContentCrash(exit_of(&details["errorCode"]))),
+            "Target.targetCreated" if details["targetInfo"]["openerId"].is_string() => {
+                self.popups.push(details["targetInfo"]["targetId"].clone());
+            }
+            "Page.javascriptDialogOpening" => drop(self.send("Page.handleJavaScriptDialog", json!({"accept": true}))),
+            "Page.frameNavigated" if details["frame"]["id"] == self.target => {
+                self.committed.push(details["frame"]["loaderId"].clone());
+                self.is_loading = true;
+            }
+            "Page.frameStoppedLoading" if details["frameId"] == self.target => self.is_loading = false,
+            "Page.loadEventFired" => self.is_loading = false,
+            "Runtime.consoleAPICalled" => {
+                let words: Vec<String> = details["args"].as_array().into_iter().flatten().map(describe).collect();
+                self.console.add(words.join(" "));
+            }
+            "Runtime.exceptionThrown" => {
+                let thrown = describe(&details["exceptionDetails"]["exception"]);
+                self.console.add(format!(
+                    "{}{}",
+                    Console::UNCAUGHT,
+                    thrown.split("\n    at ").next().unwrap_or_default()
+                ));
+            }
+            "Log.entryAdded" => {
+                self.console.add(format!("{} {}", text(&details["entry"]["text"]), text(&details["entry"]["url"])))
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl Tab for Chromium {
+    fn process(&mut self) -> &mut Process {
+        &mut self.process
+    }
+
+    fn console(&mut self) -> &mut Console {
+        &mut self.console
+    }
+
+    fn send(&mut self, method: &str, parameters: Value) -> u64 {
+        self.last_id += 1;
+        let mut command = json!({"id": self.last_id, "method": method, "params": parameters});
+        if !["Target.", "Browser.", "Storage."].iter().any(|domain| method.starts_with(domain)) {
+            command["sessionId"] = self.session.clone();
+        }
+        self.link.send(&command);
+        self.last_id
+    }
+
+    fn step(&mut self) -> Result<Value, Stop> {
+        let message = self.link.receive(&mut self.process)?;
+        self.hear(text(&message["method"]), &message["params"])?;
+        Ok(message)
+    }
+
+    fn navigate(&mut self, url: &str) -> Result<(), Stop> {
+        self.committed.clear();
+        let answer = self.call("Page.navigate", json!({"url": url}))?;
+        if let Some(cause) = answer["errorText"].as_str() {
+            return Err(Stop::Refused(format!("Page.navigate: {cause}")));
+        }
+        while self.is_loading || !self.committed.contains(&answer["loaderId"]) {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    fn evaluate(&mut self, expression: &str, world: World) -> Result<String, Stop> {
+        let mut parameters = json!({"expression": expression, "awaitPromise": true});
+        if world == World::Isolated {
+            // Without a name each call makes one more world, and every later page pays for them all.
+            let world = json!({"frameId": self.target, "worldName": "xmlmin"});
+            let mut made = self.call("Page.createIsolatedWorld", world)?;
+            parameters["contextId"] = made["executionContextId"].take();
+        }
+        let answer = self.call("Runtime.evaluate", parameters)?;
+        match answer.get("exceptionDetails") {
+            Some(details) => Err(Stop::Refused(describe(&details["exception"]))),
+            None => Ok(text(&answer["result"]["value"]).to_owned()),
+        }
+    }
+
+    fn clear(&mut self) -> Result<(), Stop> {
+        for popup in std::mem::take(&mut self.popups) {
+            self.send("Target.closeTarget", json!({"targetId": popup}));
+        }
+        self.send("Page.resetNavigationHistory", json!({}));
+        self.call("Storage.clearCookies", json!({})).map(drop)
+    }
+}
+
+/// Reads a status of `waitpid`.
+fn exit_of(status: &Value) -> Option<Exit> {
+    let status = i32::try_from(status.as_i64()?).ok().filter(|&status| status > 0)?;
+    Some(if status & 0x7f == 0 { Exit::Code(status >> 8) } else { Exit::Signal(status & 0x7f) })
+}
+
+fn describe(object: &Value) -> String {
+    let words = ["value", "description"].iter().find_map(|field| object[field].as_str());
+    words.map_or_else(
+        || object.get("value").map_or_else(|| text(&object["type"]).to_owned(), Value::to_string),
+        str::to_owned,
+    )
+}

@@ -1,0 +1,229 @@
+//! Firefox, over WebDriver BiDi on a loopback socket.
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use serde_json::{Value, json};
+
+use super::link::Link;
+use super::process::{Process, Stop};
+use super::tab::{Console, Tab, World, text};
+use super::{Setup, log};
+use crate::Cancel;
+use crate::backends::backend::Exit;
+use crate::backends::signal;
+
+pub(super) const PROGRAMS: &[&str] = &["firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"];
+
+/// Firefox would outlive an xmlmin that is killed, so a shell waits for our end of a pipe to close.
+const LAUNCHER: &str =
+    r#"exec 3<&0; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$0" "$@" 3<&- </dev/null >&2"#;
+
+/// How long after a tab's crash the log may take to name the signal.
+const LOG_DELAY: Duration = Duration::from_secs(2);
+
+fn preferences(proxy_port: u16) -> Value {
+    json!({
+        // The network: all goes to our proxy, and what cannot use one goes nowhere.
+        "network.proxy.type": 1,
+        "network.proxy.http": "127.0.0.1",
+        "network.proxy.http_port": proxy_port,
+        "network.proxy.ssl": "127.0.0.1",
+        "network.proxy.ssl_port": proxy_port,
+        "network.proxy.allow_hijacking_localhost": true,
+        "network.proxy.testing_localhost_is_secure_when_hijacked": true,
+        "network.proxy.allow_bypass": false,
+        "network.proxy.failover_direct": false,
+        "network.dns.disabled": true,
+        "network.trr.mode": 5,
+        "network.http.http3.enable": false,
+        "network.captive-portal-service.enabled": false,
+        "network.connectivity-service.enabled": false,
+        "media.peerconnection.ice.proxy_only": true,
+        // A page that is left must be gone, and a busy one must stay busy.
+        "browser.sessionhistory.max_total_viewers": 0,
+        "dom.max_script_run_time": 0,
+        "browser.sessionstore.resume_from_crash": false,
+        // BiDi answers every dialog but this one.
+        "print.enabled": false,
+        // These only cost time.
+        "browser.aboutwelcome.enabled": false,
+        "browser.newtabpage.enabled": false,
+        "browser.newtab.preload": false,
+        "browser.startup.page": 0,
+        "browser.chrome.site_icons": false,
+        "browser.translations.enable": false,
+        "reader.parse-on-load.enabled": false,
+        "places.history.enabled": false,
+        "datareporting.policy.dataSubmissionEnabled": false,
+        "dom.ipc.processPrelaunch.fission.number": 1,
+    })
+}
+
+pub(super) struct Firefox {
+    process: Process,
+    link: Link,
+    console: Console,
+    last_id: u64,
+    viewport: [u32; 2],
+    context: Value,
+    popups: Vec<Value>,
+    /// How much of the current log has been searched for crashes.
+    searched: usize,
+}
+
+impl Firefox {
+    pub fn start(setup: &Setup, proxy_port: u16, cancel: &Cancel) -> io::Result<Option<Self>> {
+        let home = Process::make_home(setup)?;
+        let profile = home.path().join("profile");
+        fs::create_dir(&profile)?;
+        let preferences = preferences(proxy_port);
+        let lines = preferences
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| format!("user_pref({name:?}, {value});\n"));
+        fs::write(profile.join("user.js"), lines.collect::<String>())?;
+
+        let mut arguments: Vec<OsString> =
+            ["--no-remote", "--remote-debugging-port", "0", "--profile"].map(Into::into).into();
+        arguments.push(profile.into());
+        arguments.extend((!setup.page.headed).then(|| "--headless".into()));
+        let mut process = Process::start(setup, home, LAUNCHER, arguments, cancel)?;
+        let link = match connect(&mut process) {
+            Ok(link) => link,
+            Err(stop) => return process.start_error(setup, &stop).map_or(Ok(None), Err),
+        };
+        let (console, context, popups) = Default::default();
+        let mut firefox =
+            Self { process, link, console, last_id: 0, viewport: setup.page.viewport, context, popups, searched: 0 };
+        match firefox.open_session() {
+            Ok(()) => Ok(Some(firefox)),
+            Err(stop) => firefox.process.start_error(setup, &stop).map_or(Ok(None), Err),
+        }
+    }
+
+    fn open_session(&mut self) -> Result<(), Stop> {
+        self.call("session.new", json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": "accept"}}}))?;
+        self.open_tab()?;
+        let events = ["log.entryAdded", "browsingContext.navigationCommitted", "browsingContext.contextCreated"];
+        self.call("session.subscribe", json!({"events": events})).map(drop)
+    }
+
+    fn open_tab(&mut self) -> Result<(), Stop> {
+        self.context = self.call("browsingContext.create", json!({"type": "tab"}))?["context"].take();
+        let [width, height] = self.viewport;
+        let viewport = json!({"context": self.context, "viewport": {"width": width, "height": height}});
+        self.call("browsingContext.setViewport", viewport).map(drop)
+    }
+
+    fn hear(&mut self, event: &str, details: &Value) -> Result<(), Stop> {
+        match event {
+            "browsingContext.navigationCommitted"
+                if details["context"] == self.context && text(&details["url"]).starts_with("about:tabcrashed") =>
+            {
+                let began = Instant::now();
+                while log::child_exits(self.process.log.bytes()).is_empty() && began.elapsed() < LOG_DELAY {
+                    self.process.wait(None)?;
+                    self.process.log.read_available();
+                }
+                return Err(Stop::ContentCrash(log::child_exits(self.process.log.bytes()).pop()));
+            }
+            "browsingContext.contextCreated"
+                if details["parent"].is_null() && details["originalOpener"].is_string() =>
+            {
+                self.popups.push(details["context"].clone());
+            }
+            "log.entryAdded" => {
+                let is_thrown = details["type"] == "javascript" && details["level"] == "error";
+                let message = text(&details["text"]);
+                let message = message.strip_prefix("uncaught exception: ").filter(|_| is_thrown).unwrap_or(message);
+                self.console.add(format!("{}{message}", if is_thrown { Console::UNCAUGHT } else { "" }));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The log tells of a crash sooner than any event, and also of one in a frame or a helper process.
+    fn check_log(&mut self) -> Result<(), Stop> {
+        let log = self.process.log.bytes();
+        let unsearched = log.get(self.searched..).unwrap_or(log);
+        let lines = &unsearched[..unsearched.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
+        self.searched = log.len() - unsearched.len() + lines.len();
+        // Firefox itself ends spare processes, with other signals.
+        let is_crash = |exit: &Exit| matches!(*exit, Exit::Signal(number) if signal::is_crash(number));
+        log::child_exits(lines).into_iter().find(is_crash).map_or(Ok(()), |exit| Err(Stop::ContentCrash(Some(exit))))
+    }
+}
+
+impl Tab for Firefox {
+    fn process(&mut self) -> &mut Process {
+        &mut self.process
+    }
+
+    fn console(&mut self) -> &mut Console {
+        &mut self.console
+    }
+
+    fn send(&mut self, method: &str, parameters: Value) -> u64 {
+        self.last_id += 1;
+        self.link.send(&json!({"id": self.last_id, "method": method, "params": parameters}));
+        self.last_id
+    }
+
+    fn step(&mut self) -> Result<Value, Stop> {
+        let message = self.link.receive(&mut self.process)?;
+        self.check_log()?;
+        self.hear(text(&message["method"]), &message["params"])?;
+        Ok(message)
+    }
+
+    fn navigate(&mut self, url: &str) -> Result<(), Stop> {
+        self.searched = self.searched.min(self.process.log.bytes().len());
+        self.call("browsingContext.navigate", json!({"context": self.context, "url": url, "wait": "complete"}))
+            .map(drop)
+    }
+
+    fn evaluate(&mut self, expression: &str, world: World) -> Result<String, Stop> {
+        let mut target = json!({"context": self.context});
+        if world == World::Isolated {
+            target["sandbox"] = "xmlmin".into();
+        }
+        let answer =
+            self.call("script.evaluate", json!({"expression": expression, "target": target, "awaitPromise": true}))?;
+        match answer.get("exceptionDetails") {
+            Some(details) => Err(Stop::Refused(text(&details["text"]).to_owned())),
+            None => Ok(text(&answer["result"]["value"]).to_owned()),
+        }
+    }
+
+    /// A navigation would race with the one to Firefox's crash page, and might never be answered.
+    fn revive(&mut self) -> Result<(), Stop> {
+        self.popups.push(self.context.take());
+        self.open_tab()
+    }
+
+    fn clear(&mut self) -> Result<(), Stop> {
+        for popup in std::mem::take(&mut self.popups) {
+            self.send("browsingContext.close", json!({"context": popup}));
+        }
+        self.call("storage.deleteCookies", json!({})).map(drop)
+    }
+}
+
+/// Firefox chooses a port, and writes it into the profile.
+fn connect(process: &mut Process) -> Result<Link, Stop> {
+    let file = process.home.path().join("profile/WebDriverBiDiServer.json");
+    loop {
+        let server: Option<Value> = fs::read(&file).ok().and_then(|text| serde_json::from_slice(&text).ok());
+        if let Some(port) = server.and_then(|server| u16::try_from(server["ws_port"].as_u64()?).ok()) {
+            return Ok(Link::socket(port, "/session")?);
+        } else if process.has_exited() {
+            return Err(process.crash());
+        }
+        process.wait(None)?;
+        process.check()?;
+    }
+}

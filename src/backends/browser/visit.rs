@@ -1,0 +1,202 @@
+//! One run: a tab opens the case, is watched, and is made ready for the next.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+
+use super::chromium::Chromium;
+use super::firefox::Firefox;
+use super::pages::Pages;
+use super::process::Stop;
+use super::server::Server;
+use super::sighting::Sighting;
+use super::tab::{Tab, World};
+use super::{Browser, Setup};
+use crate::backends::backend::{Exit, Observation};
+use crate::{Cancel, Case, Format, Trial};
+
+/// The profile grows with each origin, and so does the browser's memory.
+const MOST_VISITS: usize = 500;
+/// A tab that takes longer to show an empty page is given up, with its browser.
+const LEAVING_LIMIT: Duration = Duration::from_secs(10);
+/// A page that is still loading but answers within this time does not hang.
+const ANSWER_LIMIT: Duration = Duration::from_secs(1);
+/// A document may be between two pages, or dead with the news still to come. It is asked this often.
+const TRIES: usize = 15;
+const PAUSE: Duration = Duration::from_millis(100);
+
+/// Forces a layout, lets two frames be drawn, and describes the document. A document with no root
+/// draws none.
+const SETTLE: &str = r#"(async () => {
+    const root = document.documentElement;
+    root?.getBoundingClientRect();
+    await new Promise(done => {
+        requestAnimationFrame(() => requestAnimationFrame(done));
+        setTimeout(done, root ? 500 : 0);
+    });
+    const isError = root?.localName == "parsererror" && root.namespaceURI.includes("mozilla.org");
+    const error = isError ? root.firstChild : document.querySelector("parsererror > div");
+    return JSON.stringify({origin: location.origin, isEmpty: !root, error: error?.textContent.toWellFormed()});
+})()"#;
+
+/// What [`SETTLE`] finds.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Document {
+    origin: String,
+    pub is_empty: bool,
+    /// The text of the page that a browser shows for an error in XML or XSLT.
+    pub error: Option<String>,
+}
+
+/// A browser with its tab, and its server.
+pub(super) struct Visitor {
+    tab: Box<dyn Tab>,
+    server: Server,
+    visits: usize,
+    is_clean: bool,
+}
+
+impl Visitor {
+    /// Starts a browser and checks that it can run the test. `None` if that was cancelled.
+    pub fn start(setup: &Setup, case: &Case, cancel: &Cancel) -> io::Result<Option<Self>> {
+        let server = Server::start()?;
+        let tab: Option<Box<dyn Tab>> = match setup.browser {
+            Browser::Firefox => Firefox::start(setup, server.port, cancel)?.map(|tab| Box::new(tab) as _),
+            Browser::Chromium => Chromium::start(setup, server.port, cancel)?.map(|tab| Box::new(tab) as _),
+        };
+        let Some(tab) = tab else { return Ok(None) };
+        let mut visitor = Self { tab, server, visits: 0, is_clean: true };
+        match visitor.objection(setup, case) {
+            Ok(None) => Ok(Some(visitor)),
+            Ok(Some(objection)) => Err(io::Error::other(objection)),
+            Err(stop) => visitor.tab.process().start_error(setup, &stop).map_or(Ok(None), Err),
+        }
+    }
+
+    /// Why this browser cannot run the test at all.
+    fn objection(&mut self, setup: &Setup, case: &Case) -> Result<Option<String>, Stop> {
+        self.tab.navigate(&self.server.blank_page())?;
+        if case.main().format() == Format::Xslt && self.tab.evaluate("typeof XSLTProcessor", World::Page)? != "function"
+        {
+            let program = setup.program.display();
+            return Ok(Some(format!("{program} has no XSLT: name another build with --browser-path, or use --xslt")));
+        }
+        let Some(when) = &setup.page.when else { return Ok(None) };
+        match self.tab.evaluate(&format!("typeof {}", as_function(when)), World::Page) {
+            Err(Stop::Refused(cause)) => Ok(Some(format!("--when is not a JavaScript expression: {cause}"))),
+            outcome => outcome.map(|_| None),
+        }
+    }
+
+    /// Something that an earlier page set off may have ended the browser since.
+    pub fn if_healthy(mut self) -> Option<Self> {
+        (!self.tab.process().has_exited()).then_some(self)
+    }
+
+    pub fn is_reusable(&self) -> bool {
+        self.is_clean && self.visits < MOST_VISITS
+    }
+
+    /// The paths that the last case asked for and does not have.
+    pub fn unserved(&self) -> Vec<PathBuf> {
+        self.server.unserved()
+    }
+
+    pub fn visit(&mut self, setup: &Setup, case: &Case, trial: &Trial<'_>, limit: Duration) -> Observation {
+        let pages = Pages::new(case, setup.engine.source.as_deref());
+        let start = pages.start.clone();
+        let mut sighting = Sighting { origin: self.server.publish(pages), ..Sighting::default() };
+        self.visits += 1;
+        std::mem::take(self.tab.console());
+        self.tab.process().begin(limit + setup.page.wait, trial.cancel);
+
+        let began = Instant::now();
+        sighting.stop = self.watch(setup, &format!("{}/{start}", sighting.origin), &mut sighting).err();
+        sighting.duration = began.elapsed().saturating_sub(setup.page.wait);
+        sighting.console = std::mem::take(self.tab.console()).messages;
+
+        // A busy content process may be picked for the next tab too, so only a new browser is safe.
+        self.is_clean = matches!(sighting.stop, None | Some(Stop::ContentCrash(_)));
+        if self.is_clean {
+            self.leave(&mut sighting);
+        }
+        self.tab.process().log.read_available();
+        sighting.log = self.tab.process().log.take();
+        sighting.into_observation(setup, case)
+    }
+
+    fn watch(&mut self, setup: &Setup, url: &str, sighting: &mut Sighting) -> Result<(), Stop> {
+        match self.tab.navigate(url) {
+            // A page may cut its own load short, by leaving for another.
+            Ok(()) | Err(Stop::Refused(_)) => {}
+            // Or it never ends it, as after `document.open()`.
+            Err(Stop::Limit(Exit::TimedOut)) => {
+                self.tab.process().deadline = Instant::now() + ANSWER_LIMIT + setup.page.wait;
+            }
+            Err(stop) => return Err(stop),
+        }
+        sighting.document = self.settle(&sighting.origin)?;
+        if !setup.page.wait.is_zero() {
+            self.tab.idle(setup.page.wait)?;
+            self.settle(&sighting.origin)?;
+        }
+        let Some(when) = &setup.page.when else { return Ok(()) };
+        match self.tab.evaluate(&format!("{}()", as_function(when)), World::Page) {
+            Ok(truth) => sighting.is_when_true = truth == "true",
+            Err(Stop::Refused(cause)) => sighting.when_error = Some(cause),
+            Err(stop) => return Err(stop),
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self, origin: &str) -> Result<Document, Stop> {
+        for _ in 0..TRIES {
+            match self.tab.evaluate(SETTLE, World::Isolated) {
+                Ok(answer) => match serde_json::from_str::<Document>(&answer) {
+                    Ok(document) if document.origin == origin => return Ok(document),
+                    _ => {}
+                },
+                Err(Stop::Refused(_)) => {}
+                Err(stop) => return Err(stop),
+            }
+            self.tab.idle(PAUSE)?;
+        }
+        Ok(Document::default())
+    }
+
+    /// Unloads the page within its own run, so that a crash in doing so is not blamed on the next.
+    fn leave(&mut self, sighting: &mut Sighting) {
+        const MOST_NEWS_OF_ONE_CRASH: usize = 4;
+        self.tab.process().deadline = Instant::now() + LEAVING_LIMIT;
+        self.is_clean = false;
+        for _ in 0..MOST_NEWS_OF_ONE_CRASH {
+            let revived = if matches!(sighting.stop, Some(Stop::ContentCrash(_))) { self.tab.revive() } else { Ok(()) };
+            match revived.and_then(|()| self.show_blank_page()) {
+                // A service worker would run on, and only the end of its browser stops it in both.
+                Ok(()) => return self.is_clean = !self.server.has_service_worker(),
+                Err(stop @ (Stop::ContentCrash(_) | Stop::BrowserCrash(_))) if sighting.stop.is_none() => {
+                    (sighting.stop, sighting.was_leaving) = (Some(stop), true);
+                }
+                Err(Stop::ContentCrash(_) | Stop::Refused(_)) => {}
+                Err(Stop::BrowserCrash(_) | Stop::Limit(_)) => return,
+            }
+        }
+    }
+
+    fn show_blank_page(&mut self) -> Result<(), Stop> {
+        let blank_page = self.server.blank_page();
+        self.tab.navigate(&blank_page)?;
+        self.tab.clear()?;
+        // The page may have sent the tab elsewhere at the last moment.
+        let address = self.tab.evaluate("location.href", World::Page)?;
+        if address == blank_page { Ok(()) } else { Err(Stop::Refused(address)) }
+    }
+}
+
+/// A function that gives a promise of "true" or "false". The expression may end in a comment.
+fn as_function(expression: &str) -> String {
+    format!("(async () => await (\n{}\n) ? 'true' : 'false')", expression.trim_end_matches([';', ' ', '\n']))
+}

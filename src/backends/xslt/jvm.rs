@@ -1,0 +1,92 @@
+//! One running JVM with `Runner.java` in it.
+
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{ChildStdin, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+
+use crate::Cancel;
+use crate::backends::backend::{Exit, Observation};
+use crate::backends::engine::wait_for_input;
+use crate::backends::process::{Capture, Group};
+
+/// What the runner prints before the exit code of each request.
+const MARK: &[u8] = b"\0xmlmin-done ";
+const START_LIMIT: Duration = Duration::from_secs(120);
+
+pub(super) struct Jvm {
+    group: Group,
+    requests: Option<ChildStdin>,
+    /// Standard output and error.
+    streams: [Capture; 2],
+}
+
+impl Jvm {
+    /// Returns once the runner is ready, or `None` if that was cancelled.
+    pub fn start(command: &mut Command, cancel: &Cancel) -> io::Result<Option<Self>> {
+        let mut group = Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+        let streams = [Capture::new(group.child().stdout.take())?, Capture::new(group.child().stderr.take())?];
+        let mut jvm = Self { requests: group.child().stdin.take(), group, streams };
+        let seen = jvm.answer(START_LIMIT, cancel)?;
+        match seen.exit {
+            Exit::Cancelled => Ok(None),
+            _ if jvm.is_running() => Ok(Some(jvm)),
+            exit => {
+                let printed = seen.printed();
+                let cause = printed.lines().next().map_or_else(|| exit.to_string(), str::to_owned);
+                Err(io::Error::other(format!("Java could not start the processor: {cause}")))
+            }
+        }
+    }
+
+    /// Applies a stylesheet to a source, and writes the result to the third path.
+    pub fn transform(&mut self, paths: [&Path; 3], limit: Duration, cancel: &Cancel) -> io::Result<Observation> {
+        let words = paths.map(|path| percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC).to_string());
+        if let Some(requests) = &mut self.requests {
+            // If the JVM has died, the wait below tells how.
+            let _ = requests.write_all((words.join(" ") + "\n").as_bytes());
+        }
+        self.answer(limit, cancel)
+    }
+
+    /// False after a crash or a hang.
+    pub fn is_running(&self) -> bool {
+        self.requests.is_some()
+    }
+
+    fn answer(&mut self, limit: Duration, cancel: &Cancel) -> io::Result<Observation> {
+        let began = Instant::now();
+        let exit = loop {
+            wait_for_input(self.streams.iter().filter_map(Capture::pipe).map(AsFd::as_fd))?;
+            self.streams.iter_mut().for_each(Capture::read_available);
+            if let Some(code) = reported_code(self.streams[0].bytes()) {
+                break Exit::Code(code);
+            }
+            let stopped = match () {
+                () if cancel.is_cancelled() => Some(Exit::Cancelled),
+                () if began.elapsed() >= limit => Some(Exit::TimedOut),
+                () if self.streams[0].pipe().is_some() => continue,
+                () => None,
+            };
+            let status = self.group.end()?;
+            self.requests = None;
+            let own_exit = status.signal().map_or_else(|| Exit::Code(status.code().unwrap_or(-1)), Exit::Signal);
+            break stopped.unwrap_or(own_exit);
+        };
+        self.streams[1].read_available();
+        let [mut stdout, stderr] = self.streams.each_mut().map(Capture::take);
+        if self.is_running() {
+            stdout.truncate(stdout.iter().rposition(|&byte| byte == 0).unwrap_or_default());
+        }
+        Ok(Observation { stdout, stderr, ..Observation::new(exit, began.elapsed()) })
+    }
+}
+
+fn reported_code(stdout: &[u8]) -> Option<i32> {
+    let (digit, before) = stdout.strip_suffix(b"\n")?.split_last()?;
+    (before.ends_with(MARK) && digit.is_ascii_digit()).then(|| i32::from(digit - b'0'))
+}

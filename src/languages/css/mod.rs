@@ -1,0 +1,129 @@
+//! CSS: rules, at-rules, selectors, declarations and values. Any block may hold any of them.
+
+mod tokens;
+
+use std::ops::Range;
+
+use self::tokens::{find, simple_selectors, split, token_end, trimmed};
+use crate::syntax::{Builder, Coupling, Filler, Flags, Kind, NodeId, Removal, Shape, Symbol};
+
+/// Elements that a page has without a tag.
+const IMPLIED: [&str; 6] = ["html", "head", "body", "tbody", "tr", "colgroup"];
+
+pub(super) fn parse(builder: &mut Builder, text: &str) {
+    builder.couple(Coupling::Loose);
+    // For each open block, whether it lies in `@keyframes`, where a prelude is no selector.
+    let (mut blocks, mut at) = (Vec::<bool>::new(), 0);
+    loop {
+        at = text.len() - text[at..].trim_ascii_start().len();
+        let rest = &text[at..];
+        if rest.is_empty() || (rest.starts_with('}') && !blocks.is_empty()) {
+            if blocks.pop().is_none() {
+                return;
+            }
+            let end = text.len().min(at + 1);
+            builder.close_with(at..end);
+            builder.close_with(end..end);
+            at = end;
+        } else if rest.starts_with("/*") {
+            let end = token_end(text, at);
+            builder.leaf(Kind::Comment, at..end);
+            at = end;
+        } else {
+            let stop = find(text, at, if rest.starts_with('}') { b";{" } else { b";{}" });
+            let head = trimmed(text, at..stop);
+            if text[stop..].starts_with('{') {
+                let in_keyframes = blocks.last() == Some(&true);
+                blocks.push(text[head.clone()].contains("keyframes") && rest.starts_with('@'));
+                open_rule(builder, text, head, stop, in_keyframes);
+                at = stop + 1;
+            } else {
+                let end = if text[stop..].starts_with(';') { stop + 1 } else { head.end };
+                declaration(builder, text, head, at..end);
+                at = end;
+            }
+        }
+    }
+}
+
+fn open_rule(builder: &mut Builder, text: &str, head: Range<usize>, brace: usize, in_keyframes: bool) {
+    let rule = builder.open(Kind::Statement, head.start..brace);
+    builder[rule].shape = Shape::Statement;
+    if text[head.clone()].starts_with('@') {
+        let queries = split(text, find(&text[..head.end], head.start, b" \t\r\n(")..head.end, b",");
+        list(builder, queries, Removal::Never);
+    } else if !in_keyframes && !head.is_empty() {
+        selectors(builder, text, head, rule);
+    }
+    let block = builder.open(Kind::Block, brace..brace + 1);
+    builder[block].removal = Removal::Never;
+}
+
+/// Adds the items under a node of their own, if there is more than one.
+fn list(builder: &mut Builder, items: Vec<Range<usize>>, removal: Removal) {
+    if let [first, .., last] = &items[..] {
+        open_list(builder, first.start..last.end, removal);
+        for item in items {
+            let node = builder.leaf(Kind::Part, item);
+            builder[node].removal = Removal::Item;
+        }
+        builder.close();
+    }
+}
+
+fn open_list(builder: &mut Builder, range: Range<usize>, removal: Removal) {
+    let node = builder.open(Kind::Part, range);
+    builder[node].set(Flags::NEEDS_ITEM).removal = removal;
+}
+
+fn selectors(builder: &mut Builder, text: &str, head: Range<usize>, rule: NodeId) {
+    open_list(builder, head.clone(), Removal::Fill(Filler::Star));
+    for selector in split(text, head, b",") {
+        open_list(builder, selector.clone(), Removal::Item);
+        let mut needed: Option<&str> = None;
+        for compound in split(text, selector, b" \t\r\n>+~") {
+            let parts = simple_selectors(text, compound.clone());
+            for part in parts.iter().map(|part| &text[part.clone()]) {
+                let name = part.trim_start_matches(['.', '#']);
+                let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
+                // A class or ID rules out more pages than an element's name does.
+                if is_plain && (name != part || (needed.is_none() && !IMPLIED.contains(&name))) {
+                    needed = Some(name);
+                }
+            }
+            if parts.len() > 1 {
+                list(builder, parts, Removal::Item);
+            } else {
+                let node = builder.leaf(Kind::Part, compound);
+                builder[node].removal = Removal::Item;
+            }
+        }
+        builder.define(Symbol::selector(needed.unwrap_or("")), rule, needed.is_none());
+        builder.close();
+    }
+    builder.close();
+}
+
+/// Also an at-rule without a block. `whole` includes the semicolon.
+fn declaration(builder: &mut Builder, text: &str, head: Range<usize>, whole: Range<usize>) {
+    let node = builder.open(Kind::Statement, whole);
+    let body = &text[..head.end];
+    let is_import = text[head.clone()].starts_with("@import");
+    let start = if is_import { head.start + "@import".len() } else { head.end.min(find(body, head.start, b":") + 1) };
+    let important = find(body, start, b"!");
+    let values = split(text, start..important, b" \t\r\n,");
+    for range in &values {
+        let value = &text[range.clone()];
+        let url = value.strip_prefix("url(").and_then(|url| url.strip_suffix(')'));
+        if let Some(url) = url.or((is_import && value.starts_with(['"', '\''])).then_some(value)) {
+            let url = url.trim().trim_matches(['"', '\'']);
+            let start = range.start + (url.as_ptr().addr() - value.as_ptr().addr());
+            builder.resource(node, url, start..start + url.len());
+        }
+    }
+    list(builder, values, Removal::Never);
+    if important < head.end {
+        builder.leaf(Kind::Part, important..head.end);
+    }
+    builder.close();
+}

@@ -1,0 +1,172 @@
+//! JavaScript, from tree-sitter's syntax tree.
+
+mod early_errors;
+mod loops;
+mod recent;
+mod roles;
+
+use std::cell::RefCell;
+
+use tree_sitter::{Node, Parser};
+
+use self::early_errors::Context;
+use crate::syntax::{Builder, Coupling, Flags, Kind, NodeId, Removal, Space, Symbol};
+
+/// Longer strings are data, not class names.
+const LONGEST_SELECTOR_STRING: usize = 200;
+/// Judging a loop reads its body again, so loops within more loops than this are not judged.
+const DEEPEST_JUDGED_LOOP: usize = 8;
+
+struct Open<'t> {
+    syntax: Node<'t>,
+    kind: &'t str,
+    context: Context,
+    /// Whether it has a node in our tree.
+    is_emitted: bool,
+    statement: NodeId,
+    /// How many loops lie around its children.
+    loops: usize,
+}
+
+pub(super) fn parse(builder: &mut Builder, text: &str, is_handler: bool) {
+    if !is_handler && recent::LENGTHS.contains(&text.len()) {
+        recent::add(builder, text, |apart| parse_afresh(apart, text, false));
+    } else {
+        parse_afresh(builder, text, is_handler);
+    }
+}
+
+fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
+    thread_local! {
+        static PARSER: RefCell<Option<Parser>> = RefCell::new({
+            let mut parser = Parser::new();
+            parser.set_language(&tree_sitter_javascript::LANGUAGE.into()).ok().map(|()| parser)
+        });
+    }
+    builder.couple(Coupling::Tight);
+    let Some(tree) = PARSER.with_borrow_mut(|parser| parser.as_mut()?.parse(text, None)) else {
+        return super::text::parse(builder, text);
+    };
+    let (root, mut cursor) = (tree.root_node(), tree.walk());
+    let (mut is_broken, statement) = (root.has_error(), builder.current());
+    let context = Context::outermost(is_handler);
+    let mut open = vec![Open { syntax: root, kind: "program", context, is_emitted: false, statement, loops: 0 }];
+    let mut has_next = cursor.goto_first_child();
+    while let Some(parent) = open.last() {
+        if !has_next {
+            if open.pop().is_some_and(|closed| closed.is_emitted) {
+                builder.close();
+            }
+            has_next = cursor.goto_parent() && cursor.goto_next_sibling();
+            continue;
+        }
+        let syntax = cursor.node();
+        if syntax.is_missing() || !(syntax.is_named() || parent.syntax.is_error()) {
+            has_next = cursor.goto_next_sibling();
+            continue;
+        }
+        let entered = enter(builder, text, syntax, cursor.field_name().unwrap_or(""), parent);
+        if loops::is_loop(entered.kind) && parent.loops < DEEPEST_JUDGED_LOOP {
+            builder.add_loop(syntax.start_byte(), loops::termination(syntax, text));
+        }
+        is_broken |= early_errors::is_error(syntax, entered.kind, parent.context, text);
+        if !matches!(entered.kind, "string" | "regex") && cursor.goto_first_child() {
+            open.push(entered);
+        } else {
+            if entered.is_emitted {
+                builder.close();
+            }
+            has_next = cursor.goto_next_sibling();
+        }
+    }
+    builder.faults().syntax += u32::from(is_broken);
+}
+
+fn enter<'t>(builder: &mut Builder, text: &str, syntax: Node<'t>, field: &str, parent: &Open<'t>) -> Open<'t> {
+    let (kind, range) = (syntax.kind(), syntax.byte_range());
+    let context = parent.context.inside(kind);
+    let loops = parent.loops + usize::from(loops::is_loop(kind));
+    let mut entered = Open { syntax, kind, context, is_emitted: false, statement: parent.statement, loops };
+    let Some(source) = text.get(range.clone()) else { return entered };
+    // A method is known by its name alone, whatever object it is called on.
+    let is_method = kind == "property_identifier" && field == "property" && text[range.end..].starts_with('(');
+    if is_method || (matches!(kind, "identifier" | "shorthand_property_identifier") && field != "name") {
+        builder.mention(Symbol::global(Space::Script, source), parent.statement, range.clone());
+    }
+    let operator = |node: Node<'_>| node.child_by_field_name("operator").map(|operator| operator.kind_id());
+    let is_chain = kind == "binary_expression" && parent.kind == kind && field == "left";
+    if is_chain && builder.flattens() && operator(syntax) == operator(parent.syntax) {
+        return entered;
+    }
+    let Some(role) = roles::role(kind, parent.kind, field) else { return entered };
+    let node = builder.open(role.kind, range.clone());
+    entered.is_emitted = true;
+    (builder[node].removal, builder[node].shape) = (role.removal, role.shape);
+    if role.kind == Kind::Statement {
+        entered.statement = node;
+    }
+    let is_closed = source.len() >= 2 && !syntax.has_error() && source.ends_with(['}', '"', '\'']);
+    match kind {
+        "statement_block" if is_closed => {
+            builder[node].inner = builder.span(range.start + 1..range.end - 1);
+            if role.removal == Removal::Cut {
+                builder[node].set(Flags::UNWRAPS);
+            }
+        }
+        "string" if is_closed => {
+            builder.set_text(node, range.start + 1..range.end - 1);
+            if source.len() < LONGEST_SELECTOR_STRING {
+                builder.mention_selectors(source, parent.statement);
+            }
+        }
+        "pair" | "method_definition" => {
+            let name = syntax.child_by_field_name(if kind == "pair" { "key" } else { "name" });
+            if let Some(name) = name.and_then(|name| text.get(name.byte_range())) {
+                builder.define(Symbol::global(Space::Script, name), node, true);
+            }
+        }
+        "string_fragment" => builder.set_text(node, range),
+        "regex" => {
+            let pattern = syntax.child_by_field_name("pattern").map(|pattern| pattern.byte_range());
+            pattern.into_iter().for_each(|pattern| builder.set_text(node, pattern));
+        }
+        "variable_declaration" | "lexical_declaration" | "sequence_expression" | "binary_expression" => {
+            builder[node].set(Flags::NEEDS_ITEM);
+        }
+        "function_declaration" | "generator_function_declaration" | "class_declaration" | "variable_declarator" => {
+            let name = syntax.child_by_field_name("name").filter(|name| name.kind() == "identifier");
+            let has_effect = syntax.child_by_field_name("value").is_some_and(|value| !roles::is_inert(value));
+            if let Some(name) = name.and_then(|name| text.get(name.byte_range())) {
+                builder.define(Symbol::global(Space::Script, name), node, has_effect || role.removal == Removal::Never);
+            }
+        }
+        _ => {}
+    }
+    if matches!(field, "function" | "constructor" | "object") {
+        builder[node].set(Flags::VITAL);
+    }
+    entered
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::Embedded;
+
+    #[test]
+    fn a_remembered_script_gives_the_tree_of_a_fresh_one() {
+        let script = "function f(a) { while (a &lt; 2) g('b c', a + 1 + 2) } for (;;) f(;\n".repeat(40);
+        let page = format!("<s>{script}</s>");
+        let tree = |parse: fn(&mut Builder, &str, bool)| {
+            let mut builder = Builder::new(page.len(), 7, true);
+            builder.open(Kind::Element, 0..page.len());
+            let decode = |text: &str| text.starts_with("&lt;").then_some(('<', 4));
+            let embedded = Embedded::unescaped(&page, 3..3 + script.len(), decode);
+            assert!(recent::LENGTHS.contains(&embedded.text.len()));
+            builder.embed(&embedded, |builder, text| parse(builder, text, false));
+            builder.close();
+            format!("{:?}", builder.finish())
+        };
+        assert_eq!([tree(parse), tree(parse)], [tree(parse_afresh), tree(parse_afresh)]);
+    }
+}
