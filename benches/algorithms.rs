@@ -50,7 +50,7 @@ impl Oracle for XalanAborts {
     }
 }
 
-fn solid(case: &Case) -> usize {
+fn non_whitespace_bytes(case: &Case) -> usize {
     case.main().bytes().iter().filter(|byte| !byte.is_ascii_whitespace()).count()
 }
 
@@ -64,8 +64,12 @@ fn row(
     let (mut malformed, mut sizes) = (0, Vec::new());
     let audit = |event: Event<'_>| {
         if let Event::Tested(test) = event {
-            let best = sizes.last().copied().unwrap_or(solid(input));
-            sizes.push(if test.verdict.outcome == Outcome::Fails { best.min(solid(test.case)) } else { best });
+            let best = sizes.last().copied().unwrap_or(non_whitespace_bytes(input));
+            sizes.push(if test.verdict.outcome == Outcome::Fails {
+                best.min(non_whitespace_bytes(test.case))
+            } else {
+                best
+            });
             let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
             let text = String::from_utf8_lossy(test.case.main().bytes());
             malformed += usize::from(roxmltree::Document::parse_with_options(&text, options).is_err());
@@ -74,7 +78,8 @@ fn row(
     let reducer = Reducer::new(input.clone()).algorithm(algorithm).max_tests(MOST_RUNS).on_event(audit);
     let result = without.iter().fold(reducer, |reducer, &optimization| reducer.without(optimization)).run(oracle)?;
     let text = String::from_utf8_lossy(result.case.main().bytes());
-    let (size, lines) = (solid(&result.case), text.lines().filter(|line| !line.trim().is_empty()).count());
+    let (size, lines) =
+        (non_whitespace_bytes(&result.case), text.lines().filter(|line| !line.trim().is_empty()).count());
     let names: Vec<&str> = without.iter().map(|optimization| optimization.name()).collect();
     let flags = if names.is_empty() { String::new() } else { format!(" --without {}", names.join(",")) };
     let capped = if result.ending == Ending::Finished { "" } else { " (stopped)" };

@@ -4,7 +4,7 @@
 
 mod problems;
 
-use problems::{Family, Problem, solid};
+use problems::{Family, Problem, non_whitespace_bytes};
 use xmlmin::{Algorithm, Case, Event, Reducer};
 
 const SEEDS: u64 = 100;
@@ -67,7 +67,7 @@ fn main() {
             Row {
                 runs: runs as f64,
                 floor: problem.floor,
-                is_smallest: size <= solid(problem.smallest.as_bytes()),
+                is_smallest: size <= non_whitespace_bytes(problem.smallest.as_bytes()),
                 perses,
             }
         };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::Format;
+use crate::syntax::Language;
 
 /// One file of a [`Case`]. Cloning it does not copy its bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +68,10 @@ impl File {
     /// The language that the file is read as.
     pub fn format(&self) -> Format {
         self.format
+    }
+
+    pub(crate) fn language(&self) -> &'static dyn Language {
+        self.format.language()
     }
 
     pub(crate) fn is_required(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What must hold for any bytes at all. Tests and fuzz targets call these, and they panic if not.
 
-use crate::document::{Care, Document, Source};
+use crate::document::{Care, Document, ParseOptions, Source};
 use crate::edit::{Op, Splice};
 use crate::syntax::Span;
 use crate::{Algorithm, Case, File, Format, Reducer};
@@ -8,13 +8,15 @@ use crate::{Algorithm, Case, File, Format, Reducer};
 /// The tree nests properly and gives the bytes back, and a short search keeps its promises.
 pub fn check_document(bytes: &[u8], format: Format) {
     let input = Case::new(File::new("input", bytes).with_format(format));
+    let options = ParseOptions { flatten: bytes.len() % 4 != 1, ..ParseOptions::default() };
     // Unpaired DDBEGIN and DDEND markers are refused.
-    let Ok(document) = Document::parse(&input, &[], bytes.len() % 4 != 1) else { return };
+    let Ok(document) = Document::parse(&input, &options) else { return };
     check_nesting(document.source(0));
     let rewritten = document.edit(&[Op::splice(0, Splice::cut(Span::at(0)))], Care::None).map(|it| it.case());
     assert_eq!(rewritten.as_ref(), Some(&input), "an unedited tree gives back its input");
 
-    let is_well_formed = |case: &Case| Document::parse(case, &[], true).ok().map(|it| it.faults().is_empty());
+    let is_well_formed =
+        |case: &Case| Document::parse(case, &ParseOptions::default()).ok().map(|it| it.faults().is_empty());
     let must_be_well_formed = format.is_xml() && document.faults().is_empty();
     let seed = input.digest();
     let fails = |case: &Case| {

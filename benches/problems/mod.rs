@@ -67,7 +67,7 @@ pub struct Problem {
 }
 
 /// Bytes that are not white space.
-pub fn solid(bytes: &[u8]) -> usize {
+pub fn non_whitespace_bytes(bytes: &[u8]) -> usize {
     bytes.iter().filter(|byte| !byte.is_ascii_whitespace()).count()
 }
 
@@ -126,7 +126,7 @@ impl Problem {
     pub fn solve(&self, algorithm: Algorithm) -> (usize, usize) {
         let result = Reducer::new(self.case()).algorithm(algorithm).run(&|case: &Case| self.fails(case.main().bytes()));
         let result = result.expect("the input fails");
-        (result.tally.total(), solid(result.case.main().bytes()))
+        (result.tally.total(), non_whitespace_bytes(result.case.main().bytes()))
     }
 }
 

@@ -37,11 +37,7 @@ pub(super) fn optimization() -> impl TypedValueParser<Value = Optimization> {
 }
 
 pub(super) fn format() -> impl TypedValueParser<Value = Format> {
-    one_of(&[Format::Xml, Format::Xslt, Format::Html], |value| match value {
-        Format::Xslt => ("xslt", "An XSLT stylesheet"),
-        Format::Html => ("html", "HTML, as browsers parse it"),
-        _ => ("xml", "XML, including XHTML, SVG and schemas"),
-    })
+    one_of(Format::ALL, Format::name_and_description)
 }
 
 pub(super) fn jobs(text: &str) -> Result<NonZeroUsize, String> {

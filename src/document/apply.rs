@@ -6,10 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::origins::{Origin, Origins};
 use super::{Document, Source, guard};
-use crate::Format;
 use crate::edit::{self, Id, Op, Piece, Splice};
-use crate::languages::is_name_char;
-use crate::syntax::{Kind, Space, Spaces, Span};
+use crate::syntax::{Kind, Language, Seam, Space, Spaces, Span};
 
 /// Removing a use can remove a definition in turn. Real chains of that are short.
 const MOST_REPAIRS: usize = 8;
@@ -99,10 +97,10 @@ impl Document {
     }
 
     fn rewritten(&self, source: &Source, splices: &[Splice], care: Care, written: &mut Origin) -> Option<Source> {
-        let format = source.file.format();
+        let language = source.language();
         let cut: usize = splices.iter().map(|splice| splice.span.len() as usize).sum();
         let text = String::with_capacity(source.text.len() - cut);
-        let mut writer = Writer { text, origins: Origins::default(), written, format, is_between_tokens: false };
+        let mut writer = Writer { text, origins: Origins::default(), written, language, is_between_tokens: false };
         let (mut at, mut seams, mut copied) = (0, Vec::new(), FxHashSet::default());
         let (mut edges, mut kept) = (source.kept.iter().flat_map(|span| [span.start, span.end]).peekable(), Vec::new());
         let end = Splice::cut(Span::at(source.text.len() as u32));
@@ -115,8 +113,8 @@ impl Document {
                 kept.push(writer.text.len() as u32 - (splice.span.start - edge));
             }
             writer.is_between_tokens |= splice.is_between_tokens;
-            if format == Format::Html && care != Care::None {
-                seams.push((writer.text.len(), splice.is_between_tokens));
+            if care != Care::None {
+                seams.push(Seam { offset: writer.text.len(), is_between_tokens: splice.is_between_tokens });
             }
             for piece in &splice.with {
                 match piece {
@@ -130,7 +128,7 @@ impl Document {
             at = splice.span.end;
         }
         let Writer { text, origins, .. } = writer;
-        if seams.into_iter().any(|(at, is_code)| guard::forms_markup(&text, at, is_code)) {
+        if seams.into_iter().any(|seam| language.forms_markup(&text, seam)) {
             return None;
         }
         source.edited(text, origins, kept.chunks_exact(2).map(|edges| Span::new(edges[0], edges[1])).collect())
@@ -141,7 +139,7 @@ struct Writer<'a> {
     text: String,
     origins: Origins,
     written: &'a mut Origin,
-    format: Format,
+    language: &'static dyn Language,
     is_between_tokens: bool,
 }
 
@@ -160,11 +158,13 @@ impl Writer<'_> {
     }
 
     fn separate(&mut self, next: &str) {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
-        // XPath's names also hold dots and hyphens.
-        let continues = |c: char| if self.format == Format::Xslt { c != ':' && is_name_char(c) } else { is_word(c) };
-        let joins = self.text.ends_with(is_word) && next.starts_with(continues);
-        if !next.is_empty() && std::mem::take(&mut self.is_between_tokens) && joins {
+        if next.is_empty() || !std::mem::take(&mut self.is_between_tokens) {
+            return;
+        }
+        let continues_word = |c: char| self.language.continues_word(c);
+        // Dots and hyphens can continue a name, but at the end of the text they are more likely operators.
+        let ends_in_word = self.text.ends_with(|c: char| continues_word(c) && !matches!(c, '.' | '-'));
+        if ends_in_word && next.starts_with(continues_word) {
             self.write(" ");
         }
     }

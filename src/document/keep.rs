@@ -4,15 +4,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Source;
+use super::{ParseOptions, Source};
 use crate::Error;
 use crate::syntax::{Flags, Kind, NodeId, Span};
 
-pub(super) fn protect(sources: &mut [Source], selectors: &[String]) -> Result<(), Error> {
-    for source in sources.iter_mut() {
-        source.kept = outside_markers(source)?;
+pub(super) fn protect(sources: &mut [Source], options: &ParseOptions<'_>) -> Result<(), Error> {
+    if options.markers {
+        for source in sources.iter_mut() {
+            source.kept = outside_markers(source)?;
+        }
     }
-    for text in selectors {
+    for text in options.keep {
         let refuse = |why: &str| Error::Invalid(format!("the selector `{text}` {why}"));
         let choices = parse(text).ok_or_else(|| {
             refuse(

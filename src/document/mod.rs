@@ -40,8 +40,24 @@ pub(crate) fn key_of(parts: impl Hash) -> Key {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Size {
     files: usize,
-    pub solid: usize,
+    pub non_whitespace_bytes: usize,
     pub bytes: usize,
+}
+
+/// How a case is read.
+pub(crate) struct ParseOptions<'a> {
+    /// Selectors for the elements to protect.
+    pub keep: &'a [String],
+    /// Whether all outside `DDBEGIN` and `DDEND` is protected.
+    pub markers: bool,
+    /// Whether a chain of one operator is one list.
+    pub flatten: bool,
+}
+
+impl Default for ParseOptions<'_> {
+    fn default() -> Self {
+        Self { keep: &[], markers: true, flatten: true }
+    }
 }
 
 /// What every version of a document knows about its input.
@@ -76,21 +92,20 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    /// `keep` holds selectors for the elements to protect.
-    pub fn parse(case: &Case, keep: &[String], flatten: bool) -> Result<Self, Error> {
+    pub fn parse(case: &Case, options: &ParseOptions<'_>) -> Result<Self, Error> {
         let mut sources = Vec::new();
         for (number, file) in (0..).zip(case.files()) {
             let refuse = |what: String| Err(Error::Invalid(format!("{} {what}", file.path().display())));
             if file.bytes().len() > LARGEST_FILE {
                 return refuse("is larger than the limit of 1 GiB".to_owned());
             }
-            let source = Source::input(file, number, flatten);
+            let source = Source::input(file, number, options.flatten);
             if source.tree.depth > DEEPEST_NESTING {
                 return refuse(format!("nests deeper than the limit of {DEEPEST_NESTING} levels"));
             }
             sources.push(source);
         }
-        keep::protect(&mut sources, keep)?;
+        keep::protect(&mut sources, options)?;
         let links = sources.iter().flat_map(|source| &source.tree.mentions).map(|mention| mention.symbol);
         let linked = links.filter(|symbol| symbol.space == Space::File).collect();
         let input = Arc::new(Input { linked, addresses: guard::addresses_of(&sources), bytes: case.size() });
@@ -161,9 +176,9 @@ impl Document {
     }
 
     pub fn size(&self) -> Size {
-        self.sources().fold(Size { files: 0, solid: 0, bytes: 0 }, |size, (_, source)| Size {
+        self.sources().fold(Size { files: 0, non_whitespace_bytes: 0, bytes: 0 }, |size, (_, source)| Size {
             files: size.files + 1,
-            solid: size.solid + source.solid,
+            non_whitespace_bytes: size.non_whitespace_bytes + source.non_whitespace_bytes,
             bytes: size.bytes + source.text.len(),
         })
     }
@@ -184,7 +199,7 @@ impl Document {
         })
     }
 
-    /// A sentence for each XML file that is not well-formed.
+    /// A sentence for each file that should be well-formed and is not.
     pub fn faults(&self) -> Vec<String> {
         let describe = |source: &Source| {
             let faults = &source.tree.faults;
@@ -199,7 +214,7 @@ impl Document {
             ))
         };
         self.sources()
-            .filter(|(_, source)| source.file.format().is_xml())
+            .filter(|(_, source)| source.language().requires_well_formedness())
             .filter_map(|(_, source)| describe(source))
             .collect()
     }

@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 use super::origins::{Origin, Origins};
 use super::references::Units;
 use crate::File;
-use crate::languages::{self, Codec};
-use crate::syntax::{Definition, Kind, Link, Mention, NodeId, Removal, Space, Span, Symbol, Tree};
+use crate::syntax::{
+    Codec, Definition, Kind, Language, Link, Mention, NodeId, Parsed, Removal, Space, Span, Symbol, Tree, url,
+};
 
 /// What stays the same through every edit of a file.
 #[derive(Debug)]
@@ -41,7 +42,7 @@ pub(crate) struct Source {
     pub text: Arc<String>,
     pub tree: Tree,
     /// Bytes that are not white space.
-    pub solid: usize,
+    pub non_whitespace_bytes: usize,
     /// Ranges that no edit may touch, disjoint and in order.
     pub kept: Vec<Span>,
     pub(super) identity: Arc<Identity>,
@@ -51,7 +52,7 @@ pub(crate) struct Source {
 
 impl Source {
     pub(super) fn input(file: &File, number: u32, flatten: bool) -> Self {
-        let (codec, view) = Codec::decode(file.bytes(), file.format());
+        let (codec, view) = Codec::decode(file.bytes(), file.language());
         let text = view.map(Arc::new).or_else(|| file.utf8().cloned()).unwrap_or_default();
         let origins = Origins::of_input(number, text.len() as u32);
         Self::parse(file.clone(), text, Arc::new(Identity { number, codec, flatten }), origins, Vec::new())
@@ -74,17 +75,31 @@ impl Source {
         origins: Origins,
         kept: Vec<Span>,
     ) -> Self {
-        let mut tree = file.format().parse(&text, u64::from(identity.number) << 32, identity.flatten);
+        let mut tree = file.language().tree(&text, u64::from(identity.number) << 32, identity.flatten);
         let named = |path: &std::path::Path| Symbol::global(Space::File, &path.to_string_lossy());
         tree.definitions.push(Definition { symbol: named(file.path()), node: 0, rooted: file.is_required() });
         for Link { node, url, .. } in &tree.links {
-            if let Some(path) = languages::resolve(file.path(), url).filter(|path| path != file.path()) {
+            if let Some(path) = url::resolve(file.path(), url).filter(|path| path != file.path()) {
                 let mention = Mention { symbol: named(&path), node: *node, label: tree[*node].span };
                 tree.mentions.push(mention);
             }
         }
-        let solid = solid_bytes(&text);
-        Self { file, text, tree, solid, kept, identity, origins, units: OnceLock::new() }
+        let non_whitespace_bytes = count_non_whitespace(&text);
+        Self { file, text, tree, non_whitespace_bytes, kept, identity, origins, units: OnceLock::new() }
+    }
+
+    pub fn language(&self) -> &'static dyn Language {
+        self.tree.language
+    }
+
+    pub fn parsed(&self) -> Parsed<'_> {
+        Parsed {
+            path: self.file.path(),
+            bytes: self.file.bytes(),
+            codec: self.codec(),
+            text: &self.text,
+            tree: &self.tree,
+        }
     }
 
     pub fn codec(&self) -> &Codec {
@@ -104,17 +119,16 @@ impl Source {
     }
 
     pub fn name(&self, node: NodeId) -> &str {
-        self.slice(self.tree.name(node, &self.text))
+        self.parsed().name(node)
     }
 
     pub fn attribute(&self, element: NodeId, name: &str) -> Option<NodeId> {
-        self.tree.attributes(element).find(|&attribute| self.name(attribute) == name)
+        self.parsed().attribute(element, name)
     }
 
     /// An attribute's value as it is written.
     pub fn value(&self, element: NodeId, name: &str) -> Option<&str> {
-        let attribute = self.attribute(element, name)?;
-        Some(if self.tree.is_leaf(attribute) { "" } else { self.slice(self.tree[attribute].inner) })
+        self.parsed().value(element, name)
     }
 
     pub fn origin(&self, offset: u32) -> Origin {
@@ -149,7 +163,7 @@ impl Source {
 }
 
 /// Sums that fit a byte let the compiler count many bytes at a time.
-fn solid_bytes(text: &str) -> usize {
+fn count_non_whitespace(text: &str) -> usize {
     let count = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(!byte.is_ascii_whitespace())).sum::<u8>();
     text.as_bytes().chunks(128).map(|chunk| usize::from(count(chunk))).sum()
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::splice::{self, Splice};
+use super::splice::{self, Piece, Splice};
 use super::{Op, lists, prefixes};
 use crate::syntax::{Flags, Kind, NodeId, Removal, Shape, Span, Tree};
 
@@ -33,7 +33,8 @@ pub(crate) fn compile<'a>(
     let mut more = if is_helpful { prefixes::dropped(tree, text, &declarations) } else { Vec::new() };
     if moves_elements {
         more.extend(prefixes::carried(tree, text, file, &splices));
-        more.extend(prefixes::renamed_doctype(tree, text, file, &splices));
+        let renamed = tree.language.renamed_by_move(tree, text, &|offset| splice::takes(&splices, offset));
+        more.extend(renamed.map(|(old, new)| Splice::replace(old, vec![Piece::Copy(file, new)])));
     }
     if more.is_empty() {
         return splices;
@@ -66,12 +67,13 @@ impl Compiler<'_> {
         self.replace(node, Span::new(kept.end, span.end), tail);
     }
 
-    /// A statement that does not end itself needs a semicolon where another follows.
+    /// A statement that does not end itself needs a terminator where another follows.
     fn terminator(&self, node: NodeId, kept: Span) -> &'static str {
+        let punctuation = self.tree.language.punctuation();
         let rest = self.text[self.tree[node].span.end as usize..].trim_ascii_start();
-        let is_last = rest.is_empty() || rest.starts_with(['}', '<', ';']);
-        let is_closed = self.text[kept.range()].trim_ascii_end().ends_with([';', '}']);
-        if self.tree[node].shape == Shape::Statement && !is_last && !is_closed { ";" } else { "" }
+        let is_last = rest.is_empty() || rest.starts_with(punctuation.block_ends);
+        let is_closed = self.text[kept.range()].trim_ascii_end().ends_with(punctuation.statement_ends);
+        if self.tree[node].shape == Shape::Statement && !is_last && !is_closed { punctuation.terminator } else { "" }
     }
 
     fn hoist(&mut self, node: NodeId, by: NodeId) {
@@ -122,7 +124,7 @@ impl Compiler<'_> {
             self.replace(hollow, tree[hollow].inner, "");
             // Its test must not hold, or it would hide what follows.
             for value in tree.attributes(hollow).filter(|&id| tree[id].removal == Removal::Never) {
-                self.replace(hollow, tree[value].inner, "0");
+                self.replace(hollow, tree[value].inner, tree.language.punctuation().never);
             }
             return Vec::new();
         }
@@ -149,7 +151,8 @@ impl Compiler<'_> {
         if self.is_helpful && has_own_line {
             return Span::new(tree[before].span.start, span.end);
         }
-        let is_separated = |c: char| c.is_ascii_whitespace() || "{;>".contains(c);
+        let is_separated =
+            |c: char| c.is_ascii_whitespace() || tree.language.punctuation().statement_starts_after.contains(&c);
         if self.tree[node].kind != Kind::Statement || !self.text[..span.start as usize].ends_with(is_separated) {
             return span;
         }

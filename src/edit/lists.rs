@@ -21,8 +21,9 @@ pub(super) fn cuts(tree: &Tree, text: &str, list: NodeId, removed: &FxHashSet<No
         Some(previous) => Span::new(previous.end, run.end),
         None => {
             let rest = &text[run.end as usize..tree[list].span.end as usize];
-            let after_comma = rest.trim_ascii_start().strip_prefix(',').unwrap_or(rest);
-            Span::new(run.start, run.end + (rest.len() - after_comma.len()) as u32)
+            let after_separator =
+                rest.trim_ascii_start().strip_prefix(tree.language.punctuation().separator).unwrap_or(rest);
+            Span::new(run.start, run.end + (rest.len() - after_separator.len()) as u32)
         }
     }));
     (cuts, previous.is_none())

@@ -1,9 +1,9 @@
-//! Keeps names and their declarations in step: namespace prefixes, and the DOCTYPE's name.
+//! Keeps namespace prefixes and their declarations in step.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::splice::{Piece, Splice, takes};
-use crate::syntax::{Flags, Kind, NodeId, Space, Span, Tree};
+use crate::syntax::{Kind, NodeId, Space, Span, Tree};
 
 /// Cuts each use of the prefixes that `declarations` bind, unless an ancestor binds it too.
 pub(super) fn dropped(tree: &Tree, text: &str, declarations: &[NodeId]) -> Vec<Splice> {
@@ -45,16 +45,4 @@ pub(super) fn carried(tree: &Tree, text: &str, file: u32, splices: &[Splice]) ->
         }
     }
     carried
-}
-
-/// A validating parser wants the DOCTYPE to name the root.
-pub(super) fn renamed_doctype(tree: &Tree, text: &str, file: u32, splices: &[Splice]) -> Option<Splice> {
-    let is_doctype = |&id: &NodeId| text[tree[id].span.range()].starts_with("<!DOCTYPE");
-    let doctype = tree.children(0).find(is_doctype)?;
-    let is_element = |&id: &NodeId| tree[id].kind == Kind::Element && tree[id].is(Flags::XML);
-    let old = tree.children(0).find(is_element)?;
-    let new = (old..tree[old].after).filter(is_element).find(|&id| !takes(splices, tree[id].span.start))?;
-    let declared = tree.name(doctype, text);
-    let follows = new != old && text[declared.range()] == text[tree.name(old, text).range()];
-    follows.then(|| Splice::replace(declared, vec![Piece::Copy(file, tree.name(new, text))]))
 }

@@ -6,7 +6,7 @@ use quick_xml::Reader;
 use quick_xml::events::Event;
 
 use super::Format;
-use super::encoding::Codec;
+use crate::syntax::Codec;
 
 /// Enough for a licence comment and an internal subset before the root element.
 const HEAD: usize = 256 * 1024;
@@ -14,24 +14,22 @@ const HEAD: usize = 256 * 1024;
 pub(super) fn detect(path: &Path, bytes: &[u8]) -> Format {
     let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default().to_ascii_lowercase();
     let by_content = || by_content(&bytes[..bytes.len().min(HEAD)]);
-    match extension.as_str() {
-        "html" | "htm" | "shtml" => Format::Html,
-        "css" => Format::Css,
-        "js" | "mjs" | "cjs" => Format::JavaScript,
-        "xml" | "xsl" | "xslt" | "xhtml" | "xht" | "svg" | "xsd" | "rng" | "rdf" | "rss" | "atom" | "mml" | "fo" => {
+    match Format::ALL.iter().find(|format| format.language().extensions().contains(&&*extension)) {
+        // Stylesheets are often named `.xml`, and only their root tells them from other XML.
+        Some(format) if format.is_xml() => {
             if by_content() == Format::Xslt {
                 Format::Xslt
             } else {
                 Format::Xml
             }
         }
-        "dtd" | "ent" | "mod" => Format::Text,
-        _ => by_content(),
+        Some(&format) => format,
+        None => by_content(),
     }
 }
 
 fn by_content(head: &[u8]) -> Format {
-    let (_, view) = Codec::decode(head, Format::Xml);
+    let (_, view) = Codec::decode(head, Format::Xml.language());
     let text = view.map_or_else(|| String::from_utf8_lossy(head), Into::into);
     let text = text.trim_start();
     if !text.starts_with('<') {

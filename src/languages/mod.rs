@@ -1,48 +1,65 @@
-//! Languages: bytes to a tree.
+//! The table of languages. Each is one folder, which implements [`Language`].
 
-mod address;
-mod css;
 mod detect;
-mod encoding;
-mod html;
-mod js;
-mod page;
+#[cfg(feature = "cli")]
+mod reading;
+mod shared;
 #[cfg(test)]
 mod tests;
-mod text;
-mod url;
-mod xml;
 mod xpath;
+
+mod css;
+mod html;
+mod js;
+mod text;
+mod xml;
 mod xslt;
 
 use std::path::Path;
 
-pub(crate) use self::address::addresses;
-pub(crate) use self::encoding::Codec;
-pub(crate) use self::html::dom::is_same_page;
-pub(crate) use self::text::Grain;
-pub(crate) use self::url::resolve;
+#[cfg(feature = "cli")]
+pub(crate) use self::reading::{decoded, decoded_parts, links};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
 pub(crate) use self::xslt::NAMESPACE as XSLT_NAMESPACE;
-use crate::File;
-use crate::syntax::{Builder, Tree};
+use crate::syntax::Language;
 
-/// The language that a file is read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// XML, including XHTML, SVG and schemas.
-    Xml,
-    /// An XSLT stylesheet.
-    Xslt,
-    /// HTML as browsers parse it.
-    Html,
-    /// A CSS style sheet.
-    Css,
-    /// A script.
-    JavaScript,
-    /// Anything else, cut by line, token and byte.
-    Text,
+/// Makes [`Format`] and its lookups from lines of the form `Variant: "name", implementation, "description";`.
+macro_rules! languages {
+    ($($variant:ident: $name:literal, $language:expr, $description:literal;)*) => {
+        /// The language that a file is read as.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Format {
+            $(#[doc = concat!($description, ".")] $variant,)*
+        }
+
+        impl Format {
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub(crate) fn language(self) -> &'static dyn Language {
+                match self {
+                    $(Self::$variant => &$language,)*
+                }
+            }
+
+            /// Its name for `--format`, and its line in the help.
+            #[cfg(feature = "cli")]
+            pub(crate) fn name_and_description(self) -> (&'static str, &'static str) {
+                match self {
+                    $(Self::$variant => ($name, $description),)*
+                }
+            }
+        }
+    };
+}
+
+languages! {
+    Xml: "xml", xml::Xml, "XML, including XHTML, SVG and schemas";
+    Xslt: "xslt", xslt::Xslt, "An XSLT stylesheet";
+    Html: "html", html::Html, "HTML, as browsers parse it";
+    Css: "css", css::Css, "A CSS style sheet";
+    JavaScript: "js", js::JavaScript, "A script";
+    Text: "text", text::Text, "Any other text, cut by line, word and character";
 }
 
 impl Format {
@@ -51,61 +68,15 @@ impl Format {
         detect::detect(path, bytes)
     }
 
+    fn of_media_type(media_type: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|format| format.language().media_types().contains(&media_type))
+    }
+
     pub(crate) fn is_xml(self) -> bool {
-        matches!(self, Self::Xml | Self::Xslt)
+        self.language().requires_well_formedness()
     }
 
-    /// Any text gives a tree. `salt` tells the files of a case apart.
-    pub(crate) fn parse(self, text: &str, salt: u64, flatten: bool) -> Tree {
-        let mut builder = Builder::new(text.len(), salt, flatten);
-        match self {
-            Self::Xml | Self::Xslt => xml::parse(&mut builder, text, self == Self::Xslt),
-            Self::Html => html::parse(&mut builder, text),
-            Self::Css => css::parse(&mut builder, text),
-            Self::JavaScript => js::parse(&mut builder, text, false),
-            Self::Text => text::parse(&mut builder, text),
-        }
-        builder.finish()
-    }
-
-    /// The smallest valid document.
     pub(crate) fn smallest(self) -> &'static str {
-        match self {
-            Self::Xml => "<x/>",
-            Self::Xslt => r#"<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"/>"#,
-            Self::Html => "<!DOCTYPE html>",
-            Self::Css | Self::JavaScript | Self::Text => "",
-        }
+        self.language().smallest()
     }
-}
-
-/// The local files that `file` links to, relative to its own folder, with escapes decoded.
-#[cfg(feature = "cli")]
-pub(crate) fn links(file: &File) -> Vec<std::path::PathBuf> {
-    let tree = file.format().parse(&decoded(file), 0, true);
-    tree.links.iter().filter_map(|link| url::local_path(&link.url)).collect()
-}
-
-/// The file's content as text, decoded from its own encoding, for people to read.
-pub(crate) fn decoded(file: &File) -> String {
-    match Codec::decode(file.bytes(), file.format()) {
-        (codec, Some(view)) => codec.readable(&view),
-        (_, None) => String::from_utf8_lossy(file.bytes()).into_owned(),
-    }
-}
-
-/// The encoding that the declaration at the start of XML text names.
-pub(crate) fn declared_encoding(text: &str) -> Option<&[u8]> {
-    encoding::label(text.as_bytes(), Format::Xml)
-}
-
-/// The same text, cut at these ascending offsets in the file's bytes.
-#[cfg(feature = "cli")]
-pub(crate) fn decoded_parts(file: &File, ends: &[usize]) -> Vec<String> {
-    let (codec, view) = Codec::decode(file.bytes(), file.format());
-    let view = view.map_or_else(|| String::from_utf8_lossy(file.bytes()), Into::into);
-    let starts = codec.byte_offsets(&view, view.char_indices().map(|(at, _)| at));
-    let mut parts = vec![String::new(); ends.len() + 1];
-    view.chars().zip(starts).for_each(|(character, at)| parts[ends.partition_point(|&end| end <= at)].push(character));
-    parts.iter().map(|part| codec.readable(part)).collect()
 }

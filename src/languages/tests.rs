@@ -10,7 +10,7 @@ use crate::syntax::{Kind, Spaces};
 use crate::{Case, File};
 
 fn parse(format: Format, text: impl AsRef<[u8]>) -> Document {
-    Document::parse(&Case::new(File::new("input", text.as_ref()).with_format(format)), &[], true).unwrap()
+    Document::parse(&Case::new(File::new("input", text.as_ref()).with_format(format)), &Default::default()).unwrap()
 }
 
 fn sheet(content: &str) -> String {

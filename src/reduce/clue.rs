@@ -73,8 +73,8 @@ fn span(source: &Source, line: usize, column: Option<usize>) -> Option<Span> {
     let mut starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', source.text.as_bytes()).map(|at| at + 1));
     let start = starts.nth(line.checked_sub(1)?)?;
     let text = source.text[start..].lines().next()?;
-    let (indent, solid) = (text.len() - text.trim_ascii_start().len(), text.trim_ascii().len());
-    let whole = Span::from(start + indent..start + indent + solid);
+    let (indent, length) = (text.len() - text.trim_ascii_start().len(), text.trim_ascii().len());
+    let whole = Span::from(start + indent..start + indent + length);
     // Parsers name the column after the tag that they have read.
     let at = column.and_then(|column| text.char_indices().nth(column.saturating_sub(2)));
     let character = at.map(|(at, _)| Span::from(start + at..start + at + 1));

@@ -6,7 +6,7 @@ use super::history::History;
 use super::opening::Opening;
 use super::runner::{Halt, Job, Runner};
 use super::{Ending, Event, Reducer, Reduction, clue};
-use crate::document::Document;
+use crate::document::{Document, ParseOptions};
 use crate::{Case, Error, File, Optimization, Oracle, Outcome, Pass, Purpose, Verdict, rewrite};
 
 /// How often the input is tried before it counts as not failing.
@@ -36,7 +36,8 @@ struct Driver<'a> {
 
 pub(super) fn run(reducer: Reducer<'_>, oracle: &dyn Oracle) -> Result<Reduction, Error> {
     let Reducer { input, settings, listener } = reducer;
-    let best = Document::parse(&input, &settings.keep, settings.strategy.uses(Optimization::Flatten))?;
+    let flatten = settings.strategy.uses(Optimization::Flatten);
+    let best = Document::parse(&input, &ParseOptions { keep: &settings.keep, markers: settings.markers, flatten })?;
     let views: Vec<_> = best.sources().map(|(_, source)| source.view()).collect();
     let bench = Bench {
         runner: Runner::new(oracle, &settings, listener),

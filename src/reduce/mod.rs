@@ -68,6 +68,7 @@ type Listener<'a> = Box<dyn FnMut(Event<'_>) + 'a>;
 struct Settings {
     strategy: Strategy,
     keep: Vec<String>,
+    markers: bool,
     pretty: bool,
     jobs: usize,
     repeat: Option<usize>,
@@ -86,6 +87,7 @@ impl<'a> Reducer<'a> {
         let settings = Settings {
             strategy: Strategy { algorithm: Algorithm::Auto, without: Vec::new(), skip: Vec::new(), thorough: false },
             keep: Vec::new(),
+            markers: true,
             pretty: false,
             jobs: 1,
             repeat: None,
@@ -119,6 +121,13 @@ impl<'a> Reducer<'a> {
     /// Protects the elements that a CSS selector matches, such as `xsl:key` or `div#main > p[lang]`.
     pub fn keep(mut self, selector: impl Into<String>) -> Self {
         self.settings.keep.push(selector.into());
+        self
+    }
+
+    /// Whether lines with `DDBEGIN` and `DDEND` protect all that is outside them. On unless turned
+    /// off, which suits input that may hold those words by chance, such as a fuzzer's.
+    pub fn markers(mut self, markers: bool) -> Self {
+        self.settings.markers = markers;
         self
     }
 

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::ops::{Index, IndexMut, Range};
 
 use super::{
-    Coupling, Definition, Faults, Flags, Kind, Link, Loop, Mention, Node, NodeId, Removal, Space, Span, Symbol,
-    Termination, Tree,
+    Coupling, Definition, Faults, Flags, Kind, Language, Link, LinkKind, Loop, Mention, Node, NodeId, Removal, Space,
+    Span, Symbol, Termination, Tree,
 };
 
 /// A piece of text with its escapes decoded, and the way back to where each byte stood.
@@ -64,8 +64,9 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    pub fn new(length: usize, salt: u64, flatten: bool) -> Self {
+    pub fn new(language: &'static dyn Language, length: usize, salt: u64, flatten: bool) -> Self {
         let tree = Tree {
+            language,
             nodes: vec![Node::new(Kind::File, (0..length).into(), 0)],
             definitions: Vec::new(),
             mentions: Vec::new(),
@@ -111,7 +112,7 @@ impl Builder {
         code.loops.iter().for_each(|it| self.add_loop(it.start as usize, it.termination));
         self.tree.depth = self.tree.depth.max(self.open.len() + code.depth.saturating_sub(1));
         self.tree.faults.syntax += code.faults.syntax;
-        self.tree.faults.doomed += code.faults.doomed;
+        self.tree.faults.static_errors += code.faults.static_errors;
         self.couple(code.coupling);
     }
 
@@ -218,12 +219,17 @@ impl Builder {
     }
 
     pub fn link(&mut self, node: NodeId, url: &str) {
-        self.tree.links.push(Link { node, url: url.to_owned(), span: None });
+        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Named });
+    }
+
+    /// A link whose target takes the place of `node`.
+    pub fn inclusion(&mut self, node: NodeId, url: &str) {
+        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Included });
     }
 
     /// A link that a browser loads.
     pub fn resource(&mut self, node: NodeId, url: &str, range: Range<usize>) {
-        self.tree.links.push(Link { node, url: url.to_owned(), span: Some(self.span(range)) });
+        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Loaded(self.span(range)) });
     }
 
     pub fn add_loop(&mut self, start: usize, termination: Termination) {

@@ -1,11 +1,24 @@
 //! One arena tree for every language. Each node is a range of the text, so the tree loses nothing.
 
+mod address;
 mod builder;
+mod encoding;
+mod grain;
+mod language;
+mod link;
 mod node;
+mod parsed;
 mod symbol;
+pub(crate) mod url;
 
+pub(crate) use address::addresses;
 pub(crate) use builder::{Builder, Embedded};
+pub(crate) use encoding::Codec;
+pub(crate) use grain::{Grain, reference_length};
+pub(crate) use language::{Language, LineBreak, Punctuation, Seam};
+pub(crate) use link::{Inlined, Inlining, Link, LinkKind};
 pub(crate) use node::{Filler, Flags, Kind, Node, Removal, Shape, Span};
+pub(crate) use parsed::Parsed;
 pub(crate) use symbol::{Definition, Mention, Space, Spaces, Symbol};
 
 /// A node's place in document order. The root, which stands for the file, is 0.
@@ -21,7 +34,7 @@ pub(crate) struct Faults {
     /// Places where a script or an expression does not parse.
     pub syntax: u32,
     /// Places that parse, but cannot compile.
-    pub doomed: u32,
+    pub static_errors: u32,
 }
 
 /// How much the parts of a text depend on each other, so that one cut can make another possible.
@@ -33,15 +46,6 @@ pub(crate) enum Coupling {
     Loose,
     /// A schema or a script's logic can reject half a part that could go as a whole.
     Tight,
-}
-
-/// The URL of another file.
-#[derive(Debug)]
-pub(crate) struct Link {
-    pub node: NodeId,
-    pub url: String,
-    /// Where it is written, if a data URL could stand there.
-    pub span: Option<Span>,
 }
 
 /// How sure the text of a loop makes it that the loop ends, from least to most.
@@ -69,6 +73,7 @@ pub(crate) struct Loop {
 /// The nodes of one file, and the names that they define and mention.
 #[derive(Debug)]
 pub(crate) struct Tree {
+    pub language: &'static dyn Language,
     nodes: Vec<Node>,
     pub definitions: Vec<Definition>,
     pub mentions: Vec<Mention>,
@@ -115,16 +120,9 @@ impl Tree {
 
     /// Where the name of an element, attribute or declaration stands.
     pub fn name(&self, id: NodeId, text: &str) -> Span {
-        let (span, source) = (self[id].span, &text.as_bytes()[self[id].span.range()]);
-        let is_end = |byte: u8| byte.is_ascii_whitespace() || matches!(byte, b'/' | b'>' | b'=' | b'[');
-        let word = |bytes: &[u8]| bytes.iter().take_while(|&&byte| !is_end(byte)).count();
-        let rest = match self[id].kind {
-            Kind::Element => source.strip_prefix(b"<").unwrap_or(source),
-            Kind::Declaration => source[word(source)..].trim_ascii_start(),
-            _ => &source[source.iter().take_while(|&&byte| is_end(byte)).count()..],
-        };
-        let start = span.end - rest.len() as u32;
-        Span::new(start, start + word(rest) as u32)
+        let node = &self[id];
+        let name = self.language.name_in(node.kind, &text[node.span.range()]);
+        Span::new(node.span.start + name.start as u32, node.span.start + name.end as u32)
     }
 
     /// The first element at the top of the file.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use fastrand::Rng;
 use xmlmin::{Algorithm, Case, Error, Event, Oracle, Outcome, Purpose, Reducer, Trial, Verdict};
 
-use super::problems::{Family, Problem, solid};
+use super::problems::{Family, Problem, non_whitespace_bytes};
 use super::{case, text};
 
 fn by_chance(seed: u64, rate: impl Fn(&Case) -> f32 + Sync) -> impl Fn(&Case) -> bool + Sync {
@@ -21,7 +21,8 @@ fn a_failure_in_one_run_of_three_reduces_as_well_as_a_steady_one() {
         let oracle = by_chance(seed, |case| if problem.fails(case.main().bytes()) { 1.0 / 3.0 } else { 0.0 });
         let result = Reducer::new(problem.case()).run(&oracle).unwrap();
         assert!(problem.fails(result.case.main().bytes()));
-        result.failure_rate.is_some() && 2 * solid(result.case.main().bytes()) <= 3 * problem.solve(Algorithm::Auto).1
+        result.failure_rate.is_some()
+            && 2 * non_whitespace_bytes(result.case.main().bytes()) <= 3 * problem.solve(Algorithm::Auto).1
     };
     assert_eq!((0..20).filter(is_good).count(), 20);
 }
@@ -87,6 +88,6 @@ fn a_failure_that_vanishes_under_load_brings_one_job() {
     let listen =
         |event: Event<'_>| notices.extend(if let Event::Notice(text) = event { Some(text.to_owned()) } else { None });
     let result = Reducer::new(oracle.0.case()).jobs(4).on_event(listen).run(&oracle).unwrap();
-    assert_eq!(solid(result.case.main().bytes()), solid(oracle.0.smallest.as_bytes()));
+    assert_eq!(non_whitespace_bytes(result.case.main().bytes()), non_whitespace_bytes(oracle.0.smallest.as_bytes()));
     assert!(matches!(&notices[..], [only] if only.contains("one job")), "{notices:?}");
 }

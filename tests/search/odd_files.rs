@@ -89,3 +89,11 @@ fn nesting_past_the_limit_is_refused() {
     let error = Reducer::new(case("a.xml", "<a>".repeat(1_000_001))).run(&|_: &Case| true).unwrap_err();
     assert!(matches!(&error, Error::Invalid(text) if text.contains("limit of 1000000 levels")), "{error}");
 }
+
+#[test]
+fn markers_can_be_turned_off() {
+    let input = case("a.xml", "<a>\n<b>DDBEGIN</b>\n<c/>\n<b>DDEND</b>\n<needle/></a>");
+    let reduced = |markers| run(Reducer::new(input.clone()).markers(markers), holding(&["<needle"])).0;
+    assert_eq!(reduced(true), "<a>\n<b>DDBEGIN</b>\n<b>DDEND</b>\n<needle/></a>");
+    assert_eq!(reduced(false), "<needle/>");
+}

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use xmlmin::{Algorithm, Case, Event, Purpose, Reducer};
 
-use super::problems::{Family, Problem, solid};
+use super::problems::{Family, Problem, non_whitespace_bytes};
 use super::{case, holding, run};
 
 #[test]
@@ -13,7 +13,10 @@ fn generated_problems_take_their_known_runs() {
         let solve = |seed| {
             let problem = Problem::new(family, seed);
             let (runs, size) = problem.solve(Algorithm::Auto);
-            assert!(!family.is_monotone() || size == solid(problem.smallest.as_bytes()), "{family:?} {seed}");
+            assert!(
+                !family.is_monotone() || size == non_whitespace_bytes(problem.smallest.as_bytes()),
+                "{family:?} {seed}"
+            );
             assert!(!family.is_monotone() || (runs as f64) < 3.0 * problem.floor, "{family:?} {seed}");
             runs
         };

@@ -1,7 +1,6 @@
 //! A bug report in CommonMark. The user's text stands only in code, which nothing in it can close.
 
 use super::Findings;
-use crate::Format;
 use crate::cli::text::{visible, visible_line};
 
 pub(super) fn report(findings: &Findings<'_>) -> String {
@@ -11,7 +10,7 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
     for file in findings.reduction.case.files() {
         let listing = findings.listing(file);
         blocks.push(format!("{}:", span(&listing.name)));
-        blocks.extend(listing.text.map(|text| fenced(language(file.format()), &text)));
+        blocks.extend(listing.text.map(|text| fenced(file.language().fence(), &text)));
         blocks.extend(listing.caveat.map(|caveat| format!("{caveat} Use the attached file.")));
     }
     if !findings.unreduced.is_empty() {
@@ -24,16 +23,6 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
     }
     blocks.extend(["### Versions".to_owned(), fenced("text", &findings.versions.join("\n")), findings.figures()]);
     blocks.join("\n\n") + "\n"
-}
-
-fn language(format: Format) -> &'static str {
-    match format {
-        Format::Xml | Format::Xslt => "xml",
-        Format::Html => "html",
-        Format::Css => "css",
-        Format::JavaScript => "js",
-        Format::Text => "text",
-    }
 }
 
 fn backticks_beyond(text: &str, at_least: usize) -> String {

@@ -1,9 +1,11 @@
 //! CSS: rules, at-rules, selectors, declarations and values. Any block may hold any of them.
 
+mod language;
 mod tokens;
 
 use std::ops::Range;
 
+pub(super) use self::language::Css;
 use self::tokens::{find, simple_selectors, split, token_end, trimmed};
 use crate::syntax::{Builder, Coupling, Filler, Flags, Kind, NodeId, Removal, Shape, Symbol};
 

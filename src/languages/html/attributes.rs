@@ -1,7 +1,7 @@
 //! The attributes of an HTML tag, with the code and links that they hold.
 
 use super::scanner::{Attribute, Tag};
-use crate::languages::page::{self, Language};
+use crate::languages::shared::page::{self, Code};
 use crate::languages::xml::lexical::escaped_character;
 use crate::syntax::{Builder, Embedded, Flags, Kind, NodeId, Removal};
 
@@ -9,7 +9,7 @@ use crate::syntax::{Builder, Embedded, Flags, Kind, NodeId, Removal};
 const DEEPEST_FRAME: usize = 3;
 
 /// Gives the language of the element's content, if that is code.
-pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: NodeId) -> Option<Language> {
+pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: NodeId) -> Option<Code> {
     let get = |name: &str| Some(&text[tag.attributes.iter().find(|attribute| attribute.name == name)?.value.clone()?]);
     let loads = page::loads_links(&tag.name, get("rel"));
     builder.mention_selectors(&tag.name, element);

@@ -4,7 +4,7 @@ use html5ever::tendril::TendrilSink;
 use markup5ever_rcdom::{NodeData, RcDom};
 
 /// White space around text and between words counts for nothing, and none in a script or style.
-pub(crate) fn is_same_page(one: &str, other: &str) -> bool {
+pub(super) fn is_same_page(one: &str, other: &str) -> bool {
     outline(one) == outline(other)
 }
 

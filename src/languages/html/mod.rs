@@ -1,7 +1,8 @@
 //! HTML as a tree of its source: html5ever decides what nests in what, and no tag is added or moved.
 
 mod attributes;
-pub(super) mod dom;
+mod dom;
+mod language;
 mod nesting;
 mod scanner;
 
@@ -10,11 +11,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use self::language::Html;
 use self::nesting::{Content, Handle, Nesting};
 use self::scanner::{Markup, Tag};
-use super::page::Language;
-use super::text::reference_length;
-use crate::syntax::{Builder, Coupling, Flags, Kind, Shape};
+use super::shared::page::Code;
+use crate::syntax::{Builder, Coupling, Flags, Kind, Shape, reference_length};
 
 /// The tree builder's time grows with the square of the depth, so deeper tags are paired by name.
 /// Browsers stop nesting at the same depth.
@@ -28,7 +29,7 @@ struct Open<'a> {
     name: Cow<'a, str>,
     /// `None` below the deepest nesting.
     handle: Option<Handle>,
-    language: Option<Language>,
+    language: Option<Code>,
 }
 
 struct Parser<'a, 'b> {

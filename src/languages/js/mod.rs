@@ -1,6 +1,7 @@
 //! JavaScript, from tree-sitter's syntax tree.
 
 mod early_errors;
+mod language;
 mod loops;
 mod recent;
 mod roles;
@@ -10,7 +11,9 @@ use std::cell::RefCell;
 use tree_sitter::{Node, Parser};
 
 use self::early_errors::Context;
-use crate::syntax::{Builder, Coupling, Flags, Kind, NodeId, Removal, Space, Symbol};
+pub(super) use self::language::JavaScript;
+use super::text::Text;
+use crate::syntax::{Builder, Coupling, Flags, Kind, Language, NodeId, Removal, Space, Symbol};
 
 /// Longer strings are data, not class names.
 const LONGEST_SELECTOR_STRING: usize = 200;
@@ -45,7 +48,7 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
     }
     builder.couple(Coupling::Tight);
     let Some(tree) = PARSER.with_borrow_mut(|parser| parser.as_mut()?.parse(text, None)) else {
-        return super::text::parse(builder, text);
+        return Text.parse(builder, text);
     };
     let (root, mut cursor) = (tree.root_node(), tree.walk());
     let (mut is_broken, statement) = (root.has_error(), builder.current());
@@ -158,7 +161,7 @@ mod tests {
         let script = "function f(a) { while (a &lt; 2) g('b c', a + 1 + 2) } for (;;) f(;\n".repeat(40);
         let page = format!("<s>{script}</s>");
         let tree = |parse: fn(&mut Builder, &str, bool)| {
-            let mut builder = Builder::new(page.len(), 7, true);
+            let mut builder = Builder::new(&JavaScript, page.len(), 7, true);
             builder.open(Kind::Element, 0..page.len());
             let decode = |text: &str| text.starts_with("&lt;").then_some(('<', 4));
             let embedded = Embedded::unescaped(&page, 3..3 + script.len(), decode);

@@ -23,7 +23,7 @@ pub(super) fn add(builder: &mut Builder, text: &str, parse: impl FnOnce(&mut Bui
     TREES.with_borrow_mut(|trees| {
         let known = trees.iter().position(|(known, _)| *known == key).and_then(|at| trees.remove(at));
         let entry = known.unwrap_or_else(|| {
-            let mut apart = Builder::new(text.len(), 0, builder.flattens());
+            let mut apart = Builder::new(&super::JavaScript, text.len(), 0, builder.flattens());
             parse(&mut apart);
             (key, apart.finish())
         });

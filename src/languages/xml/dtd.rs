@@ -131,7 +131,7 @@ impl<'a> Parser<'a, '_> {
             None if self.entities.standalone => self.fault(range.start, "an entity that is not declared"),
             Some(Entity::Internal(text)) if depth < DEEPEST_INCLUSION => {
                 let (declared, included) = (self.entities.declared.len(), self.entities.included.len());
-                let mut builder = Builder::new(text.len(), 0, true);
+                let mut builder = Builder::new(&super::Xml, text.len(), 0, true);
                 let mut parser = Parser::new(&mut builder, &text);
                 (parser.xml11, parser.entities) = (self.xml11, std::mem::take(&mut self.entities));
                 let mut cursor = parser.cursor(0..text.len());

@@ -149,7 +149,7 @@ impl Parser<'_, '_> {
             }
             Some(Entity::Internal(text)) => text,
         };
-        let mut builder = Builder::new(text.len(), 0, true);
+        let mut builder = Builder::new(&super::Xml, text.len(), 0, true);
         let mut parser = Parser::new(&mut builder, text);
         (parser.is_fragment, parser.xml11) = (true, self.xml11);
         parser.entities.prefixed_defaults = Rc::clone(&self.entities.prefixed_defaults);

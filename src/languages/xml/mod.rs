@@ -5,6 +5,8 @@
 mod dtd;
 mod element;
 mod entities;
+mod inline;
+mod language;
 pub(super) mod lexical;
 mod namespaces;
 mod prolog;
@@ -19,6 +21,7 @@ use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 
 use self::entities::Entities;
+pub(super) use self::language::{Dialect, Xml};
 use self::lexical::{Cursor, first_illegal_char};
 pub(super) use self::namespaces::Namespaces;
 use self::vocabulary::{Role, Vocabulary};
@@ -28,9 +31,9 @@ use crate::syntax::{Builder, Flags, Kind, NodeId, Removal};
 /// Markup that is never closed costs a scan to the end of the text, so only this many are tried.
 const MOST_RECOVERIES: usize = 64;
 
-pub(super) fn parse(builder: &mut Builder, text: &str, is_stylesheet: bool) {
+pub(super) fn parse(builder: &mut Builder, text: &str, stylesheet: Option<Stylesheet>) {
     let mut parser = Parser::new(builder, text);
-    parser.stylesheet = is_stylesheet.then(Stylesheet::default);
+    parser.stylesheet = stylesheet;
     let start = parser.declaration();
     if let Some(at) = first_illegal_char(text, parser.xml11) {
         parser.fault(at, "a character that XML does not allow");

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
 use super::{Namespaces, Parser, schema};
-use crate::languages::page::{self, Language};
+use crate::languages::shared::page::{self, Code};
 use crate::syntax::{Builder, Embedded, Kind, NodeId, Space, Symbol};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub(super) enum Role {
     Page,
     /// The same, but it loads what it links to.
     Loader,
-    Code(Language),
+    Code(Code),
     Include,
     /// The root of an XML Schema.
     Schema,
@@ -105,7 +105,8 @@ impl<'a> Vocabulary<'a> {
             self.values.push((value, element, node));
         }
         match (role, name) {
-            (Role::Include, "href") | (Role::Component(_), "schemaLocation") => builder.link(element, value),
+            (Role::Include, "href") => builder.inclusion(element, value),
+            (Role::Component(_), "schemaLocation") => builder.link(element, value),
             (Role::Loader | Role::Code(_), _) if page::is_link(name) => {
                 builder.resource(element, value, attribute.value_range.clone())
             }

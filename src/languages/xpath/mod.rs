@@ -47,13 +47,13 @@ struct Parser<'a> {
     variables: Vec<(&'a str, usize)>,
     depth: usize,
     flatten: bool,
-    is_doomed: bool,
+    has_static_error: bool,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, at: usize, flatten: bool) -> Self {
         let scanner = Scanner::new(text, at);
-        Self { scanner, drafts: Vec::new(), variables: Vec::new(), depth: 0, flatten, is_doomed: false }
+        Self { scanner, drafts: Vec::new(), variables: Vec::new(), depth: 0, flatten, has_static_error: false }
     }
 
     /// A node from `start` to the end of the last token.
@@ -81,7 +81,7 @@ impl<'a> Parser<'a> {
     }
 
     fn emit(mut self, builder: &mut Builder, root: usize, shape: Shape, resolve: &mut Resolver<'_>) {
-        builder.faults().doomed += u32::from(self.is_doomed);
+        builder.faults().static_errors += u32::from(self.has_static_error);
         let scope = builder.next_id();
         let variable = |builder: &Builder, at: usize| builder.local(Space::Variable, &at.to_string(), scope);
         let mut pending = vec![Some((root, shape))];

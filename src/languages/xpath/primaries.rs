@@ -209,7 +209,7 @@ impl<'a> Parser<'a> {
     fn call(&mut self, function: &'a str, arguments: &[usize]) -> Use<'a> {
         let fewest = fewest_arguments(function);
         if function == "concat" {
-            self.is_doomed |= arguments.len() < fewest;
+            self.has_static_error |= arguments.len() < fewest;
         }
         if function != "concat" || arguments.len() <= fewest {
             arguments.iter().take(fewest).for_each(|&at| self.drafts[at].removal = Removal::Fill(Filler::Dot));

@@ -1,9 +1,11 @@
 //! XSLT on top of XML: what each instruction requires, and what refers to what.
 
 mod grammar;
+mod language;
 mod names;
 
 use self::grammar::Language;
+pub(super) use self::language::Xslt;
 use self::names::Scope;
 use super::xml::Namespaces;
 use super::xml::lexical::{escaped_character, split_name};
@@ -48,13 +50,13 @@ impl Stylesheet {
         let expands_text = switch.map_or(inherited, |switch| matches!(switch.value.trim(), "yes" | "true" | "1"));
         let parents = grammar::parents(instruction);
         let has_match = tag.get("match").is_some();
-        let is_doomed = match instruction {
+        let has_static_error = match instruction {
             "template" => {
                 !has_match && (tag.get("name").is_none() || tag.get("mode").or(tag.get("priority")).is_some())
             }
             _ => !parents.is_empty() && !parents.contains(&parent_name),
         };
-        builder.faults().doomed += u32::from(is_doomed);
+        builder.faults().static_errors += u32::from(has_static_error);
         if parent.is_none() {
             builder.couple(Coupling::Loose);
             self.is_version_1 = tag.get("version").is_none_or(|version| version.starts_with('1'));
@@ -80,7 +82,7 @@ impl Stylesheet {
 
     pub fn leave(&mut self, builder: &mut Builder) {
         let Some(open) = self.open.pop() else { return };
-        builder.faults().doomed += u32::from(open.instruction == "choose" && !open.has_branch);
+        builder.faults().static_errors += u32::from(open.instruction == "choose" && !open.has_branch);
         self.scope.leave(builder, open, self.open.len());
     }
 
@@ -164,7 +166,7 @@ impl Stylesheet {
 fn words(builder: &mut Builder, attribute: &Attribute<'_>, namespaces: &Namespaces) {
     let (value, local) = (builder.current(), split_name(attribute.name).1);
     builder[value].set(Flags::NEEDS_ITEM);
-    for (offset, word) in super::text::words(attribute.value) {
+    for (offset, word) in super::shared::words(attribute.value) {
         let start = attribute.value_range.start + offset;
         let range = start..start + word.len();
         let node = builder.leaf(Kind::Part, range.clone());

@@ -94,7 +94,7 @@ impl Scope {
             let symbol = match name {
                 Use::Prefix(prefix) => {
                     let is_bound = prefix == "*" || namespaces.mention(builder, prefix, node, label.start);
-                    builder.faults().doomed += u32::from(!is_bound);
+                    builder.faults().static_errors += u32::from(!is_bound);
                     return;
                 }
                 Use::Document(url) => return builder.link(node, url),

@@ -66,12 +66,12 @@ struct Hoists<'a, 'b> {
     may_become_root: Option<Id>,
 }
 
-fn solid_content(tree: &Tree, id: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
+fn non_whitespace_content(tree: &Tree, id: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
     tree.content(id).filter(|&child| tree[child].kind != Kind::Space)
 }
 
 fn only_element(tree: &Tree, id: NodeId) -> Option<NodeId> {
-    let mut content = solid_content(tree, id);
+    let mut content = non_whitespace_content(tree, id);
     content.next().filter(|&only| tree[only].shape == Shape::Element && content.next().is_none())
 }
 
@@ -125,17 +125,17 @@ impl Hoists<'_, '_> {
             }
             _ if is_root => node.parent == 0,
             _ if node.is(Flags::UNWRAPS)
-                && (node.kind == Kind::Cdata || solid_content(tree, id.node).next().is_some()) =>
+                && (node.kind == Kind::Cdata || non_whitespace_content(tree, id.node).next().is_some()) =>
             {
-                let is_innermost = solid_content(tree, id.node).all(|child| tree[child].kind != Kind::Element);
+                let is_innermost = non_whitespace_content(tree, id.node).all(|child| tree[child].kind != Kind::Element);
                 self.offer(id, Op::Lift(id, id.node), if is_innermost { 0.5 } else { 0.35 }, false)
             }
             _ => true,
         };
-        let holders: Vec<NodeId> = solid_content(tree, id.node)
+        let holders: Vec<NodeId> = non_whitespace_content(tree, id.node)
             .filter(|&it| {
                 (tree[it].kind, tree[it].shape) == (Kind::Element, Shape::Unique)
-                    && solid_content(tree, it)
+                    && non_whitespace_content(tree, it)
                         .any(|inner| tree[inner].kind != Kind::Element || tree[inner].shape == Shape::Element)
             })
             .collect();
@@ -154,7 +154,8 @@ impl Hoists<'_, '_> {
         let mut targets: Vec<NodeId> = Vec::new();
         if tree.coupling == Coupling::Tight && only.is_none() {
             targets.extend(
-                solid_content(tree, id.node).filter(|&it| tree[it].shape == Shape::Element && !tree.is_leaf(it)),
+                non_whitespace_content(tree, id.node)
+                    .filter(|&it| tree[it].shape == Shape::Element && !tree.is_leaf(it)),
             );
         }
         let chain = std::iter::successors(only, |&inner| only_element(tree, inner)).take(8);

@@ -5,7 +5,6 @@
 use super::memory::Memory;
 use super::moves::{Action, Move};
 use super::outline::{Mark, Outline};
-use crate::Format;
 use crate::document::{Document, Key, key_of};
 use crate::edit::Id;
 use crate::syntax::{Filler, Flags, Kind, Removal};
@@ -20,7 +19,7 @@ fn scripts(document: &Document) -> impl Iterator<Item = Id> {
     let may_hold_library = document.size().bytes >= SMALLEST_LIBRARY as usize;
     let sources = document.sources().filter(move |_| may_hold_library);
     sources.flat_map(|(file, source)| {
-        let (tree, is_script) = (&source.tree, source.file.format() == Format::JavaScript);
+        let (tree, is_script) = (&source.tree, source.language().is_script());
         let is_inline = |&node: &u32| tree[node].kind == Kind::Code && tree[tree[node].parent].is(Flags::SCRIPT);
         let inline = tree.ids().take(if is_script { 0 } else { usize::MAX }).filter(is_inline);
         is_script.then_some(0).into_iter().chain(inline).map(move |node| Id { file, node })

@@ -161,7 +161,7 @@ impl Stage {
         let is_unblocked = |key| matches!(self, Self::Rewrite(_)) && memory.is_blocked(key) && memory.is_stale(key);
         moves.retain(|next| memory.is_open(next.key) || is_unblocked(next.key));
         if !outline.strategy.thorough {
-            let share = outline.document.size().solid as f32 * LEAST_EXPECTED_SHARE;
+            let share = outline.document.size().non_whitespace_bytes as f32 * LEAST_EXPECTED_SHARE;
             moves.retain(|next| self.pays(outline, memory, next, share) || memory.suspicion(next.key).is_some());
         }
         moves

@@ -10,7 +10,7 @@ use super::moves::Move;
 use super::outline::{Mark, Outline};
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
-use crate::languages::Grain;
+use crate::syntax::Grain;
 use crate::syntax::{Coupling, Flags, Kind, Removal, Span};
 
 /// Longer text is trimmed by line and word before it is trimmed by character.
@@ -36,7 +36,7 @@ pub(super) fn moves(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
 
 /// The moves of a long text that is needed, and is most of the document.
 pub(super) fn of_bulk(outline: &Outline<'_>, memory: &mut Memory) -> Vec<Move> {
-    let least = MOST_CHARACTERS.max(outline.document.size().solid / 2);
+    let least = MOST_CHARACTERS.max(outline.document.size().non_whitespace_bytes / 2);
     of_longest(outline, memory, |id| {
         outline.document[id].inner.len() as usize > least && outline.mark(id) == Mark::Needed
     })

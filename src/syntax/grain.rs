@@ -1,27 +1,11 @@
-//! Text with no grammar: lines, words and characters.
+//! Splits free text into lines, words, tokens or characters.
 
 use std::ops::Range;
 
 use super::addresses;
-use crate::syntax::Builder;
-
-pub(super) fn parse(builder: &mut Builder, text: &str) {
-    Grain::Line.split(text).into_iter().for_each(|line| builder.characters(text, line));
-}
-
-/// The runs between white space, with their offsets.
-pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let mut next = 0;
-    let located = text.split(|c: char| c.is_ascii_whitespace()).map(move |word| {
-        let start = next;
-        next += word.len() + 1;
-        (start, word)
-    });
-    located.filter(|(_, word)| !word.is_empty())
-}
 
 /// The length of the character or entity reference that `text` starts with.
-pub(super) fn reference_length(text: &str) -> Option<usize> {
+pub(crate) fn reference_length(text: &str) -> Option<usize> {
     let name = text.strip_prefix('&')?;
     let length = name.find(|c: char| !(c.is_alphanumeric() || "#_-.:".contains(c)))?;
     (length > 0 && name[length..].starts_with(';')).then_some(length + "&;".len())

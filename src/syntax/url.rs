@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 /// The path that a relative URL names. `None` if it has a scheme or host, or names no other file.
-pub(super) fn local_path(url: &str) -> Option<PathBuf> {
+pub(crate) fn local_path(url: &str) -> Option<PathBuf> {
     let path = url.trim().split(['#', '?']).next()?;
     let has_scheme = path.split('/').next()?.contains(':');
     let is_local = !path.is_empty() && !has_scheme && !path.starts_with('/') && !path.contains('{');

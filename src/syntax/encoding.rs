@@ -4,13 +4,11 @@
 //! character. Bytes that have no character of their own get a stand-in.
 
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, WINDOWS_1252};
-use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
-use super::Format;
+use super::Language;
 
 /// Unassigned code points that XML allows in both names and text.
 const STAND_INS: RangeInclusive<char> = '\u{E1000}'..='\u{EFFFD}';
@@ -37,14 +35,14 @@ pub(crate) struct Codec {
 
 impl Codec {
     /// The view is `None` where it is the bytes themselves.
-    pub fn decode(bytes: &[u8], format: Format) -> (Self, Option<String>) {
+    pub fn decode(bytes: &[u8], language: &dyn Language) -> (Self, Option<String>) {
         let (mark, marked) = byte_order(bytes);
         let body = &bytes[mark.len()..];
-        let label = label(body, format);
+        let label = language.declared_encoding(body);
         let is_utf8 = std::str::from_utf8(body).is_ok();
-        let scheme = marked.or_else(|| label.and_then(|label| scheme_named(label, format)));
+        let scheme = marked.or_else(|| label.and_then(|label| scheme_named(label, language)));
         // Browsers read a page without a label that is not UTF-8 in a legacy encoding.
-        let fallback = if is_utf8 || format.is_xml() { UTF_8 } else { WINDOWS_1252 };
+        let fallback = if is_utf8 || language.requires_well_formedness() { UTF_8 } else { WINDOWS_1252 };
         let scheme = scheme.unwrap_or(Scheme::Narrow(fallback));
         let mut codec = Self { scheme, mark, bytes_of: FxHashMap::default(), mismatch: None };
         let view = if scheme == Scheme::Narrow(UTF_8) && is_utf8 {
@@ -56,7 +54,7 @@ impl Codec {
             }))
         };
         let narrowed: Option<Vec<u8>> = view.as_ref().map(|view| view.bytes().take(200).collect());
-        if let Some(label) = self::label(narrowed.as_deref().unwrap_or(body), format) {
+        if let Some(label) = language.declared_encoding(narrowed.as_deref().unwrap_or(body)) {
             let label = label.to_ascii_lowercase();
             let says_wide = [&b"utf-16"[..], b"utf-32", b"ucs-", b"iso-10646"].iter().any(|w| label.starts_with(w));
             let is_wide = matches!(scheme, Scheme::Wide { .. });
@@ -252,23 +250,8 @@ fn byte_order(bytes: &[u8]) -> (&'static [u8], Option<Scheme>) {
     }
 }
 
-/// The encoding that the file names for itself.
-pub(super) fn label(bytes: &[u8], format: Format) -> Option<&[u8]> {
-    fn pattern(text: &str) -> Regex {
-        Regex::new(text).expect("the pattern is fixed")
-    }
-    static DECLARATION: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"(?-u)\A\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)"#));
-    static PAGE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#"(?i-u)(?:<meta[\s/][^>]*?charset\s*=|\A@charset)\s*["']?([\w.:-]+)"#));
-    // Browsers look at the first 1,024 bytes, and change their mind at a later label in the head.
-    let head = &bytes[..bytes.len().min(16 * 1024)];
-    let in_page = matches!(format, Format::Html | Format::Css).then(|| PAGE.captures(head)).flatten();
-    Some(in_page.or_else(|| DECLARATION.captures(head))?.get(1)?.as_bytes())
-}
-
-fn scheme_named(label: &[u8], format: Format) -> Option<Scheme> {
+fn scheme_named(label: &[u8], language: &dyn Language) -> Option<Scheme> {
     let encoding = Encoding::for_label_no_replacement(label)?.output_encoding();
-    let means_latin1 = encoding == WINDOWS_1252 && format.is_xml() && !label.ends_with(b"1252");
+    let means_latin1 = encoding == WINDOWS_1252 && language.requires_well_formedness() && !label.ends_with(b"1252");
     Some(if means_latin1 { Scheme::Latin1 } else { Scheme::Narrow(encoding) })
 }

@@ -1,22 +1,30 @@
 //! What HTML, XHTML and SVG share: where code stands, and which attributes load other files.
 
-use super::{css, js};
-use crate::syntax::{Builder, Flags, NodeId};
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::languages::xml::Xml;
+use crate::languages::{Format, css, js};
+use crate::syntax::{Builder, Flags, Language, NodeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Language {
+pub enum Code {
     Script,
     /// The body of an event handler, where `return` is allowed.
     Handler,
     Rules,
     Declarations,
+    /// The content of a `script` element that is not run.
+    Data(Format),
 }
 
-impl Language {
+impl Code {
     pub fn parse(self, builder: &mut Builder, text: &str) {
         match self {
             Self::Script | Self::Handler => js::parse(builder, text, self == Self::Handler),
             Self::Rules | Self::Declarations => css::parse(builder, text),
+            Self::Data(format) => format.language().parse(builder, text),
         }
     }
 }
@@ -26,23 +34,27 @@ fn has_word(list: Option<&str>, word: &str) -> bool {
 }
 
 /// Flags scripts and styles, and gives the language of the element's content if it is code.
-pub(super) fn classify(
+pub fn classify(
     builder: &mut Builder,
     node: NodeId,
     name: &str,
     media_type: Option<&str>,
     rel: Option<&str>,
-) -> Option<Language> {
+) -> Option<Code> {
     match name {
         "script" => {
             builder[node].set(Flags::SCRIPT);
             let media_type = media_type.unwrap_or_default().to_ascii_lowercase();
+            let format = Format::of_media_type(media_type.trim());
+            if let Some(data) = format.filter(|format| format.language().is_data_block()) {
+                return Some(Code::Data(data));
+            }
             let is_script = media_type.is_empty() || media_type == "module" || media_type.contains("script");
-            is_script.then_some(Language::Script)
+            is_script.then_some(Code::Script)
         }
         "style" => {
             builder[node].set(Flags::STYLE);
-            Some(Language::Rules)
+            Some(Code::Rules)
         }
         "link" if has_word(rel, "stylesheet") => {
             builder[node].set(Flags::STYLE);
@@ -53,7 +65,7 @@ pub(super) fn classify(
 }
 
 /// Whether a browser fetches what this element links to, without being asked.
-pub(super) fn loads_links(name: &str, rel: Option<&str>) -> bool {
+pub fn loads_links(name: &str, rel: Option<&str>) -> bool {
     match name {
         "link" => ["stylesheet", "icon", "preload", "modulepreload", "manifest"].iter().any(|word| has_word(rel, word)),
         _ => matches!(
@@ -76,13 +88,25 @@ pub(super) fn loads_links(name: &str, rel: Option<&str>) -> bool {
     }
 }
 
-pub(super) fn is_link(attribute: &str) -> bool {
+pub fn is_link(attribute: &str) -> bool {
     matches!(attribute, "src" | "href" | "xlink:href" | "data" | "poster")
 }
 
-pub(super) fn attribute_language(name: &str) -> Option<Language> {
+pub fn attribute_language(name: &str) -> Option<Code> {
     match name {
-        "style" => Some(Language::Declarations),
-        _ => (name.len() > "once".len() && name.starts_with("on")).then_some(Language::Handler),
+        "style" => Some(Code::Declarations),
+        _ => (name.len() > "once".len() && name.starts_with("on")).then_some(Code::Handler),
     }
+}
+
+/// The encoding that a page or a style sheet names for itself.
+pub fn declared_encoding(bytes: &[u8]) -> Option<&[u8]> {
+    static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)(?:<meta[\s/][^>]*?charset\s*=|\A@charset)\s*["']?([\w.:-]+)"#)
+            .expect("the pattern is fixed")
+    });
+    // Browsers look at the first 1,024 bytes, and change their mind at a later label in the head.
+    let head = &bytes[..bytes.len().min(16 * 1024)];
+    let label = LABEL.captures(head).and_then(|found| found.get(1));
+    label.map(|label| label.as_bytes()).or_else(|| Xml.declared_encoding(bytes))
 }

@@ -1,0 +1,32 @@
+//! Reading a file outside a reduction: its text for people, and its links.
+
+use std::path::PathBuf;
+
+use crate::File;
+use crate::syntax::{Codec, url};
+
+/// The local files that `file` links to, relative to its own folder, with escapes decoded.
+pub(crate) fn links(file: &File) -> Vec<PathBuf> {
+    let tree = file.language().tree(&decoded(file), 0, true);
+    tree.links.iter().filter_map(|link| url::local_path(&link.url)).collect()
+}
+
+/// The file's content as text, decoded from its own encoding, for people to read.
+pub(crate) fn decoded(file: &File) -> String {
+    match Codec::decode(file.bytes(), file.language()) {
+        (codec, Some(view)) => codec.readable(&view),
+        (_, None) => String::from_utf8_lossy(file.bytes()).into_owned(),
+    }
+}
+
+/// The same text, cut at these ascending offsets in the file's bytes.
+pub(crate) fn decoded_parts(file: &File, ends: &[usize]) -> Vec<String> {
+    let (codec, view) = Codec::decode(file.bytes(), file.language());
+    let view = view.map_or_else(|| String::from_utf8_lossy(file.bytes()), Into::into);
+    let starts = codec.byte_offsets(&view, view.char_indices().map(|(at, _)| at));
+    let mut parts = vec![String::new(); ends.len() + 1];
+    for (character, start) in view.chars().zip(starts) {
+        parts[ends.partition_point(|&end| end <= start)].push(character);
+    }
+    parts.iter().map(|part| codec.readable(part)).collect()
+}

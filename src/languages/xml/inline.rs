@@ -1,0 +1,31 @@
+//! Inlining XInclude and external entities.
+
+use crate::languages::shared::inline::{in_place, resource};
+use crate::syntax::{Inlined, Inlining, Kind, Link, LinkKind, Parsed, Space};
+
+pub(super) fn inline(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
+    match link.kind {
+        LinkKind::Included => xinclude(host, link, guest),
+        LinkKind::Loaded(_) => resource(host, link, guest),
+        LinkKind::Named if host.tree[link.node].kind == Kind::Declaration => external_entity(host, link, guest),
+        // The components of an included schema depend on the defaults of its root, so it stays a file.
+        LinkKind::Named => None,
+    }
+}
+
+fn xinclude(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
+    let content = match host.value(link.node, "parse") {
+        Some("text") => Inlined::Text(guest.text.replace('&', "&amp;").replace('<', "&lt;")),
+        _ => Inlined::Guest(guest.tree[guest.tree.root_element()?].span),
+    };
+    in_place(host, link, guest, vec![content])
+}
+
+fn external_entity(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
+    let start = if guest.text.starts_with("<?xml ") { guest.text.find("?>")? + "?>".len() } else { 0 };
+    let content = Inlined::Guest((start..guest.text.len()).into());
+    let entity = host.tree.definitions.iter().find(|it| it.node == link.node && it.symbol.space == Space::Entity)?;
+    let uses = host.tree.mentions.iter().filter(|mention| mention.symbol == entity.symbol);
+    let replaced = uses.map(|mention| (mention.label, vec![content.clone()])).collect();
+    guest.is_portable().then(|| Inlining { replaced, removed: vec![link.node] })
+}
