@@ -83,6 +83,13 @@ pub(super) struct Args {
     pub man: bool,
 }
 
+impl Args {
+    /// Files that the test needs besides the main one. They are reduced too, but never dropped.
+    pub fn required_files(&self) -> Vec<PathBuf> {
+        self.engines.source.iter().cloned().collect()
+    }
+}
+
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Files")]
 pub(super) struct FileArgs {

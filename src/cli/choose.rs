@@ -1,28 +1,31 @@
 //! Chooses the test from the flags.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::ValueEnum;
+
 use super::args::Args;
-use super::engines;
 use super::failure::Failure;
+use super::paths::located;
+use crate::backends::against::{Against, Reference};
 use crate::backends::backend::{Backend, Notes};
+#[cfg(feature = "browser")]
+use crate::backends::browser::{Browser, BrowserBackend, PageOptions};
 use crate::backends::command::{CommandBackend, CommandOptions, Launcher};
+use crate::backends::engine::EngineOptions;
 use crate::backends::judge::Conditions;
 use crate::backends::process;
 use crate::backends::workspace::Site;
+use crate::backends::xslt::Processor;
 
 /// However many jobs share the machine, each may start a browser or a JVM.
 const LEAST_DEFAULT_MEMORY: u64 = 2 << 30;
 
-/// Files that the test needs besides the main one. They are reduced too, but never dropped.
-pub(super) fn required_files(args: &Args) -> Vec<PathBuf> {
-    args.engines.source.iter().cloned().collect()
-}
-
 /// The back end that the flags ask for.
 pub(super) fn backend(args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
-    let subject = match engines::subject(args, site, notes)? {
+    let subject = match subject(args, site, notes)? {
         Some(engine) => engine,
         None if args.command.is_empty() => {
             return Err(Failure::usage(
@@ -31,7 +34,7 @@ pub(super) fn backend(args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn
         }
         None => Box::new(CommandBackend::new(&args.command, site, command_options(args, notes)?)?),
     };
-    engines::with_reference(subject, args, site, notes)
+    with_reference(subject, args, site, notes)
 }
 
 /// What tells this test from another, besides the command and the conditions. Saved state holds it.
@@ -60,4 +63,65 @@ pub(super) fn memory_limit(args: &Args) -> Option<u64> {
     args.running
         .memory_limit
         .map_or_else(|| process::total_memory().map(|total| share_of_half(total / 2)), |given| given.0)
+}
+
+/// The built-in test that the flags name, if any.
+fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Backend>>, Failure> {
+    let flags = &args.engines;
+    #[cfg(feature = "browser")]
+    if let Some(browser) = flags.browser.browser {
+        let page = flags.browser.to_options(!args.conditions.to_conditions().is_empty());
+        let options = options(args, &flags.browser.browser_path, site, notes);
+        return Ok(Some(Box::new(BrowserBackend::new(browser, site, options, page)?)));
+    }
+    let Some(processor) = flags.xslt else { return Ok(None) };
+    Ok(Some(processor.backend(site, options(args, &flags.xslt_path, site, notes))?))
+}
+
+/// Holds `subject` against the reference, if there is one.
+pub(super) fn with_reference(
+    subject: Box<dyn Backend>,
+    args: &Args,
+    site: &Site,
+    notes: &Notes,
+) -> Result<Box<dyn Backend>, Failure> {
+    let Some(name) = args.engines.against.clone() else { return Ok(subject) };
+    let backend = reference(&name, args, site, notes)?;
+    Ok(Box::new(Against::new(subject, Reference { backend, name }, args.conditions.to_conditions())))
+}
+
+fn reference(name: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
+    let flags = &args.engines;
+    let options = options(args, &flags.against_path, site, notes);
+    #[cfg(feature = "browser")]
+    if let Ok(browser) = Browser::from_str(name, false) {
+        // The arguments are for the browser under test: they may be what makes it fail.
+        let page = PageOptions { arguments: Vec::new(), ..flags.browser.to_options(false) };
+        return Ok(Box::new(BrowserBackend::new(browser, site, options, page)?));
+    }
+    match Processor::from_str(name, false) {
+        Ok(processor) => Ok(processor.backend(site, options)?),
+        Err(_) => command(name, args, site, notes),
+    }
+}
+
+fn command(line: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
+    if args.engines.against_path.is_some() {
+        return Err(Failure::usage("--against-path is for a processor or a browser: write the path in the command"));
+    }
+    let words = shlex::split(line).ok_or_else(|| Failure::usage("the command of --against has an unclosed quote"))?;
+    let words: Vec<OsString> = words.into_iter().map(Into::into).collect();
+    let backend = CommandBackend::new(&words, site, command_options(args, notes)?);
+    Ok(Box::new(backend.map_err(|cause| Failure::usage(format!("--against: {cause}")))?))
+}
+
+fn options(args: &Args, path: &Option<PathBuf>, site: &Site, notes: &Notes) -> EngineOptions {
+    let source = args.engines.source.as_deref().and_then(|path| located(path).ok());
+    EngineOptions {
+        path: path.clone(),
+        source: source.and_then(|real| Some(real.strip_prefix(&site.root).ok()?.to_owned())),
+        cold: args.engines.cold,
+        memory_limit: memory_limit(args),
+        notes: notes.clone(),
+    }
 }

@@ -6,9 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 use super::args::Args;
-use super::choose;
 use super::failure::Failure;
-use super::output::undashed;
+use super::paths::{located, undashed};
 use crate::backends::command::TestCode;
 use crate::backends::workspace::Site;
 use crate::{Case, File, Format, languages};
@@ -99,7 +98,7 @@ impl Inputs {
         if let Some(format) = args.files.format {
             found.files[0] = found.files[0].clone().with_format(format);
         }
-        for path in choose::required_files(args) {
+        for path in args.required_files() {
             found.add(&path, located)?;
         }
         let required = found.files.len();
@@ -242,13 +241,6 @@ impl Found {
         }
         Ok(())
     }
-}
-
-/// The absolute path, with links resolved in all but the last part, which is the name that counts.
-pub(super) fn located(path: &Path) -> io::Result<PathBuf> {
-    let Some(name) = path.file_name() else { return path.canonicalize() };
-    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    Ok(parent.canonicalize()?.join(name))
 }
 
 /// The absolute path, with links resolved only as far as they lead to `home` or above it. A linked

@@ -12,8 +12,11 @@ mod history;
 mod identity;
 mod inputs;
 mod json;
+mod keeper;
+mod originals;
 mod output;
 mod parse;
+mod paths;
 mod progress;
 mod reduction;
 mod report;
@@ -24,8 +27,6 @@ mod text;
 mod values;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
@@ -34,6 +35,7 @@ use self::account::Account;
 use self::args::Args;
 use self::display::{Console, Style};
 use self::failure::Failure;
+use self::output::write_to_stdout;
 
 /// Runs the `xmlmin` command on this process's arguments.
 pub fn run_command_line() -> ExitCode {
@@ -76,15 +78,4 @@ fn print_for_installing(args: &Args) -> Result<(), Failure> {
         None => clap_mangen::Man::new(args::for_man_page()).render(&mut text)?,
     }
     write_to_stdout(&text)
-}
-
-/// A reader that has seen enough and closed the pipe is no error.
-fn write_to_stdout(bytes: &[u8]) -> Result<(), Failure> {
-    let mut stdout = io::stdout();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::io("write", Path::new("standard output"), &cause))
-        }
-        _ => Ok(()),
-    }
 }

@@ -18,7 +18,7 @@ const LONGEST_NAME: usize = 255;
 const LONGEST_SYNC_WHEN_CANCELLED: Duration = Duration::from_millis(100);
 
 /// `path` with `suffix` added to its name.
-pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
+pub(in crate::cli) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
     path.with_file_name(joined(path.file_name().unwrap_or_default(), suffix.as_ref()))
 }
 
@@ -138,14 +138,16 @@ fn exchange(draft: &Path, path: &Path) -> io::Result<()> {
 
 /// Everything but folders in and below `top`, relative to it.
 pub(super) fn files_in(top: &Path) -> io::Result<Vec<PathBuf>> {
-    let (mut files, mut folders) = (Vec::new(), Vec::from_iter(top.is_dir().then(PathBuf::new)));
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(top.join(&folder))? {
-            let entry = entry?;
-            if entry.file_type()?.is_dir() { &mut folders } else { &mut files }.push(folder.join(entry.file_name()));
+    let mut files = Vec::new();
+    if !top.is_dir() {
+        return Ok(files);
+    }
+    for entry in walkdir::WalkDir::new(top).min_depth(1).sort_by_file_name() {
+        let entry = entry?;
+        if !entry.file_type().is_dir() {
+            files.push(entry.path().strip_prefix(top).unwrap_or(entry.path()).to_owned());
         }
     }
-    files.sort();
     Ok(files)
 }
 

@@ -1,12 +1,11 @@
 //! Where results go, and what must never be written.
 
 pub(super) mod atomic;
-mod keeper;
-mod originals;
-mod writer;
+pub(super) mod writer;
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -14,12 +13,10 @@ use std::{fs, io};
 
 use rustix::fs::{Access, access};
 
-pub(super) use self::keeper::{Keeper, back_up};
-pub(super) use self::originals::Originals;
 use super::args::Args;
-use super::choose;
 use super::failure::Failure;
-use super::inputs::{Inputs, located};
+use super::inputs::Inputs;
+use super::paths::{located, undashed};
 use crate::{Cancel, Case, File};
 
 /// Starts the list, kept beside an output folder, of the files that xmlmin may have written there.
@@ -41,7 +38,7 @@ pub(super) struct Destination {
 
 impl Destination {
     pub fn choose(args: &Args, main: &Path) -> Result<Self, Failure> {
-        let is_folder = args.files.follow || !args.files.also.is_empty() || !choose::required_files(args).is_empty();
+        let is_folder = args.files.follow || !args.files.also.is_empty() || !args.required_files().is_empty();
         let shape = if is_folder { Shape::Folder } else { Shape::File };
         match &args.files.output {
             None => Ok(Self { path: default_path(main, shape), shape }),
@@ -117,7 +114,7 @@ impl Destination {
     }
 
     /// What is here of the files of `case`.
-    fn read(&self, case: &Case) -> Option<Case> {
+    pub fn read(&self, case: &Case) -> Option<Case> {
         let read = |file: &File| Some(file.with_bytes(fs::read(self.locate(file.path())).ok()?));
         Some(Case::new(read(case.main())?).with_distinct(case.files()[1..].iter().filter_map(read)))
     }
@@ -170,11 +167,6 @@ pub(super) fn is_named_after(real: &Path, written: &Path) -> bool {
     }
 }
 
-/// A path that no command takes for an option.
-pub(super) fn undashed(path: PathBuf) -> PathBuf {
-    if path.as_os_str().as_bytes().starts_with(b"-") { Path::new(".").join(path) } else { path }
-}
-
 /// Beside the input, or in the current folder if that one is read-only.
 fn default_path(main: &Path, shape: Shape) -> PathBuf {
     let beside = before_extension(main, ".min");
@@ -221,4 +213,15 @@ fn check_parent(path: &Path) -> Result<PathBuf, Failure> {
         let failure = Failure::io("write", path, &cause);
         Failure::usage(format!("{}; name a place in a folder that you can write, as with -o", failure.message))
     })
+}
+
+/// A reader that has seen enough and closed the pipe is no error.
+pub(super) fn write_to_stdout(bytes: &[u8]) -> Result<(), Failure> {
+    let mut stdout = io::stdout();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::io("write", Path::new("standard output"), &cause))
+        }
+        _ => Ok(()),
+    }
 }

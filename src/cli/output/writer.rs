@@ -13,7 +13,7 @@ use crate::{Cancel, Case};
 /// With a fast test, syncing each improvement to the disk would be a large part of our work.
 const INTERVAL: Duration = Duration::from_millis(500);
 
-pub(super) struct Writer {
+pub(in crate::cli) struct Writer {
     cases: Sender<Case>,
     thread: JoinHandle<io::Result<()>>,
 }

@@ -10,8 +10,10 @@ use super::account::{Account, early_stop, flakiness};
 use super::args::Args;
 use super::failure::Failure;
 use super::history::History;
-use super::inputs::{Inputs, located};
+use super::inputs::Inputs;
+use super::keeper::back_up;
 use super::output::{self, Destination, Shape, atomic};
+use super::paths::{located, undashed};
 use super::progress::Progress;
 use super::text::{counted, grouped, rough_time, share_removed, visible};
 use crate::backends::backend::Backend;
@@ -76,7 +78,7 @@ pub(super) fn write_all(
         account: progress.account,
         history: &progress.history,
         destination,
-        command: backend.reproduction(&reduction.case, &|file| output::undashed(name_of(file, destination))),
+        command: backend.reproduction(&reduction.case, &|file| undashed(name_of(file, destination))),
         output: with_short_paths(reduction, inputs, destination),
         unreduced,
         versions: [backend.versions(), vec![own_version()]].concat(),
@@ -84,7 +86,7 @@ pub(super) fn write_all(
     let render = |is_html: bool| if is_html { html::page(&findings) } else { markdown::report(&findings) };
     let texts: Vec<String> = args.display.report.iter().map(|report| render(report.is_html)).collect();
     for (report, text) in args.display.report.iter().zip(texts) {
-        output::back_up(&report.path, progress)?;
+        back_up(&report.path, progress)?;
         atomic::replace_file(&report.path, text.as_bytes())
             .map_err(|cause| Failure::io("write", &report.path, &cause))?;
         progress.account.reports.push(report.path.clone());

@@ -8,15 +8,15 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Destination, atomic};
-use crate::cli::inputs::Inputs;
-use crate::cli::progress::Progress;
+use super::inputs::Inputs;
+use super::output::{Destination, atomic};
+use super::progress::Progress;
 use crate::{Case, File};
 
 /// A test that writes something new each time must not fill the folder.
 const MOST_COPIES: usize = 20;
 
-pub(in crate::cli) struct Originals<'a> {
+pub(super) struct Originals<'a> {
     inputs: &'a Inputs,
     originals: Vec<Original<'a>>,
     /// The digests of the versions that were saved.

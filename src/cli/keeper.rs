@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use super::writer::Writer;
-use super::{Destination, Shape, atomic};
+use super::failure::Failure;
+use super::output::writer::Writer;
+use super::output::{Destination, Shape, atomic};
+use super::progress::Progress;
+use super::state::StateFile;
 use crate::backends::journal::Journal;
-use crate::cli::failure::Failure;
-use crate::cli::progress::Progress;
-use crate::cli::state::StateFile;
 use crate::{Cancel, Case, Outcome, Test};
 
-pub(in crate::cli) struct Keeper<'a> {
+pub(super) struct Keeper<'a> {
     destination: &'a Destination,
     state: Option<StateFile>,
     cancel: Cancel,
@@ -97,7 +97,7 @@ impl<'a> Keeper<'a> {
 }
 
 /// Moves what is at `path` out of the way, with a word about it.
-pub(in crate::cli) fn back_up(path: &Path, progress: &mut Progress<'_>) -> Result<(), Failure> {
+pub(super) fn back_up(path: &Path, progress: &mut Progress<'_>) -> Result<(), Failure> {
     let backup = atomic::back_up(path).map_err(|cause| Failure::io("move", path, &cause))?;
     if let Some(backup) = backup {
         progress.display.say(&format!("Moved the existing {} to {}.", path.display(), backup.display()));

@@ -1,0 +1,120 @@
+//! The main job: from flags to a written result.
+
+mod delivery;
+mod diagnosis;
+mod search;
+
+use std::path::Path;
+use std::sync::mpsc;
+use std::{fs, thread};
+
+use super::account::Account;
+use super::args::Args;
+use super::display::Display;
+use super::failure::{Failure, Status};
+use super::history::History;
+use super::inputs::{Inputs, Selection};
+use super::originals::Originals;
+use super::output::{Destination, Shape};
+use super::progress::Progress;
+use super::text::listed;
+use super::{choose, report, signals, state, summary};
+use crate::backends::journal::record;
+use crate::backends::judge::Judge;
+use crate::{Cancel, Ending};
+
+pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Status, Failure> {
+    let display = Display::new(&args.display);
+    let destination = Destination::choose(args, main)?;
+    let inputs = read_inputs(args, main, &destination)?;
+    account.input = Some(inputs.case.clone());
+    destination.check(&inputs)?;
+    report::check(args, &inputs, &destination)?;
+    let cancel = signals::cancel_on_signals()?;
+    signals::forgo_core_files();
+    signals::allow_files_for(choose::jobs(args));
+    let (notes, inbox) = mpsc::channel();
+    let backend = choose::backend(args, &inputs.site, &notes)?;
+    let judge = Judge::new(backend, choose::conditions(args), args.running.timeout, notes.clone());
+
+    let history = History::new(&inputs.case);
+    let mut progress = Progress {
+        display,
+        history,
+        account,
+        destination: &destination,
+        inbox,
+        advice: advice(args),
+        early_crashes: Some(Vec::new()),
+    };
+    let job = Job { args, inputs: &inputs, judge: &judge, cancel };
+    job.tell_of_test_code(&mut progress);
+    let mut originals = Originals::new(&inputs);
+    let outcome = job
+        .search(notes, &mut originals, &mut progress)
+        .and_then(|reduction| job.deliver(reduction, &mut originals, &mut progress));
+    originals.restore(None, &mut progress);
+    job.settle(&mut progress);
+    drop(progress);
+    let reduction = outcome?;
+    if !args.display.quiet {
+        summary::print(account, &inputs.case, &reduction.case, &destination);
+    }
+    Ok(match reduction.ending {
+        Ending::Cancelled => Status::Interrupted,
+        _ if reduction.case == inputs.case => Status::Unchanged,
+        _ => Status::Reduced,
+    })
+}
+
+/// Reads the case. A reduction that is resumed goes on with the files that it began with.
+fn read_inputs(args: &Args, main: &Path, destination: &Destination) -> Result<Inputs, Failure> {
+    let is_ours = |path: &Path| destination.is_ours(path) || report::is_ours(args, path);
+    let read = |selection| Inputs::read(args, main, selection, &is_ours);
+    let may_differ = args.search.resume && destination.shape == Shape::Folder;
+    let state = destination.state_path().filter(|path| may_differ && path.is_file());
+    let saved = state.and_then(|path| record::parse(&fs::read(path).ok()?).ok().flatten());
+    let Some(saved) = saved else { return read(Selection::Documents) };
+    let is_resumed = |inputs: &Inputs| state::header(args, inputs).input == saved.header.input;
+    match read(Selection::Documents) {
+        Ok(inputs) if is_resumed(&inputs) => Ok(inputs),
+        other => read(Selection::Visible).ok().filter(is_resumed).map_or(other, Ok),
+    }
+}
+
+struct Job<'a> {
+    args: &'a Args,
+    inputs: &'a Inputs,
+    judge: &'a Judge,
+    cancel: Cancel,
+}
+
+impl Job<'_> {
+    fn tell_of_test_code(&self, progress: &mut Progress<'_>) {
+        let code: Vec<_> = self.inputs.test_code.iter().map(|path| self.inputs.shown(path)).collect();
+        if self.inputs.real_paths().any(|path| self.inputs.test_code.contains(&path)) {
+            progress.warn(format!(
+                "The test's own code is among the files that are reduced: {}. Start again without --resume to leave it out.",
+                listed(&code)
+            ));
+        } else if !code.is_empty() {
+            progress.display.say(&format!("Not reduced, since the test runs it: {}.", listed(&code)));
+        }
+    }
+
+    /// Enters the figures that there are whatever the outcome.
+    fn settle(&self, progress: &mut Progress<'_>) {
+        let account = &mut *progress.account;
+        account.tally = self.judge.tally();
+        account.signature = self.judge.kept();
+        account.replayed = progress.history.replayed;
+        account.elapsed = progress.display.elapsed();
+    }
+}
+
+fn advice(args: &Args) -> Option<String> {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    (args.running.jobs.is_none() && choose::jobs(args) == 1 && cores > 1).then(|| {
+        format!("If several tests can run at once, --jobs {cores} is faster: press Ctrl-C and add it with --resume.")
+    })
+}
