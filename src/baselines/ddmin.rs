@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::round::Round;
 use crate::document::key_of;
 use crate::edit::Op;
-use crate::search::Stop;
+use crate::engine::Stop;
 
 #[derive(Clone, Copy)]
 enum Choice {

@@ -8,7 +8,7 @@ use super::ddmin::ddmin;
 use super::round::Round;
 use crate::document::Care;
 use crate::edit::{Op, Splice};
-use crate::search::Stop;
+use crate::engine::Stop;
 use crate::syntax::Span;
 
 pub(super) fn by_character(round: &mut Round<'_>) -> Result<(), Stop> {

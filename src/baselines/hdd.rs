@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::round::Round;
 use crate::document::Document;
 use crate::edit::{Id, Op};
-use crate::search::Stop;
+use crate::engine::Stop;
 use crate::syntax::Removal;
 
 pub(super) fn by_level(round: &mut Round<'_>) -> Result<(), Stop> {

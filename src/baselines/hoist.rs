@@ -9,7 +9,7 @@ use super::hdd::levels;
 use super::round::Round;
 use crate::document::Document;
 use crate::edit::{Id, Op};
-use crate::search::Stop;
+use crate::engine::Stop;
 
 /// HOIST.
 pub(super) fn by_level(round: &mut Round<'_>) -> Result<(), Stop> {

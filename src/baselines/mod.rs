@@ -10,7 +10,7 @@ mod round;
 
 use self::round::Round;
 use crate::document::Document;
-use crate::search::{Algorithm, Lab, Stop, Strategy};
+use crate::engine::{Algorithm, Stop, Strategy, Tester};
 
 type Part = fn(&mut Round<'_>) -> Result<(), Stop>;
 
@@ -22,7 +22,7 @@ enum Times {
     Star,
 }
 
-pub(crate) fn search(mut document: Document, strategy: &Strategy, lab: &mut dyn Lab) -> Result<(), Stop> {
+pub(crate) fn search(mut document: Document, strategy: &Strategy, tester: &mut dyn Tester) -> Result<(), Stop> {
     use Times::{Once, Star};
     let parts: &[(Part, Times)] = match strategy.algorithm {
         Algorithm::DdminChars => &[(flat::by_character, Once)],
@@ -41,7 +41,7 @@ pub(crate) fn search(mut document: Document, strategy: &Strategy, lab: &mut dyn 
     for &(part, times) in parts {
         loop {
             let before = document.size();
-            let mut round = Round::new(document, strategy, lab);
+            let mut round = Round::new(document, strategy, tester);
             part(&mut round)?;
             document = round.result();
             if times == Once || document.size() >= before {

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use super::hoist::nearest_compatible;
 use super::round::Round;
 use crate::edit::{Id, Op};
-use crate::search::Stop;
+use crate::engine::Stop;
 use crate::syntax::Flags;
 
 /// An element is a regular node over two lists, its attributes and its content.

@@ -12,7 +12,7 @@ use super::round::{CHANCE, Round};
 use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::{Id, Op};
-use crate::search::{Candidate, Stop, describe};
+use crate::engine::{Candidate, Stop, describe};
 
 /// Trees, each with a place to work on. The smallest tree comes first, then the smallest node, then
 /// the newest entry.
@@ -54,7 +54,7 @@ pub(super) fn smallest_first(round: &mut Round<'_>) -> Result<(), Stop> {
                 edit: format!("replace {}", describe(&tree, id)),
                 chance: CHANCE,
             };
-            if round.lab.test(&candidate, &[])? == Outcome::Fails {
+            if round.tester.test(&candidate, &[])? == Outcome::Fails {
                 is_found = true;
                 queue.push(&candidate.document, id);
             }

@@ -7,7 +7,7 @@ use super::ddmin::ddmin;
 use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::{Id, Op};
-use crate::search::{Candidate, Lab, Optimization, Stop, Strategy, describe};
+use crate::engine::{Candidate, Optimization, Stop, Strategy, Tester, describe};
 use crate::syntax::{Flags, Removal};
 
 /// These algorithms make no forecast. Few of their candidates fail.
@@ -16,15 +16,15 @@ pub(super) const CHANCE: f32 = 0.05;
 pub(super) struct Round<'a> {
     pub tree: Document,
     pub care: Care,
-    pub lab: &'a mut dyn Lab,
+    pub tester: &'a mut dyn Tester,
     strategy: &'a Strategy,
     accepted: Vec<Op>,
     current: Document,
 }
 
 impl<'a> Round<'a> {
-    pub fn new(tree: Document, strategy: &'a Strategy, lab: &'a mut dyn Lab) -> Self {
-        Self { current: tree.clone(), tree, care: Care::Syntax, lab, strategy, accepted: Vec::new() }
+    pub fn new(tree: Document, strategy: &'a Strategy, tester: &'a mut dyn Tester) -> Self {
+        Self { current: tree.clone(), tree, care: Care::Syntax, tester, strategy, accepted: Vec::new() }
     }
 
     pub fn result(self) -> Document {
@@ -68,11 +68,12 @@ impl<'a> Round<'a> {
         let mut edits = edits.fuse();
         let (mut pending, mut candidates) = (Vec::new(), Vec::new());
         loop {
-            while candidates.len() < self.lab.jobs()
+            while candidates.len() < self.tester.jobs()
                 && let Some((label, ops)) = edits.next()
             {
                 if let Some(candidate) = self.candidate(step, &ops) {
-                    let is_ruled_out = self.lab.known(&candidate.document).is_some_and(|known| known != Outcome::Fails);
+                    let is_ruled_out =
+                        self.tester.known(&candidate.document).is_some_and(|known| known != Outcome::Fails);
                     if !is_ruled_out {
                         pending.push((label, ops));
                         candidates.push(candidate);
@@ -83,7 +84,7 @@ impl<'a> Round<'a> {
                 return Ok(None);
             }
             let (candidate, (label, ops)) = (candidates.remove(0), pending.remove(0));
-            if self.lab.test(&candidate, &candidates)? == Outcome::Fails {
+            if self.tester.test(&candidate, &candidates)? == Outcome::Fails {
                 self.accepted.extend(ops);
                 self.current = candidate.document;
                 return Ok(Some(label));

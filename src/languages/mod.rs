@@ -20,12 +20,16 @@ use std::path::Path;
 #[cfg(feature = "cli")]
 pub(crate) use self::reading::{decoded, decoded_parts, links};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
-pub(crate) use self::xslt::NAMESPACE as XSLT_NAMESPACE;
+use crate::engine::Pass;
 use crate::syntax::Language;
 
-/// Makes [`Format`] and its lookups from lines of the form `Variant: "name", implementation, "description";`.
+/// Makes [`Format`] and its lookups from lines of the form `Variant: "name", implementation, "description", passes;`.
+/// A language may have no passes of its own.
 macro_rules! languages {
-    ($($variant:ident: $name:literal, $language:expr, $description:literal;)*) => {
+    ($($variant:ident: $name:literal, $language:expr, $description:literal $(, $passes:expr)?;)*) => {
+        /// The passes of all languages.
+        pub(crate) const PASSES: &[&[&dyn Pass]] = &[$($($passes,)?)*];
+
         /// The language that a file is read as.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -54,11 +58,11 @@ macro_rules! languages {
 }
 
 languages! {
-    Xml: "xml", xml::Xml, "XML, including XHTML, SVG and schemas";
-    Xslt: "xslt", xslt::Xslt, "An XSLT stylesheet";
+    Xml: "xml", xml::Xml, "XML, including XHTML, SVG and schemas", xml::passes::ALL;
+    Xslt: "xslt", xslt::Xslt, "An XSLT stylesheet", xslt::passes::ALL;
     Html: "html", html::Html, "HTML, as browsers parse it";
     Css: "css", css::Css, "A CSS style sheet";
-    JavaScript: "js", js::JavaScript, "A script";
+    JavaScript: "js", js::JavaScript, "A script", js::passes::ALL;
     Text: "text", text::Text, "Any other text, cut by line, word and character";
 }
 

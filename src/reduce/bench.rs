@@ -1,4 +1,4 @@
-//! The search's lab: holds the best case and the cache, and decides how often a candidate runs.
+//! The search's tester: holds the best case and the cache, and decides how often a candidate runs.
 
 use rustc_hash::FxHashMap;
 
@@ -7,7 +7,7 @@ use super::flakiness::{Rule, Sample, Watch};
 use super::history::History;
 use super::runner::{Halt, Job, Runner};
 use crate::document::Document;
-use crate::search::{Candidate, Lab, Stop};
+use crate::engine::{Candidate, Stop, Tester};
 use crate::{Case, Optimization, Outcome, Purpose, Verdict};
 
 /// Why the search was stopped.
@@ -135,7 +135,7 @@ impl Bench<'_> {
     }
 }
 
-impl Lab for Bench<'_> {
+impl Tester for Bench<'_> {
     fn jobs(&self) -> usize {
         if self.trusts_one_run() { self.jobs } else { 1 }
     }

@@ -7,7 +7,7 @@ use super::opening::Opening;
 use super::runner::{Halt, Job, Runner};
 use super::{Ending, Event, Reducer, Reduction, clue};
 use crate::document::{Document, ParseOptions};
-use crate::{Case, Error, File, Optimization, Oracle, Outcome, Pass, Purpose, Verdict, rewrite};
+use crate::{Case, Error, File, Optimization, Oracle, Outcome, Pass, Purpose, Verdict, passes};
 
 /// How often the input is tried before it counts as not failing.
 const INPUT_TRIES: usize = 20;
@@ -216,7 +216,7 @@ impl Driver<'_> {
         let settings = self.bench.runner.settings;
         while self.recoveries <= MOST_RECOVERIES {
             let before = self.bench.best.size();
-            let searched = settings.strategy.search(self.bench.best.clone(), &mut self.bench);
+            let searched = super::algorithms::search(self.bench.best.clone(), &settings.strategy, &mut self.bench);
             let ending = match searched.err().and(self.bench.interruption.take()) {
                 // Some candidates were turned down by chance, so the search starts afresh.
                 None if !self.bench.trusts_one_run() && self.bench.best.size() < before => None,
@@ -261,7 +261,7 @@ impl Driver<'_> {
         }
         let can_retry = self.bench.runner.allowance(Purpose::Confirm).is_ok_and(|runs| runs > 1);
         let lays_out = self.bench.runner.settings.pretty && ending == Ending::Finished && can_retry;
-        let pretty = lays_out.then(|| rewrite::laid_out(&self.bench.best)).flatten();
+        let pretty = lays_out.then(|| passes::laid_out(&self.bench.best)).flatten();
         for (document, edit) in
             pretty.map(|it| (it, "lay it out")).into_iter().chain([(self.bench.best.clone(), "none")])
         {

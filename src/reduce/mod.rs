@@ -1,5 +1,6 @@
 //! The one owner of the best case, the cache, the budget and the workers.
 
+mod algorithms;
 mod bench;
 mod clue;
 mod contract;
@@ -15,7 +16,7 @@ use std::time::Duration;
 pub use contract::{Cancel, Oracle, Outcome, Purpose, Trial, Verdict};
 pub use event::{Ending, Event, Reduction, Tally, Test};
 
-use crate::search::Strategy;
+use crate::engine::Strategy;
 use crate::{Algorithm, Case, Error, File, Format, Optimization, Pass};
 
 /// Reduces one document for as long as `fails` says that the failure shows.
@@ -85,7 +86,13 @@ impl<'a> Reducer<'a> {
     /// The default search on `input`, with one job and no limits.
     pub fn new(input: Case) -> Self {
         let settings = Settings {
-            strategy: Strategy { algorithm: Algorithm::Auto, without: Vec::new(), skip: Vec::new(), thorough: false },
+            strategy: Strategy {
+                algorithm: Algorithm::Auto,
+                without: Vec::new(),
+                skip: Vec::new(),
+                left_out: Vec::new(),
+                thorough: false,
+            },
             keep: Vec::new(),
             markers: true,
             pretty: false,
@@ -115,6 +122,19 @@ impl<'a> Reducer<'a> {
     /// Leaves a pass of the default search out.
     pub fn skip(mut self, pass: Pass) -> Self {
         self.settings.strategy.skip.push(pass);
+        self
+    }
+
+    /// The names of the single passes, for the benchmark that measures what each is worth.
+    #[doc(hidden)]
+    pub fn pass_names() -> Vec<&'static str> {
+        algorithms::all_passes().map(|pass| pass.spec().name).collect()
+    }
+
+    /// Leaves one of those out.
+    #[doc(hidden)]
+    pub fn leave_out(mut self, name: &str) -> Self {
+        self.settings.strategy.left_out.push(name.to_owned());
         self
     }
 

@@ -3,7 +3,7 @@
 use super::bench::Bench;
 use super::runner::{Answer, Halt, Job};
 use crate::document::Document;
-use crate::search::{Candidate, Lab, Stop};
+use crate::engine::{Candidate, Stop, Tester};
 use crate::{Case, Outcome, Purpose, Verdict};
 
 #[derive(Default)]
@@ -21,8 +21,8 @@ impl Opening {
         if self.workers == 0 {
             return bench.judge(empty, &mut Default::default());
         }
-        // This lab stops the search at its first question.
-        _ = bench.runner.settings.strategy.search(bench.best.clone(), self);
+        // This tester stops the search at its first question.
+        _ = super::algorithms::search(bench.best.clone(), &bench.runner.settings.strategy, self);
         let others = self.candidates.iter().map(|(case, candidate)| Job::of(case, candidate));
         self.answers = bench.runner.answers(&std::iter::once(empty).chain(others).collect::<Vec<_>>());
         bench.runner.report(empty, self.answers.remove(0))
@@ -38,7 +38,7 @@ impl Opening {
     }
 }
 
-impl Lab for Opening {
+impl Tester for Opening {
     fn jobs(&self) -> usize {
         self.workers
     }

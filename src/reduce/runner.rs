@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{Ending, Event, Listener, Settings, Tally, Test};
-use crate::search::Candidate;
+use crate::engine::Candidate;
 use crate::{Cancel, Case, Error, Oracle, Outcome, Purpose, Trial, Verdict};
 
 /// One run to make.

@@ -58,6 +58,16 @@ pub(crate) trait Language: Any + Debug + Sync {
         0..0
     }
 
+    /// Where the words of the language itself stand, which are never worth renaming.
+    fn keywords(&self, _tree: &Tree, _text: &str) -> Vec<Span> {
+        Vec::new()
+    }
+
+    /// Whether a node with this text is one that failures seldom need.
+    fn is_boilerplate(&self, _kind: Kind, _text: &str) -> bool {
+        false
+    }
+
     /// What separates its statements and items.
     fn punctuation(&self) -> &'static Punctuation {
         &Punctuation::NONE

@@ -3,6 +3,7 @@
 mod early_errors;
 mod language;
 mod loops;
+pub(super) mod passes;
 mod recent;
 mod roles;
 

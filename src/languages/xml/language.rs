@@ -25,6 +25,10 @@ pub(crate) trait Dialect: Debug + Sync + 'static {
     fn parse(builder: &mut Builder, text: &str);
     fn continues_word(next: char) -> bool;
     fn inline(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining>;
+
+    fn keywords(_tree: &Tree, _text: &str) -> Vec<Span> {
+        Vec::new()
+    }
 }
 
 #[derive(Debug)]
@@ -68,6 +72,14 @@ impl<D: Dialect> Language for D {
 
     fn media_types(&self) -> &'static [&'static str] {
         D::MEDIA_TYPES
+    }
+
+    fn keywords(&self, tree: &Tree, text: &str) -> Vec<Span> {
+        <D as Dialect>::keywords(tree, text)
+    }
+
+    fn is_boilerplate(&self, kind: Kind, text: &str) -> bool {
+        matches!(kind, Kind::Instruction | Kind::Declaration) && text.starts_with("<?")
     }
 
     fn requires_well_formedness(&self) -> bool {

@@ -9,6 +9,7 @@ mod inline;
 mod language;
 pub(super) mod lexical;
 mod namespaces;
+pub(super) mod passes;
 mod prolog;
 mod schema;
 pub(super) mod tag;

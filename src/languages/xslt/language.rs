@@ -4,7 +4,7 @@ use super::Stylesheet;
 use crate::languages::shared::inline::{in_place, local_name};
 use crate::languages::xml::lexical::is_name_char;
 use crate::languages::xml::{self, Dialect, Xml};
-use crate::syntax::{Builder, Inlined, Inlining, Kind, Link, LinkKind, NodeId, Parsed, Span};
+use crate::syntax::{Builder, Inlined, Inlining, Kind, Link, LinkKind, NodeId, Parsed, Span, Tree};
 
 #[derive(Debug)]
 pub(crate) struct Xslt;
@@ -14,6 +14,10 @@ impl Dialect for Xslt {
         r#"<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"/>"#;
     const EXTENSIONS: &'static [&'static str] = &["xsl", "xslt"];
     const MEDIA_TYPES: &'static [&'static str] = &["application/xslt+xml", "text/xsl"];
+
+    fn keywords(tree: &Tree, text: &str) -> Vec<Span> {
+        super::keywords::spans(tree, text)
+    }
 
     fn parse(builder: &mut Builder, text: &str) {
         xml::parse(builder, text, Some(Stylesheet::default()));

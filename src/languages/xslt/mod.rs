@@ -1,8 +1,10 @@
 //! XSLT on top of XML: what each instruction requires, and what refers to what.
 
 mod grammar;
+mod keywords;
 mod language;
 mod names;
+pub(super) mod passes;
 
 use self::grammar::Language;
 pub(super) use self::language::Xslt;

@@ -1,0 +1,179 @@
+//! The state of a search, and its two steps: propose a candidate, and learn from its outcome.
+
+use super::grouping::Offer;
+use super::outline::Rarity;
+use super::tuning::{LEAST_CHANCE_TO_GO_UNVERIFIED, SOLO_DOUBT};
+use super::unverified::UnverifiedEdits;
+use super::{Action, Candidate, Context, Effect, Knowledge, Move, Outline, Pass, Plan, Stage, Stop, Tester};
+use super::{describe, grouping, lookahead, schedule};
+use crate::Outcome;
+use crate::document::{Care, Document};
+use crate::edit::Op;
+use crate::syntax::{Coupling, Spaces};
+
+/// Searches from `document`, which is known to reproduce the failure.
+pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -> Result<(), Stop> {
+    let rarity = &Rarity::new(&document);
+    let knowledge = Knowledge::new(plan);
+    let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), plan, rarity };
+    while let Some(proposal) = search.propose() {
+        let ahead = lookahead::likely_next(&search, &proposal, tester);
+        let outcome = tester.test(&proposal.candidate, &ahead)?;
+        search.learn(&proposal, outcome);
+    }
+    Ok(())
+}
+
+/// The whole state of a search, so that a copy can look ahead.
+#[derive(Clone)]
+pub(super) struct Search<'a> {
+    document: Document,
+    knowledge: Knowledge,
+    pub unverified: UnverifiedEdits<'a>,
+    plan: &'a Plan,
+    rarity: &'a Rarity,
+}
+
+pub(super) struct Proposal {
+    pub candidate: Candidate,
+    /// `None` for a run on the unverified edits alone.
+    step: Option<Step>,
+}
+
+struct Step {
+    /// The pass of the first move. The others are of the same stage.
+    pass: &'static dyn Pass,
+    offer: Offer,
+}
+
+impl Search<'_> {
+    pub fn propose(&mut self) -> Option<Proposal> {
+        while !self.unverified.need_a_run()
+            && let Some((mut candidate, step)) = self.next_step()
+        {
+            if step.pass.spec().effect.may_go_unverified() && self.unverified.may_take(step.offer.chance) {
+                self.unverified = self.unverified.with_edit(self, step.offer.chance);
+                self.record(&candidate, &step, Outcome::Fails);
+                continue;
+            }
+            if let Some((edits, chance)) = self.unverified.pending() {
+                candidate.edit += &format!(", after {edits} unverified");
+                candidate.chance *= chance;
+            }
+            return Some(Proposal { candidate, step: Some(step) });
+        }
+        let (edits, chance) = self.unverified.pending()?;
+        let (document, edit) = (self.document.clone(), format!("{edits} unverified"));
+        Some(Proposal { candidate: Candidate { document, step: "checking earlier edits", edit, chance }, step: None })
+    }
+
+    pub fn learn(&mut self, proposal: &Proposal, outcome: Outcome) {
+        let Some(step) = &proposal.step else {
+            if let Some(earlier) = self.unverified.verify(outcome) {
+                *self = earlier;
+            }
+            return;
+        };
+        if step.pass.spec().effect.may_go_unverified() && step.offer.chance >= LEAST_CHANCE_TO_GO_UNVERIFIED {
+            self.unverified.observe_suspect(outcome);
+        }
+        self.unverified.observe(step.offer.chance, outcome);
+        self.record(&proposal.candidate, step, outcome);
+    }
+
+    fn next_step(&mut self) -> Option<(Candidate, Step)> {
+        loop {
+            let document = self.document.clone();
+            let outline = Outline::new(&document, &self.knowledge, self.plan, self.rarity);
+            let cx = Context::new(&outline, &self.knowledge, self.plan);
+            let (found, sizes) = (schedule::next(&cx), cx.take_sizes());
+            let has_deferred_libraries = outline.has_deferred_libraries();
+            drop(outline);
+            self.knowledge.remember_sizes(sizes);
+            let Some((passes, moves)) = found else {
+                if self.document.unpin() {
+                    continue;
+                } else if has_deferred_libraries {
+                    self.knowledge.release_libraries();
+                    continue;
+                }
+                return None;
+            };
+            self.knowledge.last_stage = Some(passes[0].1.spec().stage);
+            if let Some(culprit) = moves.iter().find(|next| self.knowledge.is_last_suspect(next.key)) {
+                self.knowledge.reject(&document, culprit, None);
+                continue;
+            }
+            let mut offer = grouping::best_offer(&moves, &self.knowledge)?;
+            let pass = passes.iter().find(|(key, _)| *key == offer.moves[0].key)?.1;
+            // Finding out what cannot even be built costs no run.
+            while !offer.moves.is_empty() {
+                if let Some(candidate) = self.candidate(pass, &offer) {
+                    return Some((candidate, Step { pass, offer }));
+                }
+                if let [only] = &offer.moves[..] {
+                    self.knowledge.block(only.key);
+                }
+                offer.moves.truncate(offer.moves.len() / 2);
+            }
+        }
+    }
+
+    /// `None` if the moves give no valid document that is smaller.
+    fn candidate(&self, pass: &dyn Pass, offer: &Offer) -> Option<Candidate> {
+        let (spec, first) = (pass.spec(), offer.moves.first()?);
+        let mut collected =
+            if spec.effect.takes_unused_definitions() { self.knowledge.collected_spaces() } else { Spaces::default() };
+        let mut ops = Vec::with_capacity(offer.moves.len());
+        for next in &offer.moves {
+            match &next.action {
+                Action::Remove => ops.push(Op::Remove(next.id)),
+                Action::Edit(_, more) => ops.extend_from_slice(more),
+                Action::Collect(space) => collected = collected.with(*space),
+            }
+        }
+        let care = if spec.effect == Effect::RemovesBlindly { Care::Syntax } else { Care::References(collected) };
+        let document = self.document.edit(&ops, care).filter(|edited| edited.size() < self.document.size())?;
+        let chance = if first.is_solo { offer.chance * SOLO_DOUBT } else { offer.chance };
+        Some(Candidate { document, step: spec.step, edit: self.words_for(&offer.moves), chance })
+    }
+
+    fn words_for(&self, moves: &[Move]) -> String {
+        let first = &moves[0];
+        let words = match &first.action {
+            Action::Remove => format!("remove {}", describe(&self.document, first.id)),
+            Action::Edit(words, _) if first.id.node == 0 => (*words).to_owned(),
+            Action::Edit(words, _) => format!("{words} {}", describe(&self.document, first.id)),
+            Action::Collect(space) => format!("remove {}", space.unused()),
+        };
+        if moves.len() > 1 { format!("{words}, and {} more", moves.len() - 1) } else { words }
+    }
+
+    fn record(&mut self, candidate: &Candidate, step: &Step, outcome: Outcome) {
+        let (spec, moves) = (step.pass.spec(), &step.offer.moves[..]);
+        let (document, knowledge) = (&self.document, &mut self.knowledge);
+        knowledge.count_run(spec.stage, outcome);
+        match (outcome, moves) {
+            (Outcome::Fails, _) => {
+                // A retest that succeeds shows that the parts depend on each other, whatever the format.
+                let is_coupled = document.coupling() != Coupling::None || spec.stage == Stage::Retest;
+                knowledge.accept(moves);
+                if !spec.effect.leaves_needs_alone() {
+                    knowledge.note_change();
+                    if is_coupled {
+                        knowledge.note_disturbance();
+                    }
+                }
+                self.document = candidate.document.clone();
+            }
+            (_, [only]) => knowledge.reject(document, only, Some(outcome)),
+            _ => {
+                let risks = moves.iter().map(|next| (next.key, next.risk)).collect();
+                if !knowledge.suspect(document, moves[0].class, risks, outcome) {
+                    knowledge.reject(document, &moves[0], Some(outcome));
+                }
+            }
+        }
+        step.pass.learn(moves, outcome, &self.document, &mut self.knowledge);
+    }
+}

@@ -1,0 +1,47 @@
+//! A script often works a loop's bound out from the page, and any large number would do as well.
+
+use crate::document::Document;
+use crate::edit::Id;
+use crate::engine::{Effect, Skip, Spec, Stage};
+use crate::passes::inline;
+use crate::passes::rewrite::{Rewrite, Rewriter, replace};
+use crate::syntax::{Kind, Mention, Space};
+
+/// Puts a large number for the bound of a loop.
+pub(super) const LOOP_BOUNDS: Rewriter = Rewriter {
+    spec: Spec {
+        name: "js-loop-bounds",
+        step: "inlining",
+        skip: Some(Skip::Inline),
+        stage: Stage::Shortcuts,
+        effect: Effect::Reroutes,
+    },
+    find: loop_bounds,
+};
+
+/// A script with more such loops is a library, whose loops go over what its callers give it.
+const MOST_LOOPS: usize = 4;
+
+fn loop_bounds(document: &Document) -> Vec<Rewrite> {
+    let (uses, mut rewrites) = (inline::uses(document), Vec::new());
+    let is_bound = |(file, mention): &(u32, Mention)| {
+        let site = document.source(*file);
+        let after = site.text[mention.label.end as usize..].trim_start();
+        let before = site.text[..mention.label.start as usize].trim_end();
+        let is_loop = ["while", "for"].iter().any(|word| site.slice(site.tree[mention.node].span).starts_with(word));
+        is_loop && (after.starts_with("--") || (before.ends_with(['<', '=']) && after.starts_with([';', ')'])))
+    };
+    for (file, source) in document.sources() {
+        let variables = source.tree.definitions.iter().filter(|it| it.symbol.space == Space::Script);
+        for definition in variables.filter(|it| uses.get(&it.symbol).is_some_and(|found| found.iter().any(is_bound))) {
+            let id = Id { file, node: definition.node };
+            let value = document
+                .children(id)
+                .last()
+                .filter(|&it| document[it].kind == Kind::Expression && document[it].span.len() > 12);
+            let large = |value: Id| vec![replace(file, document[value].span, vec!["99".into()])];
+            rewrites.extend(value.map(|value| Rewrite::new(id, "put a large number in", 0.5, large(value)).solo(0)));
+        }
+    }
+    if rewrites.len() > MOST_LOOPS { Vec::new() } else { rewrites }
+}

@@ -1,0 +1,97 @@
+//! The risks and order of attributes. Those of one name tend to share their fate.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::prune::{self, Definitions};
+use crate::document::{Document, key_of};
+use crate::edit::Id;
+use crate::engine::{Context, Effect, Layer, Mark, Move, Pass, Skip, Spec, Stage};
+use crate::syntax::{Flags, Kind, Space};
+
+/// How many ordinary attributes a failure is expected to need.
+const EXPECTED: f32 = 1.6;
+
+/// Removes attributes.
+pub(super) struct Attributes;
+
+impl Pass for Attributes {
+    fn spec(&self) -> Spec {
+        let step = "removing attributes";
+        Spec {
+            name: "attributes",
+            step,
+            skip: Some(Skip::Attributes),
+            stage: Stage::Attributes,
+            effect: Effect::Removes,
+        }
+    }
+
+    fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
+        rank(cx, prune::moves(cx, Layer::Attributes, Definitions::Deferred))
+    }
+}
+
+fn rank(cx: &Context<'_>, mut moves: Vec<Move>) -> Vec<Move> {
+    if moves.is_empty() {
+        return moves;
+    }
+    let (document, outline) = (cx.document, cx.outline);
+    let name = |id: Id| document.source(id.file).name(id.node);
+    let is_needed = |&id: &Id| document[id].kind == Kind::Attribute && outline.mark(id) == Mark::Needed;
+    let needed: FxHashSet<&str> = document.ids().filter(is_needed).map(name).collect();
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    moves.iter().for_each(|next| *counts.entry(name(next.id)).or_default() += 1);
+    let (in_use, in_code) = (prefixes_in_use(document, |_| true), prefixes_in_use(document, Kind::is_code));
+    // An element that holds nothing needed must be needed for something of its own.
+    let weight = |id: Id| {
+        let tree = &document.source(id.file).tree;
+        if tree.content(tree[id.node].parent).all(|child| tree[child].kind == Kind::Space) { 2.5 } else { 1.0 }
+    };
+    let mut last = (None, 0.0);
+    let weights: Vec<f32> = (moves.iter().map(|next| next.id))
+        .map(|id| {
+            let element = Some(id.at(document[id].parent));
+            last = if last.0 == element { last } else { (element, weight(id)) };
+            last.1
+        })
+        .collect();
+    let total = cx.starting_size("attributes", weights.iter().sum());
+    for (next, weight) in moves.iter_mut().zip(weights) {
+        let (node, ordinary) = (&document[next.id], (EXPECTED * weight / total).min(0.3));
+        let (class, risk) = match node.kind {
+            _ if node.is(Flags::VITAL) => ("vital", 0.7),
+            Kind::Namespace if in_code.contains(&next.id) => ("vital", 0.7),
+            Kind::Namespace if in_use.contains(&next.id) => ("namespace", 0.2),
+            Kind::Namespace | Kind::Part => ("unused", ordinary.min(0.1) / 2.0),
+            _ if needed.contains(name(next.id)) => ("namesake", ordinary.max(0.5 / counts[name(next.id)] as f32)),
+            _ => ("attribute", ordinary),
+        };
+        (next.class, next.risk) = (key_of(class) as u32, risk);
+    }
+    moves.sort_by_cached_key(|next| (next.risk > 0.35, std::cmp::Reverse(counts[name(next.id)]), name(next.id)));
+    moves
+}
+
+/// The namespace declarations that some name depends on, in a node of a kind that `by` accepts.
+pub(super) fn prefixes_in_use(document: &Document, by: fn(Kind) -> bool) -> FxHashSet<Id> {
+    let mut in_use = FxHashSet::default();
+    for (file, source) in document.sources() {
+        let mentioned: FxHashSet<_> = source
+            .tree
+            .mentions
+            .iter()
+            .filter(|it| by(source.tree[it.node].kind))
+            .map(|it| it.symbol)
+            .filter(|it| it.space == Space::Prefix)
+            .collect();
+        in_use.extend(
+            source
+                .tree
+                .definitions
+                .iter()
+                .filter(|it| mentioned.contains(&it.symbol))
+                .map(|it| Id { file, node: it.node }),
+        );
+    }
+    in_use
+}

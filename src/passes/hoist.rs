@@ -1,0 +1,257 @@
+//! Replacing a node by what it holds.
+
+use std::cmp::Reverse;
+
+use crate::document::{Key, key_of};
+use crate::edit::{Id, Op};
+use crate::engine::{Context, Effect, Layer, Mark, Move, Outline, Pass, Skip, Spec, Stage};
+use crate::syntax::{Coupling, Flags, Kind, NodeId, Removal, Shape, Tree};
+
+/// How many of the wrappers around its needed parts a failure is expected to need.
+const EXPECTED: f32 = 2.5;
+/// A node is replaced by at most this many of its parts in turn, the largest first.
+const MOST_ALTERNATIVES: usize = 4;
+
+/// Replaces an element or a statement by what it holds.
+pub(super) struct Markup;
+
+impl Pass for Markup {
+    fn spec(&self) -> Spec {
+        let step = "unwrapping";
+        Spec { name: "hoist", step, skip: Some(Skip::Hoist), stage: Stage::Unwrap, effect: Effect::Removes }
+    }
+
+    fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
+        moves(cx, Layer::Structure)
+    }
+}
+
+/// Replaces an expression by a part of it.
+pub(super) struct Code;
+
+impl Pass for Code {
+    fn spec(&self) -> Spec {
+        let step = "simplifying expressions";
+        Spec { name: "hoist-code", step, skip: Some(Skip::Hoist), stage: Stage::HoistCode, effect: Effect::Removes }
+    }
+
+    fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
+        moves(cx, Layer::Code)
+    }
+}
+
+/// Every hoist in `layer`, tried or not, from the outside in.
+fn moves<'a>(cx: &'a Context<'a>, layer: Layer) -> Vec<Move> {
+    let (document, outline) = (cx.document, cx.outline);
+    let mut hoists = Hoists { cx, outline, moves: Vec::new(), may_become_root: None };
+    for id in document.ids().filter(|&id| document[id].shape != Shape::Unique || document[id].is(Flags::UNWRAPS)) {
+        if outline.layer(id) == Some(layer)
+            && outline.is_needed(id)
+            && !document.source(id.file).is_kept(document[id].span)
+        {
+            if document[id].kind == Kind::Element || document[id].kind == Kind::Cdata {
+                hoists.of_markup(id)
+            } else {
+                hoists.of_code(id)
+            }
+        }
+    }
+    let mut moves = hoists.moves;
+    let count = moves.iter().filter(|next| !next.is_solo).count() as f32;
+    let scale = (EXPECTED / cx.starting_size(("hoists", layer), count) / 0.4).min(1.0);
+    moves.iter_mut().filter(|next| !next.is_solo).for_each(|next| next.risk *= scale);
+    moves.sort_by_key(|next| next.is_solo);
+    moves
+}
+
+/// A hoist that goes in a run of its own.
+pub(crate) fn alone(cx: &Context<'_>, id: Id, op: Op, risk: f32) -> Option<Move> {
+    hoist(cx, id, op, risk, Company::Alone).1
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Company {
+    Alone,
+    Grouped,
+}
+
+impl Company {
+    fn alone_if(condition: bool) -> Self {
+        if condition { Self::Alone } else { Self::Grouped }
+    }
+}
+
+/// The key of a hoist, and its move if it saves anything.
+fn hoist(cx: &Context<'_>, id: Id, op: Op, risk: f32, company: Company) -> (Key, Option<Move>) {
+    let document = cx.document;
+    let (kept, target) = match op {
+        Op::Hoist(_, by) => (document[id.at(by)].span, by),
+        Op::Lift(_, of) => (document[id.at(of)].inner, of),
+        _ => (document[id].span, id.node),
+    };
+    let is_unwrapping = target == id.node
+        || (document[id].kind == Kind::Element && matches!(op, Op::Hoist(..)) && company == Company::Grouped);
+    let (kind, words) = if is_unwrapping { ("unwrap", "unwrap") } else { ("hoist", "hoist a part of") };
+    // The nodes are known by their starts alone, so that a cut at the end of either does not make the move new.
+    let start =
+        |node: NodeId| (document[id.at(node)].kind, document.source(id.file).origin(document[id.at(node)].span.start));
+    // An argument is known by its place, since inlining rewrites it and it stays the same argument.
+    let is_argument =
+        document[id.at(target)].parent == id.node && matches!(document[id.at(target)].removal, Removal::Fill(_));
+    let place = is_argument.then(|| document.children(id).position(|child| child.node == target));
+    let key = key_of(("hoist", start(id.node), place.ok_or_else(|| start(target))));
+    let gain = document[id].span.len() - kept.len();
+    let hoist = Move { key, ..Move::edit(cx, kind, id, [op], risk).described(words) };
+    (key, (gain > 1).then(|| hoist.gaining(gain).solo_if(company == Company::Alone)))
+}
+
+struct Hoists<'a> {
+    cx: &'a Context<'a>,
+    outline: &'a Outline<'a>,
+    moves: Vec<Move>,
+    /// The node that open moves would make the root of an XML document.
+    may_become_root: Option<Id>,
+}
+
+fn content_without_space(tree: &Tree, id: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
+    tree.content(id).filter(|&child| tree[child].kind != Kind::Space)
+}
+
+fn only_element(tree: &Tree, id: NodeId) -> Option<NodeId> {
+    let mut content = content_without_space(tree, id);
+    content.next().filter(|&only| tree[only].shape == Shape::Element && content.next().is_none())
+}
+
+impl Hoists<'_> {
+    /// Tells whether the move has been rejected before.
+    fn offer(&mut self, id: Id, op: Op, risk: f32, company: Company) -> bool {
+        let (key, next) = hoist(self.cx, id, op, risk, company);
+        self.moves.extend(next);
+        !self.cx.knowledge.is_open(key)
+    }
+
+    fn of_markup(&mut self, id: Id) {
+        let (outline, source) = (self.outline, self.outline.document.source(id.file));
+        let (tree, node) = (&source.tree, &source.tree[id.node]);
+        let has_needed_attribute = tree.attributes(id.node).any(|it| {
+            tree[it].kind == Kind::Attribute
+                && outline.mark(id.at(it)) == Mark::Needed
+                && tree[it].removal != Removal::Never
+        });
+        let only = only_element(tree, id.node);
+        let is_root = (node.parent == 0 && node.is(Flags::XML)) || self.may_become_root == Some(id);
+        let is_bound = has_needed_attribute && tree.coupling != Coupling::Tight;
+        if is_bound || (outline.goes_with_last_use(id) && outline.wanted(id) > 0.0) || node.inner.is_empty() {
+            return;
+        }
+        let was_rejected = match only {
+            Some(child) if is_root => {
+                let was_rejected = self.offer(id, Op::Hoist(id, child), 0.35, Company::Grouped);
+                self.may_become_root = (!was_rejected).then_some(id.at(child));
+                was_rejected
+            }
+            _ if is_root => node.parent == 0,
+            _ if node.is(Flags::UNWRAPS)
+                && (node.kind == Kind::Cdata || content_without_space(tree, id.node).next().is_some()) =>
+            {
+                let is_innermost = content_without_space(tree, id.node).all(|child| tree[child].kind != Kind::Element);
+                self.offer(id, Op::Lift(id, id.node), if is_innermost { 0.5 } else { 0.35 }, Company::Grouped)
+            }
+            _ => true,
+        };
+        let holders: Vec<NodeId> = content_without_space(tree, id.node)
+            .filter(|&it| {
+                (tree[it].kind, tree[it].shape) == (Kind::Element, Shape::Unique)
+                    && content_without_space(tree, it)
+                        .any(|inner| tree[inner].kind != Kind::Element || tree[inner].shape == Shape::Element)
+            })
+            .collect();
+        for &holder in holders.iter().take(MOST_ALTERNATIVES) {
+            self.offer(id, Op::Lift(id, holder), 0.4, Company::alone_if(holders.len() > 1 || node.is(Flags::UNWRAPS)));
+        }
+        if was_rejected && tree.coupling != Coupling::None {
+            self.past_wrappers(id, only);
+        }
+    }
+
+    /// Where a vocabulary has rules, an element may go only together with a child that it requires.
+    fn past_wrappers(&mut self, id: Id, only: Option<NodeId>) {
+        let source = self.outline.document.source(id.file);
+        let tree = &source.tree;
+        let mut targets: Vec<NodeId> = Vec::new();
+        if tree.coupling == Coupling::Tight && only.is_none() {
+            targets.extend(
+                content_without_space(tree, id.node)
+                    .filter(|&it| tree[it].shape == Shape::Element && !tree.is_leaf(it)),
+            );
+        }
+        let chain = std::iter::successors(only, |&inner| only_element(tree, inner)).take(8);
+        targets
+            .extend(chain.skip(1).last().filter(|_| !tree[id.node].is(Flags::XML) || tree.coupling == Coupling::Tight));
+        let is_namesake = |&it: &NodeId| {
+            tree[it].shape == Shape::Element && Some(it) != only && source.name(it) == source.name(id.node)
+        };
+        targets.extend(tree.descendants(id.node).take(256).find(is_namesake));
+        targets.sort_by_key(|&it| (Reverse(tree[it].span.len()), it));
+        targets.dedup();
+        for target in targets.into_iter().take(MOST_ALTERNATIVES) {
+            self.offer(id, Op::Hoist(id, target), 0.75, Company::Alone);
+        }
+    }
+
+    fn of_code(&mut self, id: Id) {
+        let (outline, tree) = (self.outline, &self.outline.document.source(id.file).tree);
+        let (shape, is_large) = (tree[id.node].shape, outline.layer(id) == Some(Layer::Structure));
+        if tree[id.node].is(Flags::UNWRAPS) {
+            self.offer(id, Op::Lift(id, id.node), 0.1, Company::Grouped);
+            return;
+        }
+        let declares = std::iter::once(id.node).chain(tree.children(id.node)).any(|it| outline.wanted(id.at(it)) > 0.0);
+        // The nearest parts of the same shape, and the outermost expressions of a statement.
+        let (mut peers, mut lesser) = (Vec::new(), Vec::new());
+        let (mut inner, mut expression_end) = (id.node + 1, 0);
+        while inner < tree[id.node].after {
+            let node = &tree[inner];
+            let statements = || tree.children(inner).filter(|&it| tree[it].shape == Shape::Statement).count();
+            if is_large && !outline.is_needed(id.at(inner)) && outline.layer(id.at(inner)) == Some(Layer::Structure) {
+                inner = node.after;
+            } else if shape == Shape::Statement && node.kind == Kind::Block {
+                peers.extend((statements() > 0).then_some((inner, Op::Lift(id, inner))));
+                inner = node.after;
+            } else if node.shape == shape {
+                peers.push((inner, Op::Hoist(id, inner)));
+                inner = node.after;
+            } else {
+                let is_whole = node.parent == id.node
+                    && node.removal == Removal::Never
+                    && node.span.start == tree[id.node].span.start;
+                if shape.accepts(node.shape) && inner >= expression_end && !is_whole {
+                    lesser.push((inner, Op::Hoist(id, inner)));
+                    expression_end = node.after;
+                }
+                inner += 1;
+            }
+        }
+        // Removing the other items of a list has done this already.
+        peers.retain(|&(it, _)| {
+            !(tree[it].removal == Removal::Item && tree[it].parent == id.node && tree[id.node].is(Flags::NEEDS_ITEM))
+        });
+        // A callee or an object does nothing on its own, unless it holds statements.
+        let is_idle = |it: NodeId| tree[it].is(Flags::VITAL) && outline.layer(id.at(it)) == Some(Layer::Code);
+        let is_filler = |it: NodeId| tree[it].span.len() < 2 || is_idle(it);
+        let is_promising = |it: NodeId| !is_filler(it) && outline.is_needed(id.at(it));
+        peers.retain(|&(it, _)| is_promising(it));
+        lesser.retain(|&(it, _)| is_promising(it));
+        // A part that leaves most of the needed code behind will hardly do.
+        let is_major = |it: NodeId| 3 * tree[it].span.len() > tree[id.node].span.len();
+        let is_choice = peers.len() > 1;
+        peers.retain(|&(it, _)| !is_choice || !is_large || is_major(it));
+        lesser.retain(|&(it, _)| is_major(it) && peers.is_empty() && !declares);
+        for (mut options, is_solo) in [(peers, is_choice), (lesser, true)] {
+            options.sort_by_key(|&(it, _)| Reverse(tree[it].span.len()));
+            for (_, op) in options.into_iter().take(2) {
+                self.offer(id, op, if is_solo { 0.7 } else { 0.45 }, Company::alone_if(is_solo));
+            }
+        }
+    }
+}

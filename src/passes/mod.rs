@@ -1,0 +1,45 @@
+//! The passes that need no language. Those of a language are in its own folder.
+
+mod attributes;
+mod blamed;
+mod files;
+pub(crate) mod hoist;
+pub(crate) mod inline;
+mod layout;
+mod prune;
+mod rename;
+mod retest;
+pub(crate) mod rewrite;
+mod sweeps;
+mod text;
+mod thorough;
+mod tidy;
+mod unused;
+
+pub(crate) use self::layout::laid_out;
+use crate::engine::Pass;
+
+/// The table of passes. Within a stage, earlier ones have their moves tried first.
+pub(crate) const ALL: &[&dyn Pass] = &[
+    &sweeps::Comments,
+    &unused::Unused,
+    &sweeps::Categories,
+    &files::GatherFiles,
+    &prune::Structure,
+    &blamed::Blamed,
+    &text::LongText,
+    &files::INLINE,
+    &hoist::Markup,
+    &tidy::TIDY_DATA,
+    &attributes::Attributes,
+    &prune::Code,
+    &hoist::Code,
+    &prune::Leftovers,
+    &unused::Uses,
+    &retest::Retest,
+    &tidy::TIDY,
+    &text::Text,
+    &thorough::Pairs,
+    &rename::RENAME,
+    &thorough::EachNode,
+];

@@ -1,0 +1,80 @@
+//! Tries a rejected move again once the document around it has changed.
+
+use super::attributes::prefixes_in_use;
+use crate::edit::Id;
+use crate::engine::{Context, Effect, Mark, Move, Pass, Skip, Spec, Stage};
+use crate::syntax::{Coupling, Kind};
+
+const RISK: f32 = 0.85;
+/// In a large result each success would start a round of hundreds, so retests end after this many in vain.
+const MOST_IN_VAIN: u32 = 100;
+/// In bytes. A smaller part of an expression is not worth a second run.
+const SMALLEST_CODE: u32 = 33;
+/// The stages whose moves are tried again, besides removals.
+const RETRIED: [Stage; 3] = [Stage::Unwrap, Stage::Shortcuts, Stage::Simplify];
+
+pub(super) struct Retest;
+
+impl Pass for Retest {
+    fn spec(&self) -> Spec {
+        Spec {
+            name: "retest",
+            step: "checking what is left",
+            skip: None,
+            stage: Stage::Retest,
+            effect: Effect::Removes,
+        }
+    }
+
+    fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
+        if cx.knowledge.rejections_in_a_row(Stage::Retest) >= MOST_IN_VAIN && !cx.plan.is_thorough {
+            return Vec::new();
+        }
+        let mut moves = removals(cx);
+        let is_due = |next: &Move| cx.knowledge.is_stale(next.key) && cx.document[next.id].kind != Kind::Expression;
+        for stage in RETRIED {
+            let passes = cx.plan.passes.iter().filter(|pass| pass.spec().stage == stage);
+            moves.extend(passes.flat_map(|pass| pass.moves(cx)).filter(is_due).map(Move::solo));
+        }
+        // They go in turn, so that a success does not send the search back to the first.
+        moves.sort_by_key(|next| cx.knowledge.last_tried(next.key));
+        moves
+    }
+}
+
+fn removals(cx: &Context<'_>) -> Vec<Move> {
+    let (document, outline) = (cx.document, cx.outline);
+    let in_use = prefixes_in_use(document, |_| true);
+    // Few of these runs succeed, so some are not worth making.
+    let is_promising = |id: Id| match document[id].kind {
+        _ if outline.mark(id) == Mark::Blocked => true,
+        Kind::Namespace => !in_use.contains(&id),
+        // Shortening it will tell as much.
+        Kind::Text if cx.plan.includes(Skip::Values) => {
+            document.text(id).trim_ascii().chars().nth(1).is_none() || document.coupling() == Coupling::None
+        }
+        Kind::Expression | Kind::Part => document[id].gain() >= SMALLEST_CODE,
+        _ => true,
+    };
+    let tried = document.ids().filter(|&id| outline.mark(id) != Mark::Unknown && outline.may_remove(id));
+    let due = tried.filter(|&id| may_have_been_freed(cx, id) && is_promising(id));
+    due.map(|id| Move::removal(cx, id, RISK).in_class("retest").solo()).collect()
+}
+
+/// Whether a later change may have taken away what the node was needed for.
+fn may_have_been_freed(cx: &Context<'_>, id: Id) -> bool {
+    let (document, knowledge) = (cx.document, cx.knowledge);
+    let (key, tree) = (knowledge.key(document, id), &document.source(id.file).tree);
+    let is_needed = |id: Id| cx.outline.mark(id) == Mark::Needed;
+    if cx.outline.mark(id) == Mark::Blocked {
+        return knowledge.is_stale(key);
+    } else if !document.children(id).any(is_needed) {
+        return knowledge.is_stale(key) || knowledge.has_lost_partner(document, id, key);
+    }
+    // Under a schema, the children may be needed only because their parent is there.
+    let has_needed_sibling = tree.content(tree[id.node].parent).any(|node| node != id.node && is_needed(id.at(node)));
+    (knowledge.is_stale(key) || knowledge.is_open(key))
+        && tree.coupling == Coupling::Tight
+        && has_needed_sibling
+        && !cx.outline.goes_with_last_use(id)
+}

@@ -1,0 +1,215 @@
+//! Shortening free text. A failure mostly needs one stretch of it, so the ends come first.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use crate::document::{Key, Source, key_of};
+use crate::edit::{Id, Op, Splice};
+use crate::engine::{Context, Effect, Mark, Move, Pass, Skip, Spec, Stage};
+use crate::syntax::Grain;
+use crate::syntax::{Coupling, Flags, Kind, Removal, Span};
+
+/// Longer text is trimmed by line and word before it is trimmed by character.
+const MOST_CHARACTERS: usize = 256;
+
+/// In bytes. A longer value is hardly one of a fixed set.
+const LONGEST_KEYWORD: usize = 32;
+
+struct Value<'a> {
+    cx: &'a Context<'a>,
+    id: Id,
+    key: Key,
+    source: &'a Source,
+    span: Span,
+    /// Whether the empty text is still untried.
+    may_vanish: bool,
+    is_thorough: bool,
+}
+
+/// Shortens text and values, the longest first.
+pub(super) struct Text;
+
+impl Pass for Text {
+    fn spec(&self) -> Spec {
+        let step = "shortening text and values";
+        Spec { name: "text", step, skip: Some(Skip::Values), stage: Stage::Text, effect: Effect::Respells }
+    }
+
+    fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
+        of_longest(cx, |_| true)
+    }
+}
+
+/// Shortens a needed text ahead of its turn, if it is most of the document.
+pub(super) struct LongText;
+
+impl Pass for LongText {
+    fn spec(&self) -> Spec {
+        let step = "shortening text and values";
+        Spec { name: "long-text", step, skip: Some(Skip::Values), stage: Stage::LongText, effect: Effect::Respells }
+    }
+
+    fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
+        let least = MOST_CHARACTERS.max(cx.document.size().non_whitespace_bytes / 2);
+        of_longest(cx, |id| cx.document[id].inner.len() as usize > least && cx.outline.mark(id) == Mark::Needed)
+    }
+}
+
+/// The moves of the longest value that has any.
+fn of_longest<'a>(cx: &'a Context<'a>, is_due: impl Fn(Id) -> bool) -> Vec<Move> {
+    let (document, knowledge) = (cx.document, cx.knowledge);
+    let mut ids: Vec<Id> = document
+        .ids()
+        .filter(|&id| document[id].is(Flags::TEXTUAL) && document[id].kind != Kind::Space && is_due(id))
+        .collect();
+    ids.sort_by_key(|&id| Reverse(document[id].inner.len()));
+    for id in ids {
+        let (source, node) = (document.source(id.file), &document[id]);
+        let may_vanish = node.inner != node.span || (node.kind == Kind::Value && node.removal == Removal::Cut);
+        let (key, is_thorough) = (knowledge.key(document, id), cx.plan.is_thorough);
+        let value = Value { cx, id, key, source, span: node.inner, may_vanish, is_thorough };
+        let shortest = if node.kind == Kind::Expression && !is_thorough { 4 } else { 1 };
+        if !source.is_kept(node.inner) && node.inner.len() >= shortest {
+            let moves = value.moves();
+            if !moves.is_empty() {
+                return moves;
+            }
+        }
+    }
+    Vec::new()
+}
+
+impl Value<'_> {
+    fn text(&self) -> &str {
+        self.source.slice(self.span)
+    }
+
+    fn key(&self, grain: Grain, unit: &Range<usize>) -> Key {
+        key_of((self.key, grain, self.source.origin(self.span.start + unit.start as u32)))
+    }
+
+    fn cut(&self, grain: Grain, unit: &Range<usize>, class: Key, risk: f32) -> Move {
+        let span = Span::new(self.span.start + unit.start as u32, self.span.start + unit.end as u32);
+        let cut = [Op::splice(self.id.file, Splice::cut(span))];
+        Move { key: self.key(grain, unit), ..Move::edit(self.cx, "shorten", self.id, cut, risk).in_class(class) }
+    }
+
+    fn moves(&self) -> Vec<Move> {
+        let tree = &self.source.tree;
+        // People know a namespace by its name, so a real one stays.
+        let is_namespace = tree[tree[self.id.node].parent].kind == Kind::Namespace && !self.is_thorough;
+        if is_namespace
+            && ["http://", "https://", "urn:"].iter().any(|scheme| self.text().starts_with(scheme))
+            && self.text().bytes().all(|byte| byte.is_ascii_graphic() && !b"&<>{}|^".contains(&byte))
+        {
+            return Vec::new();
+        }
+        let is_whole = self.cx.starting_size(self.key, self.text().len() as f32) as usize == self.text().len();
+        let is_datum = tree.coupling == Coupling::None && self.text().bytes().all(|byte| byte.is_ascii_alphanumeric());
+        // In an attribute or in plain data, a short word that needs its end is most likely compared as a whole.
+        let is_keyword = (tree[self.id.node].kind == Kind::Value || is_datum)
+            && is_whole
+            && !self.is_thorough
+            && self.text().len() <= LONGEST_KEYWORD
+            && self.text().chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        let is_long = self.text().len() > MOST_CHARACTERS;
+        let coarse = [Grain::Line, Grain::Word, Grain::Token].into_iter().filter(|_| is_long);
+        for grain in coarse.chain([Grain::Character]) {
+            let units = grain.split(self.text());
+            for is_from_end in [true, false].into_iter().filter(|&is_from_end| is_from_end || !is_keyword) {
+                let moves = self.trim(grain, &units, is_from_end);
+                if !moves.is_empty() {
+                    return moves;
+                }
+            }
+            let inner = match grain {
+                Grain::Character => &[Grain::Line, Grain::Word, Grain::Token, Grain::Character][..],
+                _ => &[grain],
+            };
+            if let Some(moves) = inner.iter().map(|&grain| self.hollow(grain)).find(|moves| !moves.is_empty()) {
+                return moves;
+            }
+        }
+        Vec::new()
+    }
+
+    /// The units from one end up to the first that is needed.
+    fn trim(&self, grain: Grain, units: &[Range<usize>], is_from_end: bool) -> Vec<Move> {
+        let (text, by_character) = (self.text(), grain == Grain::Character);
+        let count = units.len() - usize::from(!(self.may_vanish && is_from_end && by_character));
+        let from_edge = (0..count).map(|at| if is_from_end { units.len() - 1 - at } else { at });
+        let mut open: Vec<usize> =
+            from_edge.take_while(|&at| self.cx.knowledge.is_open(self.key(grain, &units[at]))).collect();
+        let class = key_of((self.key, grain, is_from_end));
+        let removed = self.cx.starting_size(class, open.len() as f32) - open.len() as f32;
+        // The trimming ends at the first needed unit, so what lies beyond a suspect is of no interest.
+        if let Some(last) =
+            open.iter().rposition(|&at| self.cx.knowledge.suspicion(self.key(grain, &units[at])).is_some())
+        {
+            open.truncate(last + 1);
+        }
+        // What is needed mostly starts and ends where a word does.
+        let starts = |at: Option<usize>, test: fn(char) -> bool| {
+            at.and_then(|at| units.get(at)).is_some_and(|unit| text[unit.clone()].starts_with(test))
+        };
+        let weight = |at: usize| {
+            let outer = if is_from_end { Some(at + 1) } else { at.checked_sub(1) };
+            match (starts(Some(at), char::is_alphanumeric), starts(outer, char::is_alphanumeric)) {
+                _ if !by_character => 1.0,
+                (true, true) => 0.04,
+                (true, false) => 1.0,
+                _ if starts(Some(at), char::is_whitespace) => 0.02,
+                _ => 0.2,
+            }
+        };
+        let total: f32 = open.iter().map(|&at| weight(at)).sum();
+        // A short value is mostly needed as it is or not at all, and one character tells which.
+        let is_probe = removed == 0.0 && by_character && text.len() < 64 && text.split_ascii_whitespace().count() < 4;
+        let spread = if text.split_ascii_whitespace().count() > 2 { 1.0 } else { 0.45 };
+        let mut moves: Vec<Move> =
+            open.iter().map(|&at| self.cut(grain, &units[at], class, weight(at) * spread / total)).collect();
+        if let Some(edge) = moves.first_mut().filter(|_| is_probe && weight(open[0]) > 0.1) {
+            (edge.risk, edge.is_solo) = (0.8, true);
+        }
+        moves
+    }
+
+    /// The units between the needed ends, for as long as that seems to pay.
+    fn hollow(&self, grain: Grain) -> Vec<Move> {
+        let (text, units) = (self.text(), grain.split(self.text()));
+        let inner = units.get(1..units.len() - 1).unwrap_or_default();
+        let is_worthy = |unit: &&Range<usize>| self.is_thorough || !text[(*unit).clone()].trim_ascii().is_empty();
+        let (mut open, failed): (Vec<_>, Vec<_>) =
+            inner.iter().filter(is_worthy).partition(|unit| self.cx.knowledge.is_open(self.key(grain, unit)));
+        let class = key_of((self.key, grain));
+        let removed = (self.cx.starting_size(class, text.len() as f32) as usize).saturating_sub(text.len());
+        let bytes: usize = inner.iter().map(Range::len).sum();
+        let was_trimmed = self.cx.starting_size(self.key, 0.0) as usize > text.len();
+        let is_one = |coarser: Grain| coarser.split(text).len() == 1;
+        let tries = match grain {
+            Grain::Character => usize::from(is_one(Grain::Token) && bytes >= if was_trimmed { 6 } else { 12 }),
+            Grain::Token => usize::from(bytes >= if was_trimmed && is_one(Grain::Word) { 12 } else { 48 }),
+            _ => 1 + bytes.max(1).ilog2() as usize / 4,
+        };
+        // What is left of a string in code is short already, and its inside is costly to search.
+        let tries =
+            if self.source.tree[self.id.node].kind == Kind::Expression && bytes < 64 { 0 } else { tries + removed / 2 };
+        let group_of = |unit: &Range<usize>| Some(self.cx.knowledge.suspicion(self.key(grain, unit))?.0);
+        // Each suspect group holds a needed unit, so it is a failed try already.
+        let groups: FxHashSet<usize> = open.iter().filter_map(|unit| group_of(unit)).collect();
+        if failed.len() + groups.len() >= tries + usize::from(tries > 0 && removed > 0) && !self.is_thorough {
+            open.retain(|unit| group_of(unit).is_some());
+        }
+        // One unit alone comes first: if it can go, most can.
+        let is_probe =
+            removed == 0 && groups.is_empty() && open.len() < if grain == Grain::Character { 64 } else { 16 };
+        let risk = if is_probe { 0.8 } else { (failed.len() as f32 + 0.7) / open.len() as f32 };
+        let mut moves: Vec<Move> =
+            open.into_iter().map(|unit| self.cut(grain, unit, class, risk.min(0.8)).solo_if(is_probe)).collect();
+        let middle = if is_probe { moves.len() / 2 } else { 0 };
+        moves.rotate_left(middle);
+        moves
+    }
+}

@@ -1,0 +1,113 @@
+//! White space that is left over, and end tags that say nothing.
+
+use super::rewrite::{Rewrite, Rewriter, replace};
+use crate::engine::{Effect, Skip, Spec, Stage};
+
+use crate::document::{Document, Source};
+use crate::edit::{Id, Op};
+use crate::syntax::{Coupling, Flags, Kind, Span};
+
+/// The chance that the failure needs any of it.
+const RISK: f32 = 0.1;
+
+/// Tidies at the end.
+pub(super) const TIDY: Rewriter = Rewriter {
+    spec: Spec {
+        name: "tidy",
+        step: "tidying",
+        skip: Some(Skip::Tidy),
+        stage: Stage::Tidy,
+        effect: Effect::KeepsMeaning,
+    },
+    find: all,
+};
+
+/// Tidies plain data early, so that the runs on its attributes verify that.
+pub(super) const TIDY_DATA: Rewriter = Rewriter {
+    spec: Spec {
+        name: "tidy-data",
+        step: "tidying",
+        skip: Some(Skip::Tidy),
+        stage: Stage::Compact,
+        effect: Effect::KeepsMeaning,
+    },
+    find: |document| if document.coupling() == Coupling::None { all(document) } else { Vec::new() },
+};
+
+fn all(document: &Document) -> Vec<Rewrite> {
+    let mut rewrites = Vec::new();
+    for id in document.ids() {
+        let (source, node) = (document.source(id.file), &document[id]);
+        let mut offer = |variant, changes: Vec<(Span, &str)>| {
+            let allowed = changes
+                .into_iter()
+                .filter(|&(span, with)| span.len() as usize > with.len() && !source.touches_kept(span));
+            let ops: Vec<Op> = allowed.map(|(span, with)| replace(id.file, span, vec![with.into()])).collect();
+            rewrites.extend((!ops.is_empty()).then(|| Rewrite { variant, ..Rewrite::new(id, "tidy", 0.0, ops) }));
+        };
+        let around = |span: Span| {
+            let text = source.slice(span);
+            let (start, end) =
+                (span.end - text.trim_ascii_start().len() as u32, span.start + text.trim_ascii_end().len() as u32);
+            [Span::new(span.start, start), Span::new(end.max(start), span.end)]
+        };
+        match node.kind {
+            Kind::Space => offer(0, vec![(node.span, "")]),
+            Kind::Text | Kind::Code => {
+                (0..).zip(around(node.span)).for_each(|(end, space)| offer(end, vec![(space, "")]))
+            }
+            Kind::Attribute | Kind::Namespace => offer(0, vec![(around(node.span)[0], " ")]),
+            Kind::Element => offer(0, tag_end(source, id).into_iter().collect()),
+            Kind::Statement | Kind::Block | Kind::Expression | Kind::Part => offer(0, gaps(source, id)),
+            _ => {}
+        }
+        if node.kind == Kind::Code || (node.kind == Kind::File && !source.file.format().is_xml()) {
+            offer(2, gaps(source, id));
+        }
+    }
+    let risk = RISK / rewrites.len().max(3) as f32;
+    rewrites.iter_mut().for_each(|rewrite| rewrite.risk = risk);
+    rewrites
+}
+
+/// From after the last attribute: `<a ></a>` becomes `<a/>` in XML, and `<a></a>` in HTML.
+fn tag_end(source: &Source, id: Id) -> Option<(Span, &'static str)> {
+    let (tree, node) = (&source.tree, &source.tree[id.node]);
+    let start = tree
+        .attributes(id.node)
+        .last()
+        .map_or_else(|| tree.name(id.node, &source.text).end, |last| tree[last].span.end);
+    let rest = source.slice(Span::new(start, node.inner.start));
+    let is_closed = node.inner.end < node.span.end;
+    match rest.trim_ascii_start() {
+        ">" if node.is(Flags::XML) && is_closed && source.slice(node.inner).trim_ascii().is_empty() => {
+            Some((Span::new(start, node.span.end), "/>"))
+        }
+        ">" => Some((Span::new(start, node.inner.start), ">")),
+        // In HTML the slash could become part of an unquoted value.
+        "/>" if node.is(Flags::XML) => Some((Span::new(start, node.inner.start), "/>")),
+        _ => None,
+    }
+}
+
+/// The runs of white space between a piece of code's children, each cut down to one character.
+fn gaps(source: &Source, id: Id) -> Vec<(Span, &'static str)> {
+    let (tree, node) = (&source.tree, &source.tree[id.node]);
+    if node.is(Flags::TEXTUAL) || tree.is_leaf(id.node) && node.kind != Kind::Block {
+        return Vec::new();
+    }
+    let (mut changes, mut at) = (Vec::new(), node.span.start);
+    for child in tree.children(id.node).map(|child| tree[child].span).chain([Span::at(node.span.end)]) {
+        let gap = source.slice(Span::new(at, child.start.max(at))).as_bytes();
+        for run in gap.chunk_by(|one, other| one.is_ascii_whitespace() == other.is_ascii_whitespace()) {
+            if run[0].is_ascii_whitespace() {
+                // A line break can end a statement.
+                let is_break = run.contains(&b'\n') && node.kind != Kind::Expression;
+                changes.push((Span::new(at, at + run.len() as u32), if is_break { "\n" } else { " " }));
+            }
+            at += run.len() as u32;
+        }
+        at = child.end.max(at);
+    }
+    changes
+}
