@@ -1,8 +1,10 @@
 //! The files that a test sees.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::Format;
@@ -78,6 +80,11 @@ impl File {
         self.required
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_path(&self, path: &Path) -> Self {
+        Self { path: path.into(), ..self.clone() }
+    }
+
     pub(crate) fn with_bytes(&self, bytes: Vec<u8>) -> Self {
         Self { content: bytes.into(), ..self.clone() }
     }
@@ -100,29 +107,49 @@ impl File {
 ///     .with(File::new("site.css", "p { color: red }"));
 /// assert_eq!(case.files().len(), 2);
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Case {
     files: Vec<File>,
+    /// The place of each path in `files`. Most cases are never searched by path, so it is made on demand.
+    places: OnceLock<FxHashMap<Arc<Path>, usize>>,
+}
+
+impl PartialEq for Case {
+    fn eq(&self, other: &Self) -> bool {
+        self.files == other.files
+    }
+}
+
+impl Eq for Case {}
+
+impl fmt::Debug for Case {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Case").field("files", &self.files).finish()
+    }
 }
 
 impl Case {
     /// A case of one file.
     pub fn new(main: File) -> Self {
-        Self { files: vec![main.required()] }
+        Self { files: vec![main.required()], places: OnceLock::new() }
     }
 
     /// Adds a file. If the case has one at that path, the first stays.
     #[must_use]
     pub fn with(mut self, file: File) -> Self {
         if self.file(file.path()).is_none() {
+            if let Some(places) = self.places.get_mut() {
+                places.insert(file.path.clone(), self.files.len());
+            }
             self.files.push(file);
         }
         self
     }
 
-    /// Adds files whose paths are known to be new, without the search that [`Self::with`] makes for each.
+    /// Adds files whose paths are known to be new, without looking each up as [`Self::with`] does.
     pub(crate) fn with_distinct(mut self, files: impl IntoIterator<Item = File>) -> Self {
         self.files.extend(files);
+        self.places.take();
         self
     }
 
@@ -138,7 +165,8 @@ impl Case {
 
     /// The file at `path`, if the case still has it.
     pub fn file(&self, path: impl AsRef<Path>) -> Option<&File> {
-        self.files.iter().find(|file| file.path() == path.as_ref())
+        let places = self.places.get_or_init(|| self.files.iter().map(|file| file.path.clone()).zip(0..).collect());
+        places.get(path.as_ref()).map(|&place| &self.files[place])
     }
 
     /// The bytes of all files together.

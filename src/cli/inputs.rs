@@ -108,19 +108,26 @@ impl Inputs {
         }
         let mut next = 0;
         while let Some(file) = found.files.get(next).filter(|_| args.files.follow) {
-            linked_files(file, file.path()).iter().try_for_each(|path| found.add_named(path, place))?;
+            for (path, format) in linked_files(file, file.path()) {
+                let known = found.files.len();
+                found.add_named(&path, place)?;
+                // Its own links can be found only in the right format.
+                if let (Some(added), Some(format)) = (found.files.get_mut(known), format)
+                    && languages::is_guessed(added)
+                {
+                    *added = added.clone().with_format(format);
+                }
+            }
             next += 1;
         }
 
         let holds_all = |folder: &&Path| found.files.iter().all(|file| file.path().starts_with(folder));
         let root = found.files[0].path().ancestors().skip(1).find(holds_all).unwrap_or(Path::new("/")).to_owned();
-        let relative = |file: &File| {
-            File::new(file.path().strip_prefix(&root).unwrap_or(file.path()), file.bytes()).with_format(file.format())
-        };
+        let relative = |file: &File| file.with_path(file.path().strip_prefix(&root).unwrap_or(file.path()));
         let others = found.files.iter().enumerate().skip(1);
         let others =
             others.map(|(index, file)| if index < required { relative(file).required() } else { relative(file) });
-        let case = Case::new(relative(&found.files[0])).with_distinct(others);
+        let case = languages::with_linked_formats(Case::new(relative(&found.files[0])).with_distinct(others));
 
         let site = Site {
             root,
@@ -148,7 +155,11 @@ impl Inputs {
     pub fn unreduced_dependencies(&self, result: &Case) -> Vec<PathBuf> {
         let mut seen: HashSet<PathBuf> = self.real_paths().filter_map(|path| located(&path).ok()).collect();
         let linked = result.files().iter().flat_map(|file| linked_files(file, &self.site.root.join(file.path())));
-        linked.filter(|path| located(path).is_ok_and(|real| seen.insert(real))).map(|path| self.shown(&path)).collect()
+        linked
+            .map(|(path, _)| path)
+            .filter(|path| located(path).is_ok_and(|real| seen.insert(real)))
+            .map(|path| self.shown(&path))
+            .collect()
     }
 }
 
@@ -264,7 +275,7 @@ fn placed(path: &Path, home: &Path) -> io::Result<PathBuf> {
 
 /// The existing files that `file`, which lies at `real`, links to by relative paths. An absolute
 /// link would lead a run to the original, never to the candidate.
-fn linked_files(file: &File, real: &Path) -> Vec<PathBuf> {
+fn linked_files(file: &File, real: &Path) -> Vec<(PathBuf, Option<Format>)> {
     let resolve = |link: PathBuf| {
         let mut path = real.parent().unwrap_or(real).to_owned();
         for part in link.components() {
@@ -278,8 +289,8 @@ fn linked_files(file: &File, real: &Path) -> Vec<PathBuf> {
     };
     languages::links(file)
         .into_iter()
-        .filter(|link| link.is_relative())
-        .map(resolve)
-        .filter(|path| path.is_file())
+        .filter(|(link, _)| link.is_relative())
+        .map(|(link, format)| (resolve(link), format))
+        .filter(|(path, _)| path.is_file())
         .collect()
 }

@@ -1,13 +1,13 @@
 //! The table of languages. Each is one folder, which implements [`Language`].
 
 mod detect;
-#[cfg(feature = "cli")]
 mod reading;
 mod shared;
 #[cfg(test)]
 mod tests;
 mod xpath;
 
+mod binary;
 mod css;
 mod html;
 mod js;
@@ -17,6 +17,9 @@ mod xslt;
 
 use std::path::Path;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::detect::is_guessed;
+pub(crate) use self::detect::with_linked_formats;
 #[cfg(feature = "cli")]
 pub(crate) use self::reading::{decoded, decoded_parts, links};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
@@ -60,6 +63,7 @@ languages! {
     Css: "css", css::Css, "A CSS style sheet";
     JavaScript: "js", js::JavaScript, "A script";
     Text: "text", text::Text, "Any other text, cut by line, word and character";
+    Binary: "binary", binary::Binary, "Not text: emptied or dropped, but never cut";
 }
 
 impl Format {

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::File;
-use crate::syntax::{Codec, url};
+use crate::syntax::{Codec, Link, url};
+use crate::{File, Format};
 
-/// The local files that `file` links to, relative to its own folder, with escapes decoded.
-pub(crate) fn links(file: &File) -> Vec<PathBuf> {
+/// The local files that `file` links to, relative to its own folder, each with the format that the link expects.
+pub(crate) fn links(file: &File) -> Vec<(PathBuf, Option<Format>)> {
     let tree = file.language().tree(&decoded(file), 0, true);
-    tree.links.iter().filter_map(|link| url::local_path(&link.url)).collect()
+    let local = |link: &Link| Some((url::local_path(&link.url)?, link.media_type.and_then(Format::of_media_type)));
+    tree.links.iter().filter_map(local).collect()
 }
 
 /// The file's content as text, decoded from its own encoding, for people to read.
@@ -20,6 +21,7 @@ pub(crate) fn decoded(file: &File) -> String {
 }
 
 /// The same text, cut at these ascending offsets in the file's bytes.
+#[cfg(feature = "cli")]
 pub(crate) fn decoded_parts(file: &File, ends: &[usize]) -> Vec<String> {
     let (codec, view) = Codec::decode(file.bytes(), file.language());
     let view = view.map_or_else(|| String::from_utf8_lossy(file.bytes()), Into::into);

@@ -221,6 +221,12 @@ fn a_known_extension_decides_and_otherwise_the_content() {
         ("a.txt", "<a/>", Format::Xml),
         ("a.Js", "a < b", Format::JavaScript),
         ("a", "words", Format::Text),
+        ("app.js.download", "f('</b>')", Format::JavaScript),
+        ("site.css?v=1.2", "a {}", Format::Css),
+        ("app", "f('<b></b>')", Format::Text),
+        ("feed", "Warning: x\n<?xml version='1.0'?><a/>", Format::Xml),
+        ("a.PNG", "words", Format::Binary),
+        ("a", "wo\0rds", Format::Binary),
     ] {
         assert_eq!(Format::detect(Path::new(name), text.as_bytes()), format, "{name}: {text}");
     }
@@ -235,7 +241,7 @@ fn any_soup_of_tokens_keeps_the_invariants() {
     for seed in 0..400 {
         let mut rng = Rng::with_seed(seed);
         let soup: String = (0..rng.usize(1..24)).map(|_| tokens[rng.usize(..tokens.len())]).collect();
-        for format in [Format::Xml, Format::Html, Format::Css, Format::JavaScript, Format::Text] {
+        for &format in Format::ALL.iter().filter(|&&format| format != Format::Xslt) {
             check_document(soup.as_bytes(), format);
         }
         check_document(selecting(&soup).as_bytes(), Format::Xslt);

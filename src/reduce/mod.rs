@@ -97,7 +97,7 @@ impl<'a> Reducer<'a> {
             resumed: None,
             messages: Vec::new(),
         };
-        Self { input, settings, listener: Box::new(|_| ()) }
+        Self { input: crate::languages::with_linked_formats(input), settings, listener: Box::new(|_| ()) }
     }
 
     /// Chooses the search strategy.

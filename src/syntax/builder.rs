@@ -219,17 +219,17 @@ impl Builder {
     }
 
     pub fn link(&mut self, node: NodeId, url: &str) {
-        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Named });
+        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Named, media_type: None });
     }
 
     /// A link whose target takes the place of `node`.
     pub fn inclusion(&mut self, node: NodeId, url: &str) {
-        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Included });
+        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Included, media_type: None });
     }
 
     /// A link that a browser loads.
-    pub fn resource(&mut self, node: NodeId, url: &str, range: Range<usize>) {
-        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Loaded(self.span(range)) });
+    pub fn resource(&mut self, node: NodeId, url: &str, range: Range<usize>, media_type: Option<&'static str>) {
+        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Loaded(self.span(range)), media_type });
     }
 
     pub fn add_loop(&mut self, start: usize, termination: Termination) {

@@ -8,6 +8,8 @@ pub(crate) struct Link {
     pub node: NodeId,
     pub url: String,
     pub kind: LinkKind,
+    /// What the guest is taken for, whatever its name is.
+    pub media_type: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

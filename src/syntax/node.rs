@@ -160,26 +160,26 @@ impl Shape {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Flags(u8);
-
-impl Flags {
-    /// The node can be replaced by its `inner` range.
-    pub const UNWRAPS: Self = Self(1);
-    /// Removing all its items removes the node itself.
-    pub const NEEDS_ITEM: Self = Self(2);
-    /// A frame around the real content, such as `<body>`: its children compete with its siblings.
-    pub const FRAME: Self = Self(4);
-    /// The `inner` range is free text.
-    pub const TEXTUAL: Self = Self(8);
-    /// Most failures need it if they need its parent, as a call needs its callee.
-    pub const VITAL: Self = Self(16);
-    /// A script or a link to one.
-    pub const SCRIPT: Self = Self(32);
-    /// A style sheet or a link to one.
-    pub const STYLE: Self = Self(64);
-    /// Written in XML's syntax, where `<a></a>` may become `<a/>`.
-    pub const XML: Self = Self(128);
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Flags: u8 {
+        /// The node can be replaced by its `inner` range.
+        const UNWRAPS = 1 << 0;
+        /// Removing all its items removes the node itself.
+        const NEEDS_ITEM = 1 << 1;
+        /// A frame around the real content, such as `<body>`: its children compete with its siblings.
+        const FRAME = 1 << 2;
+        /// The `inner` range is free text.
+        const TEXTUAL = 1 << 3;
+        /// Most failures need it if they need its parent, as a call needs its callee.
+        const VITAL = 1 << 4;
+        /// A script or a link to one.
+        const SCRIPT = 1 << 5;
+        /// A style sheet or a link to one.
+        const STYLE = 1 << 6;
+        /// Written in XML's syntax, where `<a></a>` may become `<a/>`.
+        const XML = 1 << 7;
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -203,16 +203,16 @@ impl Node {
     }
 
     pub fn is(&self, flag: Flags) -> bool {
-        self.flags.0 & flag.0 != 0
+        self.flags.intersects(flag)
     }
 
     pub fn set(&mut self, flag: Flags) -> &mut Self {
-        self.flags.0 |= flag.0;
+        self.flags.insert(flag);
         self
     }
 
     pub fn unset(&mut self, flag: Flags) -> &mut Self {
-        self.flags.0 &= !flag.0;
+        self.flags.remove(flag);
         self
     }
 

@@ -14,8 +14,13 @@ pub(crate) fn local_path(url: &str) -> Option<PathBuf> {
 
 /// Where a link in the file at `base` leads, within the case.
 pub(crate) fn resolve(base: &Path, url: &str) -> Option<PathBuf> {
+    beside(base, &local_path(url)?)
+}
+
+/// The path `relative` from the folder of the file at `base`, without `.` and needless `..`.
+pub(crate) fn beside(base: &Path, relative: &Path) -> Option<PathBuf> {
     let mut resolved = PathBuf::new();
-    for component in base.parent()?.join(local_path(url)?).components() {
+    for component in base.parent()?.join(relative).components() {
         match component {
             Component::CurDir => {}
             Component::ParentDir if resolved.file_name().is_some() => _ = resolved.pop(),

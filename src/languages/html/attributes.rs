@@ -12,6 +12,9 @@ const DEEPEST_FRAME: usize = 3;
 pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: NodeId) -> Option<Code> {
     let get = |name: &str| Some(&text[tag.attributes.iter().find(|attribute| attribute.name == name)?.value.clone()?]);
     let loads = page::loads_links(&tag.name, get("rel"));
+    let code = page::classify(builder, element, &tag.name, get("type"), get("rel"));
+    let is_frame = matches!(&*tag.name, "iframe" | "frame");
+    let media_type = if is_frame { Some("text/html") } else { page::linked_media_type(&builder[element], code) };
     builder.mention_selectors(&tag.name, element);
     for attribute in &tag.attributes {
         let node = builder.open(Kind::Attribute, attribute.range.clone());
@@ -22,7 +25,7 @@ pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: Nod
                 "class" | "id" => builder.mention_selectors(&content.text, element),
                 name if loads && page::is_link(name) => {
                     builder[node].set(Flags::VITAL);
-                    builder.resource(element, &content.text, range.clone());
+                    builder.resource(element, &content.text, range.clone(), media_type);
                 }
                 _ => {}
             }
@@ -38,7 +41,7 @@ pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: Nod
         }
         builder.close();
     }
-    page::classify(builder, element, &tag.name, get("type"), get("rel"))
+    code
 }
 
 fn add_code(builder: &mut Builder, attribute: &Attribute<'_>, content: &Embedded<'_>) -> bool {

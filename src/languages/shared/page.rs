@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 
 use crate::languages::xml::Xml;
 use crate::languages::{Format, css, js};
-use crate::syntax::{Builder, Flags, Language, NodeId};
+use crate::syntax::{Builder, Flags, Language, Node, NodeId, Removal};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Code {
@@ -24,7 +24,12 @@ impl Code {
         match self {
             Self::Script | Self::Handler => js::parse(builder, text, self == Self::Handler),
             Self::Rules | Self::Declarations => css::parse(builder, text),
-            Self::Data(format) => format.language().parse(builder, text),
+            Self::Data(format) => {
+                // An empty block would not be valid, so only its parts can go.
+                let block = builder.current();
+                builder[block].removal = Removal::Never;
+                format.language().parse(builder, text);
+            }
         }
     }
 }
@@ -85,6 +90,15 @@ pub fn loads_links(name: &str, rel: Option<&str>) -> bool {
                 | "use"
                 | "feImage"
         ),
+    }
+}
+
+/// What a browser takes the file for that this element loads. `code` is what its content is read as.
+pub fn linked_media_type(element: &Node, code: Option<Code>) -> Option<&'static str> {
+    match code {
+        Some(Code::Script) => Some("text/javascript"),
+        Some(Code::Data(format)) => format.language().media_types().first().copied(),
+        _ => element.is(Flags::STYLE).then_some("text/css"),
     }
 }
 

@@ -108,7 +108,9 @@ impl<'a> Vocabulary<'a> {
             (Role::Include, "href") => builder.inclusion(element, value),
             (Role::Component(_), "schemaLocation") => builder.link(element, value),
             (Role::Loader | Role::Code(_), _) if page::is_link(name) => {
-                builder.resource(element, value, attribute.value_range.clone())
+                let code = if let Role::Code(code) = role { Some(code) } else { None };
+                let media_type = page::linked_media_type(&builder[element], code);
+                builder.resource(element, value, attribute.value_range.clone(), media_type);
             }
             (Role::Page | Role::Loader, _) => {
                 let Some(language) = page::attribute_language(name) else { return false };

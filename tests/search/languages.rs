@@ -1,0 +1,66 @@
+//! Which language a file is read as, and how each inlines its links.
+
+use std::sync::Mutex;
+
+use xmlmin::{Case, File, Format, Reducer};
+
+use super::{case, text};
+
+fn all_text(case: &Case) -> String {
+    case.files().iter().map(|file| String::from_utf8_lossy(file.bytes())).collect()
+}
+
+#[test]
+fn a_link_decides_the_language_of_a_file_without_a_known_extension() {
+    let page = "<script src=app></script><link rel=stylesheet href=s/look.php><iframe src=inner></iframe>";
+    let input = case("a.html", page)
+        .with(File::new("s/more", "b { top: 0 }"))
+        .with(File::new("app", "f('</b>')"))
+        .with(File::new("s/look.php", "@import 'more';"))
+        .with(File::new("inner", "words <b>in a page</b>"))
+        .with(File::new("unlinked", "f('</b>')"));
+    let whole = all_text(&input);
+    let result = Reducer::new(input).max_tests(5).run(&|case: &Case| all_text(case) == whole).unwrap();
+    let formats: Vec<Format> = result.case.files().iter().map(File::format).collect();
+    assert_eq!(formats, [Format::Html, Format::Css, Format::JavaScript, Format::Css, Format::Html, Format::Text]);
+}
+
+#[test]
+fn a_binary_file_is_whole_empty_or_gone() {
+    let picture: Vec<u8> = (0..=255).cycle().take(4000).collect();
+    for needed_bytes in [0, 1] {
+        let input = case("a.xml", "<a><needle/></a>").with(File::new("picture", picture.clone()));
+        let fails = |case: &Case| {
+            let bytes = case.file("picture").map(File::bytes);
+            assert!(bytes.is_none_or(|bytes| bytes.is_empty() || bytes == picture));
+            bytes.is_some_and(|bytes| bytes.len() >= needed_bytes) && text(case).contains("needle")
+        };
+        let result = Reducer::new(input).thorough(true).pretty(true).run(&fails).unwrap();
+        assert_eq!(result.case.file("picture").unwrap().bytes().len(), needed_bytes * picture.len());
+    }
+}
+
+#[test]
+fn an_included_schema_is_not_pasted_into_its_host() {
+    let schema = |content| format!("<xs:schema xmlns:xs='http://www.w3.org/2001/XMLSchema'>{content}</xs:schema>");
+    let input = case("a.xsd", schema("<xs:include schemaLocation='b.xsd'/>"))
+        .with(File::new("b.xsd", schema("<xs:element name='needle'/>")));
+    let hosts = Mutex::new(Vec::new());
+    let fails = |case: &Case| {
+        hosts.lock().unwrap().push(text(case));
+        all_text(case).contains("needle")
+    };
+    assert_eq!(Reducer::new(input).run(&fails).unwrap().case.files().len(), 2);
+    assert!(hosts.into_inner().unwrap().iter().all(|host| !host.contains("needle")));
+}
+
+#[test]
+fn thousands_of_included_files_go_in_a_few_runs() {
+    let links: String = (0..3000).map(|n| format!("<xi:include href='{n}.xml'/>")).collect();
+    let main = case("a.xml", format!("<r xmlns:xi='http://www.w3.org/2001/XInclude'>{links}</r>"));
+    let input = (0..3000).map(|n| File::new(format!("{n}.xml"), format!("<a>{n}</a>"))).fold(main, Case::with);
+    assert_eq!(input.clone().with(File::new("2999.xml", "again")), input);
+    let result = Reducer::new(input).run(&|case: &Case| all_text(case).contains(">1234<")).unwrap();
+    assert_eq!(all_text(&result.case), "<a>1234</a>");
+    assert!(result.tally.total() < 60, "{} runs", result.tally.total());
+}
