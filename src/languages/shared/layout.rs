@@ -3,7 +3,7 @@
 use crate::syntax::{Flags, Kind, LineBreak, NodeId, Parsed, Span};
 
 /// What is shorter than this stays on one line.
-const LONGEST_LINE: u32 = 60;
+pub const LONGEST_LINE: u32 = 60;
 
 pub fn line_breaks(source: Parsed<'_>) -> Vec<LineBreak> {
     let (tree, mut wanted) = (source.tree, Vec::new());
