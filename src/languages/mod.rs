@@ -11,6 +11,7 @@ mod binary;
 mod css;
 mod html;
 mod js;
+mod json;
 mod text;
 mod xml;
 mod xslt;
@@ -64,6 +65,7 @@ languages! {
     JavaScript: "js", js::JavaScript, "A script";
     Text: "text", text::Text, "Any other text, cut by line, word and character";
     Binary: "binary", binary::Binary, "Not text: emptied or dropped, but never cut";
+    Json: "json", json::Json, "JSON";
 }
 
 impl Format {
