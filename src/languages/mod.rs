@@ -1,16 +1,17 @@
 //! The table of languages. Each is one folder, which implements [`Language`].
 
 mod detect;
-#[cfg(feature = "cli")]
 mod reading;
 mod shared;
 #[cfg(test)]
 mod tests;
 mod xpath;
 
+mod binary;
 mod css;
 mod html;
 mod js;
+mod json;
 mod text;
 mod xml;
 mod xslt;
@@ -18,14 +19,21 @@ mod xslt;
 use std::path::Path;
 
 #[cfg(feature = "cli")]
+pub(crate) use self::detect::is_guessed;
+pub(crate) use self::detect::with_linked_formats;
+#[cfg(feature = "cli")]
 pub(crate) use self::reading::{decoded, decoded_parts, links};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
-pub(crate) use self::xslt::NAMESPACE as XSLT_NAMESPACE;
+use crate::engine::Pass;
 use crate::syntax::Language;
 
-/// Makes [`Format`] and its lookups from lines of the form `Variant: "name", implementation, "description";`.
+/// Makes [`Format`] and its lookups from lines of the form `Variant: "name", implementation, "description", passes;`.
+/// A language may have no passes of its own.
 macro_rules! languages {
-    ($($variant:ident: $name:literal, $language:expr, $description:literal;)*) => {
+    ($($variant:ident: $name:literal, $language:expr, $description:literal $(, $passes:expr)?;)*) => {
+        /// The passes of all languages.
+        pub(crate) const PASSES: &[&[&dyn Pass]] = &[$($($passes,)?)*];
+
         /// The language that a file is read as.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -54,12 +62,14 @@ macro_rules! languages {
 }
 
 languages! {
-    Xml: "xml", xml::Xml, "XML, including XHTML, SVG and schemas";
-    Xslt: "xslt", xslt::Xslt, "An XSLT stylesheet";
+    Xml: "xml", xml::Xml, "XML, including XHTML, SVG and schemas", xml::passes::ALL;
+    Xslt: "xslt", xslt::Xslt, "An XSLT stylesheet", xslt::passes::ALL;
     Html: "html", html::Html, "HTML, as browsers parse it";
     Css: "css", css::Css, "A CSS style sheet";
-    JavaScript: "js", js::JavaScript, "A script";
+    JavaScript: "js", js::JavaScript, "A script", js::passes::ALL;
     Text: "text", text::Text, "Any other text, cut by line, word and character";
+    Binary: "binary", binary::Binary, "Not text: emptied or dropped, but never cut";
+    Json: "json", json::Json, "JSON";
 }
 
 impl Format {
