@@ -91,7 +91,10 @@ impl Judge {
         verdict.further_runs += 1;
         let mut state = self.state();
         state.tally.count(Outcome::Fails);
-        state.backtraces.0.insert(case.digest(), backtrace.clone());
+        // A run that was cut short says nothing of the case, which may be asked about again.
+        if !trial.cancel.is_cancelled() {
+            state.backtraces.0.insert(case.digest(), backtrace.clone());
+        }
         Ok(backtrace)
     }
 }

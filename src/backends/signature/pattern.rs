@@ -26,6 +26,8 @@ regex!(OPEN_QUOTATION, r#"(?:^|[\s(\[{=:])["'`‘“]([^"'`’”]*)$"#);
 regex!(NAME, r"^(?:Q?\{[^{}]*\})?[$@]?[\p{L}_][\p{L}\p{N}_.:-]*$");
 // These are the marks of an expression, a path or markup.
 regex!(CODE, r"[<>\[\](){}=@$|*\\]|\p{L}/|/\p{L}|\.\.|…");
+// Some programs spell a character outside ASCII by its number.
+regex!(ESCAPED_CHARACTER, r"\\[uUx][0-9a-fA-F]{2,8}|\\[ux]\{[0-9a-fA-F]+\}|\[x[0-9a-fA-F]+\]|&#x?[0-9a-fA-F]+;");
 regex!(MARKUP, r"<[^<>\s]+\s[^<>]*=.*>\S*|<[^<>]+>.*</[^<>]+>\S*|<[^<>]+>\s?<.*>\S*");
 regex!(BRACKETS, r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))+\)|\{(?:[^{}]|\{[^{}]*\})+\}");
 regex!(PLAIN_WORDS, r"^.\p{L}+(?: \p{L}+)+.$");
@@ -127,9 +129,10 @@ fn single_spaced(text: &str) -> String {
 
 /// Whether a quotation is the point of a report, as a name or a short value is.
 fn is_value(quoted: &str, origin: &Origin<'_>) -> bool {
-    let is_short = quoted.chars().count() <= LONGEST_VALUE && quoted.split_whitespace().count() <= 2;
+    let unescaped = ESCAPED_CHARACTER.replace_all(quoted, "?");
+    let is_short = unescaped.chars().count() <= LONGEST_VALUE && quoted.split_whitespace().count() <= 2;
     let is_name = NAME.is_match(quoted) && (quoted.contains('}') || !origin.holds_file(quoted));
-    is_name || (is_short && !CODE.is_match(quoted) && !origin.holds_file(quoted))
+    is_name || (is_short && !CODE.is_match(&unescaped) && !origin.holds_file(quoted))
 }
 
 /// The text within each pair of quotation marks.

@@ -128,6 +128,7 @@ fn what_points_into_the_case_or_the_machine_may_change() {
 fn names_values_codes_and_places_in_the_program_stay() {
     for (before, after) in [
         ("error: no variable 'total'", "error: no variable 'count'"),
+        (r#"error: cannot convert "\uff13\uff10""#, r#"error: cannot convert """#),
         ("error: not a number: '３０'", "error: not a number: ''"),
         ("error: not a number: \"1.436,50\"", "error: not a number: \",\""),
         ("error: 1.436,50 is not a number", "error: , is not a number"),

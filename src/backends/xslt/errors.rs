@@ -34,7 +34,9 @@ fn refusal(stderr: &str, seen: &Observation) -> Option<Refusal> {
         return Some(Refusal { what, is_the_failure });
     }
     let mut refusal = Refusal::of_network(&FETCH.captures(stderr)?[1], seen.failure.as_deref());
-    refusal.is_the_failure |= seen.failure.is_none() && seen.exit != Exit::Code(0);
+    // This is all that XSLTC says of a module that it could not load.
+    let has_own_cause = seen.failure.as_deref().is_some_and(|failure| failure != "Could not compile stylesheet");
+    refusal.is_the_failure |= !has_own_cause && seen.exit != Exit::Code(0);
     Some(refusal)
 }
 

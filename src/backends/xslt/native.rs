@@ -84,7 +84,7 @@ impl Backend for Xsltproc {
     }
 }
 
-/// libxml2 reads a path as an address, in which a folder's `#`, `?` or `%` would mean something else.
+/// Both processors read a path as an address, in which a folder's `#`, `?` or `%` would mean something else.
 fn as_address(path: PathBuf) -> OsString {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let bytes = path.as_os_str().as_encoded_bytes();
@@ -111,7 +111,7 @@ impl Xalan {
 impl Backend for Xalan {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         let stage = self.workspace.stage(case, trial.worker)?;
-        let [stylesheet, source] = staged_inputs(&stage, case, &self.options)?;
+        let [stylesheet, source] = staged_inputs(&stage, case, &self.options)?.map(as_address);
         let limits = Limits::new(limit, self.options.memory_limit, trial.cancel);
         let mut seen = process::run(stage.command(&self.program).arg(source).arg(stylesheet), limits)?;
         stage.restore_paths(&mut seen);
@@ -128,8 +128,8 @@ impl Backend for Xalan {
 
     fn debug(&self, debugger: &Debugger, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         let stage = self.workspace.stage(case, trial.worker)?;
-        let [stylesheet, source] = staged_inputs(&stage, case, &self.options)?;
-        let words = [self.program.clone(), source, stylesheet].map(OsString::from);
+        let [stylesheet, source] = staged_inputs(&stage, case, &self.options)?.map(as_address);
+        let words = [self.program.clone().into(), source, stylesheet];
         process::run(&mut debugger.command(&stage, &words)?, Limits::new(limit, None, trial.cancel))
     }
 
