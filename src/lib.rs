@@ -1,7 +1,7 @@
 //! Cuts a failing XML, XSLT or HTML document down to the few lines that matter.
 
-#[cfg(feature = "cli")]
-mod backends;
+#[cfg(feature = "backends")]
+pub mod backends;
 mod baselines;
 mod case;
 #[cfg(feature = "cli")]
@@ -23,12 +23,12 @@ pub use case::{Case, File};
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use engine::{Algorithm, Optimization, Skip as Pass};
-pub use error::Error;
+pub use error::{Error, Unfinished};
 pub use languages::Format;
 pub use reduce::{
     Cancel, Ending, Event, Oracle, Outcome, Purpose, Reducer, Reduction, Tally, Test, Trial, Verdict, reduce,
 };
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "browser-backends"))]
 #[doc = include_str!("../docs/library.md")]
 struct Manual;

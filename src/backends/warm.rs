@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::backend::{Note, Notes};
+use super::setting::Setting::Cold;
 use crate::{Purpose, Trial};
 
 /// At most one waiting process for each worker.
@@ -45,7 +46,7 @@ impl<T> Warm<T> {
             Purpose::Candidate if self.owes_warning.swap(false, Ordering::Relaxed) => {
                 let noun = self.noun;
                 let warning =
-                    format!("The failure did not show in a fresh {noun}, so each run now starts one, as with --cold.");
+                    format!("The failure did not show in a fresh {noun}, so each run now starts one, as with {Cold}.");
                 let _ = self.notes.send(Note::Warning(warning));
             }
             _ => {}

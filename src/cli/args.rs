@@ -166,7 +166,9 @@ impl ConditionArgs {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Running the test")]
 pub(super) struct RunArgs {
-    /// Run up to N tests at once [default: 1]
+    /// Run up to N tests at once [default: 1 for a command]
+    ///
+    /// --xslt and --browser use up to four cores where that is safe.
     #[arg(short, long, value_name = "N", value_parser = values::jobs)]
     pub jobs: Option<NonZeroUsize>,
 

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{ArgGroup, ValueHint};
+use clap::builder::PossibleValue;
+use clap::{ArgGroup, ValueEnum, ValueHint};
 use regex::bytes::Regex;
 
 use super::{identity, values};
-use crate::backends::browser::{Browser, PageOptions};
+use crate::backends::browser::{Browser, DEFAULT_VIEWPORT, PageOptions};
 
 /// Chromium refuses more.
 const LARGEST_SIDE: u32 = 10_000;
-const DEFAULT_VIEWPORT: [u32; 2] = [1024, 768];
 
 #[derive(Debug, clap::Args)]
 #[command(group = ArgGroup::new("page").multiple(true).requires("browser").conflicts_with_all(["command", "xslt"]))]
@@ -74,6 +74,11 @@ impl BrowserArgs {
         Some(format!("BrowserArgs {{ {} }}", fields.map(|(name, value)| format!("{name}: {value}")).join(", ")))
     }
 
+    /// Windows compete for the focus, and an argument may name a fixed port or profile.
+    pub fn is_isolated(&self) -> bool {
+        !self.headed && self.browser_arg.is_empty()
+    }
+
     pub fn to_options(&self, has_other_conditions: bool) -> PageOptions {
         PageOptions {
             arguments: self.browser_arg.clone(),
@@ -84,6 +89,19 @@ impl BrowserArgs {
             when: self.when.clone(),
             has_other_conditions,
         }
+    }
+}
+
+impl ValueEnum for Browser {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Firefox, Self::Chromium]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Firefox => PossibleValue::new("firefox").help("Over WebDriver BiDi"),
+            Self::Chromium => PossibleValue::new("chromium").help("Or Chrome, over the DevTools protocol"),
+        })
     }
 }
 

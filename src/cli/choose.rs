@@ -3,12 +3,14 @@
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::thread;
 
 use clap::ValueEnum;
 
 use super::args::Args;
 use super::failure::Failure;
 use super::paths::located;
+use crate::Algorithm;
 use crate::backends::against::{Against, Reference};
 use crate::backends::backend::{Backend, Notes};
 #[cfg(feature = "browser")]
@@ -20,6 +22,8 @@ use crate::backends::process;
 use crate::backends::workspace::Site;
 use crate::backends::xslt::Processor;
 
+/// Further jobs mostly run candidates that are never needed.
+const MOST_DEFAULT_JOBS: u64 = 4;
 /// However many jobs share the machine, each may start a browser or a JVM.
 const LEAST_DEFAULT_MEMORY: u64 = 2 << 30;
 
@@ -47,9 +51,41 @@ pub(super) fn conditions(args: &Args) -> Conditions {
     Conditions { may_keep_memory_use: args.running.memory_limit.is_some(), ..args.conditions.to_conditions() }
 }
 
-/// One, unless asked: a command may use a fixed port or profile.
+/// As many as are asked for, or else as many as are safe and fit in half of the memory.
 pub(super) fn jobs(args: &Args) -> usize {
-    args.running.jobs.map_or(1, NonZeroUsize::get)
+    match args.running.jobs {
+        Some(jobs) => jobs.get(),
+        None if gains_from_jobs(args) => {
+            let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+            let memory_of_one = args.running.memory_limit.and_then(|given| given.0).unwrap_or(LEAST_DEFAULT_MEMORY);
+            let fitting = process::total_memory().map_or(1, |total| total / 2 / memory_of_one);
+            cores.min(fitting.clamp(1, MOST_DEFAULT_JOBS) as usize)
+        }
+        None => 1,
+    }
+}
+
+/// Whether runs cannot disturb each other, and the user cares more for time than for their number.
+fn gains_from_jobs(args: &Args) -> bool {
+    // A command may use a fixed port or profile.
+    let is_built_in = |name: &String| Processor::from_str(name, false).is_ok() || is_browser(name);
+    let is_isolated = args.command.is_empty() && args.engines.against.iter().all(is_built_in);
+    #[cfg(feature = "browser")]
+    let is_isolated = is_isolated && args.engines.browser.is_isolated();
+    // On a busy machine, a slow run would pass for a hang.
+    let depends_on_time = args.conditions.hang || args.running.timeout.is_some();
+    let counts_runs = args.search.max_tests.is_some() || args.search.algorithm != Algorithm::Auto;
+    is_isolated && !depends_on_time && !counts_runs
+}
+
+#[cfg(feature = "browser")]
+fn is_browser(name: &str) -> bool {
+    Browser::from_str(name, false).is_ok()
+}
+
+#[cfg(not(feature = "browser"))]
+fn is_browser(_: &str) -> bool {
+    false
 }
 
 pub(super) fn command_options(args: &Args, notes: &Notes) -> Result<CommandOptions, Failure> {
@@ -123,5 +159,21 @@ fn options(args: &Args, path: &Option<PathBuf>, site: &Site, notes: &Notes) -> E
         cold: args.engines.cold,
         memory_limit: memory_limit(args),
         notes: notes.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[test]
+    fn only_isolated_tests_get_several_jobs_unasked() {
+        let gains = |flags: &str| gains_from_jobs(&Args::parse_from(format!("xmlmin a.xsl {flags}").split(' ')));
+        assert!(gains("--xslt saxon") && gains("--xslt xalan --against xsltproc"));
+        for flags in ["-- ./test", "--xslt jdk --against ./old", "--xslt jdk --hang", "--xslt jdk --max-tests 9"] {
+            assert!(!gains(flags), "{flags}");
+        }
     }
 }

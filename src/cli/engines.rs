@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, ValueHint};
+use clap::builder::PossibleValue;
+use clap::{ArgGroup, ValueEnum, ValueHint};
 
 use super::identity;
 use super::paths::located;
@@ -63,5 +64,20 @@ impl EngineArgs {
         #[cfg(feature = "browser")]
         let identity = self.browser.identity().map_or(identity.clone(), |browser| format!("{identity} {browser}"));
         identity
+    }
+}
+
+impl ValueEnum for Processor {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Xsltproc, Self::Xalan, Self::Saxon, Self::Jdk]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(match self {
+            Self::Xsltproc => PossibleValue::new("xsltproc").help("libxslt's command"),
+            Self::Xalan => PossibleValue::new("xalan").help("Xalan-C"),
+            Self::Saxon => PossibleValue::new("saxon").help("Saxon for Java"),
+            Self::Jdk => PossibleValue::new("jdk").help("XSLTC, which comes with Java"),
+        })
     }
 }

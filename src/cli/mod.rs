@@ -8,6 +8,7 @@ mod choose;
 mod display;
 mod engines;
 mod failure;
+mod flag_names;
 mod history;
 mod identity;
 mod inputs;
@@ -36,9 +37,13 @@ use self::args::Args;
 use self::display::{Console, Style};
 use self::failure::Failure;
 use self::output::write_to_stdout;
+use crate::backends::process;
+use crate::backends::setting::Setting;
 
 /// Runs the `xmlmin` command on this process's arguments.
 pub fn run_command_line() -> ExitCode {
+    Setting::name_with(flag_names::of);
+    process::adopt_orphans();
     let words: Vec<OsString> = std::env::args_os().collect();
     let mut account = Account::default();
     let outcome = match parse::parse(&words) {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
-use regex::bytes::{Regex, RegexBuilder};
 
+pub(super) use crate::backends::judge::pattern;
 use crate::{Algorithm, Format, Optimization, Pass};
 
 /// Each job is a thread and a private folder.
@@ -43,15 +43,6 @@ pub(super) fn format() -> impl TypedValueParser<Value = Format> {
 pub(super) fn jobs(text: &str) -> Result<NonZeroUsize, String> {
     let jobs = text.parse().ok().filter(|jobs: &NonZeroUsize| jobs.get() <= MOST_JOBS);
     jobs.ok_or_else(|| format!("expected a number from 1 to {MOST_JOBS}"))
-}
-
-pub(super) fn pattern(text: &str) -> Result<Regex, String> {
-    RegexBuilder::new(text).multi_line(true).crlf(true).build().map_err(|error| {
-        // The library draws the pattern over several lines; the last one has the cause.
-        let error = error.to_string();
-        let cause = error.lines().last().unwrap_or_default();
-        format!("bad pattern: {}", cause.trim_start_matches("error: "))
-    })
 }
 
 /// Reads `2.5`, `500ms`, `90s` or `1h30m`.

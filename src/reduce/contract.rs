@@ -126,6 +126,8 @@ impl Verdict {
 pub struct Cancel {
     flag: Arc<AtomicBool>,
     deadline: Option<Instant>,
+    /// Set to end one run, while the reduction goes on.
+    one_run: Option<Arc<AtomicBool>>,
 }
 
 impl Cancel {
@@ -139,20 +141,28 @@ impl Cancel {
         self.flag.store(true, Ordering::SeqCst);
     }
 
-    /// Whether [`cancel`](Self::cancel) was called. In a [`Trial`], also whether the reduction's time is up.
+    /// Whether [`cancel`](Self::cancel) was called. In a [`Trial`], also whether the reduction's time is up
+    /// or the answer is no longer needed.
     pub fn is_cancelled(&self) -> bool {
-        self.flag.load(Ordering::SeqCst) || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.flag.load(Ordering::SeqCst)
+            || self.one_run.as_ref().is_some_and(|flag| flag.load(Ordering::SeqCst))
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// The same flag, which also counts as set from `deadline` on.
     pub(crate) fn until(&self, deadline: Option<Instant>) -> Self {
-        Self { flag: Arc::clone(&self.flag), deadline }
+        Self { deadline, ..self.clone() }
+    }
+
+    /// The same flag, which also counts as set once `one_run` is.
+    pub(crate) fn or_when(&self, one_run: Arc<AtomicBool>) -> Self {
+        Self { one_run: Some(one_run), ..self.clone() }
     }
 }
 
 /// Shares a flag that something else sets, such as a signal handler.
 impl From<Arc<AtomicBool>> for Cancel {
     fn from(flag: Arc<AtomicBool>) -> Self {
-        Self { flag, deadline: None }
+        Self { flag, ..Self::default() }
     }
 }

@@ -1,13 +1,15 @@
 //! A reduction from start to end: check the input, search, confirm, and recover from surprises.
 
-use super::bench::{Bench, Interruption};
+use std::thread;
+
 use super::flakiness::{Rule, Sample, Watch};
 use super::history::History;
-use super::opening::Opening;
-use super::runner::{Halt, Job, Runner};
-use super::{Ending, Event, Reducer, Reduction, clue};
+use super::runner::{Halt, Runner};
+use super::tester::{CachingTester, Interruption};
+use super::workers::Job;
+use super::{Ending, Event, Reducer, Reduction, clue, opening};
 use crate::document::{Document, ParseOptions};
-use crate::{Case, Error, File, Optimization, Oracle, Outcome, Pass, Purpose, Verdict, passes};
+use crate::{Case, Error, File, Optimization, Oracle, Outcome, Pass, Purpose, Unfinished, Verdict, passes};
 
 /// How often the input is tried before it counts as not failing.
 const INPUT_TRIES: usize = 20;
@@ -24,7 +26,7 @@ enum Confirmation {
 }
 
 struct Driver<'a> {
-    bench: Bench<'a>,
+    tester: CachingTester<'a>,
     input: Case,
     input_sample: Sample,
     /// What the test printed on the input.
@@ -34,13 +36,19 @@ struct Driver<'a> {
     recoveries: usize,
 }
 
-pub(super) fn run(reducer: Reducer<'_>, oracle: &dyn Oracle) -> Result<Reduction, Error> {
+pub(super) fn run(reducer: Reducer<'_>, oracle: &dyn Oracle) -> Result<Reduction, Unfinished> {
     let Reducer { input, settings, listener } = reducer;
+    thread::scope(|scope| run_with(input, Runner::new(oracle, &settings, listener, scope)))
+}
+
+fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
+    let settings = runner.settings;
     let flatten = settings.strategy.uses(Optimization::Flatten);
-    let best = Document::parse(&input, &ParseOptions { keep: &settings.keep, markers: settings.markers, flatten })?;
+    let best = Document::parse(&input, &ParseOptions { keep: &settings.keep, markers: settings.markers, flatten })
+        .map_err(|error| Unfinished { error, best: None })?;
     let views: Vec<_> = best.sources().map(|(_, source)| source.view()).collect();
-    let bench = Bench {
-        runner: Runner::new(oracle, &settings, listener),
+    let tester = CachingTester {
+        runner,
         history: History::new(&best),
         best,
         output: String::new(),
@@ -52,55 +60,61 @@ pub(super) fn run(reducer: Reducer<'_>, oracle: &dyn Oracle) -> Result<Reduction
         verdicts: Default::default(),
     };
     let mut driver = Driver {
-        bench,
+        tester,
         input,
         input_output: String::new(),
         input_sample: Sample::default(),
         result_sample: Sample::default(),
         recoveries: 0,
     };
-    let ending = match driver.reproduce().and_then(|()| driver.reduce()) {
+    let reproduced = driver.reproduce();
+    let has_begun = reproduced.is_ok();
+    let ended = reproduced.and_then(|()| driver.reduce());
+    // The reduction is over already, so it does not matter how the last runs end.
+    _ = driver.tester.runner.settle();
+    let ending = match ended {
         Ok(ending) | Err(Halt::Ending(ending)) => ending,
-        Err(Halt::Error(error)) => return Err(error),
+        Err(Halt::Error(error)) => {
+            return Err(Unfinished { error, best: has_begun.then(|| driver.tester.best.case()) });
+        }
     };
-    let Driver { bench, input, input_sample, result_sample, .. } = driver;
+    let Driver { tester, input, input_sample, result_sample, .. } = driver;
     let sample = if result_sample.runs > 0 { result_sample } else { input_sample };
     let files = (0..).zip(input.files()).zip(views);
     Ok(Reduction {
-        case: bench.best.case(),
+        case: tester.best.case(),
         ending,
-        tally: bench.runner.tally,
+        tally: tester.runner.tally,
         failure_rate: (!sample.is_steady() || !input_sample.is_steady()).then(|| sample.rate()),
         survivors: files
-            .map(|((number, file), view)| (file.path().to_owned(), view.in_bytes(bench.best.surviving(number))))
+            .map(|((number, file), view)| (file.path().to_owned(), view.in_bytes(tester.best.surviving(number))))
             .collect(),
-        output: bench.output,
+        output: tester.output,
     })
 }
 
 impl Driver<'_> {
     fn notice(&mut self, text: &str) {
-        self.bench.runner.emit(Event::Notice(text));
+        self.tester.runner.emit(Event::Notice(text));
     }
 
     fn run_input(&mut self) -> Result<Verdict, Halt> {
         let job = Job { case: &self.input, purpose: Purpose::Input, step: "checking the input", edit: "none" };
-        let verdict = self.bench.runner.run(job)?;
+        let verdict = self.tester.runner.run(job)?;
         if verdict.supersedes {
             self.input_sample.hits = 0;
         }
         self.input_sample.add(verdict.outcome == Outcome::Fails);
         if verdict.outcome == Outcome::Fails || self.input_sample.hits == 0 {
-            self.bench.output.clone_from(&verdict.output);
+            self.tester.output.clone_from(&verdict.output);
         }
         Ok(verdict)
     }
 
     /// Makes sure, as far as the limits allow, that the input fails and that an empty document does not.
     fn reproduce(&mut self) -> Result<(), Halt> {
-        let mut opening = Opening::default();
-        let checked = self.check_test(&mut opening);
-        self.input_output.clone_from(&self.bench.output);
+        let checked = self.check_test();
+        self.input_output.clone_from(&self.tester.output);
         match checked {
             Err(Halt::Error(error)) => return Err(Halt::Error(error)),
             Err(Halt::Ending(Ending::Cancelled)) => return Err(Halt::Error(Error::Cancelled)),
@@ -109,14 +123,14 @@ impl Driver<'_> {
             }
             _ => {}
         }
-        self.bench.runner.emit(Event::Reproduced);
-        self.bench.best.faults().iter().for_each(|fault| self.notice(fault));
+        self.tester.runner.emit(Event::Reproduced);
+        self.tester.best.faults().iter().for_each(|fault| self.notice(fault));
         self.remember_best();
-        opening.hand_over(&mut self.bench).and(checked)
+        checked
     }
 
-    fn check_test(&mut self, opening: &mut Opening) -> Result<(), Halt> {
-        let settings = self.bench.runner.settings;
+    fn check_test(&mut self) -> Result<(), Halt> {
+        let settings = self.tester.runner.settings;
         let tries = INPUT_TRIES.max(settings.repeat.unwrap_or(0));
         let mut is_guessed = false;
         while self.input_sample.hits == 0 {
@@ -132,7 +146,7 @@ impl Driver<'_> {
         // With few runs allowed, the check of the empty document comes before a second run on the input.
         while self.input_sample.runs < 2
             && settings.repeat.is_none()
-            && self.bench.runner.allowance(Purpose::Candidate).is_ok()
+            && self.tester.runner.allowance(Purpose::Candidate).is_ok()
         {
             self.run_input()?;
         }
@@ -147,11 +161,12 @@ impl Driver<'_> {
             }
             let step = "checking an empty document";
             let job = Job { case: &empty, purpose: Purpose::Empty, step, edit: "remove everything" };
-            let verdict = opening.run_beside(job, &mut self.bench)?;
+            opening::start(&mut self.tester)?;
+            let verdict = self.tester.judge(job, &mut Sample::default())?;
             if verdict.outcome != Outcome::Fails {
                 return Ok(());
             }
-            opening.hand_over(&mut self.bench)?;
+            self.tester.runner.settle()?;
             if !is_guessed || !self.finds_other_failure()? {
                 return Err(Halt::Error(Error::AcceptsAnything { output: verdict.output }));
             }
@@ -175,19 +190,19 @@ impl Driver<'_> {
     }
 
     fn follow_clue(&mut self) {
-        let (best, settings) = (&mut self.bench.best, self.bench.runner.settings);
+        let (best, settings) = (&mut self.tester.best, self.tester.runner.settings);
         if !settings.strategy.skip.contains(&Pass::Clue)
-            && let Some(id) = clue::find(best, &self.bench.output, &settings.messages)
+            && let Some(id) = clue::find(best, &self.tester.output, &settings.messages)
         {
             best.pin(id);
         }
     }
 
     fn measure_input(&mut self) -> Result<(), Halt> {
-        if self.input_sample.is_steady() || self.bench.runner.settings.repeat.is_some() {
+        if self.input_sample.is_steady() || self.tester.runner.settings.repeat.is_some() {
             return Ok(());
         }
-        while !self.input_sample.is_enough() && self.bench.runner.allowance(Purpose::Candidate).is_ok() {
+        while !self.input_sample.is_enough() && self.tester.runner.allowance(Purpose::Candidate).is_ok() {
             self.run_input()?;
         }
         self.repeat_runs();
@@ -196,30 +211,35 @@ impl Driver<'_> {
 
     fn repeat_runs(&mut self) {
         let Sample { runs, hits } = self.input_sample;
-        if self.bench.trusts_one_run() && hits < runs {
+        if self.tester.trusts_one_run() && hits < runs {
             self.notice(&format!(
                 "The failure is flaky: the input showed it in {hits} of {runs} runs. Runs are repeated from now on."
             ));
         }
-        self.bench.rule = Rule::for_input(self.input_sample);
+        self.tester.rule = Rule::for_input(self.input_sample);
     }
 
     /// Forgets every verdict but that on the best case.
     fn remember_best(&mut self) {
-        self.bench.verdicts.clear();
-        if self.bench.runner.settings.strategy.uses(Optimization::Cache) {
-            self.bench.verdicts.insert(self.bench.best.case().digest(), Verdict::new(Outcome::Fails));
+        self.tester.verdicts.clear();
+        if self.tester.runner.settings.strategy.uses(Optimization::Cache) {
+            self.tester.verdicts.insert(self.tester.best.case().digest(), Verdict::new(Outcome::Fails));
         }
     }
 
     fn reduce(&mut self) -> Result<Ending, Halt> {
-        let settings = self.bench.runner.settings;
+        let settings = self.tester.runner.settings;
         while self.recoveries <= MOST_RECOVERIES {
-            let before = self.bench.best.size();
-            let searched = super::algorithms::search(self.bench.best.clone(), &settings.strategy, &mut self.bench);
-            let ending = match searched.err().and(self.bench.interruption.take()) {
+            let before = self.tester.best.size();
+            let searched = super::algorithms::search(self.tester.best.clone(), &settings.strategy, &mut self.tester);
+            let interruption = searched.err().and(self.tester.interruption.take());
+            if let Some(Interruption::Halt(Halt::Error(error))) = interruption {
+                return Err(Halt::Error(error));
+            }
+            self.tester.runner.settle()?;
+            let ending = match interruption {
                 // Some candidates were turned down by chance, so the search starts afresh.
-                None if !self.bench.trusts_one_run() && self.bench.best.size() < before => None,
+                None if !self.tester.trusts_one_run() && self.tester.best.size() < before => None,
                 None => Some(Ending::Finished),
                 Some(Interruption::Halt(Halt::Ending(Ending::TestLimit))) => Some(Ending::TestLimit),
                 Some(Interruption::Halt(halt)) => return Err(halt),
@@ -231,20 +251,20 @@ impl Driver<'_> {
                 Some(Interruption::Miss) => self.recover(Purpose::Candidate).map(|()| None)?,
                 Some(Interruption::Load) => {
                     self.notice("The failure vanishes when tests run side by side. Going on with one job.");
-                    (self.bench.jobs, self.bench.watch) = (1, Watch::default());
+                    (self.tester.jobs, self.tester.watch) = (1, Watch::default());
                     None
                 }
             };
             match ending.map(|ending| self.confirm(ending)).transpose()?.zip(ending) {
                 Some((Confirmation::Holds, ending)) => return Ok(ending),
                 Some((Confirmation::OtherFailure, _)) => {
-                    self.go_back(Purpose::Confirm, self.bench.history.len() - 1)?
+                    self.go_back(Purpose::Confirm, self.tester.history.len() - 1)?
                 }
                 Some((Confirmation::Missed, _)) => {
                     self.recover(Purpose::Confirm)?;
                     // One miss of a steady test more likely comes from a short cut, which the oracle now avoids.
                     if self.recoveries == 1 && self.input_sample.is_steady() && settings.repeat.is_none() {
-                        self.bench.rule = Rule::AnyOf(1);
+                        self.tester.rule = Rule::AnyOf(1);
                     }
                 }
                 None => {}
@@ -256,26 +276,26 @@ impl Driver<'_> {
 
     /// Runs the result once more, with no short cuts. The layout is tried in that same run.
     fn confirm(&mut self, ending: Ending) -> Result<Confirmation, Halt> {
-        if self.recoveries > 0 && self.bench.trusts_one_run() && self.bench.runner.settings.repeat.is_none() {
+        if self.recoveries > 0 && self.tester.trusts_one_run() && self.tester.runner.settings.repeat.is_none() {
             self.repeat_runs();
         }
-        let can_retry = self.bench.runner.allowance(Purpose::Confirm).is_ok_and(|runs| runs > 1);
-        let lays_out = self.bench.runner.settings.pretty && ending == Ending::Finished && can_retry;
-        let pretty = lays_out.then(|| passes::laid_out(&self.bench.best)).flatten();
+        let can_retry = self.tester.runner.allowance(Purpose::Confirm).is_ok_and(|runs| runs > 1);
+        let lays_out = self.tester.runner.settings.pretty && ending == Ending::Finished && can_retry;
+        let pretty = lays_out.then(|| passes::laid_out(&self.tester.best)).flatten();
         for (document, edit) in
-            pretty.map(|it| (it, "lay it out")).into_iter().chain([(self.bench.best.clone(), "none")])
+            pretty.map(|it| (it, "lay it out")).into_iter().chain([(self.tester.best.clone(), "none")])
         {
             let (case, mut sample) = (document.case(), Sample::default());
             let job = Job { case: &case, purpose: Purpose::Confirm, step: "confirming the result", edit };
-            let verdict = self.bench.judge(job, &mut sample)?;
+            let verdict = self.tester.judge(job, &mut sample)?;
             if verdict.outcome == Outcome::Fails {
-                if case == self.bench.best.case() {
-                    self.bench.output = verdict.output
+                if case == self.tester.best.case() {
+                    self.tester.output = verdict.output
                 } else {
-                    self.bench.adopt(document, verdict.output)
+                    self.tester.adopt(document, verdict.output)
                 }
                 let is_flaky = !self.input_sample.is_steady() || !sample.is_steady();
-                self.bench.sample(job, &mut sample, |sample| !is_flaky || sample.is_enough())?;
+                self.tester.sample(job, &mut sample, |sample| !is_flaky || sample.is_enough())?;
                 self.result_sample = sample;
                 return Ok(Confirmation::Holds);
             } else if verdict.supersedes {
@@ -289,12 +309,12 @@ impl Driver<'_> {
     /// fails about as often.
     fn recover(&mut self, purpose: Purpose) -> Result<(), Halt> {
         self.recoveries += 1;
-        if self.bench.runner.settings.repeat.is_none() {
+        if self.tester.runner.settings.repeat.is_none() {
             let mut sample = Sample::default();
             let job = Job { case: &self.input, purpose, step: "checking the test", edit: "run the input again" };
-            if let Err(halt) = self.bench.sample(job, &mut sample, Sample::is_enough) {
+            if let Err(halt) = self.tester.sample(job, &mut sample, Sample::is_enough) {
                 // A short cut that misled once may have misled before, but one miss says nothing of earlier cases.
-                let earlier = if purpose == Purpose::Confirm { 0 } else { self.bench.history.len().saturating_sub(2) };
+                let earlier = if purpose == Purpose::Confirm { 0 } else { self.tester.history.len().saturating_sub(2) };
                 self.return_to(earlier, None);
                 return Err(halt);
             }
@@ -306,7 +326,7 @@ impl Driver<'_> {
             self.input_sample = sample;
             self.repeat_runs();
         }
-        self.go_back(purpose, self.bench.history.len())
+        self.go_back(purpose, self.tester.history.len())
     }
 
     /// Finds by halving the latest of the first `count` best cases that fails, and returns to it.
@@ -315,9 +335,9 @@ impl Driver<'_> {
         let (mut holds, mut lost) = (0, count);
         let (mut next, mut output) = (lost.saturating_sub(1), None);
         while holds + 1 < lost {
-            let case = self.bench.history.get(next).case();
+            let case = self.tester.history.get(next).case();
             let job = Job { case: &case, purpose, step: "checking the test", edit: "run an earlier case" };
-            match self.bench.judge(job, &mut Sample::default()) {
+            match self.tester.judge(job, &mut Sample::default()) {
                 Ok(verdict) if verdict.outcome == Outcome::Fails => (holds, output) = (next, Some(verdict.output)),
                 Ok(_) => lost = next,
                 Err(halt) => {
@@ -332,11 +352,11 @@ impl Driver<'_> {
     }
 
     fn return_to(&mut self, index: usize, output: Option<String>) {
-        if index + 1 < self.bench.history.len() {
+        if index + 1 < self.tester.history.len() {
             self.notice("The best case no longer shows the input's failure. Going back to a larger one that does.");
-            self.bench.history.truncate(index + 1);
+            self.tester.history.truncate(index + 1);
             let output = output.unwrap_or_else(|| self.input_output.clone());
-            self.bench.adopt(self.bench.history.get(index), output);
+            self.tester.adopt(self.tester.history.get(index), output);
         }
     }
 }

@@ -1,7 +1,6 @@
 //! The one owner of the best case, the cache, the budget and the workers.
 
 mod algorithms;
-mod bench;
 mod clue;
 mod contract;
 mod driver;
@@ -10,6 +9,8 @@ mod flakiness;
 mod history;
 mod opening;
 mod runner;
+mod tester;
+mod workers;
 
 use std::time::Duration;
 
@@ -17,7 +18,7 @@ pub use contract::{Cancel, Oracle, Outcome, Purpose, Trial, Verdict};
 pub use event::{Ending, Event, Reduction, Tally, Test};
 
 use crate::engine::Strategy;
-use crate::{Algorithm, Case, Error, File, Format, Optimization, Pass};
+use crate::{Algorithm, Case, Error, File, Format, Optimization, Pass, Unfinished};
 
 /// Reduces one document for as long as `fails` says that the failure shows.
 ///
@@ -163,7 +164,8 @@ impl<'a> Reducer<'a> {
         self
     }
 
-    /// Runs up to `jobs` tests at once.
+    /// Runs up to `jobs` tests at once. The result is the same as with one: idle workers run the
+    /// candidates that may be needed next, and such a run is cancelled if it turns out not to be.
     pub fn jobs(mut self, jobs: usize) -> Self {
         self.settings.jobs = jobs.max(1);
         self
@@ -219,6 +221,14 @@ impl<'a> Reducer<'a> {
     /// If the input does not fail, an empty document fails too, the input is past the limits on
     /// size or nesting, a selector is invalid, or the oracle gives an error.
     pub fn run(self, oracle: &dyn Oracle) -> Result<Reduction, Error> {
+        self.run_keeping_best(oracle).map_err(|unfinished| unfinished.error)
+    }
+
+    /// Like [`run`](Self::run), but an error comes with the best case so far.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn run_keeping_best(self, oracle: &dyn Oracle) -> Result<Reduction, Unfinished> {
         driver::run(self, oracle)
     }
 }

@@ -1,41 +1,31 @@
 //! The search's first candidates, which idle workers run beside the check of the empty document.
 
-use super::bench::Bench;
-use super::runner::{Answer, Halt, Job};
+use super::runner::Halt;
+use super::tester::CachingTester;
+use super::workers::Order;
 use crate::document::Document;
 use crate::engine::{Candidate, Stop, Tester};
-use crate::{Case, Outcome, Purpose, Verdict};
+use crate::{Outcome, Purpose};
 
-#[derive(Default)]
-pub(super) struct Opening {
-    workers: usize,
-    candidates: Vec<(Case, Candidate)>,
-    answers: Vec<Answer>,
+/// Starts them, and leaves the first worker and one run for that check. They are reported once the
+/// search has begun, since only then does anything wait for the workers.
+pub(super) fn start(tester: &mut CachingTester<'_>) -> Result<(), Halt> {
+    let allowed = tester.runner.allowance(Purpose::Candidate).unwrap_or(0);
+    let mut opening = Opening { workers: tester.jobs().min(allowed).saturating_sub(1), orders: Vec::new() };
+    if opening.workers == 0 || tester.runner.is_replaying() {
+        return Ok(());
+    }
+    _ = super::algorithms::search(tester.best.clone(), &tester.runner.settings.strategy, &mut opening);
+    for order in &opening.orders {
+        tester.runner.start(order, 1)?;
+    }
+    Ok(())
 }
 
-impl Opening {
-    /// Gives the verdict on `empty`. The other runs are held back, since the search has not begun.
-    pub fn run_beside(&mut self, empty: Job<'_>, bench: &mut Bench<'_>) -> Result<Verdict, Halt> {
-        let allowed = bench.runner.allowance(Purpose::Candidate).unwrap_or(0);
-        self.workers = bench.jobs().min(allowed).saturating_sub(1);
-        if self.workers == 0 {
-            return bench.judge(empty, &mut Default::default());
-        }
-        // This tester stops the search at its first question.
-        _ = super::algorithms::search(bench.best.clone(), &bench.runner.settings.strategy, self);
-        let others = self.candidates.iter().map(|(case, candidate)| Job::of(case, candidate));
-        self.answers = bench.runner.answers(&std::iter::once(empty).chain(others).collect::<Vec<_>>());
-        bench.runner.report(empty, self.answers.remove(0))
-    }
-
-    /// Reports the runs that were held back, and puts their verdicts in the cache.
-    pub fn hand_over(&mut self, bench: &mut Bench<'_>) -> Result<(), Halt> {
-        let Self { candidates, answers, .. } = std::mem::take(self);
-        let jobs: Vec<Job<'_>> = candidates.iter().map(|(case, candidate)| Job::of(case, candidate)).collect();
-        let verdicts = bench.runner.report_all(&jobs, answers)?;
-        jobs.iter().zip(verdicts).for_each(|(job, verdict)| bench.remember(job.case.digest(), verdict));
-        Ok(())
-    }
+/// Notes the search's first question, and stops it there.
+struct Opening {
+    workers: usize,
+    orders: Vec<Order>,
 }
 
 impl Tester for Opening {
@@ -48,12 +38,7 @@ impl Tester for Opening {
     }
 
     fn test(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Outcome, Stop> {
-        for next in std::iter::once(candidate).chain(ahead) {
-            let case = next.document.case();
-            if self.candidates.iter().all(|(other, _)| *other != case) {
-                self.candidates.push((case, next.clone()));
-            }
-        }
+        self.orders = std::iter::once(candidate).chain(ahead).map(Order::of).collect();
         Err(Stop)
     }
 }

@@ -1,32 +1,16 @@
 //! Runs the oracle: counts the runs, keeps to the limits and reports each one.
 
+use std::thread::Scope;
 use std::time::{Duration, Instant};
 
+use super::workers::{Answer, Job, Key, Order, Workers};
 use super::{Ending, Event, Listener, Settings, Tally, Test};
-use crate::engine::Candidate;
-use crate::{Cancel, Case, Error, Oracle, Outcome, Purpose, Trial, Verdict};
+use crate::{Cancel, Error, Oracle, Outcome, Purpose, Trial, Verdict};
 
-/// One run to make.
-#[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
-    pub case: &'a Case,
-    pub purpose: Purpose,
-    pub step: &'static str,
-    pub edit: &'a str,
-}
-
-impl<'a> Job<'a> {
-    pub fn of(case: &'a Case, candidate: &'a Candidate) -> Self {
-        Self { case, purpose: Purpose::Candidate, step: candidate.step, edit: &candidate.edit }
-    }
-}
-
-/// A run that has ended.
-pub(super) struct Answer {
-    /// `None` if it was cancelled.
-    verdict: Option<std::io::Result<Verdict>>,
-    duration: Duration,
-}
+/// A run that nobody needs gets at least this long to end by itself.
+const LEAST_PATIENCE: Duration = Duration::from_millis(500);
+/// How often a wait for an answer looks for runs to cancel.
+const TICK: Duration = Duration::from_millis(20);
 
 /// Why no more runs are made.
 pub(super) enum Halt {
@@ -41,12 +25,32 @@ pub(super) struct Runner<'a> {
     /// Set by the user, or by the limit on time.
     stop: Cancel,
     pub tally: Tally,
+    workers: Workers<'a>,
+    /// Of the runs that showed the failure. The first of them had to start any warm process.
+    longest_run: Duration,
+    /// The latest verdict came from saved state.
+    is_replaying: bool,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(oracle: &'a dyn Oracle, settings: &'a Settings, listener: Listener<'a>) -> Self {
+    pub fn new(
+        oracle: &'a dyn Oracle,
+        settings: &'a Settings,
+        listener: Listener<'a>,
+        scope: &'a Scope<'a, '_>,
+    ) -> Self {
         let stop = settings.cancel.until(settings.max_time.and_then(|most| Instant::now().checked_add(most)));
-        Self { oracle, settings, listener, stop, tally: Tally::default() }
+        let workers = Workers::new(settings.jobs, oracle, scope);
+        Self {
+            oracle,
+            settings,
+            listener,
+            stop,
+            tally: Tally::default(),
+            workers,
+            longest_run: Duration::ZERO,
+            is_replaying: false,
+        }
     }
 
     pub fn emit(&mut self, event: Event<'_>) {
@@ -67,58 +71,120 @@ impl<'a> Runner<'a> {
     }
 
     fn runs_left(&self) -> usize {
-        self.settings.max_tests.map_or(usize::MAX, |most| most.saturating_sub(self.tally.total()))
+        let spent = self.tally.total() + self.workers.reserved_runs();
+        self.settings.max_tests.map_or(usize::MAX, |most| most.saturating_sub(spent))
     }
 
     pub fn run(&mut self, job: Job<'_>) -> Result<Verdict, Halt> {
         Ok(self.run_together(&[job])?.remove(0))
     }
 
-    /// Runs the first of `jobs`, and beside it as many of the others as the limits allow.
+    /// Runs the first of `jobs`, and beside it as many of the others as the limits allow, and waits
+    /// for them all. As many of the first workers must be idle.
     pub fn run_together(&mut self, jobs: &[Job<'_>]) -> Result<Vec<Verdict>, Halt> {
         let jobs = &jobs[..jobs.len().min(self.allowance(jobs[0].purpose).map_err(Halt::Ending)?)];
-        self.report_all(jobs, self.answers(jobs))
-    }
-
-    /// Runs all of `jobs` at once. Each answer must then be reported.
-    pub fn answers(&self, jobs: &[Job<'_>]) -> Vec<Answer> {
-        let (oracle, stop, cancel) = (self.oracle, &self.stop, &self.settings.cancel);
-        let spare_runs = self.runs_left().saturating_sub(jobs.len()) / jobs.len().max(1);
+        let (oracle, stop) = (self.oracle, &self.stop);
+        let spare_runs = self.runs_left().saturating_sub(jobs.len()) / jobs.len();
         let work = |worker: usize| {
-            let (began, job) = (Instant::now(), jobs[worker]);
-            let verdict = oracle.test(job.case, &Trial { spare_runs, ..Trial::new(job.purpose, worker, stop) });
-            // A run that the time limit cut short cannot have shown the failure.
-            let is_void = stop.is_cancelled() && !verdict.as_ref().is_ok_and(|it| it.outcome == Outcome::Fails);
-            Answer { verdict: (!cancel.is_cancelled() && !is_void).then_some(verdict), duration: began.elapsed() }
+            let job = jobs[worker];
+            Answer::of(oracle, job.case, &Trial { spare_runs, ..Trial::new(job.purpose, worker, stop) })
         };
-        std::thread::scope(|scope| {
+        let answers: Vec<Answer> = std::thread::scope(|scope| {
             let others: Vec<_> = (1..jobs.len()).map(|worker| scope.spawn(move || work(worker))).collect();
             let joined =
                 others.into_iter().map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             std::iter::once(work(0)).chain(joined).collect()
-        })
+        });
+        // Every run is reported, also those after one that halts the reduction.
+        let reported: Vec<_> = jobs.iter().zip(answers).map(|(&job, answer)| self.report(job, answer)).collect();
+        reported.into_iter().filter_map(Result::transpose).collect()
     }
 
-    /// Counts a run and tells the listener.
-    pub fn report(&mut self, job: Job<'_>, answer: Answer) -> Result<Verdict, Halt> {
-        let (Job { case, purpose, step, edit }, duration) = (job, answer.duration);
-        let Some(verdict) = answer.verdict else {
-            self.tally.cancelled += 1;
-            let is_cancelled = self.settings.cancel.is_cancelled();
-            return Err(Halt::Ending(if is_cancelled { Ending::Cancelled } else { Ending::TimeLimit }));
+    /// Whether verdicts come from saved state. A run ahead of need would then be made in vain.
+    pub fn is_replaying(&self) -> bool {
+        self.is_replaying
+    }
+
+    /// Starts `order` if the limits allow and a worker from `first_worker` on is idle. Says whether it is under way.
+    pub fn start(&mut self, order: &Order, first_worker: usize) -> Result<bool, Halt> {
+        if self.workers.is_running(order.key) {
+            return Ok(true);
+        }
+        let (Some(worker), Ok(allowed)) = (self.workers.idle_from(first_worker), self.allowance(Purpose::Candidate))
+        else {
+            return Ok(false);
         };
-        let verdict = verdict.map_err(|error| Halt::Error(Error::Oracle(error)))?;
+        // A verdict on a candidate takes at most one further run, under a debugger.
+        let spare_runs = usize::from(allowed > 1);
+        let started = self.workers.start(worker, order.clone(), spare_runs, &self.stop);
+        started.map(|()| true).map_err(|cause| Halt::Error(Error::Oracle(cause)))
+    }
+
+    /// Keeps the workers on the `wanted` runs, the most urgent first, and waits briefly for a verdict.
+    ///
+    /// A run that is not wanted goes on, since the search may come back to it and a cancelled run
+    /// loses its warm process. It is cancelled only if a wanted run cannot start, and it has lasted
+    /// well beyond the time that it takes to start such a process anew.
+    pub fn work_on(&mut self, wanted: &[Order]) -> Result<Option<(Key, Verdict)>, Halt> {
+        if let Some(ended) = self.next_verdict(Duration::ZERO)? {
+            return Ok(Some(ended));
+        }
+        for order in wanted {
+            // The best case is known to fail on the first worker, so a check there would tell less.
+            if !self.start(order, usize::from(order.key == Key::Control))? {
+                self.workers.abandon(wanted, LEAST_PATIENCE.max(2 * self.longest_run));
+                break;
+            }
+        }
+        if self.workers.reserved_runs() == 0 {
+            self.allowance(Purpose::Candidate).map_err(Halt::Ending)?;
+        }
+        self.next_verdict(TICK)
+    }
+
+    /// Ends and reports the runs under way, whose verdicts nobody needs.
+    pub fn settle(&mut self) -> Result<(), Halt> {
+        let mut settled = Ok(());
+        while self.workers.reserved_runs() > 0 {
+            self.workers.abandon(&[], LEAST_PATIENCE);
+            let ended = self.next_verdict(TICK);
+            settled = settled.and(ended.map(drop));
+        }
+        settled
+    }
+
+    fn next_verdict(&mut self, wait: Duration) -> Result<Option<(Key, Verdict)>, Halt> {
+        let Some((order, answer)) = self.workers.next_ended(wait) else { return Ok(None) };
+        Ok(self.report(order.job(), answer)?.map(|verdict| (order.key, verdict)))
+    }
+
+    /// Counts a run and tells the listener. Gives no verdict if this run alone was cancelled.
+    fn report(&mut self, job: Job<'_>, answer: Answer) -> Result<Option<Verdict>, Halt> {
+        let (Job { case, purpose, step, edit }, duration) = (job, answer.duration);
+        self.tally.fails += answer.verdict.as_ref().map_or(0, |verdict| verdict.further_runs);
+        if answer.was_cancelled {
+            let shows = answer.verdict.as_ref().is_ok_and(|verdict| verdict.outcome == Outcome::Fails);
+            let is_interrupted = self.settings.cancel.is_cancelled();
+            let is_time_up = self.stop.is_cancelled() && !is_interrupted;
+            // A run that shows the failure just as the time is up was not cut short.
+            if !(shows && is_time_up) {
+                self.tally.cancelled += 1;
+                return match (is_interrupted, is_time_up) {
+                    (true, _) => Err(Halt::Ending(Ending::Cancelled)),
+                    (_, true) => Err(Halt::Ending(Ending::TimeLimit)),
+                    _ => Ok(None),
+                };
+            }
+        }
+        let verdict = answer.verdict.map_err(|error| Halt::Error(Error::Oracle(error)))?;
+        self.is_replaying = verdict.replayed;
         if !verdict.replayed {
             self.tally.count(verdict.outcome);
-            self.tally.fails += verdict.further_runs;
+        }
+        if verdict.outcome == Outcome::Fails {
+            self.longest_run = self.longest_run.max(duration);
         }
         self.emit(Event::Tested(Test { purpose, step, edit, case, verdict: &verdict, duration, tally: self.tally }));
-        Ok(verdict)
-    }
-
-    /// Reports every run, also those after one that halts the reduction.
-    pub fn report_all(&mut self, jobs: &[Job<'_>], answers: Vec<Answer>) -> Result<Vec<Verdict>, Halt> {
-        let reported: Vec<_> = jobs.iter().zip(answers).map(|(&job, answer)| self.report(job, answer)).collect();
-        reported.into_iter().collect()
+        Ok(Some(verdict))
     }
 }

@@ -24,7 +24,7 @@ fn a_crash_is_kept_with_what_the_browser_says_of_it() {
     with_page("<script>for (all = [];;) all.push(Array(100000).fill(0.5))</script>")
         .run(&format!("xmlmin page.html --browser chromium --browser-arg --js-flags=--max-old-space-size=64 {BRIEFLY}"))
         .exits(0)
-        .says("the content process crashes: V8 javascript OOM");
+        .says(r#""the content process crashes", caused by "V8 javascript OOM""#);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_layout_fault_in_a_saved_site_ends_as_one_file() {
         .with("my files/site.css", "h1 { color: red } @media (max-width: 400px) { p { width: 900px; margin: 1em } }");
     let line = "xmlmin page.html --browser chromium --when 'innerWidth == 360 && price.offsetWidth > innerWidth;'";
     let finished = scratch.run(&format!("{line} --viewport 360x740")).exits(1);
-    finished.says("--when is not true").says("not my files/site.css; add --follow");
+    finished.says("--when is not true").says("not my files/site.css; add them with --follow");
     scratch.run(&format!("{line} --viewport 360x740 --follow -o out")).exits(0);
     assert_eq!(scratch.names("out"), ["page.html"]);
     let result = scratch.read("out/page.html");

@@ -58,7 +58,7 @@ fn no_run_sees_the_state_of_an_earlier_one() {
             let scratch = Scratch::new().with("page.html", MARKS.replace("WORKER", worker)).with("worker.js", "0");
             let scratch = scratch.with_script("counted", &counting(browser));
             let options = format!("--browser {browser} --browser-path counted --also worker.js --max-tests 3 --json");
-            let json = scratch.run(&format!("xmlmin page.html --when isFirst {options}")).exits(0).json();
+            let json = scratch.run(&format!("xmlmin page.html --when isFirst --jobs 1 {options}")).exits(0).json();
             assert_eq!((&json["tests"], &json["runs"]["fails"]), (&3.into(), &2.into()), "{browser}");
             assert_eq!(scratch.log().len(), starts, "{browser}");
         }
@@ -71,7 +71,7 @@ fn a_result_that_needs_a_used_browser_is_not_trusted() {
     let first_differs = "[ -e \"$LOG\" ] || set -- \"$@\" --js-flags=--expose-gc\n".to_owned() + &counting("chromium");
     let scratch = Scratch::new().with("page.html", "<b>1</b><i>2</i>").with_script("odd", &first_differs);
     let when = r#"document.querySelector("b") && (window.gc || document.querySelector("i"))"#;
-    let line = format!("xmlmin page.html --browser chromium --browser-path odd --repeat 1 --when '{when}'");
+    let line = format!("xmlmin page.html --browser chromium --browser-path odd --jobs 1 --repeat 1 --when '{when}'");
     scratch.run(&line).exits(0).says("did not show in a fresh browser");
     assert_eq!(scratch.read("page.min.html").split_whitespace().collect::<String>(), "<b></b><i></i>");
 }

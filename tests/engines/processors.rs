@@ -82,7 +82,7 @@ fn starts_of_runner(scratch: &Scratch) -> usize {
 #[test]
 fn one_jvm_serves_the_search_and_another_confirms_it() {
     let scratch = with_stylesheet(UNDEFINED).with_script("counted", &counting("java"));
-    let json = scratch.run("xmlmin doc.xsl --xslt jdk --xslt-path counted --json").exits(0).json();
+    let json = scratch.run("xmlmin doc.xsl --xslt jdk --xslt-path counted --jobs 1 --json").exits(0).json();
     assert!(json["tests"].as_u64().unwrap() > 5);
     assert_eq!(starts_of_runner(&scratch), 2);
     scratch.run("xmlmin doc.xsl --xslt jdk --xslt-path counted --cold --max-tests 2").exits(0);
@@ -130,7 +130,10 @@ fn further_result_documents_stay_in_the_folder_of_the_run() {
     write("parts/one.xml");
     scratch.run("xmlmin doc.xsl --xslt xsltproc").exits(1).says("exit code 0");
     write(&scratch.path("two.xml").to_string_lossy());
-    scratch.run(&format!("xmlmin doc.xsl --xslt xsltproc -o - {BRIEFLY}")).exits(0).says("refused");
+    scratch
+        .run(&format!("xmlmin doc.xsl --xslt xsltproc -o - {BRIEFLY}"))
+        .exits(1)
+        .says("refused to let the stylesheet write");
     scratch.write("doc.xsl", stylesheet("<xsl:result-document href='three.xml'><b/></xsl:result-document>"));
     scratch.run("xmlmin doc.xsl --xslt saxon").exits(1).says("exit code 0");
     assert_eq!(scratch.names(""), ["doc.xsl"]);

@@ -4,6 +4,7 @@ mod clues;
 mod flaky;
 mod guarantees;
 mod harmless;
+mod jobs;
 mod languages;
 mod odd_files;
 #[path = "../../benches/problems/mod.rs"]

@@ -24,13 +24,18 @@ use self::visit::Visitor;
 use super::backend::{Backend, Exit, Note, Observation};
 use super::engine::{EngineOptions, version_line};
 use super::judge::Undecided;
+use super::setting::Setting::{BrowserPath, Console, MoreFiles, Source, Timeout, When};
 use super::warm::Warm;
 use super::workspace::Site;
 use crate::{Case, Format, Purpose, Trial};
 
+/// Width and height in CSS pixels.
+pub(crate) const DEFAULT_VIEWPORT: [u32; 2] = [1024, 768];
+
 /// A browser that needs no script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Browser {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Browser {
     /// Over WebDriver BiDi
     Firefox,
     /// Or Chrome, over the DevTools protocol
@@ -52,6 +57,20 @@ pub(crate) struct PageOptions {
     pub when: Option<String>,
     /// The user has given conditions that the judge applies, so the browser's whole log matters.
     pub has_other_conditions: bool,
+}
+
+impl Default for PageOptions {
+    fn default() -> Self {
+        Self {
+            arguments: Vec::new(),
+            headed: false,
+            viewport: DEFAULT_VIEWPORT,
+            wait: Duration::ZERO,
+            console: Vec::new(),
+            when: None,
+            has_other_conditions: false,
+        }
+    }
 }
 
 /// All that it takes to start a browser and show it a page.
@@ -77,7 +96,7 @@ impl BrowserBackend {
             Browser::Firefox => (firefox::PROGRAMS, "firefox-esr"),
             Browser::Chromium => (chromium::PROGRAMS, "chromium"),
         };
-        let advice = format!("install it with `apt install {package}`, or name it with --browser-path");
+        let advice = format!("install it with `apt install {package}`, or name it with {BrowserPath}");
         let program = engine.program(names, &advice)?;
         let visitors = Warm::new("browser", engine.cold, engine.notes.clone());
         let setup = Setup { browser, program, site: site.clone(), engine, page };
@@ -94,7 +113,7 @@ impl BrowserBackend {
         };
         self.warned_of_unserved.call_once(|| {
             let warning = format!(
-                "The browser gets only the files being reduced, so not {}{others}; add --follow or --also.",
+                "The browser gets only the files being reduced, so not {}{others}; add them with {MoreFiles}.",
                 first.display()
             );
             let _ = self.setup.engine.notes.send(Note::Warning(warning));
@@ -105,9 +124,9 @@ impl BrowserBackend {
 impl Backend for BrowserBackend {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         if self.setup.engine.source.is_some() && case.main().format() != Format::Xslt {
-            return Err(io::Error::other(
-                "--source is for a stylesheet: add a page's other files with --also or --follow",
-            ));
+            return Err(io::Error::other(format!(
+                "{Source} is for a stylesheet: add a page's other files with {MoreFiles}"
+            )));
         }
         let warm = self.visitors.take(trial).and_then(Visitor::if_healthy);
         let started = warm.map_or_else(|| Visitor::start(&self.setup, case, trial.cancel), |warm| Ok(Some(warm)))?;
@@ -117,9 +136,10 @@ impl Backend for BrowserBackend {
             self.warn_of_unserved(&visitor.unserved());
             // More tries would each cost the whole limit.
             if seen.exit == Exit::TimedOut && seen.veto.is_some() {
-                let text =
-                    "the page hangs before --when or --console holds: drop them to keep the hang, or raise --timeout";
-                return Err(io::Error::other(Undecided(text.to_owned())));
+                let text = format!(
+                    "the page hangs before {When} or {Console} holds: drop them to keep the hang, or raise {Timeout}"
+                );
+                return Err(io::Error::other(Undecided(text)));
             }
         }
         if visitor.is_reusable() {

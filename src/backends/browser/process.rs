@@ -13,6 +13,7 @@ use crate::Cancel;
 use crate::backends::backend::Exit;
 use crate::backends::engine::wait_for_input;
 use crate::backends::process::{Capture, Group};
+use crate::backends::setting::Setting::{MemoryLimit, WorkDir};
 use crate::backends::workspace::Home;
 
 /// A debug build on a busy machine needs this long.
@@ -58,7 +59,7 @@ impl Process {
         Home::new(work_dir).map_err(|cause| {
             let place = work_dir.display();
             io::Error::other(format!(
-                "cannot make a browser profile in {place}: {cause}; --work-dir chooses another place"
+                "cannot make a browser profile in {place}: {cause}; {WorkDir} chooses another place"
             ))
         })
     }
@@ -148,7 +149,7 @@ impl Process {
     pub fn start_error(&self, setup: &Setup, stop: &Stop) -> Option<io::Error> {
         let cause = match stop {
             Stop::Limit(Exit::Cancelled) => return None,
-            Stop::Limit(Exit::OutOfMemory) => "it needs a higher --memory-limit".to_owned(),
+            Stop::Limit(Exit::OutOfMemory) => format!("it needs a higher {MemoryLimit}"),
             Stop::Limit(_) => "it does not answer".to_owned(),
             Stop::ContentCrash(_) => "it crashes on an empty page".to_owned(),
             Stop::BrowserCrash(exit) => format!("it ended with {exit}"),

@@ -10,6 +10,7 @@ use super::tab::Console;
 use super::visit::Document;
 use super::{PageOptions, Setup, log};
 use crate::backends::backend::{Exit, Observation, Refusal};
+use crate::backends::setting::Setting::{Console as ConsoleSetting, Wait, When};
 use crate::{Case, Format};
 
 /// How many different exceptions are listed for a page that does not fail.
@@ -54,8 +55,9 @@ impl Sighting {
             None if !seen.is_clean() || page.has_other_conditions => {}
             None if page.console.is_empty() && page.when.is_none() => seen.stderr = self.list_exceptions().into_bytes(),
             None => {
-                let console = (!page.console.is_empty()).then_some("the console matches --console");
-                let met: Vec<_> = console.into_iter().chain(page.when.as_ref().map(|_| "--when is true")).collect();
+                let console = (!page.console.is_empty()).then(|| format!("the console matches {ConsoleSetting}"));
+                let met: Vec<_> =
+                    console.into_iter().chain(page.when.as_ref().map(|_| format!("{When} is true"))).collect();
                 seen.failure = Some(met.join(" and "));
             }
         }
@@ -95,8 +97,8 @@ impl Sighting {
             return Some(format!("nothing on the console matches /{pattern}/"));
         }
         match &self.when_error {
-            Some(error) => Some(format!("--when throws {error}")),
-            None => (page.when.is_some() && !self.is_when_true).then(|| "--when is not true".to_owned()),
+            Some(error) => Some(format!("{When} throws {error}")),
+            None => (page.when.is_some() && !self.is_when_true).then(|| format!("{When} is not true")),
         }
     }
 
@@ -109,11 +111,12 @@ impl Sighting {
             }
         }
         if thrown.is_empty() {
-            return "No crash, hang or XSLT error. State the failure with --console or --when, or give it time with --wait."
-                .to_owned();
+            return format!(
+                "No crash, hang or XSLT error. State the failure with {ConsoleSetting} or {When}, or give it time with {Wait}."
+            );
         }
         format!(
-            "No crash, hang or XSLT error, only uncaught exceptions. To keep one, use --console REGEX:\n  {}",
+            "No crash, hang or XSLT error, only uncaught exceptions. To keep one, use {ConsoleSetting} REGEX:\n  {}",
             thrown.join("\n  ")
         )
     }

@@ -15,6 +15,7 @@ use super::sighting::Sighting;
 use super::tab::{Tab, World};
 use super::{Browser, Setup};
 use crate::backends::backend::{Exit, Observation};
+use crate::backends::setting::Setting::{BrowserPath, When, Xslt};
 use crate::{Cancel, Case, Format, Trial};
 
 /// The profile grows with each origin, and so does the browser's memory.
@@ -82,11 +83,11 @@ impl Visitor {
         if case.main().format() == Format::Xslt && self.tab.evaluate("typeof XSLTProcessor", World::Page)? != "function"
         {
             let program = setup.program.display();
-            return Ok(Some(format!("{program} has no XSLT: name another build with --browser-path, or use --xslt")));
+            return Ok(Some(format!("{program} has no XSLT: name another build with {BrowserPath}, or use {Xslt}")));
         }
         let Some(when) = &setup.page.when else { return Ok(None) };
         match self.tab.evaluate(&format!("typeof {}", as_function(when)), World::Page) {
-            Err(Stop::Refused(cause)) => Ok(Some(format!("--when is not a JavaScript expression: {cause}"))),
+            Err(Stop::Refused(cause)) => Ok(Some(format!("{When} is not a JavaScript expression: {cause}"))),
             outcome => outcome.map(|_| None),
         }
     }

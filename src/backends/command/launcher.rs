@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
-use std::{fmt, io, thread};
+use std::{io, thread};
 
 use regex::bytes::Regex;
 use rustix::process::Signal;
@@ -18,6 +18,7 @@ use rustix::process::Signal;
 use crate::Cancel;
 use crate::backends::backend::{Exit, Note, Notes, Observation};
 use crate::backends::process::{self, Limits};
+use crate::backends::setting::Setting::Launcher as LauncherSetting;
 use crate::backends::workspace::Stage;
 use crate::backends::{shell, signal};
 
@@ -54,23 +55,17 @@ pub(crate) struct Launcher {
 }
 
 /// The launcher ended without a verdict, and printed this.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 struct LostJob(String);
-
-impl fmt::Display for LostJob {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for LostJob {}
 
 impl Launcher {
     /// Splits `line` into words as a shell does.
     pub fn new(line: &str, notes: Notes) -> io::Result<Self> {
         let words = shlex::split(line).filter(|words| !words.is_empty());
-        let words = words
-            .ok_or_else(|| io::Error::other("--launcher needs a command with balanced quotes, such as 'srun -n1'"))?;
+        let words = words.ok_or_else(|| {
+            io::Error::other(format!("{LauncherSetting} needs a command with balanced quotes, such as 'srun -n1'"))
+        })?;
         Ok(Self {
             words: words.into_iter().map(OsString::from).collect(),
             notes,

@@ -86,7 +86,7 @@ impl<'a> Journal<'a> {
             Sink::Waiting(waiting) => waiting.extend(bytes),
             Sink::File(file) => {
                 if let Err(cause) = file.write_all(bytes) {
-                    let warning = format!("The state cannot be saved, so --resume will repeat runs from here: {cause}");
+                    let warning = format!("The state cannot be saved, so resuming will repeat runs from here: {cause}");
                     let _ = self.notes.send(Note::Warning(warning));
                     *sink = Sink::Closed;
                 }

@@ -2,11 +2,21 @@
 
 use std::fmt;
 
-use regex::bytes::Regex;
+use regex::bytes::{Regex, RegexBuilder};
 
 use crate::backends::backend::Exit;
 use crate::backends::signal;
 use crate::backends::signature::Evidence;
+
+/// Reads a pattern for output, in which `^` and `$` match at each line.
+pub(crate) fn pattern(text: &str) -> Result<Regex, String> {
+    RegexBuilder::new(text).multi_line(true).crlf(true).build().map_err(|error| {
+        // The library draws the pattern over several lines; the last one has the cause.
+        let error = error.to_string();
+        let cause = error.lines().last().unwrap_or_default();
+        format!("bad pattern: {}", cause.trim_start_matches("error: "))
+    })
+}
 
 /// A run must end in one of the ways given, if any is, and meet every pattern.
 #[derive(Clone, Debug, Default)]

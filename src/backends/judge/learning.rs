@@ -2,6 +2,7 @@
 
 use super::{Judge, State, Undecided};
 use crate::backends::backend::{Exit, Note, Observation};
+use crate::backends::setting::Setting::{ExitCode, Hang, Match, MemoryLimit, Narrowing, OwnCommand, Signal, Timeout};
 use crate::backends::signature::{self, Evidence, Signature};
 use crate::{Case, Purpose};
 
@@ -62,7 +63,7 @@ impl Judge {
             } else if !(other.is_signal() || (other.is_error() && is_silent_success(shown))) {
                 return Err(Undecided(format!(
                     "runs on the input disagree: first {shown}, then {other}. Say which to keep with \
-                     --exit-code, --signal or --match; for an interestingness script that is --exit-code 0"
+                     {ExitCode}, {Signal} or {Match}; for an interestingness script that is {ExitCode} 0"
                 )));
             }
             supersedes = true;
@@ -82,7 +83,7 @@ impl Judge {
     fn check_first_run(&self, seen: &Observation) -> Result<(), Undecided> {
         let keeps_hang = self.conditions.hang || (self.conditions.is_empty() && !self.backend.may_be_script());
         if let Some(refusal) = &seen.refusal {
-            let advice = "Save a copy and link to that, or paste the program's own command after --";
+            let advice = format!("Save a copy and link to that, or {OwnCommand}");
             if refusal.is_the_failure && self.conditions.is_empty() {
                 return Err(Undecided(format!(
                     "the input fails only because xmlmin refused {}. {advice}",
@@ -93,15 +94,16 @@ impl Judge {
         }
         match seen.exit {
             Exit::TimedOut if !keeps_hang => Err(Undecided(format!(
-                "the run on the input did not end within {:.1} s. If that is the failure, add --hang; \
-                 if it needs longer, raise --timeout",
+                "the run on the input did not end within {:.1} s. If that is the failure, add {Hang}; \
+                 if it needs longer, raise {Timeout}",
                 seen.duration.as_secs_f64()
             ))),
-            Exit::OutOfMemory if !self.conditions.is_empty() || !self.conditions.may_keep_memory_use => Err(Undecided(
-                "xmlmin ended the run on the input for passing the memory limit. Raise --memory-limit; or, if that \
-                 is the failure, set --memory-limit to what must be passed, and give no other condition"
-                    .to_owned(),
-            )),
+            Exit::OutOfMemory if !self.conditions.is_empty() || !self.conditions.may_keep_memory_use => {
+                Err(Undecided(format!(
+                    "xmlmin ended the run on the input for passing the memory limit. Raise {MemoryLimit}; or, if that \
+                 is the failure, set {MemoryLimit} to what must be passed, and give no other condition"
+                )))
+            }
             _ => Ok(()),
         }
     }
@@ -114,10 +116,10 @@ impl Judge {
         let weakness = match (signature.exit(), debugger) {
             _ if is_script => signature::first_error(&seen.stderr).map(|error| {
                 format!(
-                    "The command printed an error but exited 0. If \"{error}\" is the failure, name it with --match."
+                    "The command printed an error but exited 0. If \"{error}\" is the failure, name it with {Match}."
                 )
             }),
-            (Exit::OutOfMemory, _) => Some("If the command simply needs more memory, raise --memory-limit.".to_owned()),
+            (Exit::OutOfMemory, _) => Some(format!("If the command simply needs more memory, raise {MemoryLimit}.")),
             (Exit::TimedOut, _) => None,
             // The debugger will tell whether the result has the same crash.
             (_, Some(_)) => None,
@@ -137,7 +139,7 @@ impl Judge {
 pub(super) fn unplaced_warning(signature: &Signature) -> String {
     let lack = if signature.has_message() { "Nothing says where the program fails" } else { "There is no message" };
     format!(
-        "{lack}, so any other cause of {} will pass for this one. --match or --against can narrow it down.",
+        "{lack}, so any other cause of {} will pass for this one. {Narrowing} can narrow it down.",
         signature.exit()
     )
 }

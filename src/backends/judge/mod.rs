@@ -12,10 +12,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use self::backtraces::Backtraces;
-pub(crate) use self::conditions::Conditions;
+pub(crate) use self::conditions::{Conditions, pattern};
 use self::timeouts::Timeouts;
 use super::backend::{Backend, Exit, Note, Notes, Observation};
 use super::debugger::Debugger;
+use super::setting::Setting::{AnyCrash, Launcher, Match, MemoryLimit};
 use super::signal;
 use super::signature::{Backtrace, Evidence, Signature};
 use crate::{Cancel, Case, Oracle, Outcome, Purpose, Tally, Trial, Verdict};
@@ -62,16 +63,9 @@ pub(crate) struct Learned {
 }
 
 /// Runs on the input differ, or never end, so that the user must say what to keep.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub(crate) struct Undecided(pub String);
-
-impl std::fmt::Display for Undecided {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Undecided {}
 
 impl Judge {
     pub fn new(backend: Box<dyn Backend>, conditions: Conditions, timeout: Option<Duration>, notes: Notes) -> Self {
@@ -210,10 +204,9 @@ impl Judge {
     /// Tells the user of what else a rejected candidate did.
     fn note_rejected(&self, state: &mut State, case: &Case, seen: &Observation, evidence: &Evidence<'_>) {
         if seen.exit == Exit::OutOfMemory && !std::mem::replace(&mut state.has_met_memory_limit, true) {
-            self.note(Note::Warning(
-                "A run was ended for passing the memory limit (--memory-limit, or the job's own with --launcher)."
-                    .to_owned(),
-            ));
+            self.note(Note::Warning(format!(
+                "A run was ended for passing the memory limit ({MemoryLimit}, or the job's own with {Launcher})."
+            )));
         }
         let Learned { shown, other_crashes, .. } = &mut state.learned;
         if self.conditions.is_empty() && seen.veto.is_none() && shown.as_ref().is_some_and(|it| it.resembles(evidence))
@@ -235,7 +228,7 @@ impl Judge {
         if let Some(near_miss) = state.near_miss.take_if(|_| is_large && state.near_misses >= FEWEST_NEAR_MISSES) {
             self.note(Note::Warning(format!(
                 "{} smaller cases were rejected for a failure much like the input's, such as {near_miss}. If that is \
-                 the same bug, name the part of the message that matters with --match, or use --any-crash.",
+                 the same bug, name the part of the message that matters with {Match}, or use {AnyCrash}.",
                 state.near_misses
             )));
         }

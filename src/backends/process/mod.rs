@@ -17,6 +17,7 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 pub(crate) use self::capture::Capture;
 pub(crate) use self::group::Group;
+pub(crate) use self::orphans::adopt_orphans;
 pub(crate) use self::system::total_memory;
 use super::backend::{Exit, Observation};
 use crate::Cancel;

@@ -1,13 +1,13 @@
 //! Ends the processes that a run left behind and that nothing else ties to it: those with a session
 //! and an environment of their own.
 //!
-//! On Linux, this process asks to become the parent of each descendant whose own parent ends. Such an
+//! On Linux, the command line asks to become the parent of each descendant whose own parent ends. Such an
 //! orphan does not show which run it came from, so it is ended once no run that is older than it is
 //! still under way.
 
 use std::io;
 use std::process::{Child, Command};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
 
@@ -20,17 +20,25 @@ struct Children {
     inherited: Vec<Pid>,
 }
 
-fn children() -> MutexGuard<'static, Children> {
-    static CHILDREN: LazyLock<Mutex<Children>> = LazyLock::new(|| {
+/// Empty unless [`adopt_orphans`] was called, and then nothing here has any effect.
+static CHILDREN: OnceLock<Mutex<Children>> = OnceLock::new();
+
+/// From now on, takes any new child outside our own process group for a run's orphan. This is only
+/// for a program that owns its process: a library's host has children of its own.
+pub(crate) fn adopt_orphans() {
+    CHILDREN.get_or_init(|| {
         let inherited = system::own_children();
         // Orphans that could not be listed would stay as zombies, so they are then left to the system.
         #[cfg(target_os = "linux")]
         if inherited.is_some() {
-            let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+            let _ = rustix::process::set_child_subreaper(Some(getpid()));
         }
         Mutex::new(Children { leaders: Vec::new(), inherited: inherited.unwrap_or_default() })
     });
-    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn children() -> Option<MutexGuard<'static, Children>> {
+    Some(CHILDREN.get()?.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 impl Children {
@@ -57,7 +65,7 @@ impl Children {
 
 /// Starts the first process of a run. The lock keeps another thread from taking it for an orphan meanwhile.
 pub(super) fn spawn_leader(command: &mut Command) -> io::Result<Child> {
-    let mut children = children();
+    let Some(mut children) = children() else { return command.spawn() };
     let child = command.spawn()?;
     children.leaders.push(Pid::from_child(&child));
     Ok(child)
@@ -65,17 +73,21 @@ pub(super) fn spawn_leader(command: &mut Command) -> io::Result<Child> {
 
 /// Notes that the run which `leader` began is over.
 pub(super) fn forget_leader(leader: Pid) {
-    children().leaders.retain(|&other| other != leader);
+    if let Some(mut children) = children() {
+        children.leaders.retain(|&other| other != leader);
+    }
 }
 
 /// Collects the orphans that have ended. A test may be waiting for its daemon to be gone.
 pub(super) fn reap() {
-    children().living_orphans();
+    if let Some(children) = children() {
+        children.living_orphans();
+    }
 }
 
 /// Kills the orphans that cannot belong to a run under way, and tells whether there were any.
 pub(super) fn kill_abandoned() -> bool {
-    let children = children();
+    let Some(children) = children() else { return false };
     let mut orphans = children.living_orphans();
     if orphans.is_empty() {
         return false;

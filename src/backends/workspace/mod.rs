@@ -17,6 +17,7 @@ pub(crate) use self::home::Home;
 use self::mirror::{Mirror, below, make_own_folder, remove};
 use self::plan::Plan;
 use super::backend::Observation;
+use super::setting::Setting::WorkDir;
 use crate::Case;
 
 /// Where the user's files are. Folders are absolute and hold no symbolic link.
@@ -82,7 +83,7 @@ fn make_empty_folder(path: &Path) -> io::Result<()> {
 
 fn unusable(work_dir: &Path, cause: &io::Error) -> io::Error {
     let text =
-        format!("cannot make a working folder in {}: {cause}; --work-dir chooses another place", work_dir.display());
+        format!("cannot make a working folder in {}: {cause}; {WorkDir} chooses another place", work_dir.display());
     io::Error::new(cause.kind(), text)
 }
 

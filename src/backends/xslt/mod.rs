@@ -16,8 +16,9 @@ use super::workspace::{Site, Stage};
 use crate::Case;
 
 /// An XSLT processor that needs no script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Processor {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Processor {
     /// libxslt's command
     Xsltproc,
     /// Xalan-C
@@ -31,7 +32,7 @@ pub(crate) enum Processor {
 impl Processor {
     /// # Errors
     /// If the processor is not installed, with a line that says how to get it.
-    pub fn backend(self, site: &Site, options: EngineOptions) -> io::Result<Box<dyn Backend>> {
+    pub(crate) fn backend(self, site: &Site, options: EngineOptions) -> io::Result<Box<dyn Backend>> {
         Ok(match self {
             Self::Xsltproc => Box::new(Xsltproc::new(site, options)?),
             Self::Xalan => Box::new(Xalan::new(site, options)?),

@@ -1,11 +1,12 @@
-//! The search's tester: holds the best case and the cache, and decides how often a candidate runs.
+//! Tests the search's candidates: holds the best case and the cache, and decides how often a candidate runs.
 
 use rustc_hash::FxHashMap;
 
 use super::Event;
 use super::flakiness::{Rule, Sample, Watch};
 use super::history::History;
-use super::runner::{Halt, Job, Runner};
+use super::runner::{Halt, Runner};
+use super::workers::{Job, Key, Order};
 use crate::document::Document;
 use crate::engine::{Candidate, Stop, Tester};
 use crate::{Case, Optimization, Outcome, Purpose, Verdict};
@@ -29,7 +30,7 @@ impl From<Halt> for Interruption {
     }
 }
 
-pub(super) struct Bench<'a> {
+pub(super) struct CachingTester<'a> {
     pub runner: Runner<'a>,
     pub best: Document,
     /// What the test printed on the best case.
@@ -45,7 +46,7 @@ pub(super) struct Bench<'a> {
     pub verdicts: FxHashMap<u128, Verdict>,
 }
 
-impl Bench<'_> {
+impl CachingTester<'_> {
     pub fn adopt(&mut self, document: Document, output: String) {
         self.runner.emit(Event::Improved(&document.case()));
         (self.best, self.output) = (document, output);
@@ -81,61 +82,82 @@ impl Bench<'_> {
         matches!(self.rule, Rule::AnyOf(1))
     }
 
-    pub fn remember(&mut self, digest: u128, mut verdict: Verdict) {
+    fn remember(&mut self, digest: u128, mut verdict: Verdict) {
         if verdict.outcome != Outcome::Fails {
             verdict.output = String::new();
         }
         self.verdicts.insert(digest, verdict);
     }
 
-    /// Puts the verdicts on `candidate` and on those `ahead` in the cache.
+    /// Puts the verdict on `candidate` in the cache, and any on those `ahead` that come in meanwhile.
     fn run(&mut self, digest: u128, candidate: &Candidate, ahead: &[Candidate]) -> Result<(), Interruption> {
-        let mut batch = vec![(digest, candidate.document.case(), candidate)];
-        for next in ahead {
-            let case = next.document.case();
-            let digest = case.digest();
-            if !self.verdicts.contains_key(&digest) && batch.iter().all(|other| other.0 != digest) {
-                batch.push((digest, case, next));
-            }
-        }
-        let mut jobs: Vec<Job<'_>> = batch.iter().map(|(_, case, next)| Job::of(case, next)).collect();
         if !self.trusts_one_run() {
-            let verdict = self.judge(jobs[0], &mut Sample::default())?;
-            self.remember(batch[0].0, verdict);
+            let verdict = self.judge(Job::of(&candidate.document.case(), candidate), &mut Sample::default())?;
+            self.remember(digest, verdict);
             return Ok(());
         }
-        let best = self.best.case();
-        let control = Job {
-            case: &best,
-            purpose: Purpose::Candidate,
-            step: "checking the test",
-            edit: "run the best case again",
-        };
-        let is_watched = self.runner.settings.repeat.is_none();
-        let is_due = is_watched && (self.watch.is_alarmed() || (jobs.len() > 1 && self.watch.is_unchecked()));
-        if is_due && self.jobs == 1 {
-            self.watch.checked();
-            if self.runner.run(control)?.outcome != Outcome::Fails {
+        if self.jobs == 1 {
+            if self.takes_check(&[]) && !self.best_fails_alone()? {
                 return Err(Interruption::Miss);
             }
-        } else if is_due {
-            self.watch.checked();
-            jobs.truncate(self.jobs - 1);
-            jobs.push(control);
+            let verdict = self.runner.run(Job::of(&candidate.document.case(), candidate))?;
+            self.remember(digest, verdict);
+        } else {
+            self.run_beside_others(candidate, if self.runner.is_replaying() { &[] } else { ahead })?;
         }
-        let mut verdicts = self.runner.run_together(&jobs)?;
-        let is_controlled = is_due && self.jobs > 1 && verdicts.len() == jobs.len();
-        if is_controlled && verdicts.pop().is_some_and(|verdict| verdict.outcome != Outcome::Fails) {
-            let shows_alone = self.runner.run(control)?.outcome == Outcome::Fails;
-            return Err(if shows_alone { Interruption::Load } else { Interruption::Miss });
-        }
-        self.watch.observe(candidate.chance, verdicts[0].outcome == Outcome::Fails);
-        batch.iter().zip(verdicts).for_each(|(entry, verdict)| self.remember(entry.0, verdict));
+        self.watch.observe(candidate.chance, self.verdicts[&digest].outcome == Outcome::Fails);
         Ok(())
+    }
+
+    /// Returns as soon as the verdict on `candidate` is in. The runs on those `ahead` go on.
+    fn run_beside_others(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<(), Interruption> {
+        let mut wanted = vec![Order::of(candidate)];
+        if self.takes_check(ahead) {
+            wanted.push(self.control());
+        }
+        let needed: Vec<Key> = wanted.iter().map(|order| order.key).collect();
+        let is_known = |key| matches!(key, Key::Candidate(digest) if self.verdicts.contains_key(&digest));
+        wanted.extend(ahead.iter().map(Order::of).filter(|order| !is_known(order.key)));
+        wanted.truncate(self.jobs);
+
+        while wanted.iter().any(|order| needed.contains(&order.key)) {
+            let Some((key, verdict)) = self.runner.work_on(&wanted)? else { continue };
+            wanted.retain(|order| order.key != key);
+            match key {
+                Key::Candidate(digest) => self.remember(digest, verdict),
+                Key::Control if verdict.outcome == Outcome::Fails => {}
+                Key::Control => {
+                    self.runner.settle()?;
+                    return Err(if self.best_fails_alone()? { Interruption::Load } else { Interruption::Miss });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the best case is to be run again now: after a surprising streak, and the first time
+    /// that runs are made side by side.
+    fn takes_check(&mut self, ahead: &[Candidate]) -> bool {
+        let is_due = self.watch.is_alarmed() || (!ahead.is_empty() && self.watch.is_unchecked());
+        let is_watched = self.runner.settings.repeat.is_none();
+        if is_due && is_watched {
+            self.watch.checked();
+        }
+        is_due && is_watched
+    }
+
+    fn control(&self) -> Order {
+        let edit = "run the best case again".to_owned();
+        Order { key: Key::Control, case: self.best.case().into(), step: "checking the test", edit }
+    }
+
+    fn best_fails_alone(&mut self) -> Result<bool, Halt> {
+        let control = self.control();
+        Ok(self.runner.run(control.job())?.outcome == Outcome::Fails)
     }
 }
 
-impl Tester for Bench<'_> {
+impl Tester for CachingTester<'_> {
     fn jobs(&self) -> usize {
         if self.trusts_one_run() { self.jobs } else { 1 }
     }
