@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 static OTHER_NAMES: OnceLock<fn(Setting) -> &'static str> = OnceLock::new();
 
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "browser-backends"), allow(dead_code, reason = "some are for browsers only"))]
 pub(crate) enum Setting {
     AnyCrash,
     BrowserPath,

@@ -53,6 +53,7 @@ pub struct Trial<'a> {
     /// A slow oracle should watch this and return early.
     pub cancel: &'a Cancel,
     /// How many more times the oracle may run the test for this verdict, within the limit on runs.
+    #[cfg_attr(not(feature = "backends"), allow(dead_code, reason = "only a back end runs a debugger"))]
     pub(crate) spare_runs: usize,
 }
 
