@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut, Range};
+use std::rc::Rc;
+use std::sync::OnceLock;
 
 use super::{
     Coupling, Definition, Faults, Flags, Kind, Language, Link, LinkKind, Loop, Mention, Node, NodeId, Removal, Space,
@@ -18,7 +20,7 @@ pub(crate) struct Embedded<'a> {
 enum Offsets {
     Shift(usize),
     /// One entry for each byte, and one for the end.
-    Table(Vec<u32>),
+    Table(Rc<Vec<u32>>),
 }
 
 impl Offsets {
@@ -49,7 +51,7 @@ impl<'a> Embedded<'a> {
             at += length;
         }
         table.push(range.end as u32);
-        Self { text: text.into(), offsets: Offsets::Table(table) }
+        Self { text: text.into(), offsets: Offsets::Table(table.into()) }
     }
 }
 
@@ -75,6 +77,7 @@ impl Builder {
             faults: Faults::default(),
             coupling: Coupling::None,
             depth: 0,
+            uses: OnceLock::new(),
         };
         Self { tree, open: vec![0], embeddings: Vec::new(), salt, flatten }
     }
@@ -82,6 +85,7 @@ impl Builder {
     pub fn finish(mut self) -> Tree {
         self.tree.nodes[0].after = self.tree.len();
         self.tree.nodes.shrink_to_fit();
+        self.tree.mentions.shrink_to_fit();
         self.tree
     }
 
@@ -177,6 +181,17 @@ impl Builder {
             let blank = text[range.clone()].bytes().all(|byte| byte.is_ascii_whitespace());
             self.textual(if blank { Kind::Space } else { Kind::Text }, range.clone(), range);
         }
+    }
+
+    /// Adds `range` to the text that ends where it starts, or else makes it a text of its own.
+    pub fn continue_text(&mut self, range: Range<usize>) -> NodeId {
+        let (last, span) = (self.next_id() - 1, self.span(range.clone()));
+        if self[last].kind != Kind::Text || self[last].parent != self.current() || self[last].span.end != span.start {
+            return self.textual(Kind::Text, range.clone(), range);
+        }
+        self[last].span.end = span.end;
+        self[last].inner.end = span.end;
+        last
     }
 
     /// Whether a list that is the first item of a list of the same sort merges into it.

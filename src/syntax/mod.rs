@@ -11,6 +11,10 @@ mod parsed;
 mod symbol;
 pub(crate) mod url;
 
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
 pub(crate) use address::addresses;
 pub(crate) use builder::{Builder, Embedded};
 pub(crate) use encoding::Codec;
@@ -83,6 +87,8 @@ pub(crate) struct Tree {
     pub coupling: Coupling,
     /// How deep the nodes nest.
     pub depth: usize,
+    /// The answers of [`Self::uses_of`], worked out together when the first is asked for.
+    uses: OnceLock<FxHashMap<NodeId, Vec<Span>>>,
 }
 
 impl Tree {
@@ -123,6 +129,21 @@ impl Tree {
         let node = &self[id];
         let name = self.language.name_in(node.kind, &text[node.span.range()]);
         Span::new(node.span.start + name.start as u32, node.span.start + name.end as u32)
+    }
+
+    /// Where this file mentions the names that the node is the first to define.
+    pub fn uses_of(&self, definition: NodeId) -> &[Span] {
+        let uses = self.uses.get_or_init(|| {
+            let first: FxHashMap<_, _> = self.definitions.iter().rev().map(|it| (it.symbol, it.node)).collect();
+            let mut uses: FxHashMap<NodeId, Vec<Span>> = FxHashMap::default();
+            for mention in &self.mentions {
+                if let Some(&node) = first.get(&mention.symbol) {
+                    uses.entry(node).or_default().push(mention.label);
+                }
+            }
+            uses
+        });
+        uses.get(&definition).map_or(&[], Vec::as_slice)
     }
 
     /// The first element at the top of the file.

@@ -1,13 +1,15 @@
 //! Inlining XInclude and external entities.
 
 use crate::languages::shared::inline::{in_place, resource};
-use crate::syntax::{Inlined, Inlining, Kind, Link, LinkKind, Parsed, Space};
+use crate::syntax::{Inlined, Inlining, Link, LinkKind, Parsed};
 
 pub(super) fn inline(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
     match link.kind {
         LinkKind::Included => xinclude(host, link, guest),
         LinkKind::Loaded(_) => resource(host, link, guest),
-        LinkKind::Named if host.tree[link.node].kind == Kind::Declaration => external_entity(host, link, guest),
+        LinkKind::Named if host.slice(host.tree[link.node].span).starts_with("<!ENTITY") => {
+            external_entity(host, link, guest)
+        }
         // The components of an included schema depend on the defaults of its root, so it stays a file.
         LinkKind::Named => None,
     }
@@ -24,8 +26,6 @@ fn xinclude(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining
 fn external_entity(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
     let start = if guest.text.starts_with("<?xml ") { guest.text.find("?>")? + "?>".len() } else { 0 };
     let content = Inlined::Guest((start..guest.text.len()).into());
-    let entity = host.tree.definitions.iter().find(|it| it.node == link.node && it.symbol.space == Space::Entity)?;
-    let uses = host.tree.mentions.iter().filter(|mention| mention.symbol == entity.symbol);
-    let replaced = uses.map(|mention| (mention.label, vec![content.clone()])).collect();
+    let replaced = host.tree.uses_of(link.node).iter().map(|&span| (span, vec![content.clone()])).collect();
     guest.is_portable().then(|| Inlining { replaced, removed: vec![link.node] })
 }

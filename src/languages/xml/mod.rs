@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 
 use self::entities::Entities;
 pub(super) use self::language::{Dialect, Xml};
-use self::lexical::{Cursor, first_illegal_char};
+use self::lexical::{Cursor, escaped_character, first_illegal_char};
 pub(super) use self::namespaces::Namespaces;
 use self::vocabulary::{Role, Vocabulary};
 use super::xslt::Stylesheet;
@@ -30,6 +30,9 @@ use crate::syntax::{Builder, Flags, Kind, NodeId, Removal};
 
 /// Markup that is never closed costs a scan to the end of the text, so only this many are tried.
 const MOST_RECOVERIES: usize = 64;
+/// After this many references to characters in one value or run of text, the rest of it is one node.
+/// A node takes several times the memory of such a reference, and text is never cut within one.
+const MOST_REFERENCE_NODES: usize = 64;
 
 pub(super) fn parse(builder: &mut Builder, text: &str, stylesheet: Option<Stylesheet>) {
     let mut parser = Parser::new(builder, text);
@@ -62,6 +65,8 @@ struct Parser<'a, 'b> {
     /// Reading an entity's replacement text, which needs no single root.
     is_fragment: bool,
     root: Option<NodeId>,
+    /// How many references the current run of text has had.
+    references_in_run: usize,
     open: Vec<Open<'a>>,
     /// How many elements of each name are open. Counted only after a mismatch, to find strays fast.
     open_names: Option<FxHashMap<&'a str, usize>>,
@@ -79,6 +84,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             xml11: false,
             is_fragment: false,
             root: None,
+            references_in_run: 0,
             open: Vec::new(),
             open_names: None,
             namespaces: Namespaces::default(),
@@ -148,6 +154,9 @@ impl<'a, 'b> Parser<'a, 'b> {
             let event = reader.read_event();
             let end = base + reader.buffer_position() as usize;
             let range = start..end;
+            if !matches!(event, Ok(Event::Text(_) | Event::GeneralRef(_))) {
+                self.references_in_run = 0;
+            }
             match event {
                 Ok(Event::Eof) => return Ok(text.len()),
                 Ok(Event::Start(_)) => self.start_tag(range, false).ok_or(start)?,
@@ -185,15 +194,27 @@ impl<'a, 'b> Parser<'a, 'b> {
                 return;
             }
         }
-        self.builder.characters(self.text, range);
+        if self.references_in_run > MOST_REFERENCE_NODES {
+            self.builder.continue_text(range);
+        } else {
+            self.builder.characters(self.text, range);
+        }
     }
 
     fn content_reference(&mut self, range: Range<usize>) {
         if self.is_outside_root() {
             self.fault(range.start, "a reference outside the root element");
         }
-        let is_code = self.is_read_as_code(range.start);
-        let node = if is_code { self.builder.current() } else { self.builder.leaf(Kind::Reference, range.clone()) };
+        self.references_in_run += 1;
+        let node = if self.is_read_as_code(range.start) {
+            self.builder.current()
+        } else if self.references_in_run > MOST_REFERENCE_NODES
+            && escaped_character(&self.text[range.clone()]).is_some()
+        {
+            self.builder.continue_text(range.clone())
+        } else {
+            self.builder.leaf(Kind::Reference, range.clone())
+        };
         self.reference(range, node, false);
     }
 
