@@ -18,10 +18,14 @@ pub fn check_document(bytes: &[u8], format: Format) {
     let is_well_formed =
         |case: &Case| Document::parse(case, &ParseOptions::default()).ok().map(|it| it.faults().is_empty());
     let must_be_well_formed = format.is_xml() && document.faults().is_empty();
+    let syntax_faults = document.source(0).tree.faults.syntax;
     let seed = input.digest();
     let fails = |case: &Case| {
         let text = String::from_utf8_lossy(case.main().bytes());
         assert!(!must_be_well_formed || is_well_formed(case) != Some(false), "ill-formed candidate: {text}");
+        if let Ok(candidate) = Document::parse(case, &options) {
+            assert!(candidate.source(0).tree.faults.syntax <= syntax_faults, "code that does not parse: {text}");
+        }
         *case == input || (text != format.smallest() && (case.digest() ^ seed) % 5 < 2)
     };
     let algorithm = [Algorithm::Auto, Algorithm::Auto, Algorithm::Hddh, Algorithm::Perses][(seed >> 8) as usize % 4];

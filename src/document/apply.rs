@@ -6,10 +6,11 @@ use rustc_hash::FxHashSet;
 
 use super::origins::{Origin, Origins};
 use super::{Document, Source, guard};
-use crate::edit::{self, Id, Op, Piece, Splice};
+use crate::edit::{self, Completion, Id, Op, Piece, Splice};
 use crate::syntax::{Kind, Language, Seam, Space, Spaces, Span};
 
-/// Removing a use can remove a definition in turn. Real chains of that are short.
+/// Removing a use can remove a definition in turn, and each such round costs a parse. A chain of
+/// unused definitions goes in one round, whatever its length.
 const MOST_REPAIRS: usize = 8;
 
 /// How much an edit is checked and completed.
@@ -27,7 +28,7 @@ pub(crate) enum Care {
 impl Document {
     /// `None` if the guard refuses the candidate, or it would lose protected text.
     pub fn edit(&self, ops: &[Op], care: Care) -> Option<Self> {
-        let whole = self.with_followers(ops, care).and_then(|ops| self.spliced(&ops, care));
+        let whole = self.with_unused_definitions(ops, care).and_then(|ops| self.spliced(&ops, care));
         let mut candidate = whole.or_else(|| self.spliced(ops, care))?;
         if let Care::References(collected) = care {
             for _ in 0..MOST_REPAIRS {
@@ -35,17 +36,18 @@ impl Document {
                 if repairs.is_empty() {
                     repairs = candidate.unused(collected).into_iter().map(Op::Remove).collect();
                 }
-                match (!repairs.is_empty()).then(|| candidate.spliced(&repairs, care)).flatten() {
-                    Some(repaired) => candidate = repaired,
-                    None => break,
+                if repairs.is_empty() {
+                    break;
                 }
+                let Some(repaired) = candidate.spliced(&repairs, care) else { break };
+                candidate = repaired;
             }
         }
         guard::allows(self, &candidate, care).then_some(candidate)
     }
 
     /// Plain removals, and those of the definitions that they leave unused. Foreseeing these spares a parse.
-    fn with_followers(&self, ops: &[Op], care: Care) -> Option<Vec<Op>> {
+    fn with_unused_definitions(&self, ops: &[Op], care: Care) -> Option<Vec<Op>> {
         let Care::References(collected) = care else { return None };
         let removed = |op: &Op| match op {
             // Without an attribute, its element may define something else.
@@ -54,8 +56,8 @@ impl Document {
         };
         let mut gone: Vec<Id> = ops.iter().map(removed).collect::<Option<_>>()?;
         gone.retain(|&id| self.can_remove(id));
-        let followers = self.unused_without(gone, collected);
-        (!followers.is_empty()).then(|| ops.iter().cloned().chain(followers.into_iter().map(Op::Remove)).collect())
+        let unused = self.unused_without(gone, collected);
+        (!unused.is_empty()).then(|| ops.iter().cloned().chain(unused.into_iter().map(Op::Remove)).collect())
     }
 
     /// Removes the mentions that `before` had a definition for, and this document has not.
@@ -86,11 +88,14 @@ impl Document {
         for ((file, slot), ops) in (0..).zip(&mut files).zip(by_file).filter(|(_, ops)| !ops.is_empty()) {
             let source = self.source(file);
             if ops.iter().any(|op| matches!(op, Op::Remove(id) if id.node == 0)) {
-                *slot = source.can_remove(0).then_some(None)?;
+                if !source.can_remove(0) {
+                    return None;
+                }
+                *slot = None;
                 continue;
             }
-            let is_helpful = matches!(care, Care::References(_));
-            let splices = edit::compile(&source.tree, &source.text, file, ops.into_iter(), is_helpful);
+            let completion = if matches!(care, Care::References(_)) { Completion::Tidy } else { Completion::Bare };
+            let splices = edit::compile(&source.tree, &source.text, file, ops.into_iter(), completion);
             *slot = Some(Arc::new(self.rewritten(source, &splices, care, &mut written)?));
         }
         Some(Self { files: files.into(), input: self.input.clone(), written, pin: self.pin, derived: Arc::default() })
@@ -102,7 +107,9 @@ impl Document {
         let text = String::with_capacity(source.text.len() - cut);
         let mut writer = Writer { text, origins: Origins::default(), written, language, is_between_tokens: false };
         let (mut at, mut seams, mut copied) = (0, Vec::new(), FxHashSet::default());
-        let (mut edges, mut kept) = (source.kept.iter().flat_map(|span| [span.start, span.end]).peekable(), Vec::new());
+        // Protected ranges move with the text, so the start and end of each get a new offset.
+        let mut edges = source.kept.iter().flat_map(|span| [span.start, span.end]).peekable();
+        let mut kept = Vec::new();
         let end = Splice::cut(Span::at(source.text.len() as u32));
         for splice in splices.iter().chain([&end]) {
             if source.touches_kept(splice.span) {

@@ -6,6 +6,7 @@ mod keep;
 mod origins;
 mod pin;
 mod references;
+mod selector;
 mod snapshot;
 mod source;
 
@@ -228,12 +229,15 @@ impl Document {
             runs.sort_by_key(|run| run.start);
             runs
         });
-        let first = runs.partition_point(|run| run.start >> 32 < u64::from(file));
-        let own = runs[first..].iter().take_while(|run| run.start >> 32 == u64::from(file));
-        let mut ranges: Vec<_> = own.map(|run| run.start as u32 as usize..run.end as u32 as usize).collect();
+        let first = runs.partition_point(|run| origins::file_of(run.start) < file);
+        let own = runs[first..].iter().take_while(|run| origins::file_of(run.start) == file);
+        let mut ranges: Vec<_> =
+            own.map(|run| origins::offset_in_file(run.start)..origins::offset_in_file(run.end)).collect();
         ranges.dedup_by(|next, last| {
             let joins = next.start <= last.end;
-            last.end = if joins { last.end.max(next.end) } else { last.end };
+            if joins {
+                last.end = last.end.max(next.end);
+            }
             joins
         });
         ranges

@@ -10,6 +10,15 @@ pub(crate) type Origin = u64;
 /// Text that an edit wrote is numbered on from here.
 pub(super) const WRITTEN: Origin = 1 << 63;
 
+/// The input file that a byte came from. For text that an edit wrote, a number above that of any file.
+pub(super) fn file_of(origin: Origin) -> u32 {
+    (origin >> 32) as u32
+}
+
+pub(super) fn offset_in_file(origin: Origin) -> usize {
+    origin as u32 as usize
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Origins {
     /// Where each run starts in the text, and the origin of its first byte.

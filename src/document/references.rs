@@ -64,7 +64,9 @@ impl Document {
             let mentions = trees().flat_map(|tree| &tree.mentions).map(|mention| mention.symbol);
             let mut names: FxHashSet<_> =
                 mentions.filter(|it| it.space.cascades() && it.space != Space::Prefix).collect();
-            trees().flat_map(|tree| &tree.definitions).for_each(|definition| _ = names.remove(&definition.symbol));
+            for definition in trees().flat_map(|tree| &tree.definitions) {
+                names.remove(&definition.symbol);
+            }
             names
         })
     }
@@ -88,15 +90,20 @@ impl Document {
             let is_held = unit.rooted || pinned.is_some_and(|pinned| holds(id, pinned));
             !is_held && unit.defines.iter().all(|&it| self.is_collectable(id, it, spaces))
         };
-        let is_at_stake =
+        let has_collectable =
             |source: &Source| source.tree.definitions.iter().any(|it| !it.rooted && spaces.contains(it.symbol.space));
-        if !self.sources().any(|(_, source)| is_at_stake(source)) {
+        if !self.sources().any(|(_, source)| has_collectable(source)) {
             return Vec::new();
         }
 
         gone.sort_unstable();
         gone.dedup_by(|next, last| holds(*last, *next));
-        let is_gone = |id: Id| gone[..gone.partition_point(|&it| it <= id)].last().is_some_and(|&it| holds(it, id));
+        let is_gone = |id: Id| {
+            let earlier = &gone[..gone.partition_point(|&removed| removed <= id)];
+            earlier.last().is_some_and(|&removed| holds(removed, id))
+        };
+        // Marks what is alive, starting from the files. A unit that nothing has mentioned yet waits under
+        // each of its names, and is looked at again when one of them is mentioned.
         let (mut wanted, mut alive) = (FxHashSet::default(), FxHashSet::default());
         let mut waiting: FxHashMap<Symbol, Vec<(u32, usize)>> = FxHashMap::default();
         let mut reached: Vec<(u32, usize)> = self.sources().map(|(file, _)| (file, 0)).collect();

@@ -8,7 +8,15 @@ use super::{Document, Input, Size, Source};
 use crate::File;
 use crate::syntax::Span;
 
-type Saved = (File, Arc<String>, Arc<Identity>, Origins, Vec<Span>);
+/// All that a [`Source`] is parsed from.
+#[derive(Clone)]
+struct Saved {
+    file: File,
+    text: Arc<String>,
+    identity: Arc<Identity>,
+    origins: Origins,
+    kept: Vec<Span>,
+}
 
 pub(crate) struct Snapshot {
     pub size: Size,
@@ -19,15 +27,21 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub fn of(document: &Document) -> Self {
-        let save =
-            |it: &Source| (it.file.clone(), it.text.clone(), it.identity.clone(), it.origins.clone(), it.kept.clone());
+        let save = |source: &Source| Saved {
+            file: source.file.clone(),
+            text: source.text.clone(),
+            identity: source.identity.clone(),
+            origins: source.origins.clone(),
+            kept: source.kept.clone(),
+        };
         let files = document.files.iter().map(|source| source.as_deref().map(save)).collect();
         Self { size: document.size(), files, input: document.input.clone(), written: document.written }
     }
 
     pub fn restore(&self) -> Document {
-        let parse =
-            |(file, text, identity, origins, kept): Saved| Arc::new(Source::parse(file, text, identity, origins, kept));
+        let parse = |Saved { file, text, identity, origins, kept }| {
+            Arc::new(Source::parse(file, text, identity, origins, kept))
+        };
         let files = self.files.iter().map(|saved| saved.clone().map(parse)).collect();
         Document { files, input: self.input.clone(), written: self.written, pin: None, derived: Arc::default() }
     }

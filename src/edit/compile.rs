@@ -6,16 +6,24 @@ use super::splice::{self, Piece, Splice};
 use super::{Op, lists, prefixes};
 use crate::syntax::{Flags, Kind, NodeId, Removal, Shape, Span, Tree};
 
-/// The disjoint splices, in order, that carry out the operations on one file. If `is_helpful`,
-/// names lose a prefix whose declaration is removed, and a removed line leaves no blank one.
+/// How much more than its own text goes with a removed node.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Completion {
+    /// Only its separators.
+    Bare,
+    /// Also, names lose a prefix whose declaration is removed, and a removed line leaves no blank one.
+    Tidy,
+}
+
+/// The disjoint splices, in order, that carry out the operations on one file.
 pub(crate) fn compile<'a>(
     tree: &Tree,
     text: &str,
     file: u32,
     ops: impl Iterator<Item = &'a Op>,
-    is_helpful: bool,
+    completion: Completion,
 ) -> Vec<Splice> {
-    let mut compiler = Compiler { tree, text, is_helpful, splices: Vec::new(), removed: Vec::new() };
+    let mut compiler = Compiler { tree, text, completion, splices: Vec::new(), removed: Vec::new() };
     let mut moves_elements = false;
     for op in ops {
         match op {
@@ -30,7 +38,8 @@ pub(crate) fn compile<'a>(
         compiler.removed.iter().copied().filter(|&id| tree[id].kind == Kind::Namespace).collect();
     compiler.remove();
     let mut splices = splice::disjoint(compiler.splices);
-    let mut more = if is_helpful { prefixes::dropped(tree, text, &declarations) } else { Vec::new() };
+    let mut more =
+        if completion == Completion::Tidy { prefixes::dropped(tree, text, &declarations) } else { Vec::new() };
     if moves_elements {
         more.extend(prefixes::carried(tree, text, file, &splices));
         let renamed = tree.language.renamed_by_move(tree, text, &|offset| splice::takes(&splices, offset));
@@ -46,7 +55,7 @@ pub(crate) fn compile<'a>(
 struct Compiler<'a> {
     tree: &'a Tree,
     text: &'a str,
-    is_helpful: bool,
+    completion: Completion,
     splices: Vec<Splice>,
     removed: Vec<NodeId>,
 }
@@ -100,7 +109,11 @@ impl Compiler<'_> {
                     Removal::Never => {}
                     Removal::Cut => self.replace(node, self.with_layout(node), ""),
                     Removal::Fill(filler) => self.replace(node, tree[node].span, filler.text()),
-                    Removal::Item | Removal::Branch => parents.extend(listed.insert(node).then_some(tree[node].parent)),
+                    Removal::Item | Removal::Branch => {
+                        if listed.insert(node) {
+                            parents.push(tree[node].parent);
+                        }
+                    }
                 }
             }
             parents.sort_unstable();
@@ -120,11 +133,11 @@ impl Compiler<'_> {
             for &branch in branches.iter().filter(|&&id| listed.contains(&id) && stays != Some(id)) {
                 self.replace(branch, tree[branch].span, "");
             }
-            let Some(hollow) = stays else { return Vec::new() };
-            self.replace(hollow, tree[hollow].inner, "");
+            let Some(emptied) = stays else { return Vec::new() };
+            self.replace(emptied, tree[emptied].inner, "");
             // Its test must not hold, or it would hide what follows.
-            for value in tree.attributes(hollow).filter(|&id| tree[id].removal == Removal::Never) {
-                self.replace(hollow, tree[value].inner, tree.language.punctuation().never);
+            for value in tree.attributes(emptied).filter(|&id| tree[id].removal == Removal::Never) {
+                self.replace(emptied, tree[value].inner, tree.language.punctuation().never);
             }
             return Vec::new();
         }
@@ -148,7 +161,7 @@ impl Compiler<'_> {
             && is_break(after)
             && tree[before].span.end == span.start
             && tree[after].span.start == span.end;
-        if self.is_helpful && has_own_line {
+        if self.completion == Completion::Tidy && has_own_line {
             return Span::new(tree[before].span.start, span.end);
         }
         let is_separated =

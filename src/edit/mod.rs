@@ -5,7 +5,7 @@ mod lists;
 mod prefixes;
 mod splice;
 
-pub(crate) use compile::compile;
+pub(crate) use compile::{Completion, compile};
 pub(crate) use splice::{Piece, Splice};
 
 use crate::syntax::NodeId;

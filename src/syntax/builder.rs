@@ -111,9 +111,15 @@ impl Builder {
             (node.parent, node.after) = (moved(node.parent), node.after + shift);
             self.tree.nodes.push(node);
         }
-        code.definitions.iter().for_each(|it| self.define(it.symbol, moved(it.node), it.rooted));
-        code.mentions.iter().for_each(|it| self.mention(it.symbol, moved(it.node), it.label.range()));
-        code.loops.iter().for_each(|it| self.add_loop(it.start as usize, it.termination));
+        for definition in &code.definitions {
+            self.define(definition.symbol, moved(definition.node), definition.rooted);
+        }
+        for mention in &code.mentions {
+            self.mention(mention.symbol, moved(mention.node), mention.label.range());
+        }
+        for found in &code.loops {
+            self.add_loop(found.start as usize, found.termination);
+        }
         self.tree.depth = self.tree.depth.max(self.open.len() + code.depth.saturating_sub(1));
         self.tree.faults.syntax += code.faults.syntax;
         self.tree.faults.static_errors += code.faults.static_errors;

@@ -113,7 +113,7 @@ pub(crate) enum Removal {
     Cut,
     /// An item of a list, which takes one separator with it.
     Item,
-    /// One of several alternatives. The last to go is hollowed out and stays.
+    /// One of several alternatives. The last to go is emptied and stays.
     Branch,
     /// The node may not be absent, so its smallest valid form takes its place.
     Fill(Filler),

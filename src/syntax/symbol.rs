@@ -32,11 +32,15 @@ pub(crate) struct Spaces(u16);
 
 impl Spaces {
     pub fn contains(self, space: Space) -> bool {
-        self.0 & 1 << space as u16 != 0
+        self.0 & Self::bit(space) != 0
     }
 
     pub fn with(self, space: Space) -> Self {
-        Self(self.0 | 1 << space as u16)
+        Self(self.0 | Self::bit(space))
+    }
+
+    fn bit(space: Space) -> u16 {
+        1 << space as u16
     }
 }
 

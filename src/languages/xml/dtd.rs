@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::Parser;
 use super::entities::{self, Entity};
-use super::lexical::{self, Cursor, Reference, is_name_char, is_referable_char};
+use super::lexical::{self, Cursor, Reference, is_referable_char};
+use super::models::{attribute_type, content_model};
 use super::namespaces::declared_prefix;
 use crate::syntax::{Builder, Coupling, Kind, NodeId};
 
@@ -92,7 +93,9 @@ impl<'a> Parser<'a, '_> {
             self.attribute_list(cursor, start)?;
         } else {
             let is_element = cursor.eat("<!ELEMENT");
-            (is_element || cursor.eat("<!NOTATION")).then_some(())?;
+            if !is_element {
+                cursor.expect("<!NOTATION")?;
+            }
             cursor.expect_space()?;
             let name = cursor.name()?;
             cursor.expect_space()?;
@@ -308,66 +311,4 @@ impl<'a> Parser<'a, '_> {
 fn end_declaration(cursor: &mut Cursor<'_>) -> Option<()> {
     cursor.space();
     cursor.expect(">")
-}
-
-/// Production 54. Tells whether the type is CDATA.
-fn attribute_type(cursor: &mut Cursor<'_>) -> Option<bool> {
-    let keyword = cursor.take_while(|c| c.is_ascii_uppercase());
-    match keyword {
-        "CDATA" | "ID" | "IDREF" | "IDREFS" | "ENTITY" | "ENTITIES" | "NMTOKEN" | "NMTOKENS" => {
-            return Some(keyword == "CDATA");
-        }
-        "NOTATION" => cursor.expect_space()?,
-        "" => {}
-        _ => return None,
-    }
-    cursor.expect("(")?;
-    loop {
-        cursor.space();
-        let token = if keyword.is_empty() { cursor.take_while(is_name_char) } else { cursor.name()? };
-        cursor.space();
-        (!token.is_empty()).then_some(())?;
-        if !cursor.eat("|") {
-            return cursor.expect(")").map(|()| false);
-        }
-    }
-}
-
-/// Productions 46 to 51.
-fn content_model(cursor: &mut Cursor<'_>) -> Option<()> {
-    if cursor.eat("EMPTY") || cursor.eat("ANY") {
-        return Some(());
-    }
-    cursor.expect("(")?;
-    cursor.space();
-    if cursor.eat("#PCDATA") {
-        let mut has_names = false;
-        while (cursor.space(), cursor.eat("|")).1 {
-            cursor.space();
-            has_names = cursor.name().map(|_| true)?;
-        }
-        cursor.expect(")")?;
-        return (cursor.eat("*") || !has_names).then_some(());
-    }
-    let quantifier = |cursor: &mut Cursor<'_>| cursor.eat("?") || cursor.eat("*") || cursor.eat("+");
-    // The separator of each open group, once it is known.
-    let mut groups = vec![None];
-    loop {
-        cursor.space();
-        if cursor.eat("(") {
-            groups.push(None);
-            continue;
-        }
-        cursor.name()?;
-        quantifier(cursor);
-        while (cursor.space(), cursor.eat(")")).1 {
-            quantifier(cursor);
-            groups.pop();
-            if groups.is_empty() {
-                return Some(());
-            }
-        }
-        let separator = ["|", ","].into_iter().find(|separator| cursor.eat(separator))?;
-        (*groups.last_mut()?.get_or_insert(separator) == separator).then_some(())?;
-    }
 }

@@ -114,6 +114,12 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// Skips white space, whether or not `word` follows it.
+    pub fn eat_after_space(&mut self, word: &str) -> bool {
+        self.space();
+        self.eat(word)
+    }
+
     pub fn expect(&mut self, word: &str) -> Option<()> {
         self.eat(word).then_some(())
     }

@@ -8,6 +8,7 @@ mod entities;
 mod inline;
 mod language;
 pub(super) mod lexical;
+mod models;
 mod namespaces;
 mod prolog;
 mod schema;
