@@ -10,6 +10,7 @@ mod language;
 pub(super) mod lexical;
 mod models;
 mod namespaces;
+pub(super) mod passes;
 mod prolog;
 mod schema;
 pub(super) mod tag;
