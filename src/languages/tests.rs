@@ -255,3 +255,18 @@ fn any_soup_of_tokens_keeps_the_invariants() {
         }
     }
 }
+
+#[test]
+fn many_references_to_characters_are_one_text() {
+    let half = "&#233;&amp;x".repeat(500);
+    for (start, end) in [("<a>", "</a>"), ("<a b='", "'/>")] {
+        let text = format!("{start}{half}needle&amp;{half}{end}");
+        assert!(parse(Format::Xml, &text).ids().count() <= 4);
+        let fails = |case: &Case| String::from_utf8_lossy(case.main().bytes()).contains("needle&");
+        let result = crate::Reducer::new(Case::new(File::new("a.xml", text))).max_tests(60).run(&fails).unwrap();
+        assert_eq!(result.case.main().bytes(), format!("{start}needle&amp;{end}").as_bytes());
+    }
+    // A reference to an entity keeps its node, since it goes with the entity.
+    let entity = format!("<!DOCTYPE a [<!ENTITY e 'x'>]><a>{half}&e;{half}</a>");
+    assert!(without(Format::Xml, &entity, "&e;").is_some_and(|left| left.ends_with(&format!("{half}{half}</a>"))));
+}

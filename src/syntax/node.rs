@@ -76,6 +76,8 @@ pub(crate) enum Kind {
     Expression,
     /// A smaller part of code: a predicate, a parameter, a selector, a token.
     Part,
+    /// A member of an object or an element of an array, in data.
+    Item,
 }
 
 impl Kind {
@@ -84,7 +86,7 @@ impl Kind {
     }
 
     pub fn is_code(self) -> bool {
-        matches!(self, Self::Statement | Self::Block | Self::Expression | Self::Part)
+        matches!(self, Self::Statement | Self::Block | Self::Expression | Self::Part | Self::Item)
     }
 
     pub fn noun(self) -> &'static str {
@@ -101,6 +103,7 @@ impl Kind {
             Self::Declaration => "declaration",
             Self::Code | Self::Block | Self::Part => "code",
             Self::Statement => "statement",
+            Self::Item => "item",
             Self::Expression => "expression",
         }
     }

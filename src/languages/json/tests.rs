@@ -75,3 +75,13 @@ fn a_long_result_is_laid_out() {
     let expected = format!("{{\n  \"a\":[1,2],\n  \"b\":[\n    \"{long}\"\n  ]\n}}");
     assert_eq!(String::from_utf8_lossy(result.case.main().bytes()).trim_end(), expected);
 }
+
+#[test]
+fn a_long_array_is_halved() {
+    let record = |n| format!(r#"{{"id":{n},"buyer":"{}"}}"#, if n == 700 { "needle" } else { "someone" });
+    let records: Vec<String> = (0..2000).map(record).collect();
+    let input = Case::new(File::new("a.json", format!(r#"{{"orders":[{}]}}"#, records.join(","))));
+    let fails = |case: &Case| String::from_utf8_lossy(case.main().bytes()).contains("needle");
+    let result = Reducer::new(input).max_tests(50).run(&fails).unwrap();
+    assert_eq!(result.case.main().bytes(), br#""needle""#);
+}

@@ -1,4 +1,4 @@
-//! The nodes of valid JSON. Values are expressions, so any of them can take the place of one around it.
+//! The nodes of valid JSON. All values have one shape, so any of them can take the place of one around it.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ pub(super) fn add(builder: &mut Builder, text: &str, token: Token, range: Range<
     let end = range.end;
     match token {
         Token::Key => {
-            let member = builder.open(Kind::Part, range.clone());
+            let member = builder.open(Kind::Item, range.clone());
             builder[member].removal = Removal::Item;
             let key = builder.open(Kind::Part, range.clone());
             builder[key].removal = Removal::Never;
@@ -18,29 +18,33 @@ pub(super) fn add(builder: &mut Builder, text: &str, token: Token, range: Range<
             return;
         }
         // The space after a colon stays, since it helps a reader.
-        Token::Space if builder[builder.current()].kind == Kind::Part => return,
+        Token::Space if is_in_member(builder, outside) => return,
         Token::Space => return builder.characters(text, range),
-        Token::Open => return open_value(builder, range, outside),
+        Token::Open => return open_value(builder, Kind::Block, range, outside),
         Token::Close => builder.close_with(range),
         Token::String => {
-            open_value(builder, range.clone(), outside);
+            open_value(builder, Kind::Expression, range.clone(), outside);
             close_string(builder, text, range);
         }
         Token::Literal => {
-            open_value(builder, range, outside);
+            open_value(builder, Kind::Expression, range, outside);
             builder.close();
         }
     }
     // A value has ended, and with it the member that it belongs to.
-    if builder[builder.current()].kind == Kind::Part {
+    if is_in_member(builder, outside) {
         builder.close_with(end..end);
     }
 }
 
-fn open_value(builder: &mut Builder, range: Range<usize>, outside: NodeId) {
-    let holder = builder.current();
-    let is_in_array = holder != outside && builder[holder].kind == Kind::Expression;
-    let value = builder.open(Kind::Expression, range);
+fn is_in_member(builder: &Builder, outside: NodeId) -> bool {
+    builder.current() != outside && builder[builder.current()].shape == Shape::Unique
+}
+
+/// `kind` is for a value that is not an element of an array.
+fn open_value(builder: &mut Builder, kind: Kind, range: Range<usize>, outside: NodeId) {
+    let is_in_array = builder.current() != outside && !is_in_member(builder, outside);
+    let value = builder.open(if is_in_array { Kind::Item } else { kind }, range);
     builder[value].shape = Shape::Expression;
     builder[value].removal = if is_in_array { Removal::Item } else { Removal::Fill(Filler::Zero) };
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::lexical::{self, is_qualified_name, split_name};
 use super::namespaces::{self, Binding, declared_prefix};
 use super::tag::{Attribute, Tag};
-use super::{MOST_REFERENCE_NODES, Open, Parser};
+use super::{Open, Parser, has_many_references};
 use crate::syntax::{Flags, Kind, NodeId, Removal, Shape};
 
 impl<'a> Parser<'a, '_> {
@@ -154,12 +154,10 @@ impl<'a> Parser<'a, '_> {
         if !is_understood {
             self.builder.set_text(value, range.clone());
         }
-        for (earlier, at) in
-            memchr::memchr_iter(b'&', attribute.value.as_bytes()).map(|at| range.start + at).enumerate()
-        {
+        let has_many = has_many_references(attribute.value);
+        for at in memchr::memchr_iter(b'&', attribute.value.as_bytes()).map(|at| range.start + at) {
             let length = lexical::reference(&self.text[at..range.end]).map_or(1, |(_, length)| length);
-            let is_one_of_many =
-                earlier >= MOST_REFERENCE_NODES && lexical::escaped_character(&self.text[at..range.end]).is_some();
+            let is_one_of_many = has_many && lexical::escaped_character(&self.text[at..range.end]).is_some();
             let holder = if is_understood || is_one_of_many {
                 value
             } else {

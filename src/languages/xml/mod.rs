@@ -32,8 +32,8 @@ use crate::syntax::{Builder, Flags, Kind, NodeId, Removal};
 
 /// Markup that is never closed costs a scan to the end of the text, so only this many are tried.
 const MOST_RECOVERIES: usize = 64;
-/// After this many references to characters in one value or run of text, the rest of it is one node.
-/// A node takes several times the memory of such a reference, and text is never cut within one.
+/// In a value or run of text with more references than this, those to characters get no nodes of their
+/// own. A node takes several times the memory of one, and text is never cut within a reference.
 const MOST_REFERENCE_NODES: usize = 64;
 
 pub(super) fn parse(builder: &mut Builder, text: &str, stylesheet: Option<Stylesheet>) {
@@ -55,6 +55,10 @@ pub(super) fn parse(builder: &mut Builder, text: &str, stylesheet: Option<Styles
     }
 }
 
+fn has_many_references(text: &str) -> bool {
+    memchr::memchr_iter(b'&', text.as_bytes()).nth(MOST_REFERENCE_NODES).is_some()
+}
+
 struct Open<'a> {
     name: &'a str,
     role: Role,
@@ -67,8 +71,8 @@ struct Parser<'a, 'b> {
     /// Reading an entity's replacement text, which needs no single root.
     is_fragment: bool,
     root: Option<NodeId>,
-    /// How many references the current run of text has had.
-    references_in_run: usize,
+    /// Whether the current run of text has many references. `None` before its first.
+    has_many_references: Option<bool>,
     open: Vec<Open<'a>>,
     /// How many elements of each name are open. Counted only after a mismatch, to find strays fast.
     open_names: Option<FxHashMap<&'a str, usize>>,
@@ -86,7 +90,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             xml11: false,
             is_fragment: false,
             root: None,
-            references_in_run: 0,
+            has_many_references: None,
             open: Vec::new(),
             open_names: None,
             namespaces: Namespaces::default(),
@@ -157,7 +161,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             let end = base + reader.buffer_position() as usize;
             let range = start..end;
             if !matches!(event, Ok(Event::Text(_) | Event::GeneralRef(_))) {
-                self.references_in_run = 0;
+                self.has_many_references = None;
             }
             match event {
                 Ok(Event::Eof) => return Ok(text.len()),
@@ -196,7 +200,7 @@ impl<'a, 'b> Parser<'a, 'b> {
                 return;
             }
         }
-        if self.references_in_run > MOST_REFERENCE_NODES {
+        if self.has_many_references == Some(true) {
             self.builder.continue_text(range);
         } else {
             self.builder.characters(self.text, range);
@@ -207,12 +211,14 @@ impl<'a, 'b> Parser<'a, 'b> {
         if self.is_outside_root() {
             self.fault(range.start, "a reference outside the root element");
         }
-        self.references_in_run += 1;
+        let text = self.text;
+        let is_one_of_many = *self.has_many_references.get_or_insert_with(|| {
+            let rest = &text[range.start..];
+            has_many_references(&rest[..rest.find('<').unwrap_or(rest.len())])
+        });
         let node = if self.is_read_as_code(range.start) {
             self.builder.current()
-        } else if self.references_in_run > MOST_REFERENCE_NODES
-            && escaped_character(&self.text[range.clone()]).is_some()
-        {
+        } else if is_one_of_many && escaped_character(&self.text[range.clone()]).is_some() {
             self.builder.continue_text(range.clone())
         } else {
             self.builder.leaf(Kind::Reference, range.clone())
