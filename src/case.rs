@@ -11,13 +11,25 @@ use crate::Format;
 use crate::syntax::Language;
 
 /// One file of a [`Case`]. Cloning it does not copy its bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct File {
     path: Arc<Path>,
     content: Content,
     format: Format,
+    /// The format was given, and not detected.
+    is_format_chosen: bool,
     required: bool,
 }
+
+/// How a file came by its format makes no difference.
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.path, self.format, self.required) == (&other.path, other.format, other.required)
+            && self.content == other.content
+    }
+}
+
+impl Eq for File {}
 
 /// UTF-8 is held as text, so that the parser can share it without a copy or a second check.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,13 +51,13 @@ impl File {
     pub fn new(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
         let (path, bytes) = (path.into(), bytes.into());
         let format = Format::detect(&path, &bytes);
-        Self { path: path.into(), content: bytes.into(), format, required: false }
+        Self { path: path.into(), content: bytes.into(), format, is_format_chosen: false, required: false }
     }
 
-    /// Reads the file as `format`, whatever its name and content suggest.
+    /// Reads the file as `format`, whatever its name, its content and the links to it suggest.
     #[must_use]
     pub fn with_format(self, format: Format) -> Self {
-        Self { format, ..self }
+        Self { format, is_format_chosen: true, ..self }
     }
 
     /// Lets the file shrink but never be dropped. The main file is always required.
@@ -74,6 +86,10 @@ impl File {
 
     pub(crate) fn language(&self) -> &'static dyn Language {
         self.format.language()
+    }
+
+    pub(crate) fn is_format_chosen(&self) -> bool {
+        self.is_format_chosen
     }
 
     pub(crate) fn is_required(&self) -> bool {

@@ -27,9 +27,9 @@ pub(super) fn detect(path: &Path, bytes: &[u8]) -> Format {
     }
 }
 
-/// Whether only its content gave the file its format, so that a link to it knows better.
+/// Whether the file is taken for text only for want of any other sign, so that a link to it knows better.
 pub(crate) fn is_guessed(file: &File) -> bool {
-    by_name(file.path()).is_none() && file.format() == detect(file.path(), file.bytes())
+    file.format() == Format::Text && !file.is_format_chosen() && by_name(file.path()).is_none()
 }
 
 /// Gives each file whose format was guessed the one that the first link to it expects.

@@ -12,17 +12,21 @@ fn all_text(case: &Case) -> String {
 
 #[test]
 fn a_link_decides_the_language_of_a_file_without_a_known_extension() {
-    let page = "<script src=app></script><link rel=stylesheet href=s/look.php><iframe src=inner></iframe>";
+    let page = "<script src=app></script><link rel=stylesheet href=s/look.php><iframe src=inner></iframe>\
+        <iframe src=feed></iframe><script src=chosen></script>";
     let input = case("a.html", page)
         .with(File::new("s/more", "b { top: 0 }"))
         .with(File::new("app", "f('</b>')"))
         .with(File::new("s/look.php", "@import 'more';"))
         .with(File::new("inner", "words <b>in a page</b>"))
+        .with(File::new("feed", "<feed/>"))
+        .with(File::new("chosen", "f()").with_format(Format::Text))
         .with(File::new("unlinked", "f('</b>')"));
     let whole = all_text(&input);
     let result = Reducer::new(input).max_tests(5).run(&|case: &Case| all_text(case) == whole).unwrap();
     let formats: Vec<Format> = result.case.files().iter().map(File::format).collect();
-    assert_eq!(formats, [Format::Html, Format::Css, Format::JavaScript, Format::Css, Format::Html, Format::Text]);
+    use Format::{Css, Html, JavaScript, Text, Xml};
+    assert_eq!(formats, [Html, Css, JavaScript, Css, Html, Xml, Text, Text]);
 }
 
 #[test]
