@@ -83,6 +83,13 @@ pub(super) struct Args {
     pub man: bool,
 }
 
+impl Args {
+    /// Files that the test needs besides the main one. They are reduced too, but never dropped.
+    pub fn required_files(&self) -> Vec<PathBuf> {
+        self.engines.source.iter().cloned().collect()
+    }
+}
+
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Files")]
 pub(super) struct FileArgs {
@@ -159,7 +166,9 @@ impl ConditionArgs {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Running the test")]
 pub(super) struct RunArgs {
-    /// Run up to N tests at once [default: 1]
+    /// Run up to N tests at once [default: 1 for a command]
+    ///
+    /// --xslt and --browser use up to four cores where that is safe.
     #[arg(short, long, value_name = "N", value_parser = values::jobs)]
     pub jobs: Option<NonZeroUsize>,
 
