@@ -76,6 +76,8 @@ pub(crate) enum Kind {
     Expression,
     /// A smaller part of code: a predicate, a parameter, a selector, a token.
     Part,
+    /// A member of an object or an element of an array, in data.
+    Item,
 }
 
 impl Kind {
@@ -84,7 +86,7 @@ impl Kind {
     }
 
     pub fn is_code(self) -> bool {
-        matches!(self, Self::Statement | Self::Block | Self::Expression | Self::Part)
+        matches!(self, Self::Statement | Self::Block | Self::Expression | Self::Part | Self::Item)
     }
 
     pub fn noun(self) -> &'static str {
@@ -101,6 +103,7 @@ impl Kind {
             Self::Declaration => "declaration",
             Self::Code | Self::Block | Self::Part => "code",
             Self::Statement => "statement",
+            Self::Item => "item",
             Self::Expression => "expression",
         }
     }
@@ -113,7 +116,7 @@ pub(crate) enum Removal {
     Cut,
     /// An item of a list, which takes one separator with it.
     Item,
-    /// One of several alternatives. The last to go is hollowed out and stays.
+    /// One of several alternatives. The last to go is emptied and stays.
     Branch,
     /// The node may not be absent, so its smallest valid form takes its place.
     Fill(Filler),

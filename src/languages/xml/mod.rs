@@ -8,6 +8,7 @@ mod entities;
 mod inline;
 mod language;
 pub(super) mod lexical;
+mod models;
 mod namespaces;
 pub(super) mod passes;
 mod prolog;
@@ -23,7 +24,7 @@ use rustc_hash::FxHashMap;
 
 use self::entities::Entities;
 pub(super) use self::language::{Dialect, Xml};
-use self::lexical::{Cursor, first_illegal_char};
+use self::lexical::{Cursor, escaped_character, first_illegal_char};
 pub(super) use self::namespaces::Namespaces;
 use self::vocabulary::{Role, Vocabulary};
 use super::xslt::Stylesheet;
@@ -31,6 +32,9 @@ use crate::syntax::{Builder, Flags, Kind, NodeId, Removal};
 
 /// Markup that is never closed costs a scan to the end of the text, so only this many are tried.
 const MOST_RECOVERIES: usize = 64;
+/// In a value or run of text with more references than this, those to characters get no nodes of their
+/// own. A node takes several times the memory of one, and text is never cut within a reference.
+const MOST_REFERENCE_NODES: usize = 64;
 
 pub(super) fn parse(builder: &mut Builder, text: &str, stylesheet: Option<Stylesheet>) {
     let mut parser = Parser::new(builder, text);
@@ -51,6 +55,10 @@ pub(super) fn parse(builder: &mut Builder, text: &str, stylesheet: Option<Styles
     }
 }
 
+fn has_many_references(text: &str) -> bool {
+    memchr::memchr_iter(b'&', text.as_bytes()).nth(MOST_REFERENCE_NODES).is_some()
+}
+
 struct Open<'a> {
     name: &'a str,
     role: Role,
@@ -63,6 +71,8 @@ struct Parser<'a, 'b> {
     /// Reading an entity's replacement text, which needs no single root.
     is_fragment: bool,
     root: Option<NodeId>,
+    /// Whether the current run of text has many references. `None` before its first.
+    has_many_references: Option<bool>,
     open: Vec<Open<'a>>,
     /// How many elements of each name are open. Counted only after a mismatch, to find strays fast.
     open_names: Option<FxHashMap<&'a str, usize>>,
@@ -80,6 +90,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             xml11: false,
             is_fragment: false,
             root: None,
+            has_many_references: None,
             open: Vec::new(),
             open_names: None,
             namespaces: Namespaces::default(),
@@ -149,6 +160,9 @@ impl<'a, 'b> Parser<'a, 'b> {
             let event = reader.read_event();
             let end = base + reader.buffer_position() as usize;
             let range = start..end;
+            if !matches!(event, Ok(Event::Text(_) | Event::GeneralRef(_))) {
+                self.has_many_references = None;
+            }
             match event {
                 Ok(Event::Eof) => return Ok(text.len()),
                 Ok(Event::Start(_)) => self.start_tag(range, false).ok_or(start)?,
@@ -186,15 +200,29 @@ impl<'a, 'b> Parser<'a, 'b> {
                 return;
             }
         }
-        self.builder.characters(self.text, range);
+        if self.has_many_references == Some(true) {
+            self.builder.continue_text(range);
+        } else {
+            self.builder.characters(self.text, range);
+        }
     }
 
     fn content_reference(&mut self, range: Range<usize>) {
         if self.is_outside_root() {
             self.fault(range.start, "a reference outside the root element");
         }
-        let is_code = self.is_read_as_code(range.start);
-        let node = if is_code { self.builder.current() } else { self.builder.leaf(Kind::Reference, range.clone()) };
+        let text = self.text;
+        let is_one_of_many = *self.has_many_references.get_or_insert_with(|| {
+            let rest = &text[range.start..];
+            has_many_references(&rest[..rest.find('<').unwrap_or(rest.len())])
+        });
+        let node = if self.is_read_as_code(range.start) {
+            self.builder.current()
+        } else if is_one_of_many && escaped_character(&self.text[range.clone()]).is_some() {
+            self.builder.continue_text(range.clone())
+        } else {
+            self.builder.leaf(Kind::Reference, range.clone())
+        };
         self.reference(range, node, false);
     }
 
