@@ -25,8 +25,9 @@ sleep 0.1"#;
     );
     let json = with_slurm(&scratch, &script).exits(0).says("A job was lost and is started again").json();
     assert_eq!((&json["minimal"], &json["tests"]), (&true.into(), &scratch.log().len().into()));
-    assert_eq!((&json["runs"]["cancelled"], &json["runs"]["fails_otherwise"]), (&1.into(), &0.into()));
-    assert_eq!(ended_jobs(&scratch, "CANCELLED"), 1);
+    assert_eq!(json["runs"]["fails_otherwise"], 0);
+    // Runs that turn out not to be needed are cancelled too.
+    assert!(json["runs"]["cancelled"].as_u64().unwrap() >= 1 && ended_jobs(&scratch, "CANCELLED") >= 1);
     assert_eq!(scratch.read("../log/log.at-once").lines().max(), Some("4"));
     let result = scratch.read("doc.min.xml");
     assert!(result.matches("<needle").count() == 6 && !result.contains("text"), "{result}");

@@ -28,7 +28,11 @@ impl Backtrace {
         regex!(FIRST_FRAME, r"^[\s*]*(?:frame )?#0:? ");
         regex!(SENT, r"[ _`]kill(?-u:\b)");
         let lines: Vec<&str> = output.lines().collect();
-        let lines = &lines[lines.iter().rposition(|line| FIRST_FRAME.is_match(line))?..];
+        // When gdb turns to another process, it prints the frame in which that one happens to wait.
+        let follows_switch =
+            |at: usize| lines[..at].last().is_some_and(|line| line.starts_with("[Switching to thread"));
+        let start = (0..lines.len()).rfind(|&at| FIRST_FRAME.is_match(lines[at]) && !follows_switch(at))?;
+        let lines = &lines[start..];
         let (frames, length) = native::stack(lines, 0);
         let repeats = |frame| frames.iter().filter(|&other| other == frame).count();
         let has_overflowed =

@@ -178,3 +178,12 @@ fn no_output_makes_the_readers_panic() {
         assert!(with(ORDER, &seen, |evidence| Signature::of(evidence).covers(evidence)), "{output:?}");
     }
 }
+
+#[test]
+fn the_frame_of_a_waiting_shell_is_no_backtrace() {
+    let output = "\n#0  0x0000558ec13d0165 in layout (cell=...) at p.c:5\n\n\
+                  [Switching to thread 1.1 (Thread 0x7fcf9a283740 (LWP 6676))]\n\
+                  #0  0x00007fcf9a359bd3 in __GI___wait4 (pid=...) at ../sysdeps/unix/sysv/linux/wait4.c:30\n";
+    let backtrace = Backtrace::read(output, 200, &Case::new(File::new("doc.xml", ORDER)));
+    assert_eq!(backtrace.unwrap().to_string(), " in layout (p.c:5)");
+}
