@@ -14,6 +14,8 @@ use crate::Algorithm;
 use crate::backends::against::{Against, Reference};
 use crate::backends::backend::{Backend, Notes};
 #[cfg(feature = "browser")]
+use crate::backends::browser::action::Action;
+#[cfg(feature = "browser")]
 use crate::backends::browser::{Browser, BrowserBackend, PageOptions};
 use crate::backends::command::{CommandBackend, CommandOptions, Launcher};
 use crate::backends::engine::EngineOptions;
@@ -106,12 +108,28 @@ fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Bac
     let flags = &args.engines;
     #[cfg(feature = "browser")]
     if let Some(browser) = flags.browser.browser {
-        let page = flags.browser.to_options(!args.conditions.to_conditions().is_empty());
-        let options = options(args, &flags.browser.browser_path, site, notes);
-        return Ok(Some(Box::new(BrowserBackend::new(browser, site, options, page)?)));
+        return browser_under_test(browser, &flags.browser.actions, args, site, notes).map(Some);
     }
     let Some(processor) = flags.xslt else { return Ok(None) };
     Ok(Some(processor.backend(site, options(args, &flags.xslt_path, site, notes))?))
+}
+
+#[cfg(feature = "browser")]
+fn browser_under_test(
+    browser: Browser,
+    actions: &[Action],
+    args: &Args,
+    site: &Site,
+    notes: &Notes,
+) -> Result<Box<dyn Backend>, Failure> {
+    let flags = &args.engines.browser;
+    let page =
+        PageOptions { actions: actions.to_vec(), ..flags.to_options(!args.conditions.to_conditions().is_empty()) };
+    if !page.preferences.is_empty() && browser != Browser::Firefox && args.engines.against.as_deref() != Some("firefox")
+    {
+        return Err(Failure::usage("--pref and --prefs are for Firefox: give Chromium a switch with --browser-arg"));
+    }
+    Ok(Box::new(BrowserBackend::new(browser, site, options(args, &flags.browser_path, site, notes), page)?))
 }
 
 /// Holds `subject` against the reference, if there is one.
@@ -132,7 +150,10 @@ fn reference(name: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<
     #[cfg(feature = "browser")]
     if let Ok(browser) = Browser::from_str(name, false) {
         // The arguments are for the browser under test: they may be what makes it fail.
-        let page = PageOptions { arguments: Vec::new(), ..flags.browser.to_options(false) };
+        let mut page = PageOptions { arguments: Vec::new(), ..flags.browser.to_options(false) };
+        if flags.browser.browser == Some(Browser::Firefox) {
+            page.preferences.clear();
+        }
         return Ok(Box::new(BrowserBackend::new(browser, site, options, page)?));
     }
     match Processor::from_str(name, false) {

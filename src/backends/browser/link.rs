@@ -7,11 +7,14 @@ use std::process::{Child, ChildStdin, ChildStdout};
 use std::time::Duration;
 
 use serde_json::Value;
+use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Message, WebSocket};
 
 use super::process::{Process, Stop};
 
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(60);
+/// The parser refuses JSON that is nested 128 deep, as a logged object may be.
+const DEEPEST_VALUE: usize = 100;
 
 pub(super) enum Link {
     /// Each message ends with a zero byte.
@@ -35,8 +38,11 @@ impl Link {
         let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(HANDSHAKE_LIMIT))?;
-        let (socket, _) = tungstenite::client(format!("ws://127.0.0.1:{port}{path}"), stream)
-            .map_err(|cause| io::Error::other(cause.to_string()))?;
+        // A page may log a message of any size.
+        let unlimited = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
+        let (socket, _) =
+            tungstenite::client::client_with_config(format!("ws://127.0.0.1:{port}{path}"), stream, Some(unlimited))
+                .map_err(|cause| io::Error::other(cause.to_string()))?;
         socket.get_ref().set_nonblocking(true)?;
         Ok(Self::Socket(Box::new(socket)))
     }
@@ -98,7 +104,41 @@ impl Link {
 /// A page's strings may hold half of a surrogate pair, which Rust's may not.
 fn parse(text: &[u8]) -> Value {
     serde_json::from_slice(text).unwrap_or_else(|_| {
-        let whole = String::from_utf8_lossy(text).replace("\\ud", "\\\\ud");
+        let whole = String::from_utf8_lossy(&without_deep_values(text)).replace("\\ud", "\\\\ud");
         serde_json::from_str(&whole).unwrap_or_default()
     })
+}
+
+/// Puts `null` in the place of each array or object that is nested too deeply.
+fn without_deep_values(json: &[u8]) -> Vec<u8> {
+    let mut kept = Vec::with_capacity(json.len());
+    let (mut depth, mut is_in_string, mut is_escaped) = (0_usize, false, false);
+    for &byte in json {
+        let depth_before = depth;
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => is_in_string = !is_in_string,
+            b'[' | b'{' if !is_in_string => depth += 1,
+            b']' | b'}' if !is_in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth.max(depth_before) <= DEEPEST_VALUE {
+            kept.push(byte);
+        } else if depth_before == DEEPEST_VALUE {
+            kept.extend(b"null");
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deep_message_keeps_its_text() {
+        let message = format!(r#"{{"args": {}"]\"]"{}, "text": "deep"}}"#, "[".repeat(500), "]".repeat(500));
+        assert_eq!(parse(message.as_bytes())["text"], "deep");
+    }
 }

@@ -29,6 +29,12 @@ pub(super) fn child_exits(log: &[u8]) -> Vec<Exit> {
     EXIT.captures_iter(&String::from_utf8_lossy(log)).filter_map(|found| exit(found.extract())).collect()
 }
 
+/// The status with which Chromium's GPU process crashed. It ends with a plain exit code where there is no GPU.
+pub(super) fn gpu_status(log: &[u8]) -> Option<i64> {
+    static EXIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"GPU process exited unexpectedly: exit_code=([0-9]+)"));
+    EXIT.captures(&String::from_utf8_lossy(log))?[1].parse().ok().filter(|status| status & 0x7f != 0)
+}
+
 /// The address of a stylesheet that an XSLT error says could not be loaded.
 pub(super) fn unloaded_address(error: &str) -> Option<&str> {
     static UNLOADED: LazyLock<Regex> =

@@ -1,11 +1,13 @@
 //! Firefox and Chromium as back ends.
 
+pub(crate) mod action;
 mod chromium;
 mod firefox;
 mod link;
 mod log;
 mod pages;
 mod process;
+mod range;
 mod reproduction;
 mod server;
 mod sighting;
@@ -20,6 +22,7 @@ use std::time::Duration;
 
 use regex::bytes::Regex;
 
+use self::action::Action;
 use self::visit::Visitor;
 use super::backend::{Backend, Exit, Note, Observation};
 use super::engine::{EngineOptions, version_line};
@@ -49,6 +52,12 @@ pub(crate) struct PageOptions {
     pub headed: bool,
     /// Width and height in CSS pixels.
     pub viewport: [u32; 2],
+    /// The page is shown as on a phone.
+    pub mobile: bool,
+    /// For Firefox: the names and values of preferences.
+    pub preferences: Vec<(String, serde_json::Value)>,
+    /// What is done to the page once it has loaded.
+    pub actions: Vec<Action>,
     /// How long a page stays open after it has loaded.
     pub wait: Duration,
     /// Each must match a message on the console.
@@ -65,11 +74,21 @@ impl Default for PageOptions {
             arguments: Vec::new(),
             headed: false,
             viewport: DEFAULT_VIEWPORT,
+            mobile: false,
+            preferences: Vec::new(),
+            actions: Vec::new(),
             wait: Duration::ZERO,
             console: Vec::new(),
             when: None,
             has_other_conditions: false,
         }
+    }
+}
+
+impl PageOptions {
+    /// The time that each run spends in waiting on purpose.
+    fn pauses(&self) -> Duration {
+        self.wait + self.actions.iter().map(Action::pause).sum::<Duration>()
     }
 }
 

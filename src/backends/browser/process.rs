@@ -29,6 +29,7 @@ pub(super) enum Stop {
     /// The process that holds the page died, and how, if that is known.
     ContentCrash(Option<Exit>),
     BrowserCrash(Exit),
+    GpuCrash(Exit),
     /// Time or memory ran out, or the run was cancelled.
     Limit(Exit),
     /// The browser answered with this error.
@@ -41,12 +42,22 @@ impl From<io::Error> for Stop {
     }
 }
 
+/// Passes over a refusal, for a command that a page may cut short or make impossible.
+pub(super) fn unless_refused<T>(outcome: Result<T, Stop>) -> Result<Option<T>, Stop> {
+    match outcome {
+        Err(Stop::Refused(_)) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
 pub(super) struct Process {
     // First, so that the browser ends before its folder goes.
     pub group: Group,
     pub home: Home,
     /// Standard error since the current run began.
     pub log: Capture,
+    /// How much of the log [`Self::new_log_lines`] has given.
+    searched: usize,
     pub deadline: Instant,
     cancel: Cancel,
     memory_limit: Option<u64>,
@@ -91,6 +102,7 @@ impl Process {
             group,
             home,
             log,
+            searched: 0,
             deadline: now + START_LIMIT,
             cancel: cancel.clone(),
             memory_limit,
@@ -102,7 +114,17 @@ impl Process {
     pub fn begin(&mut self, limit: Duration, cancel: &Cancel) {
         self.log.read_available();
         self.log.take();
+        self.searched = 0;
         (self.deadline, self.cancel) = (Instant::now() + limit, cancel.clone());
+    }
+
+    /// The whole lines that the log has gained since the last call.
+    pub fn new_log_lines(&mut self) -> &[u8] {
+        let log = self.log.bytes();
+        let unsearched = log.get(self.searched..).unwrap_or(log);
+        let lines = &unsearched[..unsearched.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
+        self.searched = log.len() - unsearched.len() + lines.len();
+        lines
     }
 
     /// Waits briefly for the log or for `source`.
@@ -151,7 +173,7 @@ impl Process {
             Stop::Limit(Exit::Cancelled) => return None,
             Stop::Limit(Exit::OutOfMemory) => format!("it needs a higher {MemoryLimit}"),
             Stop::Limit(_) => "it does not answer".to_owned(),
-            Stop::ContentCrash(_) => "it crashes on an empty page".to_owned(),
+            Stop::ContentCrash(_) | Stop::GpuCrash(_) => "it crashes on an empty page".to_owned(),
             Stop::BrowserCrash(exit) => format!("it ended with {exit}"),
             Stop::Refused(cause) => cause.clone(),
         };

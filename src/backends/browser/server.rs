@@ -15,6 +15,7 @@ use std::time::Duration;
 use percent_encoding::percent_decode_str;
 
 use super::pages::Pages;
+use super::range;
 
 /// Each run has its own host under this one, and so its own storage, cache and service workers.
 /// One site for all lets the browser keep its content process, and `localhost` counts as secure.
@@ -128,10 +129,18 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
         None => ("502 Bad Gateway", "text/plain", &b""[..]),
     };
     drop(state);
+    let range = header("Range").filter(|_| page.is_some()).and_then(|it| range::requested(it.value, body.len()));
+    let (status, place, body) = match range {
+        Some(range) => {
+            let place = format!("Content-Range: bytes {}-{}/{}\r\n", range.start, range.end - 1, body.len());
+            ("206 Partial Content", place, &body[range])
+        }
+        None => (status, String::new(), body),
+    };
     let length = body.len();
     let head = format!(
         "HTTP/1.1 {status}\r\nContent-Type: {media_type}\r\nContent-Length: {length}\r\n\
-         Cache-Control: no-store\r\nConnection: close\r\n\r\n"
+         {place}Accept-Ranges: bytes\r\nCache-Control: no-store\r\nConnection: close\r\n\r\n"
     );
     stream.write_all(&[head.as_bytes(), body].concat())?;
     // Closing with a request's body unread would reset the connection.

@@ -25,8 +25,12 @@ pub(super) struct Sighting {
     pub was_leaving: bool,
     pub duration: Duration,
     pub document: Document,
+    /// The value of the user's condition, unless that is true.
+    pub when_value: Option<String>,
     pub is_when_true: bool,
     pub when_error: Option<String>,
+    /// The time spent on a page that asked to be waited for, and never said that it was done.
+    pub vain_wait: Duration,
     pub console: Vec<String>,
     pub log: Vec<u8>,
 }
@@ -73,6 +77,7 @@ impl Sighting {
             Some(Stop::ContentCrash(exit)) => crash("the content process crashes", exit.unwrap_or(Exit::Code(1))),
             Some(Stop::BrowserCrash(Exit::Code(0))) => crash("the browser quits", Exit::Code(0)),
             Some(Stop::BrowserCrash(exit)) => crash("the browser crashes", *exit),
+            Some(Stop::GpuCrash(exit)) => crash("the GPU process crashes", *exit),
             Some(Stop::Limit(exit)) => (*exit, None),
             Some(Stop::Refused(cause)) => (Exit::Code(1), Some(format!("the browser cannot be driven: {cause}"))),
             None if matches!(case.main().format(), Format::Xml | Format::Xslt) => {
@@ -96,9 +101,10 @@ impl Sighting {
         if let Some(pattern) = page.console.iter().find(|pattern| !is_logged(pattern)) {
             return Some(format!("nothing on the console matches /{pattern}/"));
         }
-        match &self.when_error {
-            Some(error) => Some(format!("{When} throws {error}")),
-            None => (page.when.is_some() && !self.is_when_true).then(|| format!("{When} is not true")),
+        match (&self.when_error, &self.when_value) {
+            (Some(error), _) => Some(format!("{When} throws {error}")),
+            (_, Some(value)) => Some(format!("{When} is not true: its value is {value}")),
+            _ => (page.when.is_some() && !self.is_when_true).then(|| format!("{When} is not true")),
         }
     }
 

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use super::action::Key;
 use super::process::{Process, Stop};
 
 /// A page that logs in a loop must not fill the memory.
@@ -16,6 +17,21 @@ pub(super) enum World {
     Page,
     /// On the same document, but out of the reach of the page's scripts.
     Isolated,
+}
+
+/// What comes to a page from outside. Points are in CSS pixels from the corner of the viewport.
+#[derive(Clone, Copy)]
+pub(super) enum Input<'a> {
+    Move([i32; 2]),
+    Click([i32; 2]),
+    Wheel {
+        point: [i32; 2],
+        down: i32,
+    },
+    /// Keys that are pressed in this order and then released.
+    Keys(&'a [Key]),
+    Resize([u32; 2]),
+    Print,
 }
 
 pub(super) trait Tab: Send {
@@ -37,6 +53,11 @@ pub(super) trait Tab: Send {
     /// # Errors
     /// [`Stop::Refused`] if it throws, or if the document goes away.
     fn evaluate(&mut self, expression: &str, world: World) -> Result<String, Stop>;
+
+    /// Returns once each frame and pop-up has answered, so that a hang or a message in one is not missed.
+    fn await_frames(&mut self) -> Result<(), Stop>;
+
+    fn input(&mut self, input: Input<'_>) -> Result<(), Stop>;
 
     /// Removes what a page leaves that is not tied to its origin: cookies, and windows that it opened.
     fn clear(&mut self) -> Result<(), Stop>;

@@ -9,14 +9,14 @@ use serde::Deserialize;
 use super::chromium::Chromium;
 use super::firefox::Firefox;
 use super::pages::Pages;
-use super::process::Stop;
+use super::process::{Stop, unless_refused};
 use super::server::Server;
 use super::sighting::Sighting;
-use super::tab::{Tab, World};
+use super::tab::{Input, Tab, World};
 use super::{Browser, Setup};
-use crate::backends::backend::{Exit, Observation};
+use crate::backends::backend::{Exit, Note, Observation};
 use crate::backends::setting::Setting::{BrowserPath, When, Xslt};
-use crate::{Cancel, Case, Format, Trial};
+use crate::{Cancel, Case, Format, Purpose, Trial};
 
 /// The profile grows with each origin, and so does the browser's memory.
 const MOST_VISITS: usize = 500;
@@ -39,8 +39,13 @@ const SETTLE: &str = r#"(async () => {
     });
     const isError = root?.localName == "parsererror" && root.namespaceURI.includes("mozilla.org");
     const error = isError ? root.firstChild : document.querySelector("parsererror > div");
-    return JSON.stringify({origin: location.origin, isEmpty: !root, error: error?.textContent.toWellFormed()});
+    const isWaiting = root?.matches(".test-wait, .reftest-wait") ?? false;
+    return JSON.stringify({origin: location.origin, isEmpty: !root, isWaiting, error: error?.textContent.toWellFormed()});
 })()"#;
+
+/// A test that waits may go on only once its harness says that it has been drawn.
+const ANNOUNCE_DRAWING: &str = r#"for (const name of ["TestRendered", "MozReftestInvalidate"])
+    document.documentElement.dispatchEvent(new Event(name, {bubbles: true}))"#;
 
 /// What [`SETTLE`] finds.
 #[derive(Default, Deserialize)]
@@ -48,6 +53,8 @@ const SETTLE: &str = r#"(async () => {
 pub(super) struct Document {
     origin: String,
     pub is_empty: bool,
+    /// The root has the class by which a test says that it is not done yet.
+    is_waiting: bool,
     /// The text of the page that a browser shows for an error in XML or XSLT.
     pub error: Option<String>,
 }
@@ -112,11 +119,11 @@ impl Visitor {
         let mut sighting = Sighting { origin: self.server.publish(pages), ..Sighting::default() };
         self.visits += 1;
         std::mem::take(self.tab.console());
-        self.tab.process().begin(limit + setup.page.wait, trial.cancel);
+        self.tab.process().begin(limit + setup.page.pauses(), trial.cancel);
 
         let began = Instant::now();
-        sighting.stop = self.watch(setup, &format!("{}/{start}", sighting.origin), &mut sighting).err();
-        sighting.duration = began.elapsed().saturating_sub(setup.page.wait);
+        sighting.stop = self.watch(setup, &format!("{}/{start}", sighting.origin), trial.purpose, &mut sighting).err();
+        sighting.duration = began.elapsed().saturating_sub(setup.page.pauses() + sighting.vain_wait);
         sighting.console = std::mem::take(self.tab.console()).messages;
 
         // A busy content process may be picked for the next tab too, so only a new browser is safe.
@@ -124,31 +131,72 @@ impl Visitor {
         if self.is_clean {
             self.leave(&mut sighting);
         }
+        if self.is_clean && !setup.page.actions.is_empty() {
+            let resets = [Input::Resize(setup.page.viewport), Input::Move([0, 0])];
+            self.is_clean = resets.into_iter().all(|input| self.tab.input(input).is_ok());
+        }
         self.tab.process().log.read_available();
         sighting.log = self.tab.process().log.take();
         sighting.into_observation(setup, case)
     }
 
-    fn watch(&mut self, setup: &Setup, url: &str, sighting: &mut Sighting) -> Result<(), Stop> {
+    fn watch(&mut self, setup: &Setup, url: &str, purpose: Purpose, sighting: &mut Sighting) -> Result<(), Stop> {
         match self.tab.navigate(url) {
             // A page may cut its own load short, by leaving for another.
             Ok(()) | Err(Stop::Refused(_)) => {}
             // Or it never ends it, as after `document.open()`.
             Err(Stop::Limit(Exit::TimedOut)) => {
-                self.tab.process().deadline = Instant::now() + ANSWER_LIMIT + setup.page.wait;
+                self.tab.process().deadline = Instant::now() + ANSWER_LIMIT + setup.page.pauses();
             }
             Err(stop) => return Err(stop),
         }
         sighting.document = self.settle(&sighting.origin)?;
+        self.act(setup, purpose, &sighting.origin)?;
+        if sighting.document.is_waiting {
+            self.await_end_of_test(setup, sighting)?;
+        }
         if !setup.page.wait.is_zero() {
             self.tab.idle(setup.page.wait)?;
             self.settle(&sighting.origin)?;
         }
+        self.tab.await_frames()?;
         let Some(when) = &setup.page.when else { return Ok(()) };
         match self.tab.evaluate(&format!("{}()", as_function(when)), World::Page) {
-            Ok(truth) => sighting.is_when_true = truth == "true",
+            Ok(value) if value == "true" => sighting.is_when_true = true,
+            Ok(value) => sighting.when_value = Some(value),
             Err(Stop::Refused(cause)) => sighting.when_error = Some(cause),
             Err(stop) => return Err(stop),
+        }
+        Ok(())
+    }
+
+    /// An action that cannot be done is left out, so that an element that only it needs can go.
+    fn act(&mut self, setup: &Setup, purpose: Purpose, origin: &str) -> Result<(), Stop> {
+        for action in &setup.page.actions {
+            match action.perform(&mut *self.tab) {
+                Ok(()) => drop(self.settle(origin)?),
+                Err(Stop::Refused(cause)) if purpose == Purpose::Input => {
+                    let _ = setup.engine.notes.send(Note::Warning(format!("Cannot {}: {cause}.", action.words)));
+                }
+                Err(Stop::Refused(_)) => {}
+                Err(stop) => return Err(stop),
+            }
+        }
+        Ok(())
+    }
+
+    /// A test that never says that it is done still answers, so it is judged as it is when its time is up.
+    fn await_end_of_test(&mut self, setup: &Setup, sighting: &mut Sighting) -> Result<(), Stop> {
+        unless_refused(self.tab.evaluate(ANNOUNCE_DRAWING, World::Page))?;
+        let (began, deadline) = (Instant::now(), self.tab.process().deadline);
+        self.tab.process().deadline += ANSWER_LIMIT;
+        while sighting.document.is_waiting {
+            if Instant::now() + setup.page.wait + ANSWER_LIMIT >= deadline {
+                sighting.vain_wait = began.elapsed();
+                break;
+            }
+            self.tab.idle(PAUSE)?;
+            sighting.document = self.settle(&sighting.origin)?;
         }
         Ok(())
     }
@@ -178,11 +226,13 @@ impl Visitor {
             match revived.and_then(|()| self.show_blank_page()) {
                 // A service worker would run on, and only the end of its browser stops it in both.
                 Ok(()) => return self.is_clean = !self.server.has_service_worker(),
-                Err(stop @ (Stop::ContentCrash(_) | Stop::BrowserCrash(_))) if sighting.stop.is_none() => {
+                Err(stop @ (Stop::ContentCrash(_) | Stop::BrowserCrash(_) | Stop::GpuCrash(_)))
+                    if sighting.stop.is_none() =>
+                {
                     (sighting.stop, sighting.was_leaving) = (Some(stop), true);
                 }
                 Err(Stop::ContentCrash(_) | Stop::Refused(_)) => {}
-                Err(Stop::BrowserCrash(_) | Stop::Limit(_)) => return,
+                Err(Stop::BrowserCrash(_) | Stop::GpuCrash(_) | Stop::Limit(_)) => return,
             }
         }
     }
@@ -197,7 +247,8 @@ impl Visitor {
     }
 }
 
-/// A function that gives a promise of "true" or "false". The expression may end in a comment.
+/// A function that gives a promise of "true", or else of the value. The expression may end in a comment.
 fn as_function(expression: &str) -> String {
-    format!("(async () => await (\n{}\n) ? 'true' : 'false')", expression.trim_end_matches([';', ' ', '\n']))
+    let expression = expression.trim_end_matches([';', ' ', '\n']);
+    format!("(async () => (value => value ? 'true' : value === '' ? '\"\"' : `${{value}}`)(await (\n{expression}\n)))")
 }

@@ -1,5 +1,7 @@
 //! The flags for a browser as the test.
 
+mod values;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,11 +9,13 @@ use clap::builder::PossibleValue;
 use clap::{ArgGroup, ValueEnum, ValueHint};
 use regex::bytes::Regex;
 
-use super::{identity, values};
+use self::values::{Preferences, action, preference, preference_file, viewport, wait};
+use super::identity;
+use super::values::pattern;
+use crate::backends::browser::action::Action;
 use crate::backends::browser::{Browser, DEFAULT_VIEWPORT, PageOptions};
 
-/// Chromium refuses more.
-const LARGEST_SIDE: u32 = 10_000;
+const PHONE_VIEWPORT: [u32; 2] = [360, 740];
 
 #[derive(Debug, clap::Args)]
 #[command(group = ArgGroup::new("page").multiple(true).requires("browser").conflicts_with_all(["command", "xslt"]))]
@@ -36,7 +40,7 @@ pub(super) struct BrowserArgs {
     headed: bool,
 
     /// Keep a console message or an uncaught exception that matches (repeatable)
-    #[arg(long, value_name = "REGEX", group = "page", value_parser = values::pattern, allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(long, value_name = "REGEX", group = "page", value_parser = pattern, allow_hyphen_values = true, hide_short_help = true)]
     console: Vec<Regex>,
 
     /// Keep a page in which this JavaScript expression is true
@@ -52,6 +56,25 @@ pub(super) struct BrowserArgs {
     /// Keep each page open for this long after it has loaded, for a late failure
     #[arg(long, value_name = "SECONDS", group = "page", value_parser = wait, hide_short_help = true)]
     wait: Option<Duration>,
+
+    /// Do this to the page once it has loaded (repeatable, in order)
+    ///
+    /// One of: click SELECTOR, hover SELECTOR, type TEXT, key NAME, scroll PIXELS, resize WxH, print,
+    /// wait SECONDS. Those that the result does not need are dropped.
+    #[arg(long = "do", value_name = "ACTION", group = "page", value_parser = action, hide_short_help = true)]
+    pub actions: Vec<Action>,
+
+    /// Show the page as a phone does, by default at 360x740
+    #[arg(long, group = "page", hide_short_help = true)]
+    mobile: bool,
+
+    /// Set a preference of Firefox (repeatable)
+    #[arg(long, value_name = "NAME=VALUE", group = "page", value_parser = preference, hide_short_help = true)]
+    pref: Vec<Preferences>,
+
+    /// Set the preferences in this prefs.js
+    #[arg(long, value_name = "FILE", group = "page", value_parser = preference_file, value_hint = ValueHint::FilePath, hide_short_help = true)]
+    prefs: Option<Preferences>,
 }
 
 impl BrowserArgs {
@@ -71,7 +94,17 @@ impl BrowserArgs {
             ),
             ("wait", identity::optional(self.wait.map(identity::duration))),
         ];
-        Some(format!("BrowserArgs {{ {} }}", fields.map(|(name, value)| format!("{name}: {value}")).join(", ")))
+        let mut identity =
+            format!("BrowserArgs {{ {} }}", fields.map(|(name, value)| format!("{name}: {value}")).join(", "));
+        identity.extend(self.actions.iter().map(|action| format!(" do={}", identity::text(&action.words))));
+        identity.extend(self.mobile.then_some(" mobile"));
+        identity.extend(self.preferences().iter().map(|(name, value)| format!(" pref={name}={value}")));
+        Some(identity)
+    }
+
+    /// Those of the file come first, so that a flag can change one.
+    pub fn preferences(&self) -> Vec<(String, serde_json::Value)> {
+        self.prefs.iter().chain(&self.pref).flat_map(|given| given.0.clone()).collect()
     }
 
     /// Windows compete for the focus, and an argument may name a fixed port or profile.
@@ -83,7 +116,10 @@ impl BrowserArgs {
         PageOptions {
             arguments: self.browser_arg.clone(),
             headed: self.headed,
-            viewport: self.viewport.unwrap_or(DEFAULT_VIEWPORT),
+            viewport: self.viewport.unwrap_or(if self.mobile { PHONE_VIEWPORT } else { DEFAULT_VIEWPORT }),
+            mobile: self.mobile,
+            preferences: self.preferences(),
+            actions: self.actions.clone(),
             wait: self.wait.unwrap_or_default(),
             console: self.console.clone(),
             when: self.when.clone(),
@@ -103,14 +139,4 @@ impl ValueEnum for Browser {
             Self::Chromium => PossibleValue::new("chromium").help("Or Chrome, over the DevTools protocol"),
         })
     }
-}
-
-fn viewport(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.parse().ok().filter(|pixels| (1..=LARGEST_SIDE).contains(pixels));
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("expected a size such as 360x740, at most {LARGEST_SIDE} each way"))
-}
-
-fn wait(text: &str) -> Result<Duration, String> {
-    if text == "0" { Ok(Duration::ZERO) } else { values::duration(text) }
 }

@@ -1,5 +1,8 @@
 //! Firefox, over WebDriver BiDi on a loopback socket.
 
+mod input;
+pub(super) mod preferences;
+
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -7,8 +10,8 @@ use std::{fs, io};
 use serde_json::{Value, json};
 
 use super::link::Link;
-use super::process::{Process, Stop};
-use super::tab::{Console, Tab, World, text};
+use super::process::{Process, Stop, unless_refused};
+use super::tab::{Console, Input, Tab, World, text};
 use super::{Setup, log};
 use crate::Cancel;
 use crate::backends::backend::Exit;
@@ -23,44 +26,6 @@ const LAUNCHER: &str =
 /// How long after a tab's crash the log may take to name the signal.
 const LOG_DELAY: Duration = Duration::from_secs(2);
 
-fn preferences(proxy_port: u16) -> Value {
-    json!({
-        // The network: all goes to our proxy, and what cannot use one goes nowhere.
-        "network.proxy.type": 1,
-        "network.proxy.http": "127.0.0.1",
-        "network.proxy.http_port": proxy_port,
-        "network.proxy.ssl": "127.0.0.1",
-        "network.proxy.ssl_port": proxy_port,
-        "network.proxy.allow_hijacking_localhost": true,
-        "network.proxy.testing_localhost_is_secure_when_hijacked": true,
-        "network.proxy.allow_bypass": false,
-        "network.proxy.failover_direct": false,
-        "network.dns.disabled": true,
-        "network.trr.mode": 5,
-        "network.http.http3.enable": false,
-        "network.captive-portal-service.enabled": false,
-        "network.connectivity-service.enabled": false,
-        "media.peerconnection.ice.proxy_only": true,
-        // A page that is left must be gone, and a busy one must stay busy.
-        "browser.sessionhistory.max_total_viewers": 0,
-        "dom.max_script_run_time": 0,
-        "browser.sessionstore.resume_from_crash": false,
-        // BiDi answers every dialog but this one.
-        "print.enabled": false,
-        // These only cost time.
-        "browser.aboutwelcome.enabled": false,
-        "browser.newtabpage.enabled": false,
-        "browser.newtab.preload": false,
-        "browser.startup.page": 0,
-        "browser.chrome.site_icons": false,
-        "browser.translations.enable": false,
-        "reader.parse-on-load.enabled": false,
-        "places.history.enabled": false,
-        "datareporting.policy.dataSubmissionEnabled": false,
-        "dom.ipc.processPrelaunch.fission.number": 1,
-    })
-}
-
 pub(super) struct Firefox {
     process: Process,
     link: Link,
@@ -69,8 +34,9 @@ pub(super) struct Firefox {
     viewport: [u32; 2],
     context: Value,
     popups: Vec<Value>,
-    /// How much of the current log has been searched for crashes.
-    searched: usize,
+    /// The frames and pop-ups of the current page.
+    documents: Vec<Value>,
+    is_mobile: bool,
 }
 
 impl Firefox {
@@ -78,13 +44,7 @@ impl Firefox {
         let home = Process::make_home(setup)?;
         let profile = home.path().join("profile");
         fs::create_dir(&profile)?;
-        let preferences = preferences(proxy_port);
-        let lines = preferences
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, value)| format!("user_pref({name:?}, {value});\n"));
-        fs::write(profile.join("user.js"), lines.collect::<String>())?;
+        fs::write(profile.join("user.js"), preferences::user_js(&setup.page, proxy_port))?;
 
         let mut arguments: Vec<OsString> =
             ["--no-remote", "--remote-debugging-port", "0", "--profile"].map(Into::into).into();
@@ -95,9 +55,9 @@ impl Firefox {
             Ok(link) => link,
             Err(stop) => return process.start_error(setup, &stop).map_or(Ok(None), Err),
         };
-        let (console, context, popups) = Default::default();
-        let mut firefox =
-            Self { process, link, console, last_id: 0, viewport: setup.page.viewport, context, popups, searched: 0 };
+        let (console, context, popups, documents) = Default::default();
+        let (viewport, is_mobile) = (setup.page.viewport, setup.page.mobile);
+        let mut firefox = Self { process, link, console, last_id: 0, viewport, context, popups, documents, is_mobile };
         match firefox.open_session() {
             Ok(()) => Ok(Some(firefox)),
             Err(stop) => firefox.process.start_error(setup, &stop).map_or(Ok(None), Err),
@@ -113,9 +73,7 @@ impl Firefox {
 
     fn open_tab(&mut self) -> Result<(), Stop> {
         self.context = self.call("browsingContext.create", json!({"type": "tab"}))?["context"].take();
-        let [width, height] = self.viewport;
-        let viewport = json!({"context": self.context, "viewport": {"width": width, "height": height}});
-        self.call("browsingContext.setViewport", viewport).map(drop)
+        self.input(Input::Resize(self.viewport))
     }
 
     fn hear(&mut self, event: &str, details: &Value) -> Result<(), Stop> {
@@ -134,6 +92,10 @@ impl Firefox {
                 if details["parent"].is_null() && details["originalOpener"].is_string() =>
             {
                 self.popups.push(details["context"].clone());
+                self.documents.push(details["context"].clone());
+            }
+            "browsingContext.contextCreated" if details["parent"].is_string() => {
+                self.documents.push(details["context"].clone())
             }
             "log.entryAdded" => {
                 let is_thrown = details["type"] == "javascript" && details["level"] == "error";
@@ -148,10 +110,7 @@ impl Firefox {
 
     /// The log tells of a crash sooner than any event, and also of one in a frame or a helper process.
     fn check_log(&mut self) -> Result<(), Stop> {
-        let log = self.process.log.bytes();
-        let unsearched = log.get(self.searched..).unwrap_or(log);
-        let lines = &unsearched[..unsearched.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
-        self.searched = log.len() - unsearched.len() + lines.len();
+        let lines = self.process.new_log_lines();
         // Firefox itself ends spare processes, with other signals.
         let is_crash = |exit: &Exit| matches!(*exit, Exit::Signal(number) if signal::is_crash(number));
         log::child_exits(lines).into_iter().find(is_crash).map_or(Ok(()), |exit| Err(Stop::ContentCrash(Some(exit))))
@@ -181,7 +140,7 @@ impl Tab for Firefox {
     }
 
     fn navigate(&mut self, url: &str) -> Result<(), Stop> {
-        self.searched = self.searched.min(self.process.log.bytes().len());
+        self.documents.clear();
         self.call("browsingContext.navigate", json!({"context": self.context, "url": url, "wait": "complete"}))
             .map(drop)
     }
@@ -197,6 +156,20 @@ impl Tab for Firefox {
             Some(details) => Err(Stop::Refused(text(&details["text"]).to_owned())),
             None => Ok(text(&answer["result"]["value"]).to_owned()),
         }
+    }
+
+    fn await_frames(&mut self) -> Result<(), Stop> {
+        for context in std::mem::take(&mut self.documents) {
+            let question = json!({"expression": "0", "target": {"context": context}, "awaitPromise": false});
+            unless_refused(self.call("script.evaluate", question))?;
+        }
+        Ok(())
+    }
+
+    fn input(&mut self, input: Input<'_>) -> Result<(), Stop> {
+        let (method, mut parameters) = input::command(input, self.is_mobile);
+        parameters["context"] = self.context.clone();
+        self.call(method, parameters).map(drop)
     }
 
     /// A navigation would race with the one to Firefox's crash page, and might never be answered.

@@ -1,16 +1,20 @@
 //! Chromium, over the DevTools protocol on a pair of pipes.
 
+mod console;
+mod input;
+mod targets;
+
 use std::ffi::OsString;
 use std::io;
 
 use serde_json::{Value, json};
 
-use super::Setup;
+use self::console::describe;
 use super::link::Link;
 use super::process::{Process, Stop};
-use super::tab::{Console, Tab, World, text};
+use super::tab::{Console, Input, Tab, World, text};
+use super::{PageOptions, Setup};
 use crate::Cancel;
-use crate::backends::backend::Exit;
 
 pub(super) const PROGRAMS: &[&str] = &[
     "chromium",
@@ -32,6 +36,10 @@ const SWITCHES: &[&str] = &[
     "--use-mock-keychain",
     "--mute-audio",
     "--deny-permission-prompts",
+    "--disable-popup-blocking",
+    // XSLT is off from version 158, and until then it adds a banner to each result.
+    "--enable-features=XSLT",
+    "--disable-blink-features=GenerateXSLTWarningBanner",
     // The network: all goes to our proxy, and what cannot use one goes nowhere.
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -54,6 +62,9 @@ const SWITCHES: &[&str] = &[
 const DISABLED_FEATURES: &str =
     "OriginKeyedProcessesByDefault,Translate,MediaRouter,OptimizationHints,WebUIOmniboxPopup,WebUIOmniboxAimPopup";
 
+/// A page that has been replaced this often keeps reloading itself, and its load will never end.
+const MOST_LOADS: usize = 4;
+
 pub(super) struct Chromium {
     process: Process,
     link: Link,
@@ -66,6 +77,9 @@ pub(super) struct Chromium {
     /// The loads of the main frame, since the last navigation began.
     committed: Vec<Value>,
     is_loading: bool,
+    /// The sessions of pop-ups, and of frames in other processes.
+    documents: Vec<Value>,
+    is_mobile: bool,
 }
 
 impl Chromium {
@@ -80,16 +94,28 @@ impl Chromium {
         arguments.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));
         let mut process = Process::start(setup, home, LAUNCHER, arguments, cancel)?;
         let link = Link::pipes(process.group.child())?;
-        let (console, target, session, popups, committed) = Default::default();
-        let mut chromium =
-            Self { process, link, console, last_id: 0, target, session, popups, committed, is_loading: false };
-        match chromium.open_tab(setup.page.viewport) {
+        let (console, target, session, popups, committed, documents) = Default::default();
+        let is_mobile = setup.page.mobile;
+        let mut chromium = Self {
+            process,
+            link,
+            console,
+            last_id: 0,
+            target,
+            session,
+            popups,
+            committed,
+            is_loading: false,
+            documents,
+            is_mobile,
+        };
+        match chromium.open_tab(&setup.page) {
             Ok(()) => Ok(Some(chromium)),
             Err(stop) => chromium.process.start_error(setup, &stop).map_or(Ok(None), Err),
         }
     }
 
-    fn open_tab(&mut self, [width, height]: [u32; 2]) -> Result<(), Stop> {
+    fn open_tab(&mut self, page: &PageOptions) -> Result<(), Stop> {
         self.call("Target.setDiscoverTargets", json!({"discover": true}))?;
         self.call("Browser.setDownloadBehavior", json!({"behavior": "deny"}))?;
         self.target = self.call("Target.createTarget", json!({"url": "about:blank"}))?["targetId"].take();
@@ -98,26 +124,46 @@ impl Chromium {
         for domain in ["Page", "Runtime", "Log"] {
             self.call(&format!("{domain}.enable"), json!({}))?;
         }
-        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-        self.call("Emulation.setDeviceMetricsOverride", metrics).map(drop)
+        self.call("Target.setAutoAttach", targets::auto_attach())?;
+        // Pop-ups and shared workers belong to the browser, and frames and other workers to the tab.
+        let session = self.session.clone();
+        self.send_to(&session, "Target.setAutoAttach", targets::auto_attach());
+        if page.mobile {
+            self.call("Emulation.setTouchEmulationEnabled", json!({"enabled": true, "maxTouchPoints": 5}))?;
+        }
+        self.input(Input::Resize(page.viewport))
     }
 
-    fn hear(&mut self, event: &str, details: &Value) -> Result<(), Stop> {
+    /// Sends a command to a target, or with a null `session` to the browser.
+    fn send_to(&mut self, session: &Value, method: &str, parameters: Value) -> u64 {
+        self.last_id += 1;
+        let mut command = json!({"id": self.last_id, "method": method, "params": parameters});
+        if !session.is_null() {
+            command["sessionId"] = session.clone();
+        }
+        self.link.send(&command);
+        self.last_id
+    }
+
+    fn hear(&mut self, event: &str, details: &Value, session: &Value) -> Result<(), Stop> {
         match event {
-            "Target.targetCrashed" => return Err(Stop::ContentCrash(exit_of(&details["errorCode"]))),
+            "Target.targetCrashed" => return Err(self.crash(&details["errorCode"])),
+            "Target.attachedToTarget" => self.adopt(details),
+            "Target.detachedFromTarget" => self.documents.retain(|session| *session != details["sessionId"]),
             "Target.targetCreated" if details["targetInfo"]["openerId"].is_string() => {
                 self.popups.push(details["targetInfo"]["targetId"].clone());
             }
-            "Page.javascriptDialogOpening" => drop(self.send("Page.handleJavaScriptDialog", json!({"accept": true}))),
+            "Page.javascriptDialogOpening" => {
+                self.send_to(session, "Page.handleJavaScriptDialog", json!({"accept": true}));
+            }
             "Page.frameNavigated" if details["frame"]["id"] == self.target => {
                 self.committed.push(details["frame"]["loaderId"].clone());
                 self.is_loading = true;
             }
             "Page.frameStoppedLoading" if details["frameId"] == self.target => self.is_loading = false,
-            "Page.loadEventFired" => self.is_loading = false,
+            "Page.loadEventFired" if *session == self.session => self.is_loading = false,
             "Runtime.consoleAPICalled" => {
-                let words: Vec<String> = details["args"].as_array().into_iter().flatten().map(describe).collect();
-                self.console.add(words.join(" "));
+                self.console.add(console::formatted(details["args"].as_array().map_or(&[], Vec::as_slice)));
             }
             "Runtime.exceptionThrown" => {
                 let thrown = describe(&details["exceptionDetails"]["exception"]);
@@ -127,7 +173,8 @@ impl Chromium {
                     thrown.split("\n    at ").next().unwrap_or_default()
                 ));
             }
-            "Log.entryAdded" => {
+            // A worker's messages come through its own session too.
+            "Log.entryAdded" if details["entry"]["source"] != "worker" => {
                 self.console.add(format!("{} {}", text(&details["entry"]["text"]), text(&details["entry"]["url"])))
             }
             _ => {}
@@ -146,18 +193,15 @@ impl Tab for Chromium {
     }
 
     fn send(&mut self, method: &str, parameters: Value) -> u64 {
-        self.last_id += 1;
-        let mut command = json!({"id": self.last_id, "method": method, "params": parameters});
-        if !["Target.", "Browser.", "Storage."].iter().any(|domain| method.starts_with(domain)) {
-            command["sessionId"] = self.session.clone();
-        }
-        self.link.send(&command);
-        self.last_id
+        let is_for_browser = ["Target.", "Browser.", "Storage."].iter().any(|domain| method.starts_with(domain));
+        let session = if is_for_browser { Value::Null } else { self.session.clone() };
+        self.send_to(&session, method, parameters)
     }
 
     fn step(&mut self) -> Result<Value, Stop> {
         let message = self.link.receive(&mut self.process)?;
-        self.hear(text(&message["method"]), &message["params"])?;
+        self.hear(text(&message["method"]), &message["params"], &message["sessionId"])?;
+        self.check_log()?;
         Ok(message)
     }
 
@@ -167,10 +211,13 @@ impl Tab for Chromium {
         if let Some(cause) = answer["errorText"].as_str() {
             return Err(Stop::Refused(format!("Page.navigate: {cause}")));
         }
-        while self.is_loading || !self.committed.contains(&answer["loaderId"]) {
+        loop {
+            let loads = self.committed.iter().skip_while(|loader| **loader != answer["loaderId"]).count();
+            if loads >= MOST_LOADS || (loads > 0 && !self.is_loading) {
+                return Ok(());
+            }
             self.step()?;
         }
-        Ok(())
     }
 
     fn evaluate(&mut self, expression: &str, world: World) -> Result<String, Stop> {
@@ -188,6 +235,17 @@ impl Tab for Chromium {
         }
     }
 
+    fn await_frames(&mut self) -> Result<(), Stop> {
+        self.await_documents()
+    }
+
+    fn input(&mut self, input: Input<'_>) -> Result<(), Stop> {
+        for (method, parameters) in input::commands(input, self.is_mobile) {
+            self.call(method, parameters)?;
+        }
+        Ok(())
+    }
+
     fn clear(&mut self) -> Result<(), Stop> {
         for popup in std::mem::take(&mut self.popups) {
             self.send("Target.closeTarget", json!({"targetId": popup}));
@@ -195,18 +253,4 @@ impl Tab for Chromium {
         self.send("Page.resetNavigationHistory", json!({}));
         self.call("Storage.clearCookies", json!({})).map(drop)
     }
-}
-
-/// Reads a status of `waitpid`.
-fn exit_of(status: &Value) -> Option<Exit> {
-    let status = i32::try_from(status.as_i64()?).ok().filter(|&status| status > 0)?;
-    Some(if status & 0x7f == 0 { Exit::Code(status >> 8) } else { Exit::Signal(status & 0x7f) })
-}
-
-fn describe(object: &Value) -> String {
-    let words = ["value", "description"].iter().find_map(|field| object[field].as_str());
-    words.map_or_else(
-        || object.get("value").map_or_else(|| text(&object["type"]).to_owned(), Value::to_string),
-        str::to_owned,
-    )
 }
