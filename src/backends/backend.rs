@@ -17,9 +17,14 @@ pub(crate) trait Backend: Sync {
     /// Runs `case` once. `limit` is for the case's own work, not for starting a warm process.
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation>;
 
+    /// The back end that this one wraps, which answers wherever this one does not.
+    fn inner(&self) -> Option<&dyn Backend> {
+        None
+    }
+
     /// Whether [`debug`](Self::debug) can run a case.
     fn can_debug(&self) -> bool {
-        false
+        self.inner().is_some_and(Backend::can_debug)
     }
 
     /// Runs `case` once under a debugger, whose output is the standard output.
@@ -28,10 +33,14 @@ pub(crate) trait Backend: Sync {
     }
 
     /// Hears whether a run showed the failure, which tells if a warm process can be trusted.
-    fn judged(&self, _purpose: Purpose, _shows: bool) {}
+    fn judged(&self, purpose: Purpose, shows: bool) {
+        self.inner().inspect(|inner| inner.judged(purpose, shows));
+    }
 
     /// Hears which failure the input showed, in this reduction or in the one that it resumes.
-    fn shown(&self, _failure: &Signature) {}
+    fn shown(&self, failure: &Signature) {
+        self.inner().inspect(|inner| inner.shown(failure));
+    }
 
     /// A shell line that shows the failure of `case`, whose files are where `locate` says.
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String;
@@ -39,32 +48,32 @@ pub(crate) trait Backend: Sync {
     /// Whether, with no condition, exit 0 on the input means "interesting" and a timeout is a
     /// mistake. Otherwise a clean exit means that nothing failed, and a hang is a failure to keep.
     fn may_be_script(&self) -> bool {
-        false
+        self.inner().is_some_and(Backend::may_be_script)
     }
 
     /// Whether standard output is the result of the case, which can be compared with another's.
     fn prints_result(&self) -> bool {
-        true
+        self.inner().is_none_or(Backend::prints_result)
     }
 
     /// The limit for runs on the input, when nothing is known of their time.
     fn first_limit(&self) -> Duration {
-        Duration::from_secs(60)
+        self.inner().map_or(Duration::from_secs(60), Backend::first_limit)
     }
 
     /// A candidate may take this many times as long as the slowest recent run that failed.
     fn limit_multiple(&self) -> u32 {
-        5
+        self.inner().map_or(5, Backend::limit_multiple)
     }
 
     /// The programs behind this back end and their versions, one a line, for reports.
     fn versions(&self) -> Vec<String> {
-        Vec::new()
+        self.inner().map(Backend::versions).unwrap_or_default()
     }
 
     /// How often the test started but was lost and started again, within one `observe`.
     fn lost_runs(&self) -> usize {
-        0
+        self.inner().map_or(0, Backend::lost_runs)
     }
 }
 

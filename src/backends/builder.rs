@@ -223,7 +223,16 @@ impl OracleBuilder {
         }
         let current = env::current_dir()?;
         let work_dir = self.work_dir.clone().unwrap_or_else(env::temp_dir);
-        Ok(Site { root: current.clone(), files, current, mentioned: Vec::new(), work_dir, moved_to: None })
+        Ok(Site {
+            root: current.clone(),
+            files,
+            current,
+            mentioned: Vec::new(),
+            work_dir,
+            moved_to: None,
+            #[cfg(feature = "cli")]
+            archive: None,
+        })
     }
 
     fn backend(&self, site: &Site, notes: Notes) -> io::Result<Box<dyn Backend>> {

@@ -6,6 +6,8 @@
 )]
 
 pub(crate) mod against;
+#[cfg(feature = "cli")]
+pub(crate) mod archive;
 pub(crate) mod backend;
 #[cfg(feature = "browser-backends")]
 pub(crate) mod browser;

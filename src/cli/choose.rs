@@ -12,6 +12,7 @@ use super::failure::Failure;
 use super::paths::located;
 use crate::Algorithm;
 use crate::backends::against::{Against, Reference};
+use crate::backends::archive::Packing;
 use crate::backends::backend::{Backend, Notes};
 #[cfg(feature = "browser")]
 use crate::backends::browser::{Browser, BrowserBackend, PageOptions};
@@ -114,13 +115,21 @@ fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Bac
     Ok(Some(processor.backend(site, options(args, &flags.xslt_path, site, notes))?))
 }
 
-/// Holds `subject` against the reference, if there is one.
+/// Holds `subject` against the reference, if there is one, and hands both an archive if the input is one.
 pub(super) fn with_reference(
     subject: Box<dyn Backend>,
     args: &Args,
     site: &Site,
     notes: &Notes,
 ) -> Result<Box<dyn Backend>, Failure> {
+    let inner = compared(subject, args, site, notes)?;
+    Ok(match site.archive.clone() {
+        Some(archive) => Box::new(Packing { inner, archive }),
+        None => inner,
+    })
+}
+
+fn compared(subject: Box<dyn Backend>, args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
     let Some(name) = args.engines.against.clone() else { return Ok(subject) };
     let backend = reference(&name, args, site, notes)?;
     Ok(Box::new(Against::new(subject, Reference { backend, name }, args.conditions.to_conditions())))

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::{env, fs, io};
 
 use super::args::Args;
 use super::failure::Failure;
 use super::paths::{located, undashed};
+use crate::backends::archive::Archive;
 use crate::backends::command::TestCode;
 use crate::backends::workspace::Site;
 use crate::{Case, File, Format, languages};
@@ -95,6 +97,7 @@ impl Inputs {
         if found.files[0].bytes().is_empty() {
             return Err(Failure::usage(format!("{} is empty: there is nothing to reduce", main.display())));
         }
+        let archive = open_archive(args, &found.files[0], main)?;
         if let Some(format) = args.files.format {
             found.files[0] = found.files[0].clone().with_format(format);
         }
@@ -135,8 +138,15 @@ impl Inputs {
             mentioned: Vec::new(),
             work_dir: args.running.work_dir.clone().unwrap_or_else(env::temp_dir),
             moved_to: None,
+            archive,
         };
+        let case = site.archive.as_ref().map_or(case, |archive| archive.parts().clone());
         Ok(Self { case, site, test_code: found.code_met })
+    }
+
+    /// The files as the user has them, so an archive and not its parts.
+    pub fn on_disk(&self) -> &Case {
+        self.site.archive.as_ref().map_or(&self.case, |archive| archive.original())
     }
 
     /// The absolute paths of the files.
@@ -152,6 +162,9 @@ impl Inputs {
 
     /// The files that `result` links to and that were not reduced with it.
     pub fn unreduced_dependencies(&self, result: &Case) -> Vec<PathBuf> {
+        if self.site.archive.is_some() {
+            return Vec::new();
+        }
         let mut seen: HashSet<PathBuf> = self.real_paths().filter_map(|path| located(&path).ok()).collect();
         let linked = result.files().iter().flat_map(|file| linked_files(file, &self.site.root.join(file.path())));
         linked
@@ -160,6 +173,20 @@ impl Inputs {
             .map(|path| self.shown(&path))
             .collect()
     }
+}
+
+/// The main file as an archive, if it is one and the user has not said how to read it.
+fn open_archive(args: &Args, file: &File, shown: &Path) -> Result<Option<Arc<Archive>>, Failure> {
+    if args.files.format.is_some() {
+        return Ok(None);
+    }
+    let refusal = |cause: &str| Failure::usage(format!("{} {cause}", shown.display()));
+    let file = file.with_path(file.path().file_name().unwrap_or_default().as_ref());
+    let archive = Archive::open(&file).map_err(|cause| refusal(&cause))?;
+    if archive.is_some() && (args.files.follow || !args.files.also.is_empty() || !args.required_files().is_empty()) {
+        return Err(refusal("is an archive, whose parts are reduced alone: leave out --also, --follow and --source"));
+    }
+    Ok(archive.map(Arc::new))
 }
 
 fn code_of_test(args: &Args, current: &Path) -> TestCode {

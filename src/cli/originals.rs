@@ -45,20 +45,21 @@ impl<'a> Originals<'a> {
             was_changed: false,
             is_written_by_test: false,
         };
-        let originals = inputs.case.files().iter().zip(inputs.real_paths()).map(original).collect();
+        let originals = inputs.on_disk().files().iter().zip(inputs.real_paths()).map(original).collect();
         Self { inputs, originals, saved: HashSet::new() }
     }
 
     /// Puts back each input that has changed. `tested` is what the last run was given.
     pub fn restore(&mut self, tested: Option<&Case>, progress: &mut Progress<'_>) {
         for original in self.originals.iter_mut().filter(|original| original.may_have_changed()) {
+            let tested = tested.and_then(|case| progress.destination.packed(case).ok());
             let found = original.path.is_file().then(|| fs::read(&original.path).ok()).flatten();
             if found.as_deref() == Some(original.file.bytes()) && !original.is_redirected() {
                 continue;
             }
             original.was_changed = true;
             let (name, found) = (self.inputs.shown(&original.path), found.unwrap_or_default());
-            let candidate = tested.and_then(|case| case.file(original.file.path()));
+            let candidate = tested.as_ref().and_then(|case| case.file(original.file.path()));
             original.is_written_by_test |=
                 candidate.is_some_and(|file| file.bytes().trim_ascii() == found.trim_ascii());
 

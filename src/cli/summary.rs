@@ -51,6 +51,8 @@ fn print_if_short(console: &mut Console, result: &Case, destination: &Destinatio
         console.say(Style::Plain, "");
         if destination.shape == Shape::Folder {
             console.say(Style::Strong, &visible_line(&format!("{}:", destination.locate(file.path()).display())));
+        } else if destination.archive.is_some() {
+            console.say(Style::Strong, &visible_line(&format!("{}:", file.path().display())));
         }
         console.say(Style::Accent, text.trim_end_matches(['\r', '\n']));
     }

@@ -33,6 +33,7 @@ impl Document {
         if let Care::References(collected) = care {
             for _ in 0..MOST_REPAIRS {
                 let mut repairs = candidate.orphans(self);
+                repairs.extend(candidate.stale_listings(self));
                 if repairs.is_empty() {
                     repairs = candidate.unused(collected).into_iter().map(Op::Remove).collect();
                 }

@@ -3,6 +3,7 @@
 mod apply;
 mod guard;
 mod keep;
+mod listings;
 mod origins;
 mod pin;
 mod references;

@@ -7,7 +7,7 @@ use super::origins::{Origin, Origins};
 use super::references::Units;
 use crate::File;
 use crate::syntax::{
-    Codec, Definition, Kind, Language, Link, Mention, NodeId, Parsed, Removal, Space, Span, Symbol, Tree, url,
+    Codec, Definition, Kind, Language, LinkKind, Mention, NodeId, Parsed, Removal, Space, Span, Symbol, Tree,
 };
 
 /// What stays the same through every edit of a file.
@@ -78,9 +78,9 @@ impl Source {
         let mut tree = file.language().tree(&text, u64::from(identity.number) << 32, identity.flatten);
         let named = |path: &std::path::Path| Symbol::global(Space::File, &path.to_string_lossy());
         tree.definitions.push(Definition { symbol: named(file.path()), node: 0, rooted: file.is_required() });
-        for Link { node, url, .. } in &tree.links {
-            if let Some(path) = url::resolve(file.path(), url).filter(|path| path != file.path()) {
-                let mention = Mention { symbol: named(&path), node: *node, label: tree[*node].span };
+        for link in tree.links.iter().filter(|link| link.kind != LinkKind::Listed) {
+            if let Some(path) = link.target(file.path()).filter(|path| path != file.path()) {
+                let mention = Mention { symbol: named(&path), node: link.node, label: tree[link.node].span };
                 tree.mentions.push(mention);
             }
         }

@@ -240,7 +240,11 @@ impl Builder {
     }
 
     pub fn link(&mut self, node: NodeId, url: &str) {
-        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Named, media_type: None });
+        self.link_as(node, url.to_owned(), LinkKind::Named);
+    }
+
+    pub fn link_as(&mut self, node: NodeId, url: String, kind: LinkKind) {
+        self.tree.links.push(Link { node, url, kind, media_type: None });
     }
 
     /// A link whose target takes the place of `node`.

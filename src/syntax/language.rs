@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use super::{Builder, Inlining, Kind, Link, Parsed, Span, Tree};
 
@@ -96,6 +97,11 @@ pub(crate) trait Language: Any + Debug + Sync {
 
     /// How to put the content of `guest` in the place of a link that `host` has to it.
     fn inline(&self, _host: Parsed<'_>, _link: &Link, _guest: Parsed<'_>) -> Option<Inlining> {
+        None
+    }
+
+    /// The file that the one at `path` is about, and without which it means nothing.
+    fn described_file(&self, _path: &Path) -> Option<PathBuf> {
         None
     }
 

@@ -1,6 +1,8 @@
 //! Links from one file, the host, to another, the guest.
 
-use super::{NodeId, Span};
+use std::path::{Path, PathBuf};
+
+use super::{NodeId, Span, url};
 
 /// The URL of another file.
 #[derive(Debug)]
@@ -20,6 +22,20 @@ pub(crate) enum LinkKind {
     Included,
     /// A browser loads it, so a data URL could stand in this span.
     Loaded(Span),
+    /// A package needs the guest. A URL that starts with `/` starts from the root of the case.
+    Part,
+    /// The same, but the node only lists the guest, and does not need it.
+    Listed,
+}
+
+impl Link {
+    /// Where it leads within the case, if it stands in the file at `host`.
+    pub fn target(&self, host: &Path) -> Option<PathBuf> {
+        match (self.kind, self.url.strip_prefix('/')) {
+            (LinkKind::Part | LinkKind::Listed, Some(from_root)) => url::local_path(from_root),
+            _ => url::resolve(host, &self.url),
+        }
+    }
 }
 
 /// The changes to a host that make one of its links needless.

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "cli")]
 
+mod archives;
 #[path = "../common/mod.rs"]
 mod common;
 mod conditions;

@@ -74,6 +74,11 @@ fn other_reducers_examples() {
 }
 
 #[test]
+fn office_examples() {
+    run_examples("office", "");
+}
+
+#[test]
 fn xslt_examples() {
     run_examples("xslt", "");
 }

@@ -35,6 +35,9 @@ pub(crate) struct Site {
     pub work_dir: PathBuf,
     /// Where runs find the case, if not at `root`: among the neighbours of another folder.
     pub moved_to: Option<PathBuf>,
+    /// The main file, if it is an archive whose parts are reduced.
+    #[cfg(feature = "cli")]
+    pub archive: Option<std::sync::Arc<super::archive::Archive>>,
 }
 
 /// A private folder for each worker. Dropping it removes them all.

@@ -9,6 +9,7 @@ use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use rustix::fs::{Access, access};
@@ -17,6 +18,7 @@ use super::args::Args;
 use super::failure::Failure;
 use super::inputs::Inputs;
 use super::paths::{located, undashed};
+use crate::backends::archive::Archive;
 use crate::{Cancel, Case, File};
 
 /// Starts the list, kept beside an output folder, of the files that xmlmin may have written there.
@@ -34,29 +36,35 @@ pub(super) struct Destination {
     /// As the user gave it. For standard output, the default name, which other crashes are saved by.
     pub path: PathBuf,
     pub shape: Shape,
+    /// What packs a result, if the input is an archive.
+    pub archive: Option<Arc<Archive>>,
 }
 
 impl Destination {
+    fn new(path: PathBuf, shape: Shape) -> Self {
+        Self { path, shape, archive: None }
+    }
+
     pub fn choose(args: &Args, main: &Path) -> Result<Self, Failure> {
         let is_folder = args.files.follow || !args.files.also.is_empty() || !args.required_files().is_empty();
         let shape = if is_folder { Shape::Folder } else { Shape::File };
         match &args.files.output {
-            None => Ok(Self { path: default_path(main, shape), shape }),
+            None => Ok(Self::new(default_path(main, shape), shape)),
             Some(path) if path.as_os_str() == "-" => {
                 let obstacle = match () {
                     () if is_folder => "several files, whose result is a folder",
                     () if args.display.json => "--json, which needs standard output too",
                     () if args.search.resume => "--resume, whose state lies beside an output file",
-                    () => return Ok(Self { path: default_path(main, shape), shape: Shape::Stdout }),
+                    () => return Ok(Self::new(default_path(main, shape), Shape::Stdout)),
                 };
                 Err(Failure::usage(format!("-o - cannot be used with {obstacle}")))
             }
             Some(path) if !is_folder && path.as_os_str().as_bytes().ends_with(b"/") => Err(not_a_file(path)),
             // Only the link would be replaced, and the folder left as it is.
             Some(path) if is_folder && (path.file_name().is_none() || path.components().as_path().is_symlink()) => {
-                Ok(Self { path: path.canonicalize().map_err(|cause| Failure::io("write", path, &cause))?, shape })
+                Ok(Self::new(path.canonicalize().map_err(|cause| Failure::io("write", path, &cause))?, shape))
             }
-            Some(path) => Ok(Self { path: path.components().collect(), shape }),
+            Some(path) => Ok(Self::new(path.components().collect(), shape)),
         }
     }
 
@@ -113,8 +121,16 @@ impl Destination {
         (self.shape != Shape::Stdout).then(|| atomic::suffixed(&self.path, ".xmlmin-state"))
     }
 
+    /// `case` as it is written: as it stands, or as one archive.
+    pub fn packed(&self, case: &Case) -> io::Result<Case> {
+        self.archive.as_ref().map_or_else(|| Ok(case.clone()), |archive| archive.pack(case))
+    }
+
     /// What is here of the files of `case`.
     pub fn read(&self, case: &Case) -> Option<Case> {
+        if let Some(archive) = &self.archive {
+            return archive.unpack(fs::read(&self.path).ok()?);
+        }
         let read = |file: &File| Some(file.with_bytes(fs::read(self.locate(file.path())).ok()?));
         Some(Case::new(read(case.main())?).with_distinct(case.files()[1..].iter().filter_map(read)))
     }
@@ -124,14 +140,14 @@ impl Destination {
         let is_folder = self.shape == Shape::Folder;
         let name = if is_folder { atomic::suffixed } else { before_extension };
         for number in 1.. {
-            let place = Self { path: name(&self.path, &format!(".crash-{number}")), shape: self.shape };
+            let place = Self { path: name(&self.path, &format!(".crash-{number}")), ..self.clone() };
             match place.path.symlink_metadata() {
                 Ok(_) if place.read(case).as_ref() != Some(case) => continue,
                 Ok(_) => {}
                 Err(_) if is_folder => {
                     atomic::replace_folder(&place.path, case, None, &HashSet::new(), &Cancel::new())?
                 }
-                Err(_) => atomic::replace_file(&place.path, case.main().bytes())?,
+                Err(_) => atomic::replace_file(&place.path, self.packed(case)?.main().bytes())?,
             }
             return Ok(place.path);
         }
@@ -169,7 +185,11 @@ pub(super) fn is_named_after(real: &Path, written: &Path) -> bool {
 
 /// Beside the input, or in the current folder if that one is read-only.
 fn default_path(main: &Path, shape: Shape) -> PathBuf {
-    let beside = before_extension(main, ".min");
+    let beside = match main.extension() {
+        // Programs tell what is in `a.xml.gz` by both of its extensions.
+        Some(last) if last == "gz" => atomic::suffixed(&before_extension(&main.with_extension(""), ".min"), ".gz"),
+        _ => before_extension(main, ".min"),
+    };
     let beside = if shape == Shape::Folder && main.extension().is_some() { beside.with_extension("") } else { beside };
     if check_parent(&beside).is_ok() { beside } else { beside.file_name().unwrap_or_default().into() }
 }

@@ -66,7 +66,7 @@ impl Target {
         let path = &self.destination.path;
         match self.destination.shape {
             _ if self.written.as_ref() == Some(&case) => {}
-            Shape::File => atomic::replace_file(path, case.main().bytes())?,
+            Shape::File => atomic::replace_file(path, self.destination.packed(&case)?.main().bytes())?,
             Shape::Folder => atomic::replace_folder(path, &case, self.written.as_ref(), &self.ours, &self.cancel)?,
             Shape::Stdout => {}
         }

@@ -41,7 +41,7 @@ impl Job<'_> {
         report::write_all(self.args, self.inputs, &reduction, backend, progress)?;
         if destination.shape == Shape::Stdout {
             progress.display.erase();
-            print_result(result.main())?;
+            print_result(destination.packed(result)?.main())?;
         }
         Ok(reduction)
     }
@@ -97,11 +97,11 @@ impl Job<'_> {
         destination: &Destination,
     ) -> Result<Rehearsal, Failure> {
         let path = located(&destination.path).map_err(|cause| Failure::io("read", &destination.path, &cause))?;
-        let (shown, real) = (destination.clone(), Destination { path, shape: destination.shape });
+        let (shown, real) = (destination.clone(), Destination { path, ..destination.clone() });
         Ok(Rehearsal::new(
             command,
-            &self.inputs.case,
-            result,
+            self.inputs.on_disk(),
+            &destination.packed(result)?,
             move |file| shown.locate(file),
             move |file| real.locate(file),
         )?)

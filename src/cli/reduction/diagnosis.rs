@@ -10,7 +10,7 @@ use crate::{Error, Format};
 
 /// Explains why a search ended without a result. `output` is where its best case is, if it began.
 pub(super) fn explain(error: Error, inputs: &Inputs, judge: &Judge, output: Option<&Path>) -> Failure {
-    let name = inputs.shown(&inputs.site.root.join(inputs.case.main().path()));
+    let name = inputs.shown(&inputs.site.root.join(inputs.on_disk().main().path()));
     let message = error.to_string();
     let stdin_hint =
         if judge.backend().may_be_script() { "\nIf the program reads only standard input, add --stdin." } else { "" };

@@ -27,6 +27,7 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     let display = Display::new(&args.display);
     let destination = Destination::choose(args, main)?;
     let inputs = read_inputs(args, main, &destination)?;
+    let destination = Destination { archive: inputs.site.archive.clone(), ..destination };
     account.input = Some(inputs.case.clone());
     destination.check(&inputs)?;
     report::check(args, &inputs, &destination)?;

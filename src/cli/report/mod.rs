@@ -105,11 +105,9 @@ fn name_of(file: &Path, destination: &Destination) -> PathBuf {
 
 /// The test knew the result by the input's absolute path, where its line numbers would mislead.
 fn with_short_paths(reduction: &Reduction, inputs: &Inputs, destination: &Destination) -> String {
-    let files = reduction
-        .case
-        .files()
-        .iter()
-        .map(|file| (inputs.site.root.join(file.path()), name_of(file.path(), destination)));
+    let named = if destination.archive.is_some() { inputs.on_disk() } else { &reduction.case };
+    let files =
+        named.files().iter().map(|file| (inputs.site.root.join(file.path()), name_of(file.path(), destination)));
     let current = inputs.site.current.parent().map(|_| (inputs.site.current.join(""), PathBuf::new()));
     files.chain(current).fold(reduction.output.clone(), |output, (long, short)| {
         let (long, short) = (long.to_string_lossy(), short.to_string_lossy());
@@ -137,6 +135,7 @@ impl Findings<'_> {
 
     fn listing(&self, file: &File) -> Listing {
         let name = name_of(file.path(), self.destination).display().to_string();
+        let name = if self.destination.archive.is_some() { format!("{name}: {}", file.path().display()) } else { name };
         if file.bytes().len() > MOST_PASTED_BYTES {
             let caveat = format!("At {}, this file is too long to show.", counted(file.bytes().len(), "byte"));
             return Listing { name, text: None, caveat: Some(caveat) };

@@ -11,7 +11,7 @@ pub(super) fn inline(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option
             external_entity(host, link, guest)
         }
         // The components of an included schema depend on the defaults of its root, so it stays a file.
-        LinkKind::Named => None,
+        LinkKind::Named | LinkKind::Part | LinkKind::Listed => None,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -133,6 +134,10 @@ impl<D: Dialect> Language for D {
 
     fn inline(&self, host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
         <D as Dialect>::inline(host, link, guest)
+    }
+
+    fn described_file(&self, path: &Path) -> Option<PathBuf> {
+        super::package::described_part(path)
     }
 
     fn line_breaks(&self, file: Parsed<'_>) -> Vec<LineBreak> {

@@ -10,6 +10,7 @@ mod language;
 pub(super) mod lexical;
 mod models;
 mod namespaces;
+mod package;
 pub(super) mod passes;
 mod prolog;
 mod schema;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
-use super::{Namespaces, Parser, schema};
+use super::{Namespaces, Parser, package, schema};
 use crate::languages::shared::page::{self, Code};
 use crate::syntax::{Builder, Embedded, Kind, NodeId, Space, Symbol};
 
@@ -20,6 +20,8 @@ pub(super) enum Role {
     Loader,
     Code(Code),
     Include,
+    /// An entry of a package's relationships, content types or manifest.
+    PackageEntry,
     /// The root of an XML Schema.
     Schema,
     /// An element of an XML Schema, with the sort of component that its `name` or `ref` means.
@@ -66,6 +68,7 @@ impl<'a> Vocabulary<'a> {
             Some(
                 "http://www.w3.org/1999/xhtml" | "http://www.w3.org/2000/svg" | "http://www.w3.org/1998/Math/MathML",
             ) => true,
+            Some(uri) if package::enter(builder, tag, node, uri) => return Role::PackageEntry,
             Some(_) => false,
             None => {
                 matches!(local, "html" | "svg" | "script" | "style")
@@ -105,6 +108,7 @@ impl<'a> Vocabulary<'a> {
             self.values.push((value, element, node));
         }
         match (role, name) {
+            (Role::PackageEntry, _) => return package::attribute(builder, name, node),
             (Role::Include, "href") => builder.inclusion(element, value),
             (Role::Component(_), "schemaLocation") => builder.link(element, value),
             (Role::Loader | Role::Code(_), _) if page::is_link(name) => {

@@ -1,0 +1,64 @@
+//! The files that tie the parts of a package together, in Office Open XML, OpenDocument and EPUB.
+
+use std::path::{Path, PathBuf};
+
+use super::lexical::split_name;
+use super::tag::Tag;
+use crate::syntax::{Builder, Flags, LinkKind, NodeId, Removal, Shape, Space};
+
+const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/package/2006/relationships";
+const CONTENT_TYPES: &str = "http://schemas.openxmlformats.org/package/2006/content-types";
+const MANIFEST: &str = "urn:oasis:names:tc:opendocument:xmlns:manifest:1.0";
+const CONTAINER: &str = "urn:oasis:names:tc:opendocument:xmlns:container";
+const PUBLICATION: &str = "http://www.idpf.org/2007/opf";
+
+/// Notes the part that an element names. Tells whether the element is an entry of a package's index.
+pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespace: &str) -> bool {
+    let get = |local: &str| tag.attributes.iter().find(|it| split_name(it.name).1 == local).map(|it| it.value);
+    // These are paths from the package's root, and not addresses.
+    let full_path = || get("full-path").map(|path| format!("/{}", path.replace('%', "%25")));
+    let link = match (namespace, split_name(tag.name).1) {
+        (RELATIONSHIPS, "Relationship") => {
+            // A relative target starts from the part that is described, one folder above the relationships.
+            let url = |target: &str| if target.starts_with('/') { target.to_owned() } else { format!("../{target}") };
+            get("Target").filter(|_| get("TargetMode") != Some("External")).map(url).zip(Some(LinkKind::Part))
+        }
+        (CONTENT_TYPES, "Override") => get("PartName").map(str::to_owned).zip(Some(LinkKind::Listed)),
+        (CONTENT_TYPES, "Default") => None,
+        (MANIFEST, "file-entry") => full_path().zip(Some(LinkKind::Listed)),
+        (CONTAINER, "rootfile") => full_path().zip(Some(LinkKind::Part)),
+        (PUBLICATION, "item") => {
+            builder.define(builder.local(Space::Component, get("id").unwrap_or_default(), 0), node, true);
+            get("href").map(str::to_owned).zip(Some(LinkKind::Part))
+        }
+        (PUBLICATION, "itemref") => {
+            let item = builder.local(Space::Component, get("idref").unwrap_or_default(), 0);
+            builder.mention(item, node, tag.range.clone());
+            None
+        }
+        _ => return false,
+    };
+    builder[node].unset(Flags::UNWRAPS).shape = Shape::Unique;
+    if let Some((url, kind)) = link {
+        builder.link_as(node, url, kind);
+    }
+    true
+}
+
+/// An entry goes whole: without one of these attributes, or with a cut in it, the package is not valid.
+pub(super) fn attribute(builder: &mut Builder, name: &str, node: NodeId) -> bool {
+    let is_required =
+        matches!(name, "Id" | "Type" | "Target" | "TargetMode" | "Extension" | "PartName" | "ContentType")
+            || matches!(name, "full-path" | "media-type" | "id" | "idref" | "href");
+    if is_required {
+        builder[node].removal = Removal::Never;
+    }
+    is_required
+}
+
+/// The part whose relationships are at `path`: `a/b.xml` for `a/_rels/b.xml.rels`.
+pub(super) fn described_part(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent().filter(|folder| folder.ends_with("_rels"))?;
+    let name = path.file_name()?.to_str()?.strip_suffix(".rels").filter(|name| !name.is_empty())?;
+    Some(folder.with_file_name(name))
+}
