@@ -42,6 +42,11 @@ pub(crate) trait Backend: Sync {
         self.inner().inspect(|inner| inner.shown(failure));
     }
 
+    /// Gives a stylesheet these parameters from now on, in runs and in the printed command.
+    fn set_parameters(&self, parameters: &[Parameter]) {
+        self.inner().inspect(|inner| inner.set_parameters(parameters));
+    }
+
     /// A shell line that shows the failure of `case`, whose files are where `locate` says.
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String;
 
@@ -74,6 +79,19 @@ pub(crate) trait Backend: Sync {
     /// How often the test started but was lost and started again, within one `observe`.
     fn lost_runs(&self) -> usize {
         self.inner().map_or(0, Backend::lost_runs)
+    }
+}
+
+/// A string that is passed to a stylesheet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Parameter {
+    pub name: String,
+    pub value: String,
+}
+
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.name, self.value)
     }
 }
 
@@ -189,6 +207,8 @@ fn clipped(stream: &[u8]) -> Cow<'_, str> {
 pub(crate) enum Note {
     /// What is being kept, in words that follow "Keeping".
     Keeping(String),
+    /// Which build of a program runs, in words that follow "Using".
+    Using(String),
     /// One sentence.
     Warning(String),
     /// A crash that is not the wanted failure, sent once for each signature.

@@ -249,7 +249,7 @@ impl OracleBuilder {
                 let options = CommandOptions { stdin: self.stdin, memory_limit, launcher: None };
                 Ok(Box::new(CommandBackend::new(words, site, options)?))
             }
-            Program::Xslt(processor) => processor.backend(site, engine),
+            Program::Xslt(processor) => processor.backend(site, engine, Default::default()),
             #[cfg(feature = "browser-backends")]
             Program::Browser(browser) => {
                 let page = PageOptions { has_other_conditions: !self.conditions.is_empty(), ..self.page.clone() };

@@ -50,7 +50,7 @@ impl ProgramOracle {
             match note {
                 Note::Warning(text) if !heard.warnings.contains(&text) => heard.warnings.push(text),
                 Note::OtherCrash { signature, case } => heard.other_crashes.push((signature, case)),
-                Note::Warning(_) | Note::Keeping(_) => {}
+                Note::Warning(_) | Note::Keeping(_) | Note::Using(_) => {}
             }
         }
         heard

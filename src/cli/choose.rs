@@ -112,7 +112,11 @@ fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Bac
         return Ok(Some(Box::new(BrowserBackend::new(browser, site, options, page)?)));
     }
     let Some(processor) = flags.xslt else { return Ok(None) };
-    Ok(Some(processor.backend(site, options(args, &flags.xslt_path, site, notes))?))
+    Ok(Some(processor.backend(
+        site,
+        options(args, &flags.xslt_path, site, notes),
+        flags.transformation.to_transformation()?,
+    )?))
 }
 
 /// Holds `subject` against the reference, if there is one, and hands both an archive if the input is one.
@@ -140,12 +144,15 @@ fn reference(name: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<
     let options = options(args, &flags.against_path, site, notes);
     #[cfg(feature = "browser")]
     if let Ok(browser) = Browser::from_str(name, false) {
+        if !flags.transformation.identity().is_empty() {
+            return Err(Failure::usage("a browser takes no --stylesheet, --param or other option of a processor"));
+        }
         // The arguments are for the browser under test: they may be what makes it fail.
         let page = PageOptions { arguments: Vec::new(), ..flags.browser.to_options(false) };
         return Ok(Box::new(BrowserBackend::new(browser, site, options, page)?));
     }
     match Processor::from_str(name, false) {
-        Ok(processor) => Ok(processor.backend(site, options)?),
+        Ok(processor) => Ok(processor.backend(site, options, flags.transformation.to_transformation()?)?),
         Err(_) => command(name, args, site, notes),
     }
 }

@@ -20,6 +20,9 @@ pub(super) struct EngineArgs {
     #[arg(long, value_name = "PATH", requires = "xslt", conflicts_with = "command", hide_short_help = true)]
     pub xslt_path: Option<PathBuf>,
 
+    #[command(flatten)]
+    pub transformation: super::transformation::TransformationArgs,
+
     #[cfg(feature = "browser")]
     #[command(flatten)]
     pub browser: super::browser::BrowserArgs,
@@ -63,7 +66,7 @@ impl EngineArgs {
         let identity = fields.join(" ");
         #[cfg(feature = "browser")]
         let identity = self.browser.identity().map_or(identity.clone(), |browser| format!("{identity} {browser}"));
-        identity
+        identity + &self.transformation.identity()
     }
 }
 

@@ -1,12 +1,13 @@
 //! Reads the files to reduce.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
 
 use super::args::Args;
+use super::catalog;
 use super::failure::Failure;
 use super::paths::{located, undashed};
 use crate::backends::archive::Archive;
@@ -78,6 +79,8 @@ pub(super) struct Inputs {
     pub site: Site,
     /// The test's own code among the files that the arguments lead to.
     pub test_code: Vec<PathBuf>,
+    /// By their absolute paths.
+    catalogs: Vec<PathBuf>,
 }
 
 impl Inputs {
@@ -108,9 +111,13 @@ impl Inputs {
         for path in &args.files.also {
             if path.is_dir() { found.add_folder(path, place, is_ours)? } else { found.add_named(path, place)? }
         }
+        let catalogs = args.engines.transformation.catalogs();
+        let catalogs: Vec<PathBuf> = catalogs.iter().filter_map(|path| located(path).ok()).collect();
+        // A command would be given the user's own catalogs, and not the copies that lead to a candidate.
+        let followed = if args.engines.xslt.is_some() { &catalogs[..] } else { &[] };
         let mut next = 0;
         while let Some(file) = found.files.get(next).filter(|_| args.files.follow) {
-            for (path, format) in linked_files(file, file.path()) {
+            for (path, format) in [linked_files(file, file.path()), catalog::mapped_files(followed, file)].concat() {
                 let known = found.files.len();
                 found.add_named(&path, place)?;
                 // Its own links can be found only in the right format.
@@ -141,7 +148,7 @@ impl Inputs {
             archive,
         };
         let case = site.archive.as_ref().map_or(case, |archive| archive.parts().clone());
-        Ok(Self { case, site, test_code: found.code_met })
+        Ok(Self { case, site, test_code: found.code_met, catalogs })
     }
 
     /// The files as the user has them, so an archive and not its parts.
@@ -171,7 +178,18 @@ impl Inputs {
             .map(|(path, _)| path)
             .filter(|path| located(path).is_ok_and(|real| seen.insert(real)))
             .map(|path| self.shown(&path))
+            .chain(self.unfollowed(result))
             .collect()
+    }
+
+    /// What `result` reaches by an address or an absolute path: the file if one is known, and else the address.
+    fn unfollowed(&self, result: &Case) -> BTreeSet<PathBuf> {
+        let target = |address: String| match catalog::look_up(&self.catalogs, &address) {
+            Some(found) if found.is_relative && self.real_paths().any(|path| path == found.file) => None,
+            Some(found) => Some(self.shown(&found.file)),
+            None => Some(catalog::path_of(&address).unwrap_or(address.into())),
+        };
+        result.files().iter().flat_map(languages::addresses).filter_map(target).collect()
     }
 }
 

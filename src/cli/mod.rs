@@ -4,6 +4,7 @@ mod account;
 mod args;
 #[cfg(feature = "browser")]
 mod browser;
+mod catalog;
 mod choose;
 mod display;
 mod engines;
@@ -25,6 +26,7 @@ mod signals;
 mod state;
 mod summary;
 mod text;
+mod transformation;
 mod values;
 
 use std::ffi::OsString;

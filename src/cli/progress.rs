@@ -82,6 +82,7 @@ impl Progress<'_> {
         while let Ok(note) = self.inbox.try_recv() {
             match note {
                 Note::Keeping(failure) => self.display.say(&format!("Keeping {failure}.")),
+                Note::Using(build) => self.display.say(&format!("Using {build}.")),
                 Note::Warning(text) => self.warn(text),
                 Note::OtherCrash { signature, case } => match &mut self.early_crashes {
                     Some(waiting) => waiting.push((signature, case)),

@@ -65,7 +65,7 @@ fn remarks(account: &Account) -> Vec<String> {
     }
     if !account.dependencies.is_empty() {
         remarks.push(format!(
-            "The result links to files that were not reduced: {}. --follow takes them in.",
+            "The result links to files that were not reduced: {}. --follow takes in those that relative paths lead to.",
             listed(&account.dependencies)
         ));
     }

@@ -24,7 +24,7 @@ pub(crate) use self::detect::with_linked_formats;
 #[cfg(feature = "backends")]
 pub(crate) use self::reading::decoded;
 #[cfg(feature = "cli")]
-pub(crate) use self::reading::{decoded_parts, links};
+pub(crate) use self::reading::{addresses, decoded_parts, links};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
 use crate::engine::Pass;
 use crate::syntax::Language;

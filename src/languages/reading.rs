@@ -12,6 +12,18 @@ pub(crate) fn links(file: &File) -> Vec<(PathBuf, Option<Format>)> {
     tree.links.iter().filter_map(local).collect()
 }
 
+/// The addresses and absolute paths of what an XML processor reads for `file`.
+#[cfg(feature = "cli")]
+pub(crate) fn addresses(file: &File) -> Vec<String> {
+    use crate::syntax::LinkKind::{Included, Named};
+    if !file.format().is_xml() {
+        return Vec::new();
+    }
+    let links = file.language().tree(&decoded(file), 0, true).links.into_iter();
+    let urls = links.filter(|link| matches!(link.kind, Named | Included)).map(|link| link.url);
+    urls.filter(|it| url::is_absolute(it) && !it.starts_with("data:") && !it.contains('{')).collect()
+}
+
 /// The file's content as text, decoded from its own encoding, for people to read.
 pub(crate) fn decoded(file: &File) -> String {
     match Codec::decode(file.bytes(), file.language()) {

@@ -247,6 +247,13 @@ impl Builder {
         self.tree.links.push(Link { node, url, kind, media_type: None });
     }
 
+    /// Applies an `xml:base` to the links in `node`, which is the latest element to end.
+    pub fn rebase_links(&mut self, node: NodeId, base: &str) {
+        for link in self.tree.links.iter_mut().rev().take_while(|link| link.node >= node) {
+            link.url = super::url::against_base(base, &link.url);
+        }
+    }
+
     /// A link whose target takes the place of `node`.
     pub fn inclusion(&mut self, node: NodeId, url: &str) {
         self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Included, media_type: None });

@@ -29,3 +29,14 @@ pub(crate) fn beside(base: &Path, relative: &Path) -> Option<PathBuf> {
     }
     Some(resolved)
 }
+
+/// Whether `url` means the same wherever it stands.
+pub(crate) fn is_absolute(url: &str) -> bool {
+    url.starts_with('/') || url.split(['/', '?', '#']).next().is_some_and(|start| start.contains(':'))
+}
+
+/// What `url` means under an `xml:base` of `base`, which may be relative itself.
+pub(crate) fn against_base(base: &str, url: &str) -> String {
+    let folder = base.rfind('/').map_or("", |at| &base[..=at]);
+    if is_absolute(url) || url.is_empty() { url.to_owned() } else { format!("{folder}{url}") }
+}

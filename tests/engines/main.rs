@@ -8,6 +8,7 @@ mod browsers;
 mod common;
 #[cfg(feature = "browser")]
 mod isolation;
+mod options;
 mod own_doing;
 mod processors;
 mod references;

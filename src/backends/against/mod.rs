@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use self::difference::Difference;
 use self::method::Serialization;
-use super::backend::{Backend, Exit, Observation};
+use super::backend::{Backend, Exit, Observation, Parameter};
 use super::debugger::Debugger;
 use super::judge::{Conditions, Undecided};
 use super::signature::{self, Evidence, Signature};
@@ -129,6 +129,11 @@ impl Backend for Against {
 
     fn shown(&self, failure: &Signature) {
         self.learnt().shown = Some(failure.clone());
+    }
+
+    fn set_parameters(&self, parameters: &[Parameter]) {
+        self.subject.set_parameters(parameters);
+        self.reference.backend.set_parameters(parameters);
     }
 
     fn lost_runs(&self) -> usize {

@@ -6,23 +6,22 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, io};
 
-use super::jvm::Jvm;
-use super::{errors, shell_line, staged_inputs, written_result};
-use crate::backends::backend::{Backend, Exit, Observation};
+use super::jvm::{Jvm, complaint};
+use super::saxon::Saxon;
+use super::transformation::{Job, Paths, address_of};
+use super::{errors, written_result};
+use crate::backends::backend::{Backend, Exit, Note, Observation, Parameter};
 use crate::backends::engine::{EngineOptions, TRIVIAL_SOURCE, version_line};
 use crate::backends::process::{self, Limits};
 use crate::backends::shell;
 use crate::backends::warm::Warm;
-use crate::backends::workspace::{Home, Site, Stage, Workspace};
+use crate::backends::workspace::{Home, Stage, Workspace};
 use crate::{Cancel, Case, Purpose, Trial};
 
 const INSTALL_JDK: &str = "install a JDK with `apt install default-jdk-headless` or `brew install openjdk`";
 const SAXON_MAIN: &str = "net.sf.saxon.Transform";
-/// Where Debian, Fedora and Homebrew put Saxon.
-const SAXON_FOLDERS: [&str; 4] =
-    ["/usr/share/java", "/usr/share/java/saxon", "/opt/homebrew/opt/saxon/libexec", "/usr/local/opt/saxon/libexec"];
 /// These make short runs faster, and leave nothing in the system's temporary folder.
-const TUNING: [&str; 3] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"];
+const TUNING: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"];
 /// Real stylesheets exceed the JDK's limits on the size of expressions.
 const NO_XPATH_LIMITS: [&str; 3] =
     ["-Djdk.xml.xpathExprGrpLimit=0", "-Djdk.xml.xpathExprOpLimit=0", "-Djdk.xml.xpathTotalOpLimit=0"];
@@ -35,52 +34,136 @@ pub(super) struct JavaProcessor {
     saxon: Option<OsString>,
     runner: Home,
     workspace: Workspace,
+    job: Job,
     options: EngineOptions,
 }
 
 impl JavaProcessor {
-    pub fn jdk(site: &Site, options: EngineOptions) -> io::Result<Self> {
+    pub fn jdk(job: Job, options: EngineOptions) -> io::Result<Self> {
         let in_home = |path: &PathBuf| if path.is_dir() { path.join("bin/java") } else { path.clone() };
         let java = find_java(options.path.as_ref().map(in_home), &options)?;
-        Self::new(java, None, site, options)
+        Self::new(java, None, job, options)
     }
 
-    pub fn saxon(site: &Site, options: EngineOptions) -> io::Result<Self> {
-        let class_path = find_saxon(options.path.as_deref())?;
-        Self::new(find_java(None, &options)?, Some(class_path), site, options)
+    pub fn saxon(job: Job, options: EngineOptions) -> io::Result<Self> {
+        let Saxon { jar, class_path } = Saxon::find(options.path.as_deref())?;
+        let _ = options.notes.send(Note::Using(jar.display().to_string()));
+        let mut saxon = Self::new(find_java(None, &options)?, Some(class_path), job, options)?;
+        if !saxon.job.transformation.catalogs.is_empty() && !saxon.run_java(&["Runner", "find-resolver"])?.is_clean() {
+            let lack = "Saxon reads catalogs only with xmlresolver or Apache's xml-resolver on its class path";
+            if !saxon.job.transformation.are_catalogs_inherited {
+                return Err(io::Error::other(lack));
+            }
+            saxon.job.transformation.catalogs.clear();
+            let _ = saxon.options.notes.send(Note::Warning(format!("{lack}, so XML_CATALOG_FILES has no effect.")));
+        }
+        Ok(saxon)
     }
 
-    fn new(java: PathBuf, saxon: Option<OsString>, site: &Site, options: EngineOptions) -> io::Result<Self> {
-        let workspace = Workspace::new(site.clone())?;
-        let runner = Home::new(&site.work_dir)?;
-        compile_runner(&java, runner.path())?;
+    fn new(java: PathBuf, saxon: Option<OsString>, job: Job, options: EngineOptions) -> io::Result<Self> {
+        let workspace = Workspace::new(job.site.clone())?;
+        let runner = Home::new(&job.site.work_dir)?;
         let jvms = Warm::new("JVM", options.cold, options.notes.clone());
-        Ok(Self { jvms, java, saxon, runner, workspace, options })
+        let processor = Self { jvms, java, saxon, runner, workspace, job, options };
+        processor.compile_runner()?;
+        Ok(processor)
+    }
+
+    fn compile_runner(&self) -> io::Result<()> {
+        let mut words = vec!["--module", "jdk.compiler/com.sun.tools.javac.Main", "-proc:none", "Runner.java"];
+        fs::write(self.runner.path().join("Runner.java"), include_str!("Runner.java"))?;
+        if self.saxon.is_some() && self.may_compile_once() {
+            fs::write(self.runner.path().join("CompiledSaxon.java"), include_str!("CompiledSaxon.java"))?;
+            words.push("CompiledSaxon.java");
+        }
+        let seen = self.run_java(&words)?;
+        let java = self.java.display();
+        match complaint(&seen) {
+            _ if seen.is_clean() => Ok(()),
+            Some(cause) if !seen.printed().contains("jdk.compiler") => {
+                Err(io::Error::other(format!("{java} fails: {cause}")))
+            }
+            _ => Err(io::Error::other(format!("{java} has no compiler for Java 11 or later: {INSTALL_JDK}"))),
+        }
+    }
+
+    /// Runs a short program in the runner's folder.
+    fn run_java(&self, words: &[&str]) -> io::Result<Observation> {
+        let mut command = Command::new(&self.java);
+        command.args(tuning()).args(words).env("CLASSPATH", self.class_path()).current_dir(self.runner.path());
+        process::run(command.stdin(Stdio::null()), Limits::new(Duration::MAX, None, &Cancel::new()))
+    }
+
+    fn class_path(&self) -> OsString {
+        let mut class_path = self.runner.path().as_os_str().to_owned();
+        class_path.extend(self.saxon.iter().flat_map(|saxon| [":".as_ref(), saxon.as_os_str()]));
+        class_path
+    }
+
+    /// Each version of Saxon takes catalogs in another way, and only its command is the same in all.
+    fn may_compile_once(&self) -> bool {
+        let transformation = &self.job.transformation;
+        transformation.stylesheet.is_some() && (self.saxon.is_none() || transformation.catalogs.is_empty())
+    }
+
+    /// The words that `Runner.Request` reads. A result is confirmed in the way that the printed command runs it.
+    fn request(&self, paths: Paths, result: &Path, purpose: Purpose) -> Vec<OsString> {
+        let transformation = &self.job.transformation;
+        let reuses_stylesheet = self.may_compile_once() && purpose != Purpose::Confirm;
+        let mut words = vec![
+            reuses_stylesheet.to_string().into(),
+            paths.stylesheet.into(),
+            paths.source.into(),
+            result.into(),
+            transformation.initial_template.clone().unwrap_or_default().into(),
+            transformation.initial_mode.clone().unwrap_or_default().into(),
+            catalog_list(&paths.catalogs).into(),
+        ];
+        words.extend(self.job.parameters().iter().map(|parameter| parameter.to_string().into()));
+        words
+    }
+
+    fn saxon_line(&self, class_path: &OsString, paths: Paths) -> String {
+        let option = |name: &str, path: PathBuf| OsString::from_iter([name.as_ref(), path.as_os_str()]);
+        let mut words = vec!["java".into(), "-cp".into(), class_path.clone(), SAXON_MAIN.into()];
+        words.extend([option("-xsl:", paths.stylesheet), option("-s:", paths.source)]);
+        let transformation = &self.job.transformation;
+        words.extend(transformation.initial_template.iter().map(|name| format!("-it:{name}").into()));
+        words.extend(transformation.initial_mode.iter().map(|name| format!("-im:{name}").into()));
+        words
+            .extend((!paths.catalogs.is_empty()).then(|| format!("-catalog:{}", catalog_list(&paths.catalogs)).into()));
+        words.extend(self.job.parameters().iter().map(|parameter| parameter.to_string().into()));
+        self.job.shell_line(shell::join(words))
     }
 
     fn command(&self, stage: &Stage<'_>) -> Command {
-        let mut class_path = self.runner.path().as_os_str().to_owned();
-        class_path.extend(self.saxon.iter().flat_map(|saxon| [":".as_ref(), saxon.as_os_str()]));
         let mut command = stage.command(&self.java);
         // A warm JVM must not drop the messages of exceptions that it has seen often.
-        command.args(TUNING).args(NO_XPATH_LIMITS).arg("-XX:-OmitStackTraceInFastThrow");
+        command.args(tuning()).args(NO_XPATH_LIMITS).arg("-XX:-OmitStackTraceInFastThrow");
         // The rest is for what the JVM needs besides its heap.
         command.args(self.options.memory_limit.map(|bytes| format!("-Xmx{}m", ((bytes / 2) >> 20).max(16))));
-        command.arg("-cp").arg(class_path).args(["Runner", if self.saxon.is_some() { "saxon" } else { "jdk" }]);
+        command.arg("-cp").arg(self.class_path()).args(["Runner", if self.saxon.is_some() { "saxon" } else { "jdk" }]);
         command
     }
 
     /// XSLTC has no command of its own, so the line hands a few statements to `jshell`.
-    fn jshell_line(&self, stylesheet: &Path, source: Option<PathBuf>) -> String {
+    fn jshell_line(&self, paths: Paths) -> String {
         let literal = |text: &str| serde_json::Value::from(text).to_string();
         let file = |path: &Path| format!("new StreamSource(new File({}))", literal(&path.to_string_lossy()));
         let trivial = || format!("new StreamSource(new StringReader({}))", literal(TRIVIAL_SOURCE));
-        let program = format!(
-            "import javax.xml.transform.*; import javax.xml.transform.stream.*; \
-             TransformerFactory.newInstance().newTransformer({}).transform({}, new StreamResult(System.out))",
-            file(stylesheet),
-            source.as_deref().map_or_else(trivial, file),
-        );
+        let source = if self.job.has_source() { file(&paths.source) } else { trivial() };
+        let mut program = "import javax.xml.transform.*; import javax.xml.transform.stream.*; ".to_owned();
+        if !paths.catalogs.is_empty() {
+            let address = |path: &PathBuf| format!("new File({}).toURI()", literal(&path.to_string_lossy()));
+            let addresses: Vec<String> = paths.catalogs.iter().map(|path| address(path) + r#" + ";""#).collect();
+            program += &format!(r#"System.setProperty("javax.xml.catalog.files", {}); "#, addresses.join(" + "));
+            program += r#"System.setProperty("javax.xml.catalog.resolve", "continue"); "#;
+        }
+        program += &format!("var it = TransformerFactory.newInstance().newTransformer({}); ", file(&paths.stylesheet));
+        for Parameter { name, value } in self.job.parameters() {
+            program += &format!("it.setParameter({}, {}); ", literal(&name), literal(&value));
+        }
+        program += &format!("it.transform({source}, new StreamResult(System.out))");
         let jshell = self.options.path.as_ref().map_or("jshell".into(), |_| self.java.with_file_name("jshell"));
         let limits = NO_XPATH_LIMITS.map(|option| format!("-R{option}")).join(" ");
         format!("{} | {} {limits} -", shell::join(["printf", r"%s\n", &program]), shell::join([jshell]))
@@ -90,14 +173,14 @@ impl JavaProcessor {
 impl Backend for JavaProcessor {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         let stage = self.workspace.stage(case, trial.worker)?;
-        let [stylesheet, source] = staged_inputs(&stage, case, &self.options)?;
+        let paths = self.job.staged(&stage, case)?;
         let result = stage.temporary().join("result");
         let (jvm, limit) = match self.jvms.take(trial) {
             Some(jvm) => (Some(jvm), limit),
             None => (Jvm::start(&mut self.command(&stage), trial.cancel)?, limit + CLASS_LOADING),
         };
         let Some(mut jvm) = jvm else { return Ok(Observation::new(Exit::Cancelled, Duration::ZERO)) };
-        let mut seen = jvm.transform([&stylesheet, &source, &result], limit, trial.cancel)?;
+        let mut seen = jvm.transform(&self.request(paths, &result, trial.purpose), limit, trial.cancel)?;
         if jvm.is_running() {
             self.jvms.keep(trial, jvm);
         }
@@ -115,14 +198,15 @@ impl Backend for JavaProcessor {
     }
 
     fn reproduction(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
-        let Some(saxon) = &self.saxon else {
-            return self.jshell_line(&locate(case.main().path()), self.options.source.as_deref().map(locate));
-        };
-        let option = |name: &str, path: PathBuf| OsString::from_iter([name.as_ref(), path.as_os_str()]).into();
-        shell_line(case, &self.options, locate, |stylesheet, source| {
-            let [java, class_path, main] = ["java", "-cp", SAXON_MAIN].map(PathBuf::from);
-            vec![java, class_path, saxon.into(), main, option("-xsl:", stylesheet), option("-s:", source)]
-        })
+        let paths = self.job.printed(case, locate);
+        match &self.saxon {
+            Some(class_path) => self.saxon_line(class_path, paths),
+            None => self.jshell_line(paths),
+        }
+    }
+
+    fn set_parameters(&self, parameters: &[Parameter]) {
+        self.job.set_parameters(parameters);
     }
 
     fn versions(&self) -> Vec<String> {
@@ -141,48 +225,15 @@ fn find_java(given: Option<PathBuf>, options: &EngineOptions) -> io::Result<Path
     EngineOptions { path: given.or(in_home), ..options.clone() }.program(&["java"], INSTALL_JDK)
 }
 
-/// The class path that holds Saxon: the given one, `CLASSPATH`, or a package's jar.
-fn find_saxon(given: Option<&Path>) -> io::Result<OsString> {
-    let is_saxon = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let edition = name.strip_prefix("saxon").unwrap_or_default().trim_start_matches(['-', '9']);
-        name == "saxon.jar" && !path.is_symlink() && path.parent().is_some_and(|folder| folder.ends_with("saxon"))
-            || ["he", "pe", "ee"].iter().any(|known| edition.starts_with(known))
-                && name.ends_with(".jar")
-                && !["-test", "-xqj"].iter().any(|extra| name.contains(extra))
-    };
-    let newest_in = |folder: &Path| {
-        fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).filter(|path| is_saxon(path)).max()
-    };
-    let from_environment = env::var_os("CLASSPATH").filter(|paths| env::split_paths(paths).any(|path| is_saxon(&path)));
-    let found = match given {
-        Some(path) if path.is_file() => Some(path.into()),
-        Some(path) => {
-            let missing =
-                || io::Error::other(format!("{} is neither Saxon's jar nor a folder with it", path.display()));
-            Some(newest_in(path).ok_or_else(missing)?.into())
-        }
-        None => from_environment
-            .or_else(|| SAXON_FOLDERS.iter().find_map(|folder| newest_in(folder.as_ref())).map(Into::into)),
-    };
-    let advice = "Saxon was not found: install it with `apt install libsaxonhe-java` or `brew install saxon`, \
-                  or put its jar on CLASSPATH";
-    let paths: io::Result<Vec<_>> = env::split_paths(&found.ok_or_else(|| io::Error::other(advice))?)
-        .filter(|path| !path.as_os_str().is_empty())
-        .map(std::path::absolute)
-        .collect();
-    env::join_paths(paths?).map_err(io::Error::other)
+/// The simplest collector starts fastest, but a JVM refuses a second one besides the user's.
+fn tuning() -> impl Iterator<Item = &'static str> {
+    let names_collector =
+        |options: String| options.split_whitespace().any(|it| it.contains("+Use") && it.ends_with("GC"));
+    let variables = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
+    let has_collector = variables.iter().any(|name| env::var(name).is_ok_and(names_collector));
+    TUNING.into_iter().chain((!has_collector).then_some("-XX:+UseSerialGC"))
 }
 
-fn compile_runner(java: &Path, folder: &Path) -> io::Result<()> {
-    fs::write(folder.join("Runner.java"), include_str!("Runner.java"))?;
-    let mut command = Command::new(java);
-    command.args(TUNING).args(["--module", "jdk.compiler/com.sun.tools.javac.Main", "-cp", ".", "Runner.java"]);
-    let cancel = Cancel::new();
-    let seen =
-        process::run(command.current_dir(folder).stdin(Stdio::null()), Limits::new(Duration::MAX, None, &cancel))?;
-    if seen.is_clean() {
-        return Ok(());
-    }
-    Err(io::Error::other(format!("{} has no compiler for Java 11 or later: {INSTALL_JDK}", java.display())))
+fn catalog_list(catalogs: &[PathBuf]) -> String {
+    catalogs.iter().map(|path| address_of(path)).collect::<Vec<_>>().join(";")
 }

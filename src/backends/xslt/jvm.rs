@@ -1,9 +1,9 @@
 //! One running JVM with `Runner.java` in it.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::{ChildStdin, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -36,16 +36,16 @@ impl Jvm {
             Exit::Cancelled => Ok(None),
             _ if jvm.is_running() => Ok(Some(jvm)),
             exit => {
-                let printed = seen.printed();
-                let cause = printed.lines().next().map_or_else(|| exit.to_string(), str::to_owned);
+                let cause = complaint(&seen).unwrap_or_else(|| exit.to_string());
                 Err(io::Error::other(format!("Java could not start the processor: {cause}")))
             }
         }
     }
 
-    /// Applies a stylesheet to a source, and writes the result to the third path.
-    pub fn transform(&mut self, paths: [&Path; 3], limit: Duration, cancel: &Cancel) -> io::Result<Observation> {
-        let words = paths.map(|path| percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC).to_string());
+    /// Makes one transformation. `Runner.java` says what the words of a request are.
+    pub fn transform(&mut self, request: &[OsString], limit: Duration, cancel: &Cancel) -> io::Result<Observation> {
+        let words: Vec<String> =
+            request.iter().map(|word| percent_encode(word.as_encoded_bytes(), NON_ALPHANUMERIC).to_string()).collect();
         if let Some(requests) = &mut self.requests {
             // If the JVM has died, the wait below tells how.
             let _ = requests.write_all((words.join(" ") + "\n").as_bytes());
@@ -84,6 +84,12 @@ impl Jvm {
         }
         Ok(Observation { stdout, stderr, ..Observation::new(exit, began.elapsed()) })
     }
+}
+
+/// Why a JVM did not start, in its own words.
+pub(super) fn complaint(seen: &Observation) -> Option<String> {
+    let is_preamble = |line: &&str| line.contains("Picked up ") || line.starts_with("Error occurred during init");
+    seen.printed().lines().find(|line| !is_preamble(line)).map(str::to_owned)
 }
 
 fn reported_code(stdout: &[u8]) -> Option<i32> {

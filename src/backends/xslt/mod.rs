@@ -4,16 +4,19 @@ pub(super) mod errors;
 mod java;
 mod jvm;
 mod native;
+mod saxon;
+mod transformation;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use self::java::JavaProcessor;
 use self::native::{Xalan, Xsltproc};
+use self::transformation::Job;
+pub(crate) use self::transformation::{Named, Transformation};
 use super::backend::Backend;
-use super::engine::{EngineOptions, TRIVIAL_SOURCE};
-use super::workspace::{Site, Stage};
-use crate::Case;
+use super::engine::EngineOptions;
+use super::workspace::Site;
 
 /// An XSLT processor that needs no script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,41 +35,24 @@ pub enum Processor {
 impl Processor {
     /// # Errors
     /// If the processor is not installed, with a line that says how to get it.
-    pub(crate) fn backend(self, site: &Site, options: EngineOptions) -> io::Result<Box<dyn Backend>> {
-        Ok(match self {
-            Self::Xsltproc => Box::new(Xsltproc::new(site, options)?),
-            Self::Xalan => Box::new(Xalan::new(site, options)?),
-            Self::Saxon => Box::new(JavaProcessor::saxon(site, options)?),
-            Self::Jdk => Box::new(JavaProcessor::jdk(site, options)?),
-        })
-    }
-}
-
-/// The absolute paths of the stylesheet and the source document of a staged case.
-fn staged_inputs(stage: &Stage<'_>, case: &Case, options: &EngineOptions) -> io::Result<[PathBuf; 2]> {
-    let source = match &options.source {
-        Some(source) => stage.path_of(source),
-        None => {
-            let path = stage.temporary().join("source.xml");
-            fs::write(&path, TRIVIAL_SOURCE)?;
-            path
+    pub(crate) fn backend(
+        self,
+        site: &Site,
+        options: EngineOptions,
+        transformation: Transformation,
+    ) -> io::Result<Box<dyn Backend>> {
+        if self != Self::Saxon && (transformation.initial_template.is_some() || transformation.initial_mode.is_some()) {
+            return Err(io::Error::other("of these processors, only Saxon has an initial template or mode"));
+        } else if self == Self::Xalan && !transformation.are_catalogs_inherited && !transformation.catalogs.is_empty() {
+            return Err(io::Error::other("Xalan-C reads no catalogs"));
         }
-    };
-    Ok([stage.path_of(case.main().path()), source])
-}
-
-/// A shell line from the words that `command` makes of a stylesheet and a source, which is `-` if
-/// it comes on standard input.
-fn shell_line(
-    case: &Case,
-    options: &EngineOptions,
-    locate: &dyn Fn(&Path) -> PathBuf,
-    command: impl FnOnce(PathBuf, PathBuf) -> Vec<PathBuf>,
-) -> String {
-    let stylesheet = locate(case.main().path());
-    match &options.source {
-        Some(source) => super::shell::join(command(stylesheet, locate(source))),
-        None => format!("echo '{TRIVIAL_SOURCE}' | {}", super::shell::join(command(stylesheet, "-".into()))),
+        let job = Job { transformation, source: options.source.clone(), site: site.clone() };
+        Ok(match self {
+            Self::Xsltproc => Box::new(Xsltproc::new(job, options)?),
+            Self::Xalan => Box::new(Xalan::new(job, options)?),
+            Self::Saxon => Box::new(JavaProcessor::saxon(job, options)?),
+            Self::Jdk => Box::new(JavaProcessor::jdk(job, options)?),
+        })
     }
 }
 

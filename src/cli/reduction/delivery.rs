@@ -30,6 +30,7 @@ impl Job<'_> {
         if rehearsed.is_none() {
             self.confirm_folder(&reduction, progress)?;
         }
+        self.drop_needless_parameters(&reduction)?;
         let backend = rehearsed.as_deref().unwrap_or(self.judge.backend());
         originals.restore(Some(result), progress);
         self.settle(progress);
@@ -47,7 +48,7 @@ impl Job<'_> {
     }
 
     /// Whether one more run on the result is allowed, and would mean something if it did not fail.
-    fn may_check(&self, reduction: &Reduction) -> bool {
+    pub(super) fn may_check(&self, reduction: &Reduction) -> bool {
         reduction.ending == Ending::Finished
             && reduction.failure_rate.is_none()
             && !self.cancel.is_cancelled()

@@ -2,6 +2,7 @@
 
 mod delivery;
 mod diagnosis;
+mod parameters;
 mod search;
 
 use std::path::Path;

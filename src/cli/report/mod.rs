@@ -70,6 +70,7 @@ pub(super) fn write_all(
     let destination = progress.destination;
     let mut unreduced = progress.account.dependencies.clone();
     unreduced.extend(data_files(&args.command, &inputs.site).iter().map(|path| inputs.shown(path)));
+    unreduced.extend(args.engines.transformation.stylesheet.clone());
     unreduced.sort();
     unreduced.dedup();
     let findings = Findings {

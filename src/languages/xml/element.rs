@@ -31,7 +31,7 @@ impl<'a> Parser<'a, '_> {
         if let Some(stylesheet) = &mut self.stylesheet {
             stylesheet.enter(self.builder, &tag, node, &self.namespaces);
         }
-        self.open.push(Open { name: tag.name, role });
+        self.open.push(Open { name: tag.name, role, base: tag.get("xml:base") });
         if let Some(names) = &mut self.open_names {
             *names.entry(tag.name).or_default() += 1;
         }
@@ -217,6 +217,9 @@ impl<'a> Parser<'a, '_> {
         }
         if let Some(stylesheet) = &mut self.stylesheet {
             stylesheet.leave(self.builder);
+        }
+        if let Some(base) = open.base {
+            self.builder.rebase_links(self.builder.current(), base);
         }
         self.namespaces.leave(self.open.len());
         self.builder.close_with(end_tag);

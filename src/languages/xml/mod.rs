@@ -63,6 +63,8 @@ fn has_many_references(text: &str) -> bool {
 struct Open<'a> {
     name: &'a str,
     role: Role,
+    /// Its `xml:base`.
+    base: Option<&'a str>,
 }
 
 struct Parser<'a, 'b> {

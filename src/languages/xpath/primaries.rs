@@ -147,6 +147,13 @@ impl<'a> Parser<'a> {
             let value = self.single()?;
             let entry = self.node(Kind::Part, at, vec![key, value]);
             self.drafts[entry].removal = Removal::Item;
+            // These options of `fn:transform` name files.
+            let option = self.drafts[key].text.clone().map(|text| self.scanner.slice(text));
+            if let Some("stylesheet-location" | "source-location" | "package-location") = option
+                && let Some(url) = self.drafts[value].text.take()
+            {
+                self.drafts[entry].uses.push((Use::Document(self.scanner.slice(url.clone())), url));
+            }
             entries.push(entry);
         }
         Some(entries)

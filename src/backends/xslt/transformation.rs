@@ -1,0 +1,105 @@
+//! What a processor is told besides the files of the case.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+
+use crate::Case;
+use crate::backends::backend::Parameter;
+use crate::backends::engine::TRIVIAL_SOURCE;
+use crate::backends::workspace::{Site, Stage};
+
+/// A file that the user names.
+#[derive(Clone)]
+pub(crate) struct Named {
+    /// As it was given, for a printed command.
+    pub typed: PathBuf,
+    /// The absolute path.
+    pub real: PathBuf,
+}
+
+/// The options that XSLT processors have in common.
+#[derive(Default)]
+pub(crate) struct Transformation {
+    /// A stylesheet that is not reduced. The main file is then the source document.
+    pub stylesheet: Option<Named>,
+    pub parameters: Mutex<Vec<Parameter>>,
+    pub initial_template: Option<String>,
+    pub initial_mode: Option<String>,
+    pub catalogs: Vec<Named>,
+    /// The catalogs come from the environment, and may be meant for other programs.
+    pub are_catalogs_inherited: bool,
+}
+
+/// A transformation, and the places of its files.
+pub(super) struct Job {
+    pub transformation: Transformation,
+    /// By its path in the case.
+    pub source: Option<PathBuf>,
+    pub site: Site,
+}
+
+/// The files of one run or of one printed command.
+pub(super) struct Paths {
+    pub stylesheet: PathBuf,
+    /// In a printed command, it is `-` if the user has named none.
+    pub source: PathBuf,
+    pub catalogs: Vec<PathBuf>,
+}
+
+impl Job {
+    pub fn parameters(&self) -> Vec<Parameter> {
+        self.transformation.parameters.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn set_parameters(&self, parameters: &[Parameter]) {
+        *self.transformation.parameters.lock().unwrap_or_else(PoisonError::into_inner) = parameters.to_vec();
+    }
+
+    /// The absolute paths in a staged case. A catalog is read in the private folder, so that it leads to the candidate.
+    pub fn staged(&self, stage: &Stage<'_>, case: &Case) -> io::Result<Paths> {
+        let paths = self.paths(case, &|file| stage.path_of(file), &|named| stage.path_of(&named.real));
+        if self.has_source() {
+            return Ok(paths);
+        }
+        let source = stage.temporary().join("source.xml");
+        fs::write(&source, TRIVIAL_SOURCE)?;
+        Ok(Paths { source, ..paths })
+    }
+
+    /// The paths for a printed command.
+    pub fn printed(&self, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> Paths {
+        self.paths(case, locate, &|named| named.typed.clone())
+    }
+
+    /// A shell line that runs `command`, with a source on standard input if the user has named none.
+    pub fn shell_line(&self, command: String) -> String {
+        if self.has_source() { command } else { format!("echo '{TRIVIAL_SOURCE}' | {command}") }
+    }
+
+    pub fn has_source(&self) -> bool {
+        self.source.is_some() || self.transformation.stylesheet.is_some()
+    }
+
+    fn paths(&self, case: &Case, reduced: &dyn Fn(&Path) -> PathBuf, fixed: &dyn Fn(&Named) -> PathBuf) -> Paths {
+        let catalog = |named: &Named| match self.site.files.iter().find(|it| self.site.root.join(it) == named.real) {
+            Some(file) => case.file(file).map(|_| reduced(file)),
+            None => Some(fixed(named)),
+        };
+        let catalogs = self.transformation.catalogs.iter().filter_map(catalog).collect();
+        let main = reduced(case.main().path());
+        match &self.transformation.stylesheet {
+            Some(stylesheet) => Paths { stylesheet: fixed(stylesheet), source: main, catalogs },
+            None => Paths { stylesheet: main, source: self.source.as_deref().map_or("-".into(), reduced), catalogs },
+        }
+    }
+}
+
+/// A path as an address, which is relative if the path is.
+pub(super) fn address_of(path: &Path) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let scheme = if path.is_absolute() { "file://" } else { "" };
+    format!("{scheme}{}", percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED))
+}
