@@ -18,7 +18,9 @@ const DEEPEST: usize = 48;
 pub(super) enum Use<'a> {
     Prefix(&'a str),
     Variable(&'a str),
-    Function(&'a str),
+    /// With its number of arguments.
+    Function(&'a str, usize),
+    Accumulator(&'a str),
     Key(&'a str),
     DecimalFormat(&'a str),
     Document(&'a str),

@@ -134,18 +134,24 @@ impl<'a> Parser<'a> {
 
     fn arrow(&mut self) -> Option<Vec<usize>> {
         let start = self.scanner.at;
-        let function = match self.scanner.name() {
-            Some(name) => {
+        let name = self.scanner.name();
+        let function = match name {
+            Some(_) => {
                 let node = self.node(Kind::Part, start, Vec::new());
-                let label = self.drafts[node].range.clone();
-                self.drafts[node].uses.push((Use::Function(name), label));
                 self.with_prefixes(node)
             }
             None => self.primary()?,
         };
         self.drafts[function].removal = Removal::Never;
         self.scanner.expect("(")?;
-        Some([vec![function], self.arguments(")")?].concat())
+        let arguments = self.arguments(")")?;
+        if let Some(name) = name {
+            // What stands before the arrow is the first argument.
+            let label = self.drafts[function].range.clone();
+            self.drafts[function].uses.push((Use::Function(name, arguments.len() + 1), label));
+            arguments.iter().for_each(|&at| self.drafts[at].removal = Removal::Fill(Filler::Dot));
+        }
+        Some([vec![function], arguments].concat())
     }
 
     pub(super) fn sequence_type(&mut self) -> Option<()> {

@@ -200,8 +200,10 @@ impl<'a> Parser<'a> {
         if KIND_TESTS.contains(&name) && self.scanner.eat("(") {
             self.scanner.skip_parenthesized()?;
         } else if !has_axis && self.scanner.eat("#") {
+            let at = self.scanner.at;
             self.scanner.number()?;
-            uses.push((Use::Function(name), label));
+            let arity = self.scanner.slice(at..self.scanner.token_end).parse().unwrap_or_default();
+            uses.push((Use::Function(name, arity), label));
         } else if !has_axis && self.scanner.eat("(") {
             uses.extend(self.scanner.prefixes.drain(..).map(|(prefix, label)| (Use::Prefix(prefix), label)));
             children = self.arguments(")")?;
@@ -223,14 +225,15 @@ impl<'a> Parser<'a> {
         }
         let (position, using): (usize, fn(&'a str) -> Use<'a>) = match function {
             "key" => (0, Use::Key),
+            "accumulator-before" | "accumulator-after" => (0, Use::Accumulator),
             "format-number" => (2, Use::DecimalFormat),
             "document" | "doc" | "unparsed-text" | "json-doc" => (0, Use::Document),
-            _ => return Use::Function(function),
+            _ => return Use::Function(function, arguments.len()),
         };
         let Some(argument) = arguments.get(position).map(|&at| &mut self.drafts[at]) else {
-            return Use::Function(function);
+            return Use::Function(function, arguments.len());
         };
-        let Some(text) = argument.text.take() else { return Use::Function(function) };
+        let Some(text) = argument.text.take() else { return Use::Function(function, arguments.len()) };
         if position == 0 {
             (argument.removal, argument.kind) = (Removal::Never, Kind::Part);
         }

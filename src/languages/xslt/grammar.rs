@@ -1,53 +1,12 @@
-//! What XSLT requires of each element, and the language of each attribute.
+//! Where each element of XSLT 1.0 to 3.0 may stand, and what it must hold.
 
-use crate::syntax::Filler;
+use crate::languages::xml::tag::Tag;
 
-pub(super) enum Language {
-    Expression(Filler),
-    Pattern,
-    Template,
-    /// A name that other parts refer to, or a keyword.
-    Name,
-    /// Prefixes, separated by white space.
-    Prefixes,
-    Words,
-}
+const ROOTS: &[&str] = &["stylesheet", "transform", "package"];
 
-/// The language of an attribute of an element in the XSLT namespace.
-pub(super) fn language(element: &str, attribute: &str) -> Language {
-    match (element, attribute) {
-        ("apply-templates", "select") => Language::Expression(Filler::Star),
-        (_, "test" | "value" | "use-when") => Language::Expression(Filler::One),
-        (_, "select" | "use" | "group-by" | "group-adjacent" | "xpath" | "initial-value" | "context-item" | "key") => {
-            Language::Expression(Filler::Dot)
-        }
-        (_, "match" | "count" | "from" | "group-starting-with" | "group-ending-with") => Language::Pattern,
-        ("element" | "attribute" | "processing-instruction" | "namespace", "name" | "namespace")
-        | ("result-document", "href")
-        | (_, "regex" | "separator" | "format" | "flags" | "grouping-separator" | "lang") => Language::Template,
-        (_, "exclude-result-prefixes" | "extension-element-prefixes" | "stylesheet-prefix" | "result-prefix") => {
-            Language::Prefixes
-        }
-        (_, "elements" | "cdata-section-elements" | "use-attribute-sets" | "use-character-maps") => Language::Words,
-        _ => Language::Name,
-    }
-}
-
-pub(super) fn is_required(element: &str, attribute: &str, is_version_1: bool) -> bool {
-    match attribute {
-        "version" => matches!(element, "stylesheet" | "transform" | "package"),
-        "name" => !matches!(element, "template" | "decimal-format" | "output" | "mode" | "package"),
-        "select" => match element {
-            "value-of" => is_version_1,
-            _ => matches!(element, "copy-of" | "for-each" | "for-each-group" | "iterate" | "analyze-string"),
-        },
-        "match" => element != "template",
-        "use" => is_version_1,
-        "href" => element != "result-document",
-        "test" | "elements" | "regex" | "xpath" | "stylesheet-prefix" | "result-prefix" | "character" | "string"
-        | "initial-value" | "key" => true,
-        _ => false,
-    }
+/// Whether the children of this element are declarations.
+pub(super) fn holds_declarations(element: &str) -> bool {
+    ROOTS.contains(&element) || element == "override"
 }
 
 /// The parents of an element that is no instruction. Empty for an instruction.
@@ -58,19 +17,79 @@ pub(super) fn parents(element: &str) -> &'static [&'static str] {
             &["call-template", "apply-templates", "apply-imports", "next-match", "next-iteration", "evaluate"]
         }
         "sort" => &["apply-templates", "for-each", "for-each-group", "perform-sort"],
-        "param" => &["template", "function", "iterate", "stylesheet", "transform", "package"],
+        "param" => &["template", "function", "iterate", "stylesheet", "transform", "package", "override"],
+        "context-item" => &["template"],
         "matching-substring" | "non-matching-substring" => &["analyze-string"],
         "catch" => &["try"],
         "on-completion" => &["iterate"],
         "merge-source" | "merge-action" => &["merge"],
+        "merge-key" => &["merge-source"],
+        "accumulator-rule" => &["accumulator"],
+        "output-character" => &["character-map"],
+        "accept" | "override" => &["use-package"],
         _ => &[],
     }
 }
 
-/// Whether an instruction's children could stand in its place.
-pub(super) fn holds_instructions(element: &str) -> bool {
-    !matches!(
-        element,
-        "choose" | "call-template" | "apply-templates" | "apply-imports" | "next-match" | "analyze-string" | "merge"
-    )
+/// The element that an instruction must be somewhere within.
+pub(super) fn required_ancestor(element: &str) -> Option<&'static str> {
+    matches!(element, "break" | "next-iteration").then_some("iterate")
+}
+
+/// The only children that an element may have. Empty if it holds instructions.
+pub(super) fn only_children(element: &str) -> &'static [&'static str] {
+    match element {
+        "choose" => &["when", "otherwise"],
+        "call-template" | "apply-imports" | "next-iteration" => &["with-param"],
+        "apply-templates" => &["with-param", "sort"],
+        "next-match" | "evaluate" => &["with-param", "fallback"],
+        "analyze-string" => &["matching-substring", "non-matching-substring", "fallback"],
+        "merge" => &["merge-source", "merge-action", "fallback"],
+        "fork" => &["sequence", "for-each-group", "fallback"],
+        "attribute-set" => &["attribute"],
+        _ => &[],
+    }
+}
+
+/// An element needs a child from each of these lists.
+pub(super) fn required_children(element: &str) -> &'static [&'static [&'static str]] {
+    match element {
+        "choose" => &[&["when"]],
+        "try" => &[&["catch"]],
+        "analyze-string" => &[&["matching-substring", "non-matching-substring"]],
+        "merge" => &[&["merge-source"], &["merge-action"]],
+        "merge-source" => &[&["merge-key"]],
+        "perform-sort" => &[&["sort"]],
+        "accumulator" => &[&["accumulator-rule"]],
+        _ => &[],
+    }
+}
+
+/// An attribute that an empty element needs.
+pub(super) fn attribute_in_place_of_content(element: &str) -> Option<&'static str> {
+    match element {
+        "key" => Some("use"),
+        "namespace" => Some("select"),
+        _ => None,
+    }
+}
+
+/// Whether `tag` has this attribute or its shadow.
+pub(super) fn has(tag: &Tag<'_>, name: &str) -> bool {
+    tag.attributes.iter().any(|attribute| attribute.name.strip_prefix('_').unwrap_or(attribute.name) == name)
+}
+
+pub(super) fn is_yes(value: &str) -> bool {
+    matches!(value.trim(), "yes" | "true" | "1")
+}
+
+/// Whether an attribute lacks another that must go with it.
+pub(super) fn lacks_attribute(element: &str, tag: &Tag<'_>) -> bool {
+    let has = |name| has(tag, name);
+    match element {
+        "template" => !has("match") && (!has("name") || has("mode") || has("priority")),
+        "merge-source" => !has("for-each-source") && (has("use-accumulators") || has("validation")),
+        "function" => tag.get("name").is_some_and(|name| !name.contains([':', '}'])),
+        _ => false,
+    }
 }

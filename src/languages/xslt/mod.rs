@@ -1,19 +1,20 @@
 //! XSLT on top of XML: what each instruction requires, and what refers to what.
 
+mod attributes;
 mod grammar;
 mod keywords;
 mod language;
 mod names;
 pub(super) mod passes;
 
-use self::grammar::Language;
+use self::attributes::Language;
 pub(super) use self::language::Xslt;
 use self::names::Scope;
 use super::xml::Namespaces;
 use super::xml::lexical::{escaped_character, split_name};
 use super::xml::tag::{Attribute, Tag};
 use super::xpath;
-use crate::syntax::{Builder, Coupling, Embedded, Filler, Flags, Kind, NodeId, Removal, Shape, Space};
+use crate::syntax::{Builder, Coupling, Embedded, Filler, Flags, Kind, NodeId, Removal, Shape};
 
 pub(crate) const NAMESPACE: &str = "http://www.w3.org/1999/XSL/Transform";
 
@@ -27,14 +28,23 @@ struct Open {
     has_match: bool,
     is_top_level: bool,
     expands_text: bool,
-    has_branch: bool,
+    default_mode: Option<String>,
+    /// The lists of children of which it has had none yet.
+    lacking: Vec<&'static [&'static str]>,
+    /// How many `xsl:param` children it has had.
+    parameters: usize,
+    /// It has no attribute that could stand for content.
+    needs_content: bool,
+    /// The sort of component that an `xsl:expose` names.
+    component: Option<String>,
+    /// Its own `select` is evaluated at compile time.
+    is_static: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Stylesheet {
     open: Vec<Open>,
     scope: Scope,
-    is_version_1: bool,
 }
 
 impl Stylesheet {
@@ -44,47 +54,74 @@ impl Stylesheet {
         let is_instruction =
             uri == Some(NAMESPACE) || (uri == Some("http://exslt.org/functions") && local == "function");
         let instruction = if is_instruction { local } else { "" };
-        let parent = self.open.last();
-        let parent_name = parent.map_or("", |parent| &parent.instruction);
-        let is_top_level = matches!(parent_name, "stylesheet" | "transform" | "package");
-        let switch = tag.attributes.iter().find(|attribute| split_name(attribute.name).1 == "expand-text");
-        let inherited = parent.is_some_and(|parent| parent.expands_text);
-        let expands_text = switch.map_or(inherited, |switch| matches!(switch.value.trim(), "yes" | "true" | "1"));
-        let parents = grammar::parents(instruction);
-        let has_match = tag.get("match").is_some();
-        let has_static_error = match instruction {
-            "template" => {
-                !has_match && (tag.get("name").is_none() || tag.get("mode").or(tag.get("priority")).is_some())
-            }
-            _ => !parents.is_empty() && !parents.contains(&parent_name),
-        };
-        builder.faults().static_errors += u32::from(has_static_error);
-        if parent.is_none() {
+        if self.open.is_empty() {
             builder.couple(Coupling::Loose);
-            self.is_version_1 = tag.get("version").is_none_or(|version| version.starts_with('1'));
+            let version = tag.attributes.iter().find(|attribute| split_name(attribute.name).1 == "version");
+            self.scope.is_version_1 = version.is_none_or(|version| version.value.starts_with('1'));
+            self.scope.declares_modes =
+                instruction == "package" && tag.get("declared-modes").is_none_or(grammar::is_yes);
         }
-        if parent.is_none() || is_top_level || !parents.is_empty() {
+        let is_wrong = self.is_misplaced(instruction) || grammar::lacks_attribute(instruction, tag);
+        builder.faults().static_errors += u32::from(is_wrong);
+        let open = self.describe(tag, node, instruction, namespaces);
+        if self.open.is_empty() || open.is_top_level || !grammar::parents(instruction).is_empty() {
             builder[node].unset(Flags::UNWRAPS).shape = Shape::Unique;
-        } else if !grammar::holds_instructions(instruction) {
+        } else if !grammar::only_children(instruction).is_empty() && instruction != "fork" {
             builder[node].unset(Flags::UNWRAPS);
         }
-        if let (Some(parent), "when") = (self.open.last_mut(), instruction) {
-            parent.has_branch = true;
+        if let Some(parent) = self.open.last_mut() {
+            parent.lacking.retain(|choices| !choices.contains(&instruction));
+            parent.parameters += usize::from(instruction == "param");
+        }
+        if instruction == "when" {
             builder[node].removal = Removal::Branch;
         }
-        if let ("include" | "import", Some(url)) = (instruction, tag.get("href")) {
+        if let ("include" | "import" | "source-document", Some(url)) = (instruction, tag.get("href")) {
             builder.link(node, url);
         }
-        let name = tag.get("name").filter(|_| is_instruction).map(|name| names::expanded(name, namespaces));
-        let instruction = instruction.to_owned();
-        let open = Open { node, instruction, name, has_match, is_top_level, expands_text, has_branch: false };
         self.scope.enter(builder, tag, &open, self.open.last(), namespaces);
         self.open.push(open);
     }
 
+    fn describe(&self, tag: &Tag<'_>, node: NodeId, instruction: &str, namespaces: &Namespaces) -> Open {
+        let parent = self.open.last();
+        // On a literal result element, these attributes have XSLT's prefix.
+        let standard = |name: &str| tag.attributes.iter().find(|it| split_name(it.name).1 == name).map(|it| it.value);
+        let own = |name: &str| tag.get(name).filter(|_| !instruction.is_empty());
+        Open {
+            node,
+            instruction: instruction.to_owned(),
+            name: own("name").map(|name| names::expanded(name, namespaces)),
+            has_match: grammar::has(tag, "match"),
+            is_top_level: parent.is_some_and(|parent| grammar::holds_declarations(&parent.instruction)),
+            expands_text: standard("expand-text").map_or(self.expands_text(), grammar::is_yes),
+            default_mode: standard("default-mode")
+                .map(|mode| mode.trim().to_owned())
+                .or_else(|| parent?.default_mode.clone()),
+            lacking: grammar::required_children(instruction).to_vec(),
+            parameters: 0,
+            needs_content: grammar::attribute_in_place_of_content(instruction).is_some_and(|it| !grammar::has(tag, it)),
+            component: own("component").map(str::to_owned),
+            is_static: own("static").is_some_and(grammar::is_yes),
+        }
+    }
+
+    /// Whether an element may not stand within those that are open.
+    fn is_misplaced(&self, instruction: &str) -> bool {
+        let parent = self.open.last().map_or("", |parent| &parent.instruction);
+        let excludes = |allowed: &[&str], name: &str| !allowed.is_empty() && !allowed.contains(&name);
+        let is_outside = |ancestor: &str| self.open.iter().rev().all(|open| open.instruction != ancestor);
+        excludes(grammar::parents(instruction), parent)
+            || excludes(grammar::only_children(parent), instruction)
+            || grammar::required_ancestor(instruction).is_some_and(is_outside)
+    }
+
     pub fn leave(&mut self, builder: &mut Builder) {
         let Some(open) = self.open.pop() else { return };
-        builder.faults().static_errors += u32::from(open.instruction == "choose" && !open.has_branch);
+        let is_content = |id: NodeId| matches!(builder[id].kind, Kind::Element | Kind::Text | Kind::Code | Kind::Cdata);
+        let is_own_content = |id: NodeId| builder[id].parent == open.node && is_content(id);
+        let lacks_content = open.needs_content && !(open.node + 1..builder.next_id()).any(is_own_content);
+        builder.faults().static_errors += open.lacking.len() as u32 + u32::from(lacks_content);
         self.scope.leave(builder, open, self.open.len());
     }
 
@@ -120,10 +157,12 @@ impl Stylesheet {
             "" => !open.instruction.is_empty(),
             _ => namespaces.uri(prefix) == Some(NAMESPACE),
         };
-        let language = if is_xslt { grammar::language(&open.instruction, local) } else { Language::Template };
+        let language = if is_xslt { attributes::language(&open.instruction, local) } else { Language::Template };
+        let is_static = is_xslt && (open.is_static || attributes::is_static(local));
         if is_xslt {
             builder[value].removal = Removal::Never;
-            let is_required = grammar::is_required(&open.instruction, local, self.is_version_1);
+            let local = local.strip_prefix('_').unwrap_or(local);
+            let is_required = attributes::is_required(&open.instruction, local, self.scope.is_version_1);
             if is_required || (local == "version" && self.open.len() == 1) {
                 builder[node].removal = Removal::Never;
             } else if matches!(local, "select" | "match" | "name" | "mode" | "value" | "use" | "group-by") {
@@ -131,7 +170,7 @@ impl Stylesheet {
             }
         }
         let code = Embedded::unescaped(text, attribute.value_range.clone(), escaped_character);
-        let mut resolve = self.scope.resolver(namespaces);
+        let mut resolve = self.scope.resolver(namespaces, if is_static { "static" } else { "" });
         match language {
             Language::Expression(filler) => {
                 builder.embed(&code, |builder, code| {
@@ -143,45 +182,55 @@ impl Stylesheet {
                     xpath::expression(builder, code, Shape::Pattern, Filler::Star, &mut resolve)
                 });
             }
-            Language::Template if !(attribute.value.contains(['{', '}']) || (is_xslt && local == "name")) => {
+            Language::Template => {
                 builder[value].removal = Removal::Cut;
-                return false;
-            }
-            Language::Template if attribute.value.contains('{') || local != "name" => {
-                builder[value].removal =
-                    if is_xslt && local == "name" { Removal::Fill(Filler::Letter) } else { Removal::Cut };
+                if !attribute.value.contains(['{', '}']) {
+                    return false;
+                }
                 builder.embed(&code, |builder, code| xpath::value_template(builder, code, &mut resolve));
             }
-            Language::Template | Language::Name => {
-                namespaces.mention_in_value(builder, attribute.value, node, attribute.value_range.start);
+            Language::NameTemplate if attribute.value.contains('{') => {
+                if local == "name" {
+                    builder[value].removal = Removal::Fill(Filler::Letter);
+                }
+                builder.embed(&code, |builder, code| xpath::value_template(builder, code, &mut resolve));
             }
-            Language::Prefixes | Language::Words => words(builder, attribute, namespaces),
+            Language::NameTemplate | Language::Name => {
+                builder.faults().static_errors += u32::from(attribute.value.is_empty());
+                namespaces.mention_in_value(builder, attribute.value, node, attribute.value_range.start);
+                if matches!(local, "as" | "type") || open.instruction == "function" {
+                    names::pin_prefixes(builder, attribute.value, namespaces);
+                }
+            }
+            Language::Words => self.words(builder, attribute, open, namespaces),
         }
         true
     }
 
     pub fn value_template(&self, builder: &mut Builder, code: &str, namespaces: &Namespaces) {
-        xpath::value_template(builder, code, &mut self.scope.resolver(namespaces));
+        xpath::value_template(builder, code, &mut self.scope.resolver(namespaces, ""));
     }
-}
 
-fn words(builder: &mut Builder, attribute: &Attribute<'_>, namespaces: &Namespaces) {
-    let (value, local) = (builder.current(), split_name(attribute.name).1);
-    builder[value].set(Flags::NEEDS_ITEM);
-    for (offset, word) in super::shared::words(attribute.value) {
-        let start = attribute.value_range.start + offset;
-        let range = start..start + word.len();
-        let node = builder.leaf(Kind::Part, range.clone());
-        builder[node].removal = Removal::Item;
-        namespaces.mention_in_value(builder, word, node, start);
-        let symbol = match local {
-            "use-attribute-sets" => Some(names::symbol(Space::Declaration, "attribute-set", word, namespaces)),
-            "use-character-maps" => Some(names::symbol(Space::Declaration, "character-map", word, namespaces)),
-            _ if local.contains("prefix") => namespaces.symbol(word),
-            _ => None,
-        };
-        if let Some(symbol) = symbol {
-            builder.mention(symbol, node, range);
+    fn words(&self, builder: &mut Builder, attribute: &Attribute<'_>, open: &Open, namespaces: &Namespaces) {
+        let (value, local) = (builder.current(), split_name(attribute.name).1);
+        builder[value].set(Flags::NEEDS_ITEM);
+        for (offset, word) in super::shared::words(attribute.value) {
+            let start = attribute.value_range.start + offset;
+            let range = start..start + word.len();
+            let node = builder.leaf(Kind::Part, range.clone());
+            builder[node].removal = Removal::Item;
+            namespaces.mention_in_value(builder, word, node, start);
+            let symbol = match local {
+                "use-attribute-sets" => Some(names::declaration("attribute-set", word, namespaces)),
+                "use-character-maps" => Some(names::declaration("character-map", word, namespaces)),
+                "use-accumulators" => Some(names::declaration("accumulator", word, namespaces)),
+                "names" => open.component.as_ref().and_then(|sort| self.scope.component(sort, word, namespaces)),
+                _ if local.contains("prefix") => namespaces.symbol(word),
+                _ => None,
+            };
+            if let Some(symbol) = symbol {
+                builder.mention(symbol, node, range);
+            }
         }
     }
 }
