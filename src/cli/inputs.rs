@@ -156,6 +156,15 @@ impl Inputs {
         self.site.archive.as_ref().map_or(&self.case, |archive| archive.original())
     }
 
+    /// A word for the user, if the main file will be cut with no regard for its syntax.
+    pub fn remark_on_language(&self) -> Option<String> {
+        let main = self.case.main();
+        let name = main.path().display();
+        (main.format() == Format::Text && !main.is_format_chosen()).then(|| {
+            format!("xmlmin does not know the language of {name}, so it is cut as text. --format names another.")
+        })
+    }
+
     /// The absolute paths of the files.
     pub fn real_paths(&self) -> impl Iterator<Item = PathBuf> {
         self.site.files.iter().map(|file| self.site.root.join(file))

@@ -44,10 +44,9 @@ fn a_fixed_stylesheet_is_compiled_once_and_confirmed_anew() {
            <xsl:template match="/"><xsl:value-of select="if (//needle) then 'found' else ''"/></xsl:template>"#,
     );
     let scratch = Scratch::with_haystack().with("rules.xsl", rules);
-    let line = "xmlmin doc.xml --xslt saxon --stylesheet rules.xsl --match found -j 1 --report bug.md";
-    scratch.run(&format!("{line} --max-tests 5")).exits(0);
-    assert!(!scratch.read("bug.md").contains("compiling"));
-    scratch.run(line).exits(0);
+    let line = "xmlmin doc.xml --xslt saxon --stylesheet rules.xsl -j 1 -v";
+    scratch.run(&format!("{line} --match compiling --max-tests 3")).says("1  fails as wanted").says("2  passes");
+    scratch.run(&format!("{line} --match found --report bug.md")).exits(0);
     assert!(scratch.read("bug.md").contains("compiling"));
 }
 

@@ -1,6 +1,7 @@
 //! The search, through the library, with tests that run in the process.
 
 mod clues;
+mod drawings;
 mod flaky;
 mod guarantees;
 mod harmless;

@@ -71,3 +71,29 @@ fn a_call_goes_where_the_failure_needs_only_its_template() {
     let input = sheet(&format!(r#"<xsl:template match="/"><xsl:call-template name="t"/></xsl:template>{template}"#));
     assert_eq!(run(Reducer::new(case("a.xsl", input)), |text| text.contains(template)).0, sheet(template));
 }
+
+#[test]
+fn what_is_kept_of_xslt_3_keeps_what_it_needs() {
+    let function = r#"<xsl:function name="Q{u}f"><xsl:param name="a"/></xsl:function>"#;
+    let accumulator =
+        r#"<xsl:accumulator name="n" initial-value="0"><xsl:accumulator-rule match="*"/></xsl:accumulator>"#;
+    let merge =
+        r#"<xsl:merge><xsl:merge-source select="."><xsl:merge-key/></xsl:merge-source><xsl:merge-action/></xsl:merge>"#;
+    let constant = r#"<xsl:param name="v" static="yes"/>"#;
+    for (declaration, body, needle, needed) in [
+        (constant, r#"<xsl:copy-of _select="{$v}"/>"#, "$v", constant),
+        (constant, r#"<xsl:comment use-when="$v"/>"#, "$v", constant),
+        (r#"<xsl:param name="v"/>"#, r#"<xsl:message terminate="{$Q{}v}"/>"#, "$Q{}v", r#"name="v""#),
+        (function, r#"<xsl:copy-of select="1 => Q{u}f()"/>"#, "f()", function),
+        (accumulator, r#"<xsl:copy-of select="accumulator-after('n')"/>"#, "-after", accumulator),
+        (r#"<xsl:output name="o"/>"#, r#"<xsl:result-document format="o"/>"#, "format=", r#"name="o""#),
+        ("", "<xsl:try><a/><xsl:catch/></xsl:try>", "<xsl:try", "<xsl:catch"),
+        ("", merge, "<xsl:merge>", merge),
+        ("", r#"<xsl:iterate select="."><xsl:break/></xsl:iterate>"#, "<xsl:break", "<xsl:iterate"),
+        ("", r#"<xsl:for-each-group select="." group-adjacent="."/>"#, "each-group", "group-adjacent"),
+    ] {
+        let input = sheet(&format!(r#"{declaration}<xsl:template match="/">{body}</xsl:template>"#));
+        let result = run(Reducer::new(case("a.xsl", input.replace("1.0", "3.0"))), |text| text.contains(needle)).0;
+        assert!(result.contains(needed), "{result}");
+    }
+}

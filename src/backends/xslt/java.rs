@@ -75,6 +75,9 @@ impl JavaProcessor {
         if self.saxon.is_some() && self.may_compile_once() {
             fs::write(self.runner.path().join("CompiledSaxon.java"), include_str!("CompiledSaxon.java"))?;
             words.push("CompiledSaxon.java");
+        } else {
+            // The compiler refuses a class path with a damaged jar in it, even one that it does not need.
+            words.extend(["-cp", "."]);
         }
         let seen = self.run_java(&words)?;
         let java = self.java.display();

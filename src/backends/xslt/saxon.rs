@@ -57,16 +57,17 @@ fn with_resolver(jar: PathBuf) -> (PathBuf, Vec<PathBuf>) {
 }
 
 fn newest_in(folder: &Path) -> Option<PathBuf> {
-    files_in(folder).filter(|path| is_saxon(path)).max_by_key(|path| (version_of(path), path.clone()))
+    let jars: Vec<PathBuf> = files_in(folder).filter(|path| is_saxon(path)).collect();
+    let newest = jars.iter().max_by_key(|&path| (version_of(path), path))?.canonicalize().ok()?;
+    // A package has several names for one jar, and the one without a version works on other machines too.
+    jars.into_iter()
+        .filter(|path| path.canonicalize().is_ok_and(|real| real == newest))
+        .min_by_key(|path| name_of(path).len())
 }
 
-/// The numbers in a jar's name. A package's link has none, and leads to a name that has.
+/// The numbers in a jar's name.
 fn version_of(jar: &Path) -> Vec<u32> {
-    let numbers = |path: &Path| -> Vec<u32> {
-        name_of(path).split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
-    };
-    let own = numbers(jar);
-    if own.is_empty() { numbers(&jar.canonicalize().unwrap_or_default()) } else { own }
+    name_of(jar).split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
 }
 
 fn is_saxon(path: &Path) -> bool {

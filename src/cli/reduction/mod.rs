@@ -51,6 +51,7 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     };
     let job = Job { args, inputs: &inputs, judge: &judge, cancel };
     job.tell_of_test_code(&mut progress);
+    inputs.remark_on_language().inspect(|remark| progress.display.say(remark));
     let mut originals = Originals::new(&inputs);
     let outcome = job
         .search(notes, &mut originals, &mut progress)

@@ -1,5 +1,6 @@
 //! What several languages have in common.
 
+mod geometry;
 pub(super) mod inline;
 pub(super) mod layout;
 pub(super) mod page;

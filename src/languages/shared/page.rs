@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::geometry::Geometry;
 use crate::languages::xml::Xml;
 use crate::languages::{Format, css, js};
 use crate::syntax::{Builder, Flags, Language, Node, NodeId, Removal};
@@ -17,6 +18,7 @@ pub enum Code {
     Declarations,
     /// The content of a `script` element that is not run.
     Data(Format),
+    Geometry(Geometry),
 }
 
 impl Code {
@@ -24,6 +26,7 @@ impl Code {
         match self {
             Self::Script | Self::Handler => js::parse(builder, text, self == Self::Handler),
             Self::Rules | Self::Declarations => css::parse(builder, text),
+            Self::Geometry(geometry) => geometry.parse(builder, text),
             Self::Data(format) => {
                 // An empty block would not be valid, so only its parts can go.
                 let block = builder.current();
@@ -109,7 +112,8 @@ pub fn is_link(attribute: &str) -> bool {
 pub fn attribute_language(name: &str) -> Option<Code> {
     match name {
         "style" => Some(Code::Declarations),
-        _ => (name.len() > "once".len() && name.starts_with("on")).then_some(Code::Handler),
+        _ if name.len() > "once".len() && name.starts_with("on") => Some(Code::Handler),
+        _ => Geometry::of_attribute(name).map(Code::Geometry),
     }
 }
 

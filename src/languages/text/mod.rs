@@ -15,9 +15,9 @@ impl Language for Text {
         "text"
     }
 
-    /// These start with `<`, and would otherwise be taken for XML documents.
+    /// DTDs and XQuery may start with `<`, and would otherwise be taken for XML documents.
     fn extensions(&self) -> &'static [&'static str] {
-        &["dtd", "ent", "mod"]
+        &["dtd", "ent", "mod", "xq", "xql", "xqm", "xquery", "xqy"]
     }
 
     /// An external DTD or entity names its encoding as a document does.

@@ -8,7 +8,7 @@ use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
 use super::{Namespaces, Parser, package, schema};
 use crate::languages::shared::page::{self, Code};
-use crate::syntax::{Builder, Embedded, Kind, NodeId, Space, Symbol};
+use crate::syntax::{Builder, Embedded, Flags, Kind, NodeId, Shape, Space, Symbol};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Role {
@@ -77,6 +77,10 @@ impl<'a> Vocabulary<'a> {
         };
         if !is_page {
             return Role::Data;
+        }
+        if local == "svg" && parent.is_none() {
+            // Nothing would show a drawing with another root.
+            builder[node].unset(Flags::UNWRAPS).shape = Shape::Unique;
         }
         builder.mention_selectors(local, node);
         for words in [tag.get("class"), tag.get("id")].into_iter().flatten() {
