@@ -86,7 +86,7 @@ pub(super) fn undefined_in_xalan(stderr: &str) -> Option<String> {
 /// Saxon says where on one line, and gives the code and the message, wrapped, on the next ones.
 pub(super) fn of_saxon(stderr: &str) -> Option<String> {
     static ERROR: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?m)^(?:(?:Static|Type|Syntax) error|Error)\b.*\n((?:  .*\n?)+)"));
+        LazyLock::new(|| pattern(r"(?m)^(?:(?:Static|Type|Syntax|Validation) error|Error)\b.*\n((?:  .*\n?)+)"));
     static TRACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s+(In |at |invoked by |Focus|Local variables)"));
     // The values at fault, whose number changes as the source shrinks.
     static VALUES: LazyLock<Regex> = LazyLock::new(|| pattern(r" \(.*\)"));
