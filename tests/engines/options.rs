@@ -52,7 +52,8 @@ fn a_fixed_stylesheet_is_compiled_once_and_confirmed_anew() {
 
 #[test]
 fn an_error_reads_the_same_in_a_compiled_stylesheet_as_from_saxons_command() {
-    let rules = module("3.0", r#"<xsl:template match="/"><xsl:value-of select="sum(//@x) + sum(//text())"/></xsl:template>"#);
+    let rules =
+        module("3.0", r#"<xsl:template match="/"><xsl:value-of select="sum(//@x) + sum(//text())"/></xsl:template>"#);
     let scratch = Scratch::with_haystack().with("rules.xsl", rules);
     scratch.run("xmlmin doc.xml --xslt saxon --stylesheet rules.xsl").exits(0).says("FORG0001").never_says("fresh JVM");
 }
