@@ -112,7 +112,11 @@ fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Bac
         return browser_under_test(browser, &flags.browser.actions, args, site, notes).map(Some);
     }
     let Some(processor) = flags.xslt else { return Ok(None) };
-    Ok(Some(processor.backend(site, options(args, &flags.xslt_path, site, notes))?))
+    Ok(Some(processor.backend(
+        site,
+        options(args, &flags.xslt_path, site, notes),
+        flags.transformation.to_transformation()?,
+    )?))
 }
 
 #[cfg(feature = "browser")]
@@ -158,6 +162,9 @@ fn reference(name: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<
     let options = options(args, &flags.against_path, site, notes);
     #[cfg(feature = "browser")]
     if let Ok(browser) = Browser::from_str(name, false) {
+        if !flags.transformation.identity().is_empty() {
+            return Err(Failure::usage("a browser takes no --stylesheet, --param or other option of a processor"));
+        }
         // The arguments are for the browser under test: they may be what makes it fail.
         let mut page = PageOptions { arguments: Vec::new(), ..flags.browser.to_options(false) };
         if flags.browser.browser == Some(Browser::Firefox) {
@@ -166,7 +173,7 @@ fn reference(name: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<
         return Ok(Box::new(BrowserBackend::new(browser, site, options, page)?));
     }
     match Processor::from_str(name, false) {
-        Ok(processor) => Ok(processor.backend(site, options)?),
+        Ok(processor) => Ok(processor.backend(site, options, flags.transformation.to_transformation()?)?),
         Err(_) => command(name, args, site, notes),
     }
 }
