@@ -127,6 +127,8 @@ pub(crate) struct Observation {
     pub stderr: Vec<u8>,
     /// The time that counts against the limit. Zero for a run that was cancelled before it began.
     pub duration: Duration,
+    /// Only if the trial has a limit on it, and the system tells it.
+    pub cpu_time: Option<Duration>,
     /// The back end's own reading of what went wrong. It takes the place of the first error on
     /// standard error, is generalised in the same way, and makes the run a failure even at exit 0.
     pub failure: Option<String>,
@@ -168,6 +170,7 @@ impl Observation {
             stdout: Vec::new(),
             stderr: Vec::new(),
             duration,
+            cpu_time: None,
             failure: None,
             last_words: None,
             refusal: None,

@@ -23,6 +23,8 @@ pub(crate) mod setting;
 pub(crate) mod shell;
 pub(crate) mod signal;
 pub(crate) mod signature;
+#[cfg(feature = "cli")]
+pub(crate) mod slow;
 mod warm;
 pub(crate) mod workspace;
 pub(crate) mod xslt;

@@ -68,6 +68,8 @@ pub(super) struct Args {
     #[command(flatten)]
     pub conditions: ConditionArgs,
     #[command(flatten)]
+    pub slow: super::slow::SlowArgs,
+    #[command(flatten)]
     pub running: RunArgs,
     #[command(flatten)]
     pub search: SearchArgs,

@@ -22,6 +22,8 @@ use crate::backends::command::{CommandBackend, CommandOptions, Launcher};
 use crate::backends::engine::EngineOptions;
 use crate::backends::judge::Conditions;
 use crate::backends::process;
+use crate::backends::slow::repeats::Expanding;
+use crate::backends::slow::{Slow, Slowness};
 use crate::backends::workspace::Site;
 use crate::backends::xslt::Processor;
 
@@ -46,7 +48,7 @@ pub(super) fn backend(args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn
 
 /// What tells this test from another, besides the command and the conditions. Saved state holds it.
 pub(super) fn identity(args: &Args) -> String {
-    format!("stdin={}{}", args.running.stdin, args.engines.identity())
+    format!("stdin={}{}", args.running.stdin, args.engines.identity() + &args.slow.identity())
 }
 
 /// The failure as the user states it.
@@ -76,7 +78,7 @@ fn gains_from_jobs(args: &Args) -> bool {
     #[cfg(feature = "browser")]
     let is_isolated = is_isolated && args.engines.browser.is_isolated();
     // On a busy machine, a slow run would pass for a hang.
-    let depends_on_time = args.conditions.hang || args.running.timeout.is_some();
+    let depends_on_time = args.conditions.hang || args.slow.slow.is_some() || args.running.timeout.is_some();
     let counts_runs = args.search.max_tests.is_some() || args.search.algorithm != Algorithm::Auto;
     is_isolated && !depends_on_time && !counts_runs
 }
@@ -144,17 +146,21 @@ pub(super) fn with_reference(
     site: &Site,
     notes: &Notes,
 ) -> Result<Box<dyn Backend>, Failure> {
-    let inner = compared(subject, args, site, notes)?;
-    Ok(match site.archive.clone() {
-        Some(archive) => Box::new(Packing { inner, archive }),
-        None => inner,
-    })
+    let mut backend = compared(subject, args, site, notes)?;
+    if let Some(archive) = site.archive.clone() {
+        backend = Box::new(Packing { inner: backend, archive });
+    }
+    Ok(if args.slow.slow.is_some() { Box::new(Expanding(backend)) } else { backend })
 }
 
 fn compared(subject: Box<dyn Backend>, args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
-    let Some(name) = args.engines.against.clone() else { return Ok(subject) };
-    let backend = reference(&name, args, site, notes)?;
-    Ok(Box::new(Against::new(subject, Reference { backend, name }, args.conditions.to_conditions())))
+    let named = |name: String| reference(&name, args, site, notes).map(|backend| Reference { backend, name });
+    match (args.slow.slow, args.engines.against.clone().map(named).transpose()?) {
+        (Some(Slowness::Ratio(_)), None) => Err(Failure::usage("--slow with a ratio needs --against")),
+        (Some(slowness), reference) => Ok(Box::new(Slow { subject, reference, slowness })),
+        (None, Some(reference)) => Ok(Box::new(Against::new(subject, reference, args.conditions.to_conditions()))),
+        (None, None) => Ok(subject),
+    }
 }
 
 fn reference(name: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {

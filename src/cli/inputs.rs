@@ -74,6 +74,7 @@ impl Selection {
 }
 
 /// The case, and where its files really are.
+#[derive(Clone)]
 pub(super) struct Inputs {
     pub case: Case,
     pub site: Site,

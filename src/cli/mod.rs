@@ -23,6 +23,7 @@ mod progress;
 mod reduction;
 mod report;
 mod signals;
+mod slow;
 mod state;
 mod summary;
 mod text;

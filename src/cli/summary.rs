@@ -25,7 +25,7 @@ pub(super) fn print(account: &Account, input: &Case, result: &Case, destination:
         console.say(Style::Plain, &visible_line(&remark));
     }
 
-    let (before, after) = (input.size(), result.size());
+    let (before, after) = (input.size(), account.result.as_ref().unwrap_or(result).size());
     let sizes = match account.ending {
         Some(Ending::Finished) if input == result => format!("Already minimal at {}", counted(before, "byte")),
         _ => format!("{} → {} ({})", grouped(before), counted(after, "byte"), share_removed(before, after)),
@@ -55,6 +55,7 @@ fn print_if_short(console: &mut Console, result: &Case, destination: &Destinatio
             console.say(Style::Strong, &visible_line(&format!("{}:", file.path().display())));
         }
         console.say(Style::Accent, text.trim_end_matches(['\r', '\n']));
+        super::slow::remark_on_repeats(&text).inspect(|remark| console.say(Style::Plain, remark));
     }
 }
 

@@ -55,11 +55,14 @@ pub struct Trial<'a> {
     /// How many more times the oracle may run the test for this verdict, within the limit on runs.
     #[cfg_attr(not(feature = "backends"), allow(dead_code, reason = "only a back end runs a debugger"))]
     pub(crate) spare_runs: usize,
+    /// If there is one, a back end measures the run's CPU time, and ends the run once it has taken this much.
+    #[cfg_attr(not(feature = "backends"), allow(dead_code, reason = "only a back end runs a process"))]
+    pub(crate) cpu_limit: Option<std::time::Duration>,
 }
 
 impl<'a> Trial<'a> {
     pub(crate) fn new(purpose: Purpose, worker: usize, cancel: &'a Cancel) -> Self {
-        Self { purpose, worker, cancel, spare_runs: 0 }
+        Self { purpose, worker, cancel, spare_runs: 0, cpu_limit: None }
     }
 }
 

@@ -18,5 +18,6 @@ mod real_programs;
 mod reports;
 mod runaways;
 mod same_bug;
+mod slowness;
 mod slurm;
 mod stopping;

@@ -117,7 +117,7 @@ impl CommandBackend {
         limit: Duration,
         prepare: impl Fn() -> io::Result<Prepared<'a>>,
     ) -> io::Result<Observation> {
-        let limits = Limits::new(limit, self.options.memory_limit, trial.cancel);
+        let limits = Limits::of_trial(limit, self.options.memory_limit, trial);
         let attempt = |launcher: Option<&Launcher>| {
             let (stage, words, stdin) = prepare()?;
             let mut observation = match launcher {

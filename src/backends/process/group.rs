@@ -44,6 +44,11 @@ impl Group {
         system::memory_of(self.pid(), &self.mark)
     }
 
+    /// The CPU time of the child and its descendants so far. `None` without `/proc`.
+    pub fn cpu_time(&self) -> Option<std::time::Duration> {
+        system::cpu_time_of(self.pid(), &self.mark)
+    }
+
     /// Kills whatever is left, and returns how the child itself ended.
     pub fn end(&mut self) -> io::Result<ExitStatus> {
         if let Some(status) = self.status {

@@ -20,7 +20,7 @@ pub(crate) use self::group::Group;
 pub(crate) use self::orphans::adopt_orphans;
 pub(crate) use self::system::total_memory;
 use super::backend::{Exit, Observation};
-use crate::Cancel;
+use crate::{Cancel, Trial};
 
 /// How soon a cancellation is noticed. Output and the child's exit are noticed at once.
 const TICK: Duration = Duration::from_millis(20);
@@ -35,6 +35,8 @@ pub(crate) struct Limits<'a> {
     pub time: Duration,
     /// In bytes, for the child and its descendants together.
     pub memory: Option<u64>,
+    /// For them together too. CPU time is measured only if this is given.
+    pub cpu: Option<Duration>,
     pub cancel: &'a Cancel,
     /// The clock starts only once this is on standard error.
     pub start_mark: Option<&'a str>,
@@ -44,7 +46,11 @@ pub(crate) struct Limits<'a> {
 
 impl<'a> Limits<'a> {
     pub fn new(time: Duration, memory: Option<u64>, cancel: &'a Cancel) -> Self {
-        Self { time, memory, cancel, start_mark: None, grace: Duration::ZERO }
+        Self { time, memory, cpu: None, cancel, start_mark: None, grace: Duration::ZERO }
+    }
+
+    pub fn of_trial(time: Duration, memory: Option<u64>, trial: &Trial<'a>) -> Self {
+        Self { cpu: trial.cpu_limit, ..Self::new(time, memory, trial.cancel) }
     }
 }
 
@@ -66,13 +72,14 @@ pub(crate) fn run(command: &mut Command, limits: Limits<'_>) -> io::Result<Obser
 
     let mut running = Running { group, streams, exited };
     let (stopped, duration) = running.watch(limits)?;
+    let cpu_time = limits.cpu.and_then(|_| running.group.cpu_time());
     if stopped.is_some() && !limits.grace.is_zero() {
         running.terminate(limits.grace)?;
     }
     let status = running.group.end()?;
     let own_exit = status.signal().map_or_else(|| Exit::Code(status.code().unwrap_or(-1)), Exit::Signal);
     let [stdout, stderr] = running.streams.map(Capture::finish);
-    Ok(Observation { stdout, stderr, ..Observation::new(stopped.unwrap_or(own_exit), duration) })
+    Ok(Observation { stdout, stderr, cpu_time, ..Observation::new(stopped.unwrap_or(own_exit), duration) })
 }
 
 /// An unreaped child keeps its id, so its group can be killed with no risk of hitting another.
@@ -107,6 +114,9 @@ impl Running {
                 break Some(Exit::Cancelled);
             }
             if awaited_mark.is_none() && began.elapsed() >= limits.time {
+                break Some(Exit::TimedOut);
+            }
+            if limits.cpu.is_some_and(|most| self.group.cpu_time().is_some_and(|taken| taken >= most)) {
                 break Some(Exit::TimedOut);
             }
             if memory_checked.elapsed() >= MEMORY_INTERVAL {

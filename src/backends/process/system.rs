@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::process::Command;
+use std::time::Duration;
 
 use rustix::process::{Pid, test_kill_process};
 
@@ -55,9 +56,20 @@ pub(super) fn memory_of(leader: Pid, mark: &str) -> u64 {
         Some(resident.saturating_sub(shared) * rustix::param::page_size() as u64)
     };
     let Some(own) = private_bytes(leader) else { return memory_from_ps(leader) };
+    own + descendants(leader, mark).filter_map(private_bytes).sum::<u64>()
+}
+
+pub(super) fn cpu_time_of(leader: Pid, mark: &str) -> Option<Duration> {
+    // The leader is read first, so a child that it waits for meanwhile is missed once, and never counted twice.
+    let own = Status::of(leader)?.cpu_ticks;
+    let ticks = own + descendants(leader, mark).filter_map(Status::of).map(|it| it.cpu_ticks).sum::<u64>();
+    Some(Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()))
+}
+
+fn descendants(leader: Pid, mark: &str) -> impl Iterator<Item = Pid> {
     let is_member =
-        |&pid: &Pid| Status::of(pid).is_some_and(|it| it.group == leader.as_raw_pid()) || has_mark(pid, mark);
-    own + younger_than(leader).into_iter().filter(is_member).filter_map(private_bytes).sum::<u64>()
+        move |&pid: &Pid| Status::of(pid).is_some_and(|it| it.group == leader.as_raw_pid()) || has_mark(pid, mark);
+    younger_than(leader).into_iter().filter(is_member)
 }
 
 /// What `/proc` says of a process.
@@ -66,15 +78,18 @@ pub(super) struct Status {
     pub group: i32,
     /// In clock ticks since the system started.
     pub started: u64,
+    /// Its own CPU time, and that of the children that it has waited for.
+    cpu_ticks: u64,
 }
 
 impl Status {
     pub fn of(pid: Pid) -> Option<Self> {
         let line = fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
         let line = String::from_utf8_lossy(&line);
-        // These are fields 5 and 22 in proc(5). The second field is a name in brackets, which may hold anything.
+        // These are fields 14 to 17, 5 and 22 in proc(5). The second field is a name in brackets, which may hold anything.
         let fields: Vec<&str> = line.rsplit_once(')')?.1.split_whitespace().collect();
-        Some(Self { group: fields.get(2)?.parse().ok()?, started: fields.get(19)?.parse().ok()? })
+        let cpu_ticks = fields.get(11..15)?.iter().filter_map(|ticks| ticks.parse::<u64>().ok()).sum();
+        Some(Self { cpu_ticks, group: fields.get(2)?.parse().ok()?, started: fields.get(19)?.parse().ok()? })
     }
 }
 

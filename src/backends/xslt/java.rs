@@ -26,6 +26,9 @@ const TUNING: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"];
 const NO_XPATH_LIMITS: [&str; 3] =
     ["-Djdk.xml.xpathExprGrpLimit=0", "-Djdk.xml.xpathExprOpLimit=0", "-Djdk.xml.xpathTotalOpLimit=0"];
 
+/// A stylesheet, and a source too.
+const WARM_UP: &str = r#"<a xsl:version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" b="{count(//*[@b])}"/>"#;
+
 pub(super) struct JavaProcessor {
     // First, so that the JVMs end before their folders go.
     jvms: Warm<Jvm>,
@@ -139,6 +142,26 @@ impl JavaProcessor {
         self.job.shell_line(shell::join(words))
     }
 
+    /// A new JVM, or `None` if that was cancelled. Where CPU time counts, it has loaded the processor already.
+    fn start(&self, stage: &Stage<'_>, case: &Case, trial: &Trial<'_>) -> io::Result<Option<Jvm>> {
+        let Some(mut jvm) = Jvm::start(&mut self.command(stage), trial.cancel)? else { return Ok(None) };
+        if trial.cpu_limit.is_none() {
+            return Ok(Some(jvm));
+        }
+        let mut paths = self.job.staged(stage, case)?;
+        paths.source = stage.temporary().join("warm-up.xsl");
+        fs::write(&paths.source, WARM_UP)?;
+        if self.job.transformation.stylesheet.is_none() {
+            paths.stylesheet = paths.source.clone();
+        }
+        let request = self.request(paths, &stage.temporary().join("warm-up.out"), trial.purpose);
+        match jvm.transform(&request, Limits::new(self.first_limit(), None, trial.cancel))?.exit {
+            Exit::Cancelled => Ok(None),
+            _ if jvm.is_running() => Ok(Some(jvm)),
+            exit => Err(io::Error::other(format!("the stylesheet ends with {exit} on a source of one element"))),
+        }
+    }
+
     fn command(&self, stage: &Stage<'_>) -> Command {
         let mut command = stage.command(&self.java);
         // A warm JVM must not drop the messages of exceptions that it has seen often.
@@ -180,10 +203,11 @@ impl Backend for JavaProcessor {
         let result = stage.temporary().join("result");
         let (jvm, limit) = match self.jvms.take(trial) {
             Some(jvm) => (Some(jvm), limit),
-            None => (Jvm::start(&mut self.command(&stage), trial.cancel)?, limit + CLASS_LOADING),
+            None => (self.start(&stage, case, trial)?, limit + CLASS_LOADING),
         };
         let Some(mut jvm) = jvm else { return Ok(Observation::new(Exit::Cancelled, Duration::ZERO)) };
-        let mut seen = jvm.transform(&self.request(paths, &result, trial.purpose), limit, trial.cancel)?;
+        let mut seen =
+            jvm.transform(&self.request(paths, &result, trial.purpose), Limits::of_trial(limit, None, trial))?;
         if jvm.is_running() {
             self.jvms.keep(trial, jvm);
         }

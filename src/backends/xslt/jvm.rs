@@ -12,7 +12,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use crate::Cancel;
 use crate::backends::backend::{Exit, Observation};
 use crate::backends::engine::wait_for_input;
-use crate::backends::process::{Capture, Group};
+use crate::backends::process::{Capture, Group, Limits};
 
 /// What the runner prints before the exit code of each request.
 const MARK: &[u8] = b"\0xmlmin-done ";
@@ -31,7 +31,7 @@ impl Jvm {
         let mut group = Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
         let streams = [Capture::new(group.child().stdout.take())?, Capture::new(group.child().stderr.take())?];
         let mut jvm = Self { requests: group.child().stdin.take(), group, streams };
-        let seen = jvm.answer(START_LIMIT, cancel)?;
+        let seen = jvm.answer(Limits::new(START_LIMIT, None, cancel), None)?;
         match seen.exit {
             Exit::Cancelled => Ok(None),
             _ if jvm.is_running() => Ok(Some(jvm)),
@@ -43,14 +43,15 @@ impl Jvm {
     }
 
     /// Makes one transformation. `Runner.java` says what the words of a request are.
-    pub fn transform(&mut self, request: &[OsString], limit: Duration, cancel: &Cancel) -> io::Result<Observation> {
+    pub fn transform(&mut self, request: &[OsString], limits: Limits<'_>) -> io::Result<Observation> {
+        let cpu_before = limits.cpu.and_then(|_| self.group.cpu_time());
         let words: Vec<String> =
             request.iter().map(|word| percent_encode(word.as_encoded_bytes(), NON_ALPHANUMERIC).to_string()).collect();
         if let Some(requests) = &mut self.requests {
             // If the JVM has died, the wait below tells how.
             let _ = requests.write_all((words.join(" ") + "\n").as_bytes());
         }
-        self.answer(limit, cancel)
+        self.answer(limits, cpu_before)
     }
 
     /// False after a crash or a hang.
@@ -58,17 +59,20 @@ impl Jvm {
         self.requests.is_some()
     }
 
-    fn answer(&mut self, limit: Duration, cancel: &Cancel) -> io::Result<Observation> {
+    fn answer(&mut self, limits: Limits<'_>, cpu_before: Option<Duration>) -> io::Result<Observation> {
         let began = Instant::now();
+        let mut cpu_time;
         let exit = loop {
             wait_for_input(self.streams.iter().filter_map(Capture::pipe).map(AsFd::as_fd))?;
             self.streams.iter_mut().for_each(Capture::read_available);
+            cpu_time = cpu_before.and_then(|before| self.group.cpu_time()?.checked_sub(before));
             if let Some(code) = reported_code(self.streams[0].bytes()) {
                 break Exit::Code(code);
             }
             let stopped = match () {
-                () if cancel.is_cancelled() => Some(Exit::Cancelled),
-                () if began.elapsed() >= limit => Some(Exit::TimedOut),
+                () if limits.cancel.is_cancelled() => Some(Exit::Cancelled),
+                () if began.elapsed() >= limits.time => Some(Exit::TimedOut),
+                () if cpu_time.is_some() && cpu_time >= limits.cpu => Some(Exit::TimedOut),
                 () if self.streams[0].pipe().is_some() => continue,
                 () => None,
             };
@@ -82,7 +86,7 @@ impl Jvm {
         if self.is_running() {
             stdout.truncate(stdout.iter().rposition(|&byte| byte == 0).unwrap_or_default());
         }
-        Ok(Observation { stdout, stderr, ..Observation::new(exit, began.elapsed()) })
+        Ok(Observation { stdout, stderr, cpu_time, ..Observation::new(exit, began.elapsed()) })
     }
 }
 

@@ -60,7 +60,7 @@ impl Xsltproc {
         let paths = self.job.staged(&stage, case)?;
         command.envs(self.catalog_files(&paths).map(|files| (CATALOG_VARIABLE, files)));
         command.args(self.arguments(&stage, paths, may_write.then_some(&result)));
-        let mut seen = process::run(&mut command, Limits::new(limit, self.options.memory_limit, trial.cancel))?;
+        let mut seen = process::run(&mut command, Limits::of_trial(limit, self.options.memory_limit, trial))?;
         seen.stdout.extend(written_result(&result));
         stage.restore_paths(&mut seen);
         errors::read(&mut seen, errors::of_libxslt);
@@ -151,7 +151,7 @@ fn xpath_string(text: &str) -> String {
 impl Backend for Xalan {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         let stage = self.workspace.stage(case, trial.worker)?;
-        let limits = Limits::new(limit, self.options.memory_limit, trial.cancel);
+        let limits = Limits::of_trial(limit, self.options.memory_limit, trial);
         let mut seen = process::run(stage.command(&self.program).args(self.arguments(&stage, case)?), limits)?;
         stage.restore_paths(&mut seen);
         errors::read(&mut seen, errors::of_xalan);

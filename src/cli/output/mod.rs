@@ -19,6 +19,7 @@ use super::failure::Failure;
 use super::inputs::Inputs;
 use super::paths::{located, undashed};
 use crate::backends::archive::Archive;
+use crate::backends::slow::repeats;
 use crate::{Cancel, Case, File};
 
 /// Starts the list, kept beside an output folder, of the files that xmlmin may have written there.
@@ -38,11 +39,13 @@ pub(super) struct Destination {
     pub shape: Shape,
     /// What packs a result, if the input is an archive.
     pub archive: Option<Arc<Archive>>,
+    /// A result may hold one record in place of its many copies.
+    pub has_repeats: bool,
 }
 
 impl Destination {
     fn new(path: PathBuf, shape: Shape) -> Self {
-        Self { path, shape, archive: None }
+        Self { path, shape, archive: None, has_repeats: false }
     }
 
     pub fn choose(args: &Args, main: &Path) -> Result<Self, Failure> {
@@ -121,9 +124,15 @@ impl Destination {
         (self.shape != Shape::Stdout).then(|| atomic::suffixed(&self.path, ".xmlmin-state"))
     }
 
-    /// `case` as it is written: as it stands, or as one archive.
+    /// `case` with all the copies of its repeated records.
+    pub fn expanded(&self, case: &Case) -> io::Result<Case> {
+        if self.has_repeats { repeats::expanded(case) } else { Ok(case.clone()) }
+    }
+
+    /// `case` as it is written: expanded, and as one archive if the input is one.
     pub fn packed(&self, case: &Case) -> io::Result<Case> {
-        self.archive.as_ref().map_or_else(|| Ok(case.clone()), |archive| archive.pack(case))
+        let case = self.expanded(case)?;
+        self.archive.as_ref().map_or_else(|| Ok(case.clone()), |archive| archive.pack(&case))
     }
 
     /// What is here of the files of `case`.
@@ -145,7 +154,7 @@ impl Destination {
                 Ok(_) if place.read(case).as_ref() != Some(case) => continue,
                 Ok(_) => {}
                 Err(_) if is_folder => {
-                    atomic::replace_folder(&place.path, case, None, &HashSet::new(), &Cancel::new())?
+                    atomic::replace_folder(&place.path, &self.packed(case)?, None, &HashSet::new(), &Cancel::new())?
                 }
                 Err(_) => atomic::replace_file(&place.path, self.packed(case)?.main().bytes())?,
             }

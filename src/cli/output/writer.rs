@@ -63,10 +63,10 @@ struct Target {
 
 impl Target {
     fn write(&mut self, case: Case) -> io::Result<()> {
-        let path = &self.destination.path;
+        let (path, case) = (&self.destination.path, self.destination.packed(&case)?);
         match self.destination.shape {
             _ if self.written.as_ref() == Some(&case) => {}
-            Shape::File => atomic::replace_file(path, self.destination.packed(&case)?.main().bytes())?,
+            Shape::File => atomic::replace_file(path, case.main().bytes())?,
             Shape::Folder => atomic::replace_folder(path, &case, self.written.as_ref(), &self.ours, &self.cancel)?,
             Shape::Stdout => {}
         }

@@ -35,7 +35,7 @@ impl Job<'_> {
         originals.restore(Some(result), progress);
         self.settle(progress);
         let account = &mut *progress.account;
-        account.result = Some(result.clone());
+        account.result = Some(destination.expanded(result)?);
         account.ending = Some(reduction.ending);
         account.failure_rate = reduction.failure_rate;
         account.reproduction = Some(backend.reproduction(result, &|file| destination.locate(file)));

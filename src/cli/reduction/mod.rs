@@ -2,6 +2,7 @@
 
 mod delivery;
 mod diagnosis;
+mod folding;
 mod parameters;
 mod search;
 
@@ -28,7 +29,8 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     let display = Display::new(&args.display);
     let destination = Destination::choose(args, main)?;
     let inputs = read_inputs(args, main, &destination)?;
-    let destination = Destination { archive: inputs.site.archive.clone(), ..destination };
+    let destination =
+        Destination { archive: inputs.site.archive.clone(), has_repeats: args.slow.slow.is_some(), ..destination };
     account.input = Some(inputs.case.clone());
     destination.check(&inputs)?;
     report::check(args, &inputs, &destination)?;
@@ -53,9 +55,10 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     job.tell_of_test_code(&mut progress);
     inputs.remark_on_language().inspect(|remark| progress.display.say(remark));
     let mut originals = Originals::new(&inputs);
-    let outcome = job
-        .search(notes, &mut originals, &mut progress)
-        .and_then(|reduction| job.deliver(reduction, &mut originals, &mut progress));
+    let outcome = job.with_folded_records(&mut progress, |job, progress| {
+        job.search(notes, &mut originals, progress)
+            .and_then(|reduction| job.deliver(reduction, &mut originals, progress))
+    });
     originals.restore(None, &mut progress);
     job.settle(&mut progress);
     drop(progress);

@@ -52,7 +52,7 @@ impl Job<'_> {
                     Event::Notice(_) => {}
                 }
             };
-            configure(Reducer::new(input.clone()), self.args)
+            configure(Reducer::new(input.clone()), self.args, self.judge.tally().total())
                 .resuming(resumed)
                 .cancel_on(self.cancel.clone())
                 .on_event(listener)
@@ -112,7 +112,7 @@ fn saved_outputs(records: &[Record]) -> HashMap<String, String> {
     records.iter().filter_map(output).collect()
 }
 
-fn configure<'a>(reducer: Reducer<'a>, args: &Args) -> Reducer<'a> {
+fn configure<'a>(reducer: Reducer<'a>, args: &Args, earlier_runs: usize) -> Reducer<'a> {
     let search = &args.search;
     let mut reducer = reducer
         .algorithm(search.algorithm)
@@ -124,6 +124,10 @@ fn configure<'a>(reducer: Reducer<'a>, args: &Args) -> Reducer<'a> {
     reducer = args.conditions.matches.iter().cloned().fold(reducer, Reducer::message);
     reducer = search.keep.iter().fold(reducer, Reducer::keep);
     reducer = args.running.repeat.into_iter().map(usize::from).fold(reducer, Reducer::repeat);
-    reducer = search.max_tests.into_iter().map(usize::from).fold(reducer, Reducer::max_tests);
+    reducer = search
+        .max_tests
+        .into_iter()
+        .map(|most| most.get().saturating_sub(earlier_runs))
+        .fold(reducer, Reducer::max_tests);
     search.max_time.into_iter().fold(reducer, Reducer::max_time)
 }

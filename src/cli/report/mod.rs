@@ -145,6 +145,7 @@ impl Findings<'_> {
         let caveat = (text.as_bytes() != file.bytes()).then(|| {
             "A copy of this text differs from the file in its encoding, line ends or control characters.".to_owned()
         });
+        let caveat = super::slow::remark_on_repeats(&text).or(caveat);
         Listing { name, text: Some(text), caveat }
     }
 
