@@ -115,6 +115,18 @@ mod tests {
         assert_eq!(of_jdk("an error\n"), None);
     }
 
+    /// As SaxonC-HE 13.1 printed them.
+    #[test]
+    fn saxon_13_has_no_colon_after_the_code() {
+        let error = "Error at char 5 in expression in xsl:value-of/@select on line 1 column 142 of s.xsl:\n  \
+                     FORG0001  Cannot convert string \"x\" to double\n  \
+                     In template rule with match=\"document-node()\" on line 1 of s.xsl\n";
+        assert_eq!(of_saxon(error).unwrap(), r#"FORG0001  Cannot convert string "x" to double"#);
+        let stop = "stop\nError on line 1 column 151 of s.xsl:\n  \
+                    XTMM9000  Processing terminated by xsl:message at line 1 in s.xsl\n";
+        assert_eq!(terminating_message(stop, &of_saxon(stop).unwrap()).unwrap(), "stop");
+    }
+
     #[test]
     fn an_error_loses_its_place_and_its_values() {
         let libxslt = "runtime error: file a.xsl line 1 element value-of\nVariable 'x' has not been declared.\n";
