@@ -3,11 +3,14 @@
 //! `cargo bench --bench generated [-- FIRST_SEED]`, or `-- FAMILY SEED` for each run on one problem.
 
 mod problems;
+mod programs;
 
 use problems::{Family, Problem, non_whitespace_bytes};
+use programs::{Kind, Program};
 use xmlmin::{Algorithm, Case, Event, Reducer};
 
 const SEEDS: u64 = 100;
+const SEEDS_FOR_PROGRAMS: u64 = 15;
 /// Perses is slow on the larger documents, so it gets the first seeds only.
 const SEEDS_FOR_PERSES: usize = 25;
 
@@ -80,4 +83,11 @@ fn main() {
         &all.iter().filter(|(family, _)| family.is_monotone()).map(|(_, row)| row).collect::<Vec<_>>(),
     );
     print("All", &all.iter().map(|(_, row)| row).collect::<Vec<_>>());
+
+    println!("\n| Program | Runs | Size |\n|---|--:|--:|");
+    for kind in Kind::ALL {
+        let solved = (first..first + SEEDS_FOR_PROGRAMS).map(|seed| Program::new(kind, seed).solve(|reducer| reducer));
+        let (runs, sizes) = solved.map(|(runs, size)| (runs as f64, size as f64)).unzip();
+        println!("| {kind:?} | {:.0} | {:.0} |", median(runs), median(sizes));
+    }
 }

@@ -13,6 +13,13 @@ const LAYERS: &[&str] = &[
     "cli",
     "backends",
     "reduce",
+    "baselines",
+    "languages",
+    "passes",
+    "engine",
+    "document",
+    "edit",
+    "syntax",
 ];
 
 /// The names on the way from the crate root to a module or an item.

@@ -185,6 +185,12 @@ impl Document {
         })
     }
 
+    /// The one total order of cases: by size, and then by which text sorts earlier.
+    pub fn is_simpler_than(&self, other: &Self) -> bool {
+        let by_text = || self.sources().map(|(_, it)| &it.text).cmp(other.sources().map(|(_, it)| &it.text));
+        self.size().cmp(&other.size()).then_with(by_text).is_lt()
+    }
+
     pub fn key(&self, id: Id) -> Key {
         let (source, node) = (self.source(id.file), &self[id]);
         let origin = |offset| source.origin(offset);

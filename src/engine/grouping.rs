@@ -17,14 +17,18 @@
 //! | 3 | 3 | rejected | none: 3 is needed, and 4 is unknown again |
 //! | 4 | 4 to 7 | accepted | |
 
+use std::collections::BTreeMap;
+
 use super::tuning::{GROUP_RISK, LEAST_CHANCE, MOST_CHANCE, SHARE_OF_LATER_GAIN};
-use super::{Knowledge, Move};
+use super::{Knowledge, Move, Stage};
 
 /// Moves to try in one run.
 pub(super) struct Offer {
     pub moves: Vec<Move>,
     /// The chance that they are accepted.
     pub chance: f32,
+    /// In bytes.
+    pub expected_gain: f32,
 }
 
 /// A move's place in the list, with what the model needs of it.
@@ -44,23 +48,34 @@ struct Group {
     expected_gain: f32,
 }
 
-/// The group of `moves` that is expected to save the most.
-pub(super) fn best_offer(moves: &[Move], knowledge: &Knowledge) -> Option<Offer> {
+/// The runs that it takes to decide on a move in a group: the entropy of its risk, and one run at most.
+pub(super) fn cost_in_runs(risk: f32) -> f32 {
+    if risk >= 0.5 { 1.0 } else { -risk * risk.log2() - (1.0 - risk) * (1.0 - risk).log2() }
+}
+
+/// The group of a stage's `moves` that is expected to save the most.
+pub(super) fn best_offer(moves: &[Move], knowledge: &Knowledge, stage: Stage) -> Option<Offer> {
     let mut suspect_lists: Vec<Vec<Member>> = vec![Vec::new(); knowledge.suspect_count()];
-    let mut unknown = Vec::new();
+    // A file in which much is needed has a list of its own, so that it does not hold up the others.
+    let mut unknown_lists: BTreeMap<Option<u32>, Vec<Member>> = BTreeMap::new();
     for (at, next) in moves.iter().enumerate() {
         let member = |risk| Member { at, risk, gain: next.gain as f32, is_solo: next.is_solo };
         match knowledge.suspicion(next.key) {
             Some((group, risk)) => suspect_lists[group].push(member(risk)),
-            None => unknown.push(member(knowledge.adjusted(next.class, next.risk))),
+            None => {
+                let stalled_file = Some(next.id.file).filter(|&file| knowledge.hope(stage, file) < 1.0);
+                unknown_lists.entry(stalled_file).or_default().push(member(knowledge.adjusted(next.class, next.risk)));
+            }
         }
     }
     let halves = suspect_lists.iter().filter(|list| !list.is_empty()).map(|list| (list, half_of_suspects(list)));
-    let fresh = (!unknown.is_empty()).then(|| (&unknown, start_of_unknown(&unknown)));
-    let (list, group) =
-        halves.chain(fresh).max_by(|one, other| one.1.expected_gain.total_cmp(&other.1.expected_gain))?;
+    let fresh = unknown_lists.values().map(|list| (list, start_of_unknown(list)));
+    let hoped =
+        |(list, group): &(&Vec<Member>, Group)| group.expected_gain * knowledge.hope(stage, moves[list[0].at].id.file);
+    let best = halves.chain(fresh).max_by(|one, other| hoped(one).total_cmp(&hoped(other)))?;
+    let (expected_gain, (list, group)) = (hoped(&best), best);
     let moves = list[..group.count].iter().map(|member| moves[member.at].clone()).collect();
-    Some(Offer { moves, chance: group.chance })
+    Some(Offer { moves, chance: group.chance, expected_gain })
 }
 
 fn start_of_unknown(list: &[Member]) -> Group {
@@ -117,6 +132,13 @@ mod tests {
     fn the_last_suspect_is_never_tried_with_all_others() {
         assert_eq!(half_of_suspects(&list(&[0.001, 0.001, 0.0])).count, 1);
         assert_eq!(half_of_suspects(&list(&[0.0001, 0.9])).count, 1);
+    }
+
+    #[test]
+    fn a_move_costs_less_the_safer_it_is() {
+        assert_eq!([0.5, 0.9].map(cost_in_runs), [1.0, 1.0]);
+        assert!((cost_in_runs(0.11) - 0.5).abs() < 0.001);
+        assert!(cost_in_runs(0.001) < 0.012);
     }
 
     #[test]

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tuning::{MOST_RISK, SUSPECT_GROUPS_IN_A_STALL, WEIGHT_OF_PRIOR};
+use super::tuning::{
+    HOPE_LEFT_BY_A_REJECTION, MOST_RISK, REJECTIONS_BY_CHANCE, SUSPECT_GROUPS_IN_A_STALL, WEIGHT_OF_PRIOR,
+};
 use super::{Action, Move, Plan, Skip, Stage};
 use crate::Outcome;
 use crate::document::{Document, Key, Origin, key_of};
@@ -70,10 +72,8 @@ pub(crate) struct Knowledge {
     shared_values: FxHashMap<Key, Arc<[(String, usize)]>>,
     /// Counts accepted candidates.
     pub version: u32,
-    /// The stage whose moves were chosen last.
-    pub last_stage: Option<Stage>,
-    /// For each stage that has had a run, its rejections since one was accepted.
-    streaks: BTreeMap<Stage, u32>,
+    /// For each stage and file that have had a run, the rejections since one was accepted.
+    streaks: BTreeMap<(Stage, u32), u32>,
     /// The most suspect groups that there have been at once.
     most_suspects: usize,
     libraries_are_released: bool,
@@ -181,18 +181,27 @@ impl Knowledge {
         self.libraries_are_released = true;
     }
 
-    pub(super) fn count_run(&mut self, stage: Stage, outcome: Outcome) {
-        let streak = self.streaks.entry(stage).or_default();
+    pub(super) fn count_run(&mut self, stage: Stage, file: u32, outcome: Outcome) {
+        let streak = self.streaks.entry((stage, file)).or_default();
         *streak = if outcome == Outcome::Fails { 0 } else { *streak + 1 };
+        if stage == Stage::Structure {
+            self.most_suspects = self.most_suspects.max(self.suspects.len());
+        }
     }
 
     pub fn rejections_in_a_row(&self, stage: Stage) -> u32 {
-        self.streaks.get(&stage).copied().unwrap_or(0)
+        self.streaks.range((stage, 0)..=(stage, u32::MAX)).map(|(_, streak)| streak).sum()
+    }
+
+    /// The share of a stage's expected gain in a file that is still believed, after the latest rejections there.
+    pub(super) fn hope(&self, stage: Stage, file: u32) -> f32 {
+        let streak = self.streaks.get(&(stage, file)).copied().unwrap_or(0);
+        HOPE_LEFT_BY_A_REJECTION.powf(streak.saturating_sub(REJECTIONS_BY_CHANCE) as f32)
     }
 
     /// Whether a later stage has had a run.
     pub fn has_begun_after(&self, stage: Stage) -> bool {
-        self.streaks.last_key_value().is_some_and(|(&latest, _)| latest > stage)
+        self.streaks.last_key_value().is_some_and(|(&(latest, _), _)| latest > stage)
     }
 
     /// A prior risk times `(rejected + w) / (expected + w)` for its class, where `w` is the weight of the prior.
@@ -239,7 +248,6 @@ impl Knowledge {
         let is_narrower = outer.is_none_or(|outer| risks.len() < outer.risks.len());
         let class = (class, risks.values().sum::<f32>().min(1.0));
         self.suspects.push(Suspect { risks: Arc::new(risks), outcome, class, texts: texts(document) });
-        self.most_suspects = self.most_suspects.max(self.suspects.len());
         is_narrower
     }
 

@@ -13,6 +13,9 @@ mod pass;
 mod plan;
 mod schedule;
 mod search;
+#[cfg(test)]
+pub(crate) mod testing;
+mod trial;
 pub(crate) mod tuning;
 mod unverified;
 
@@ -51,6 +54,11 @@ pub(crate) trait Tester {
 
     /// Tests `candidate`. Those `ahead` may be asked for next, so idle workers run them now.
     fn test(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Outcome, Stop>;
+
+    /// Tests a candidate that will be the result if it reproduces the failure.
+    fn test_last(&mut self, candidate: &Candidate) -> Result<Outcome, Stop> {
+        self.test(candidate, &[])
+    }
 }
 
 /// What the user has chosen about the search.

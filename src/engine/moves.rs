@@ -4,8 +4,8 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use super::Context;
-use crate::document::{Key, key_of};
-use crate::edit::{Id, Op};
+use crate::document::{Document, Key, key_of};
+use crate::edit::{Id, Op, Piece};
 use crate::syntax::Space;
 
 #[derive(Clone)]
@@ -43,16 +43,9 @@ impl Move {
 
     /// Any other edit of a node. `kind` tells it from the node's other edits, and is its class.
     pub fn edit(cx: &Context<'_>, kind: &'static str, id: Id, ops: impl Into<Arc<[Op]>>, risk: f32) -> Self {
-        let key = key_of((kind, cx.document.key(id)));
-        Self {
-            key,
-            id,
-            action: Action::Edit(kind, ops.into()),
-            risk,
-            class: key_of(kind) as u32,
-            gain: 1,
-            is_solo: false,
-        }
+        let (key, ops) = (key_of((kind, cx.document.key(id))), ops.into());
+        let gain = ops.iter().map(|op| saving(cx.document, op)).sum::<i64>().clamp(1, u32::MAX.into()) as u32;
+        Self { key, id, action: Action::Edit(kind, ops), risk, class: key_of(kind) as u32, gain, is_solo: false }
     }
 
     /// Gives an edit other words than its kind, for people who watch the search.
@@ -88,5 +81,19 @@ impl Move {
 
     pub fn solo_if(self, condition: bool) -> Self {
         Self { is_solo: condition, ..self }
+    }
+}
+
+/// The bytes that an operation takes out, less those that it puts in.
+fn saving(document: &Document, op: &Op) -> i64 {
+    let length = |piece: &Piece| match piece {
+        Piece::Text(text) => text.len() as i64,
+        Piece::Copy(_, span) => span.len().into(),
+    };
+    match op {
+        Op::Remove(id) => document[*id].span.len().into(),
+        Op::Hoist(id, by) => (document[*id].span.len() - document[id.at(*by)].span.len()).into(),
+        Op::Lift(id, of) => (document[*id].span.len() - document[id.at(*of)].inner.len()).into(),
+        Op::Splice(_, splice) => i64::from(splice.span.len()) - splice.with.iter().map(length).sum::<i64>(),
     }
 }

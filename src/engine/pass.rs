@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::{Knowledge, Move, Outline, Plan, Skip};
+use super::{Knowledge, Move, Outline, Plan, Skip, tuning};
 use crate::Outcome;
 use crate::document::{Document, Key, key_of};
 
@@ -50,6 +50,10 @@ pub(crate) enum Effect {
     KeepsMeaning,
     /// They reach the failure by another way. A likely one needs no run of its own, but other parts may become needless.
     Reroutes,
+    /// They may make the case larger, which opens a trial.
+    MayGrow,
+    /// They respell, and may leave the size as it is if the text then sorts earlier.
+    Normalizes,
 }
 
 impl Effect {
@@ -58,7 +62,11 @@ impl Effect {
     }
 
     pub(super) fn leaves_needs_alone(self) -> bool {
-        matches!(self, Self::Respells | Self::KeepsMeaning)
+        matches!(self, Self::Respells | Self::KeepsMeaning | Self::Normalizes)
+    }
+
+    pub(super) fn is_rewrite(self) -> bool {
+        matches!(self, Self::KeepsMeaning | Self::Reroutes | Self::Normalizes)
     }
 
     pub(super) fn may_go_unverified(self) -> bool {
@@ -69,27 +77,30 @@ impl Effect {
 /// The moves of all passes of one stage form one list, so that they can share a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Stage {
+    // The sweeps.
     Clutter,
     Categories,
     NewRoots,
     Gather,
     Bodies,
+    // The main work.
     Structure,
-    Blamed,
-    LongText,
+    Chains,
     Shortcuts,
     Unwrap,
-    Compact,
     Attributes,
     Code,
     HoistCode,
-    Leftovers,
     Simplify,
+    Text,
+    // The finish.
+    Blamed,
+    Leftovers,
     Evaluate,
     Uses,
     Retest,
     Tidy,
-    Text,
+    // Only with `--thorough`.
     Pairs,
     Rename,
     EachNode,
@@ -101,12 +112,19 @@ pub(crate) struct Context<'a> {
     pub outline: &'a Outline<'a>,
     pub knowledge: &'a Knowledge,
     pub plan: &'a Plan,
+    /// In bytes.
+    price_of_a_run: f32,
     sizes: RefCell<FxHashMap<Key, f32>>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(outline: &'a Outline<'a>, knowledge: &'a Knowledge, plan: &'a Plan) -> Self {
-        Self { document: outline.document, outline, knowledge, plan, sizes: RefCell::default() }
+        // While a library waits, its size says nothing about the code that calls it.
+        let deferred = outline.libraries().iter().filter(|&&it| outline.is_deferred_library(it));
+        let deferred: usize = deferred.map(|&library| outline.document[library].span.len() as usize).sum();
+        let price_of_a_run =
+            tuning::price_of_a_run(outline.document.size().non_whitespace_bytes.saturating_sub(deferred));
+        Self { document: outline.document, outline, knowledge, plan, price_of_a_run, sizes: RefCell::default() }
     }
 
     /// The size that a list had when the search began on it, given its `size` now.
@@ -120,6 +138,11 @@ impl<'a> Context<'a> {
         let largest = sizes.entry(key).or_insert_with(|| self.knowledge.starting_size(key));
         *largest = largest.max(size);
         *largest
+    }
+
+    /// Whether this many bytes are worth this many runs. The larger the case, the more a run must save.
+    pub fn is_worth(&self, bytes: f32, runs: f32) -> bool {
+        self.plan.is_thorough || bytes >= runs * self.price_of_a_run
     }
 
     pub(super) fn take_sizes(&self) -> FxHashMap<Key, f32> {

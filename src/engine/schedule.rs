@@ -1,60 +1,115 @@
-//! Which moves come next: those of the first stage that has any.
+//! Which moves come next: those that are expected to save the most for their run.
+//!
+//! The stages fall into three phases, and a phase waits until those before it have no move left:
+//!
+//! 1. Sweeps, which are few and may each take most of the case. They go in order.
+//! 2. The main work. Each stage offers its best group, and the best offer of all wins.
+//! 3. What only makes sense on a case that is nearly done, in order again.
+//!
+//! Two things hold back more. While a blamed node is pinned, only what is around it is pruned. While
+//! libraries are deferred, the last phase waits.
 
-use super::{Context, Move, Pass, Stage};
+use rustc_hash::FxHashMap;
+
+use super::grouping::{self, Offer};
+use super::tuning::{self, COST_OF_AN_UNVERIFIED_EDIT, GAIN_THAT_ENDS_THE_COMPARISON, LEAST_CHANCE_TO_GO_UNVERIFIED};
+use super::{Context, Effect, Move, Pass, Stage};
 use crate::document::Key;
 
-pub(super) type Listing = (Vec<(Key, &'static dyn Pass)>, Vec<Move>);
+pub(super) enum Choice {
+    Try {
+        pass: &'static dyn Pass,
+        offer: Offer,
+    },
+    /// All other moves of its suspect group were accepted, so it counts as rejected with no run.
+    Reject(Move),
+}
+
+/// A choice, with the sizes of the lists that it was made from.
+pub(super) struct Scheduled {
+    pub choice: Choice,
+    pub sizes: FxHashMap<Key, f32>,
+    /// The bytes that it is expected to save for each run.
+    score: f32,
+    /// Whether it needs no run of its own.
+    is_free: bool,
+}
 
 impl Stage {
     pub(super) fn is_only_for_thorough(self) -> bool {
         self >= Self::Pairs
     }
+
+    fn competes(self) -> bool {
+        (Self::Structure..Self::Blamed).contains(&self)
+    }
+
+    fn is_due(self, cx: &Context<'_>) -> bool {
+        (self <= Self::Structure || self == Self::Blamed || cx.outline.pinned.is_none())
+            && (self < Self::Leftovers || !cx.outline.has_deferred_libraries())
+    }
+
+    /// Whether its moves are tried however little they save. These stages give the result its promised minimality.
+    fn is_exhaustive(self) -> bool {
+        !matches!(self, Self::Code | Self::HoistCode | Self::Shortcuts | Self::Simplify | Self::Evaluate | Self::Retest)
+    }
 }
 
-pub(super) fn next(cx: &Context<'_>) -> Option<Listing> {
-    let stages = || cx.plan.passes.chunk_by(|one, other| one.spec().stage == other.spec().stage);
-    let stage = |passes: &&[&'static dyn Pass]| passes[0].spec().stage;
-    // Each cut in a text can leave white space to tidy, so that waits until all are done.
-    let unfinished = stages().filter(|it| stage(it) == Stage::Text && cx.knowledge.last_stage == Some(Stage::Text));
-    let is_due = |it: &&[&'static dyn Pass]| {
-        (stage(it) < Stage::LongText || cx.outline.pinned.is_none())
-            && (stage(it) < Stage::Leftovers || !cx.outline.has_deferred_libraries())
-    };
-    unfinished.chain(stages().filter(is_due)).map(|passes| open_moves(cx, passes)).find(|(_, moves)| !moves.is_empty())
-}
-
-fn open_moves(cx: &Context<'_>, passes: &[&'static dyn Pass]) -> Listing {
-    let (mut owners, mut moves) = (Vec::new(), Vec::new());
-    for &pass in passes {
-        let stage = pass.spec().stage;
-        let is_rewrite =
-            matches!(stage, Stage::Shortcuts | Stage::Simplify | Stage::Evaluate | Stage::Tidy | Stage::Rename);
-        // A rewrite often becomes possible, or smaller, through another.
-        let is_unblocked = |key| is_rewrite && cx.knowledge.is_blocked(key) && cx.knowledge.is_stale(key);
-        for next in pass.moves(cx) {
-            let is_open = stage == Stage::Retest || cx.knowledge.is_open(next.key) || is_unblocked(next.key);
-            if is_open && (cx.plan.is_thorough || pays(cx, stage, &next) || cx.knowledge.suspicion(next.key).is_some())
-            {
-                owners.push((next.key, pass));
-                moves.push(next);
-            }
+pub(super) fn next(cx: &Context<'_>) -> Option<Scheduled> {
+    let plenty = GAIN_THAT_ENDS_THE_COMPARISON * cx.document.size().bytes as f32;
+    let (mut best, mut best_stage): (Option<Scheduled>, Option<Stage>) = (None, None);
+    for passes in cx.plan.passes.chunk_by(|one, other| one.spec().stage == other.spec().stage) {
+        let stage = passes[0].spec().stage;
+        // Listing every stage's moves takes long in a large case, and they will hardly beat a large cut.
+        if best.as_ref().is_some_and(|best| !stage.competes() || best.score >= plenty) {
+            break;
+        }
+        let Some(found) = stage.is_due(cx).then(|| of_stage(cx, stage, passes)).flatten() else { continue };
+        if !stage.competes() {
+            return Some(found);
+        }
+        // Inlining would make a new part of each expression that was tried, so it goes first where it is free.
+        let spares_runs = found.is_free && matches!(best_stage, Some(Stage::Code | Stage::HoistCode));
+        if spares_runs || best.as_ref().is_none_or(|best| found.score > best.score) {
+            (best, best_stage) = (Some(found), Some(stage));
         }
     }
-    (owners, moves)
+    best
 }
 
-/// Whether a cut in code promises enough for its run.
-fn pays(cx: &Context<'_>, stage: Stage, next: &Move) -> bool {
-    if !matches!(stage, Stage::Code | Stage::Unwrap | Stage::HoistCode) {
-        return true;
+fn of_stage(cx: &Context<'_>, stage: Stage, passes: &[&'static dyn Pass]) -> Option<Scheduled> {
+    let (mut owners, mut moves) = (Vec::new(), Vec::new());
+    for &pass in passes {
+        let spec = pass.spec();
+        moves.extend(pass.moves(cx).into_iter().filter(|next| is_worth_trying(cx, stage, spec.effect, next)));
+        owners.resize(moves.len(), pass);
     }
-    let share = cx.document.size().non_whitespace_bytes as f32 * 0.001;
-    let chance = 1.0 - cx.knowledge.adjusted(next.class, next.risk);
-    let expected = next.gain as f32 * chance;
-    // While a library waits, its size says nothing about the code that calls it.
-    let is_large = share > 1.5 && !cx.outline.has_deferred_libraries();
-    if is_large && cx.document[next.id].kind.is_code() && expected < share {
+    let sizes = cx.take_sizes();
+    if let Some(culprit) = moves.iter().find(|next| cx.knowledge.is_last_suspect(next.key)) {
+        return Some(Scheduled { choice: Choice::Reject(culprit.clone()), sizes, score: f32::INFINITY, is_free: true });
+    }
+    let offer = grouping::best_offer(&moves, cx.knowledge, stage)?;
+    let pass = owners[moves.iter().position(|next| next.key == offer.moves[0].key)?];
+    let is_free = pass.spec().effect.may_go_unverified() && offer.chance >= LEAST_CHANCE_TO_GO_UNVERIFIED;
+    let score = offer.expected_gain * tuning::eagerness(stage) / if is_free { COST_OF_AN_UNVERIFIED_EDIT } else { 1.0 };
+    Some(Scheduled { choice: Choice::Try { pass, offer }, sizes, score, is_free })
+}
+
+fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) -> bool {
+    let knowledge = cx.knowledge;
+    // A rewrite often becomes possible, or smaller, through another.
+    let is_unblocked = effect.is_rewrite() && knowledge.is_blocked(next.key) && knowledge.is_stale(next.key);
+    if !(knowledge.is_open(next.key) || is_unblocked || stage == Stage::Retest) {
         return false;
     }
-    stage == Stage::Unwrap || chance > 0.3 || expected >= 0.9 || cx.outline.uses_deferred_definition(next.id)
+    let is_exhaustive = stage.is_exhaustive() && !(stage == Stage::Unwrap && cx.document[next.id].kind.is_code());
+    let risk = knowledge.adjusted(next.class, next.risk);
+    let is_free = effect.may_go_unverified() && 1.0 - risk >= LEAST_CHANCE_TO_GO_UNVERIFIED;
+    let chance =
+        if stage == Stage::Retest { 1.0 - next.risk } else { (1.0 - risk).max(tuning::LEAST_CHANCE_WHEN_UNTRIED) };
+    is_exhaustive
+        || is_free
+        || knowledge.is_blocked(next.key)
+        || knowledge.suspicion(next.key).is_some()
+        || cx.is_worth(next.gain as f32 * chance, if next.is_solo { 1.0 } else { grouping::cost_in_runs(risk) })
 }

@@ -1,11 +1,13 @@
 //! The state of a search, and its two steps: propose a candidate, and learn from its outcome.
 
 use super::grouping::Offer;
-use super::outline::Rarity;
+use super::outline::Survey;
+use super::schedule::{Choice, Scheduled};
+use super::trial::Trial;
 use super::tuning::{LEAST_CHANCE_TO_GO_UNVERIFIED, SOLO_DOUBT};
 use super::unverified::UnverifiedEdits;
 use super::{Action, Candidate, Context, Effect, Knowledge, Move, Outline, Pass, Plan, Stage, Stop, Tester};
-use super::{describe, grouping, lookahead, schedule};
+use super::{describe, lookahead, schedule};
 use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::Op;
@@ -13,12 +15,16 @@ use crate::syntax::{Coupling, Spaces};
 
 /// Searches from `document`, which is known to reproduce the failure.
 pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -> Result<(), Stop> {
-    let rarity = &Rarity::new(&document);
+    let survey = &Survey::new(&document);
     let knowledge = Knowledge::new(plan);
-    let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), plan, rarity };
+    let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), trial: None, plan, survey };
     while let Some(proposal) = search.propose() {
-        let ahead = lookahead::likely_next(&search, &proposal, tester);
-        let outcome = tester.test(&proposal.candidate, &ahead)?;
+        let outcome = if search.would_end_with(&proposal) {
+            tester.test_last(&proposal.candidate)?
+        } else {
+            let ahead = lookahead::likely_next(&search, &proposal, tester);
+            tester.test(&proposal.candidate, &ahead)?
+        };
         search.learn(&proposal, outcome);
     }
     Ok(())
@@ -30,8 +36,9 @@ pub(super) struct Search<'a> {
     document: Document,
     knowledge: Knowledge,
     pub unverified: UnverifiedEdits<'a>,
+    trial: Option<Trial<'a>>,
     plan: &'a Plan,
-    rarity: &'a Rarity,
+    survey: &'a Survey,
 }
 
 pub(super) struct Proposal {
@@ -48,6 +55,27 @@ struct Step {
 
 impl Search<'_> {
     pub fn propose(&mut self) -> Option<Proposal> {
+        loop {
+            let is_over = self.trial.as_ref().is_some_and(Trial::is_out_of_runs);
+            let proposal = if is_over { None } else { self.propose_within_trial() };
+            match self.trial.take_if(|_| proposal.is_none()) {
+                Some(lost) => *self = lost.give_up(),
+                None => return proposal,
+            }
+        }
+    }
+
+    /// Whether the proposal only checks earlier edits, and no move is left after them.
+    fn would_end_with(&self, proposal: &Proposal) -> bool {
+        if proposal.step.is_some() {
+            return false;
+        }
+        let mut after = self.clone();
+        after.learn(proposal, Outcome::Fails);
+        after.propose().is_none()
+    }
+
+    fn propose_within_trial(&mut self) -> Option<Proposal> {
         while !self.unverified.need_a_run()
             && let Some((mut candidate, step)) = self.next_step()
         {
@@ -68,6 +96,20 @@ impl Search<'_> {
     }
 
     pub fn learn(&mut self, proposal: &Proposal, outcome: Outcome) {
+        let size = proposal.candidate.document.size();
+        let opens_trial = outcome == Outcome::Fails && size > self.document.size() && self.trial.is_none();
+        let trial = opens_trial.then(|| {
+            let mut fallback = self.clone();
+            fallback.learn_within_trial(proposal, Outcome::Passes);
+            Trial::new(fallback, self.document.size())
+        });
+        self.learn_within_trial(proposal, outcome);
+        self.trial.iter_mut().for_each(Trial::count_run);
+        self.trial.take_if(|trial| outcome == Outcome::Fails && trial.is_won_by(size));
+        self.trial = self.trial.take().or(trial);
+    }
+
+    fn learn_within_trial(&mut self, proposal: &Proposal, outcome: Outcome) {
         let Some(step) = &proposal.step else {
             if let Some(earlier) = self.unverified.verify(outcome) {
                 *self = earlier;
@@ -84,13 +126,11 @@ impl Search<'_> {
     fn next_step(&mut self) -> Option<(Candidate, Step)> {
         loop {
             let document = self.document.clone();
-            let outline = Outline::new(&document, &self.knowledge, self.plan, self.rarity);
-            let cx = Context::new(&outline, &self.knowledge, self.plan);
-            let (found, sizes) = (schedule::next(&cx), cx.take_sizes());
+            let outline = Outline::new(&document, &self.knowledge, self.plan, self.survey);
+            let scheduled = schedule::next(&Context::new(&outline, &self.knowledge, self.plan));
             let has_deferred_libraries = outline.has_deferred_libraries();
             drop(outline);
-            self.knowledge.remember_sizes(sizes);
-            let Some((passes, moves)) = found else {
+            let Some(Scheduled { choice, sizes, .. }) = scheduled else {
                 if self.document.unpin() {
                     continue;
                 } else if has_deferred_libraries {
@@ -99,13 +139,14 @@ impl Search<'_> {
                 }
                 return None;
             };
-            self.knowledge.last_stage = Some(passes[0].1.spec().stage);
-            if let Some(culprit) = moves.iter().find(|next| self.knowledge.is_last_suspect(next.key)) {
-                self.knowledge.reject(&document, culprit, None);
-                continue;
-            }
-            let mut offer = grouping::best_offer(&moves, &self.knowledge)?;
-            let pass = passes.iter().find(|(key, _)| *key == offer.moves[0].key)?.1;
+            self.knowledge.remember_sizes(sizes);
+            let (pass, mut offer) = match choice {
+                Choice::Try { pass, offer } => (pass, offer),
+                Choice::Reject(culprit) => {
+                    self.knowledge.reject(&document, &culprit, None);
+                    continue;
+                }
+            };
             // Finding out what cannot even be built costs no run.
             while !offer.moves.is_empty() {
                 if let Some(candidate) = self.candidate(pass, &offer) {
@@ -119,7 +160,7 @@ impl Search<'_> {
         }
     }
 
-    /// `None` if the moves give no valid document that is smaller.
+    /// `None` if the moves give no valid document, or one that is no step forward.
     fn candidate(&self, pass: &dyn Pass, offer: &Offer) -> Option<Candidate> {
         let (spec, first) = (pass.spec(), offer.moves.first()?);
         let mut collected =
@@ -133,7 +174,12 @@ impl Search<'_> {
             }
         }
         let care = if spec.effect == Effect::RemovesBlindly { Care::Syntax } else { Care::References(collected) };
-        let document = self.document.edit(&ops, care).filter(|edited| edited.size() < self.document.size())?;
+        let document = self.document.edit(&ops, care).filter(|edited| match spec.effect {
+            // Trials do not nest, and one starts only from a case that has been seen to reproduce.
+            Effect::MayGrow if self.trial.is_none() && self.unverified.pending().is_none() => true,
+            Effect::Normalizes => edited.is_simpler_than(&self.document),
+            _ => edited.size() < self.document.size(),
+        })?;
         let chance = if first.is_solo { offer.chance * SOLO_DOUBT } else { offer.chance };
         Some(Candidate { document, step: spec.step, edit: self.words_for(&offer.moves), chance })
     }
@@ -152,7 +198,6 @@ impl Search<'_> {
     fn record(&mut self, candidate: &Candidate, step: &Step, outcome: Outcome) {
         let (spec, moves) = (step.pass.spec(), &step.offer.moves[..]);
         let (document, knowledge) = (&self.document, &mut self.knowledge);
-        knowledge.count_run(spec.stage, outcome);
         match (outcome, moves) {
             (Outcome::Fails, _) => {
                 // A retest that succeeds shows that the parts depend on each other, whatever the format.
@@ -174,6 +219,7 @@ impl Search<'_> {
                 }
             }
         }
+        self.knowledge.count_run(spec.stage, moves[0].id.file, outcome);
         step.pass.learn(moves, outcome, &self.document, &mut self.knowledge);
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench generated` and `--bench passes` measure a change to any of them.
 
+use super::Stage;
+
 /// The summed risk of a fresh group. Risks overlap a little, so this gives about an even chance.
 pub(super) const GROUP_RISK: f32 = 0.6;
 /// No run is taken to be surer than these, since risks are only estimates.
@@ -11,6 +13,46 @@ pub(super) const MOST_CHANCE: f32 = 0.9;
 pub(super) const SHARE_OF_LATER_GAIN: f32 = 0.25;
 /// The risks of solo moves are the least well known, so look-ahead counts their chance at this share.
 pub(super) const SOLO_DOUBT: f32 = 0.5;
+
+/// An offer that is expected to save this share of the case is taken without a look at later stages.
+pub(super) const GAIN_THAT_ENDS_THE_COMPARISON: f32 = 0.05;
+/// In runs: an edit that has no run of its own still has its part in a later one.
+pub(super) const COST_OF_AN_UNVERIFIED_EDIT: f32 = 0.3;
+/// Halving meets a few rejections in a row by chance. More show that much of a file is needed.
+pub(super) const REJECTIONS_BY_CHANCE: u32 = 4;
+/// Each further rejection in a row leaves this share of the gain that is expected there.
+pub(super) const HOPE_LEFT_BY_A_REJECTION: f32 = 0.7;
+/// A move that grows the case must lead to a smaller one within this many runs.
+pub(super) const MOST_RUNS_IN_A_TRIAL: usize = 6;
+
+/// How much of a stage's expected gain counts when stages compete.
+///
+/// Pruning may make any other move needless, and each stage groups its moves better once more of
+/// them are known. So the others go first only where they promise much more.
+pub(super) fn eagerness(stage: Stage) -> f32 {
+    match stage {
+        Stage::Structure | Stage::Chains => 1.0,
+        Stage::Shortcuts => 0.3,
+        Stage::Unwrap => 0.05,
+        Stage::Attributes => 0.03,
+        Stage::Code => 0.02,
+        _ => 0.01,
+    }
+}
+
+/// The bytes that a run must be expected to save, in a case of `size` bytes without its white space.
+pub(super) fn price_of_a_run(size: usize) -> f32 {
+    let size = size as f32;
+    (size * PRICE_IN_A_SMALL_CASE).min(MOST_PRICE_IN_A_SMALL_CASE).max(size * PRICE_IN_A_LARGE_CASE)
+}
+
+/// As shares of the case's size.
+const PRICE_IN_A_SMALL_CASE: f32 = 0.01;
+const PRICE_IN_A_LARGE_CASE: f32 = 0.001;
+/// In bytes.
+const MOST_PRICE_IN_A_SMALL_CASE: f32 = 8.0;
+/// However badly its class has done, a move that is still untried is priced at this chance.
+pub(super) const LEAST_CHANCE_WHEN_UNTRIED: f32 = 0.2;
 
 /// How many outcomes it takes for experience with a class to outweigh its prior risks.
 pub(super) const WEIGHT_OF_PRIOR: f32 = 3.0;

@@ -6,10 +6,13 @@ use super::prune::{self, Definitions};
 use crate::document::{Document, key_of};
 use crate::edit::Id;
 use crate::engine::{Context, Effect, Layer, Mark, Move, Pass, Skip, Spec, Stage};
-use crate::syntax::{Flags, Kind, Space};
+use crate::syntax::{Coupling, Flags, Kind, Space};
 
 /// How many ordinary attributes a failure is expected to need.
 const EXPECTED: f32 = 1.6;
+
+/// After this many rejections in a row most elements will stay, so attributes need not wait for their elements' fate.
+const LONG_STALL: u32 = 12;
 
 /// Removes attributes.
 pub(super) struct Attributes;
@@ -27,7 +30,12 @@ impl Pass for Attributes {
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        rank(cx, prune::moves(cx, Layer::Attributes, Definitions::Deferred))
+        let document = cx.document;
+        if document.coupling() != Coupling::None || cx.knowledge.rejections_in_a_row(Stage::Structure) < LONG_STALL {
+            return rank(cx, prune::moves(cx, Layer::Attributes, Definitions::Deferred));
+        }
+        let all = document.ids().filter(|&id| document[id].kind == Kind::Attribute && !cx.outline.is_fixed(id));
+        rank(cx, all.filter(|&id| cx.outline.mark(id) != Mark::Needed).map(|id| Move::removal(cx, id, 0.0)).collect())
     }
 }
 

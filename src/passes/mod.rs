@@ -2,6 +2,9 @@
 
 mod attributes;
 mod blamed;
+pub(crate) mod chains;
+#[cfg(test)]
+mod example;
 mod files;
 pub(crate) mod hoist;
 pub(crate) mod inline;
@@ -27,10 +30,9 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &files::GatherFiles,
     &prune::Structure,
     &blamed::Blamed,
-    &text::LongText,
+    &chains::BY_NAME,
     &files::INLINE,
     &hoist::Markup,
-    &tidy::TIDY_DATA,
     &attributes::Attributes,
     &prune::Code,
     &hoist::Code,

@@ -7,6 +7,9 @@ use crate::edit::Id;
 use crate::engine::{Context, Effect, Layer, Mark, Move, Outline, Pass, Skip, Spec, Stage};
 use crate::syntax::{Coupling, Flags, Kind, Removal};
 
+/// An operand takes its operator along, and a reader has one thing less to understand.
+const SEPARATOR_BYTES: u32 = 5;
+
 /// Removes files, elements, text, statements and rules.
 pub(super) struct Structure;
 
@@ -108,7 +111,12 @@ impl Walk<'_> {
         // A run that will surely fail tells nothing, so the search looks inside a likely node at once.
         let odds = if self.layer == Layer::Code { self.cx.knowledge.adjusted(self.layer as u32, risk) } else { risk };
         let is_likely = odds > if document.source(id.file).tree.coupling == Coupling::Tight { 0.85 } else { 0.62 };
-        let is_worth_opening = is_needed || mark == Mark::Opened || is_likely || document[id].is(Flags::FRAME);
+        let is_held = self.definitions == Definitions::Deferred
+            && mark == Mark::Unknown
+            && outline.is_referred_to(id)
+            && outline.wanted(id) == 0.0;
+        let is_worth_opening =
+            is_needed || is_held || mark == Mark::Opened || is_likely || document[id].is(Flags::FRAME);
         let opens = (is_fixed || (mark != Mark::Suspect && is_worth_opening)) && !outline.is_deferred_library(id);
         let mut children: Vec<Id> =
             if opens { document.children(id).filter(|&child| self.is_entered(child)).collect() } else { Vec::new() };
@@ -121,13 +129,19 @@ impl Walk<'_> {
             false if document[id].is(Flags::FRAME) && document[id].is(Flags::XML) => 0.9,
             false => 1.0 - 1.0 / (1.0 + 0.5 * (document[id].after - id.node - 1) as f32),
         };
-        if !is_needed && !is_fixed && outline.layer(id) == Some(self.layer) {
+        if !is_needed && !is_fixed && !is_held && outline.layer(id) == Some(self.layer) {
             let key = self.cx.knowledge.key(document, id);
             if mark != Mark::Opened || self.cx.knowledge.suspicion(key).is_some() {
                 let (risk, gain) =
                     if children.is_empty() { (risk, outline.bytes(id)) } else { (risk * (1.0 - inside), 1) };
+                let is_operand = self.layer == Layer::Code && document[id].removal == Removal::Item;
+                let gain = if is_operand { gain + SEPARATOR_BYTES } else { gain };
                 let removal = Move::removal(self.cx, id, risk.max(1e-9)).gaining(gain);
-                pending.push(Step::Offer(Move { class: self.layer as u32, ..removal }));
+                // An item of a longer list goes far more often than an operand does.
+                let is_listed =
+                    self.layer == Layer::Code && document.children(id.at(document[id].parent)).nth(2).is_some();
+                let removal = Move { class: self.layer as u32, ..removal };
+                pending.push(Step::Offer(if is_listed { removal.in_class("listed") } else { removal }));
             }
         }
         let risks = self.risks(id, &children, inside, if is_needed { 1.0 } else { risk.min(0.99) });

@@ -10,7 +10,13 @@ use crate::edit::{Id, Piece};
 use crate::syntax::Span;
 
 pub(super) const RENAME: Rewriter = Rewriter {
-    spec: Spec { name: "rename", step: "shortening names", skip: None, stage: Stage::Rename, effect: Effect::Respells },
+    spec: Spec {
+        name: "rename",
+        step: "shortening names",
+        skip: None,
+        stage: Stage::Rename,
+        effect: Effect::Normalizes,
+    },
     find: all,
 };
 
@@ -33,7 +39,9 @@ fn all(document: &Document) -> Vec<Rewrite> {
     let rename = |(word, places): (&&str, &Vec<(u32, Span)>)| {
         let short = if word.bytes().all(|byte| byte.is_ascii_digit()) { "1".to_owned() } else { letter.clone()? };
         let ops = places.iter().map(|&(file, span)| replace(file, span, vec![Piece::Text(short.clone())])).collect();
-        (word.len() > 1 && *word != "xmlns")
+        // Any digit above 1 gives way too, so that two reports of one bug read the same.
+        let is_simpler = word.len() > short.len() || (short == "1" && *word > "1");
+        (is_simpler && *word != "xmlns")
             .then(|| Rewrite::new(Id::root(0), "shorten a name", 0.6, ops).solo(key_of(word)))
     };
     words.iter().filter_map(rename).collect()

@@ -5,7 +5,10 @@ use crate::edit::Id;
 use crate::engine::{Context, Effect, Mark, Move, Pass, Skip, Spec, Stage};
 use crate::syntax::{Coupling, Kind};
 
-const RISK: f32 = 0.85;
+/// A second try seldom succeeds, so it is made only for a good part of the case.
+const RISK: f32 = 0.95;
+/// An element that has become empty was mostly needed for what it held, and a bare call for what it called.
+const RISK_WHEN_EMPTY: f32 = 0.5;
 /// In a large result each success would start a round of hundreds, so retests end after this many in vain.
 const MOST_IN_VAIN: u32 = 100;
 /// In bytes. A smaller part of an expression is not worth a second run.
@@ -34,7 +37,9 @@ impl Pass for Retest {
         let is_due = |next: &Move| cx.knowledge.is_stale(next.key) && cx.document[next.id].kind != Kind::Expression;
         for stage in RETRIED {
             let passes = cx.plan.passes.iter().filter(|pass| pass.spec().stage == stage);
-            moves.extend(passes.flat_map(|pass| pass.moves(cx)).filter(is_due).map(Move::solo));
+            moves.extend(
+                passes.flat_map(|pass| pass.moves(cx)).filter(is_due).map(|next| Move { risk: RISK, ..next.solo() }),
+            );
         }
         // They go in turn, so that a success does not send the search back to the first.
         moves.sort_by_key(|next| cx.knowledge.last_tried(next.key));
@@ -58,7 +63,13 @@ fn removals(cx: &Context<'_>) -> Vec<Move> {
     };
     let tried = document.ids().filter(|&id| outline.mark(id) != Mark::Unknown && outline.may_remove(id));
     let due = tried.filter(|&id| may_have_been_freed(cx, id) && is_promising(id));
-    due.map(|id| Move::removal(cx, id, RISK).in_class("retest").solo()).collect()
+    let is_empty = |id: Id| match document[id].kind {
+        Kind::Element => document.children(id).next().is_none(),
+        Kind::Statement => document.text(id).trim_end_matches([';', ' ', '\n']).ends_with("()"),
+        _ => false,
+    };
+    let risk = |id: Id| if is_empty(id) { RISK_WHEN_EMPTY } else { RISK };
+    due.map(|id| Move::removal(cx, id, risk(id)).in_class("retest").solo()).collect()
 }
 
 /// Whether a later change may have taken away what the node was needed for.

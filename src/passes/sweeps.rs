@@ -26,7 +26,7 @@ impl Pass for Comments {
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        if cx.knowledge.last_stage.is_some_and(|stage| stage > Stage::Clutter) {
+        if cx.knowledge.has_begun_after(Stage::Clutter) {
             return Vec::new();
         }
         // Beside unused definitions they cost no run of their own, however few they are.

@@ -7,15 +7,29 @@ use rustc_hash::FxHashSet;
 
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
-use crate::engine::{Context, Effect, Mark, Move, Pass, Skip, Spec, Stage};
+use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage};
 use crate::syntax::Grain;
-use crate::syntax::{Coupling, Flags, Kind, Removal, Span};
+use crate::syntax::{Flags, Kind, Removal, Span};
 
 /// Longer text is trimmed by line and word before it is trimmed by character.
 const MOST_CHARACTERS: usize = 256;
 
 /// In bytes. A longer value is hardly one of a fixed set.
 const LONGEST_KEYWORD: usize = 32;
+
+/// In bytes.
+const LONGEST_WITHOUT_BLOCKS: usize = 16 * 1024;
+const MOST_BLOCKS: usize = 4096;
+
+/// The share of a stretch that one more run is expected to save, once the needed end is known to lie in it.
+const SHARE_SAVED_IN_PROSE: f32 = 0.25;
+/// The same for a string in code, whose syntax holds most of it together.
+const SHARE_SAVED_BY_HALVING: f32 = 0.15;
+/// And before any of it has been tried.
+const SHARE_SAVED_IN_CODE: f32 = 0.1;
+
+/// In characters.
+const LONGEST_WORD: usize = 12;
 
 struct Value<'a> {
     cx: &'a Context<'a>,
@@ -38,40 +52,28 @@ impl Pass for Text {
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        of_longest(cx, |_| true)
-    }
-}
-
-/// Shortens a needed text ahead of its turn, if it is most of the document.
-pub(super) struct LongText;
-
-impl Pass for LongText {
-    fn spec(&self) -> Spec {
-        let step = "shortening text and values";
-        Spec { name: "long-text", step, skip: Some(Skip::Values), stage: Stage::LongText, effect: Effect::Respells }
-    }
-
-    fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        let least = MOST_CHARACTERS.max(cx.document.size().non_whitespace_bytes / 2);
-        of_longest(cx, |id| cx.document[id].inner.len() as usize > least && cx.outline.mark(id) == Mark::Needed)
+        of_longest(cx)
     }
 }
 
 /// The moves of the longest value that has any.
-fn of_longest<'a>(cx: &'a Context<'a>, is_due: impl Fn(Id) -> bool) -> Vec<Move> {
+fn of_longest<'a>(cx: &'a Context<'a>) -> Vec<Move> {
     let (document, knowledge) = (cx.document, cx.knowledge);
     let mut ids: Vec<Id> = document
         .ids()
-        .filter(|&id| document[id].is(Flags::TEXTUAL) && document[id].kind != Kind::Space && is_due(id))
+        .filter(|&id| document[id].is(Flags::TEXTUAL) && document[id].kind != Kind::Space && cx.outline.is_needed(id))
         .collect();
     ids.sort_by_key(|&id| Reverse(document[id].inner.len()));
     for id in ids {
         let (source, node) = (document.source(id.file), &document[id]);
         let may_vanish = node.inner != node.span || (node.kind == Kind::Value && node.removal == Removal::Cut);
         let (key, is_thorough) = (knowledge.key(document, id), cx.plan.is_thorough);
-        let value = Value { cx, id, key, source, span: node.inner, may_vanish, is_thorough };
+        // The white space around a text goes when the result is tidied, at no cost.
+        let is_padded = node.kind == Kind::Text && cx.plan.includes(Skip::Tidy) && !is_thorough;
+        let span = if is_padded { trimmed(source, node.inner) } else { node.inner };
+        let value = Value { cx, id, key, source, span, may_vanish, is_thorough };
         let shortest = if node.kind == Kind::Expression && !is_thorough { 4 } else { 1 };
-        if !source.is_kept(node.inner) && node.inner.len() >= shortest {
+        if !source.is_kept(node.inner) && span.len() >= shortest {
             let moves = value.moves();
             if !moves.is_empty() {
                 return moves;
@@ -81,19 +83,58 @@ fn of_longest<'a>(cx: &'a Context<'a>, is_due: impl Fn(Id) -> bool) -> Vec<Move>
     Vec::new()
 }
 
+fn trimmed(source: &Source, span: Span) -> Span {
+    let rest = source.slice(span).trim_ascii_start();
+    let start = span.end - rest.len() as u32;
+    Span::new(start, start + rest.trim_ascii_end().len() as u32)
+}
+
 impl Value<'_> {
     fn text(&self) -> &str {
         self.source.slice(self.span)
     }
 
     fn key(&self, grain: Grain, unit: &Range<usize>) -> Key {
-        key_of((self.key, grain, self.source.origin(self.span.start + unit.start as u32)))
+        // A word that is needed whole says nothing of its first character.
+        let is_word = grain == Grain::Character && self.text()[unit.clone()].chars().nth(1).is_some();
+        key_of((self.key, grain, is_word, self.source.origin(self.span.start + unit.start as u32)))
     }
 
     fn cut(&self, grain: Grain, unit: &Range<usize>, class: Key, risk: f32) -> Move {
         let span = Span::new(self.span.start + unit.start as u32, self.span.start + unit.end as u32);
         let cut = [Op::splice(self.id.file, Splice::cut(span))];
         Move { key: self.key(grain, unit), ..Move::edit(self.cx, "shorten", self.id, cut, risk).in_class(class) }
+    }
+
+    fn is_one_word(&self) -> bool {
+        self.text().trim_ascii().chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+    }
+
+    /// Each unit becomes a move, so the units of a huge text are joined into blocks to spare memory.
+    fn split(&self, grain: Grain) -> Vec<Range<usize>> {
+        let units = grain.split(self.text());
+        if self.text().len() <= LONGEST_WITHOUT_BLOCKS {
+            return units;
+        }
+        let block_size = units.len().div_ceil(MOST_BLOCKS);
+        units.chunks(block_size).map(|block| block[0].start..block[block.len() - 1].end).collect()
+    }
+
+    /// Among other words, a short word stays whole: half of one is seldom enough, and is hard to read.
+    fn units(&self, grain: Grain) -> Vec<Range<usize>> {
+        let (text, units) = (self.text(), self.split(grain));
+        if grain != Grain::Character || self.is_thorough || !text.trim_ascii().contains(char::is_whitespace) {
+            return units;
+        }
+        let is_letter = |unit: &Range<usize>| text[unit.clone()].chars().all(char::is_alphanumeric);
+        let mut merged = Vec::new();
+        for run in units.chunk_by(|one, other| is_letter(one) && is_letter(other)) {
+            match run {
+                [first, .., last] if run.len() <= LONGEST_WORD => merged.push(first.start..last.end),
+                _ => merged.extend_from_slice(run),
+            }
+        }
+        merged
     }
 
     fn moves(&self) -> Vec<Move> {
@@ -106,18 +147,13 @@ impl Value<'_> {
         {
             return Vec::new();
         }
+        // A short word that needs its end is most likely compared as a whole.
         let is_whole = self.cx.starting_size(self.key, self.text().len() as f32) as usize == self.text().len();
-        let is_datum = tree.coupling == Coupling::None && self.text().bytes().all(|byte| byte.is_ascii_alphanumeric());
-        // In an attribute or in plain data, a short word that needs its end is most likely compared as a whole.
-        let is_keyword = (tree[self.id.node].kind == Kind::Value || is_datum)
-            && is_whole
-            && !self.is_thorough
-            && self.text().len() <= LONGEST_KEYWORD
-            && self.text().chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        let is_keyword = is_whole && self.is_one_word() && !self.is_thorough && self.text().len() <= LONGEST_KEYWORD;
         let is_long = self.text().len() > MOST_CHARACTERS;
         let coarse = [Grain::Line, Grain::Word, Grain::Token].into_iter().filter(|_| is_long);
         for grain in coarse.chain([Grain::Character]) {
-            let units = grain.split(self.text());
+            let units = self.units(grain);
             for is_from_end in [true, false].into_iter().filter(|&is_from_end| is_from_end || !is_keyword) {
                 let moves = self.trim(grain, &units, is_from_end);
                 if !moves.is_empty() {
@@ -150,6 +186,18 @@ impl Value<'_> {
         {
             open.truncate(last + 1);
         }
+        let bytes: usize = open.iter().map(|&at| units[at].len()).sum();
+        let is_code = self.source.tree[self.id.node].kind == Kind::Expression;
+        let is_begun =
+            open.first().is_some_and(|&at| self.cx.knowledge.suspicion(self.key(grain, &units[at])).is_some());
+        let share = match (is_code, is_begun) {
+            (false, _) => SHARE_SAVED_IN_PROSE,
+            (true, true) => SHARE_SAVED_BY_HALVING,
+            (true, false) => SHARE_SAVED_IN_CODE,
+        };
+        if (is_code || is_begun) && !self.cx.is_worth(bytes as f32 * share, 1.0) {
+            return Vec::new();
+        }
         // What is needed mostly starts and ends where a word does.
         let starts = |at: Option<usize>, test: fn(char) -> bool| {
             at.and_then(|at| units.get(at)).is_some_and(|unit| text[unit.clone()].starts_with(test))
@@ -178,7 +226,7 @@ impl Value<'_> {
 
     /// The units between the needed ends, for as long as that seems to pay.
     fn hollow(&self, grain: Grain) -> Vec<Move> {
-        let (text, units) = (self.text(), grain.split(self.text()));
+        let (text, units) = (self.text(), self.split(grain));
         let inner = units.get(1..units.len() - 1).unwrap_or_default();
         let is_worthy = |unit: &&Range<usize>| self.is_thorough || !text[(*unit).clone()].trim_ascii().is_empty();
         let (mut open, failed): (Vec<_>, Vec<_>) =

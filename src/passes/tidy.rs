@@ -5,7 +5,7 @@ use crate::engine::{Effect, Skip, Spec, Stage};
 
 use crate::document::{Document, Source};
 use crate::edit::{Id, Op};
-use crate::syntax::{Coupling, Flags, Kind, Span};
+use crate::syntax::{Flags, Kind, Span};
 
 /// The chance that the failure needs any of it.
 const RISK: f32 = 0.1;
@@ -20,18 +20,6 @@ pub(super) const TIDY: Rewriter = Rewriter {
         effect: Effect::KeepsMeaning,
     },
     find: all,
-};
-
-/// Tidies plain data early, so that the runs on its attributes verify that.
-pub(super) const TIDY_DATA: Rewriter = Rewriter {
-    spec: Spec {
-        name: "tidy-data",
-        step: "tidying",
-        skip: Some(Skip::Tidy),
-        stage: Stage::Compact,
-        effect: Effect::KeepsMeaning,
-    },
-    find: |document| if document.coupling() == Coupling::None { all(document) } else { Vec::new() },
 };
 
 fn all(document: &Document) -> Vec<Rewrite> {

@@ -58,6 +58,7 @@ fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
         interruption: None,
         resumed: settings.resumed.as_ref(),
         verdicts: Default::default(),
+        is_confirmed: false,
     };
     let mut driver = Driver {
         tester,
@@ -276,6 +277,10 @@ impl Driver<'_> {
 
     /// Runs the result once more, with no short cuts. The layout is tried in that same run.
     fn confirm(&mut self, ending: Ending) -> Result<Confirmation, Halt> {
+        if std::mem::take(&mut self.tester.is_confirmed) && self.recoveries == 0 && self.input_sample.is_steady() {
+            self.result_sample.add(true);
+            return Ok(Confirmation::Holds);
+        }
         if self.recoveries > 0 && self.tester.trusts_one_run() && self.tester.runner.settings.repeat.is_none() {
             self.repeat_runs();
         }

@@ -9,7 +9,7 @@ use super::runner::{Halt, Runner};
 use super::workers::{Job, Key, Order};
 use crate::document::Document;
 use crate::engine::{Candidate, Stop, Tester};
-use crate::{Case, Optimization, Outcome, Purpose, Verdict};
+use crate::{Case, Optimization, Outcome, Purpose, Verdict, passes};
 
 /// Why the search was stopped.
 pub(super) enum Interruption {
@@ -44,6 +44,8 @@ pub(super) struct CachingTester<'a> {
     pub resumed: Option<&'a Case>,
     /// By a case's digest. Only a verdict that shows the failure keeps its output.
     pub verdicts: FxHashMap<u128, Verdict>,
+    /// Whether the search's last run has confirmed the best case already.
+    pub is_confirmed: bool,
 }
 
 impl CachingTester<'_> {
@@ -166,6 +168,29 @@ impl Tester for CachingTester<'_> {
         self.verdicts.get(&document.case().digest()).map(|verdict| verdict.outcome)
     }
 
+    /// The run that confirms a result, and lays it out, serves as the last run of the search too.
+    fn test_last(&mut self, candidate: &Candidate) -> Result<Outcome, Stop> {
+        let has_runs = self.runner.allowance(Purpose::Candidate).is_ok_and(|runs| runs > 1);
+        if !self.trusts_one_run() || !has_runs || self.known(&candidate.document).is_some() {
+            return self.test(candidate, &[]);
+        }
+        let pretty = self.runner.settings.pretty.then(|| passes::laid_out(&candidate.document)).flatten();
+        let (result, is_laid_out) = (pretty.clone().unwrap_or_else(|| candidate.document.clone()), pretty.is_some());
+        let case = result.case();
+        let job = Job { case: &case, purpose: Purpose::Confirm, step: "confirming the result", edit: &candidate.edit };
+        let ran = self.runner.settle().and_then(|()| self.runner.run(job));
+        let verdict = ran.map_err(|halt| self.interruption = Some(halt.into())).or(Err(Stop))?;
+        if verdict.outcome == Outcome::Fails {
+            self.history.push(&candidate.document);
+            self.adopt(result, verdict.output);
+            self.is_confirmed = true;
+            return Ok(Outcome::Fails);
+        } else if !is_laid_out && !verdict.supersedes {
+            self.remember(case.digest(), verdict);
+        }
+        self.test(candidate, &[])
+    }
+
     fn test(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Outcome, Stop> {
         let digest = candidate.document.case().digest();
         let ran = match self.verdicts.contains_key(&digest) {
@@ -179,7 +204,7 @@ impl Tester for CachingTester<'_> {
             false => self.verdicts.remove(&digest),
         };
         let Verdict { outcome, output, replayed, supersedes, .. } = verdict.ok_or(Stop)?;
-        if outcome == Outcome::Fails && candidate.document.size() < self.best.size() {
+        if outcome == Outcome::Fails && candidate.document.is_simpler_than(&self.best) {
             self.history.push(&candidate.document);
             self.adopt(candidate.document.clone(), output);
         }

@@ -10,11 +10,14 @@ mod languages;
 mod odd_files;
 #[path = "../../benches/problems/mod.rs"]
 mod problems;
+#[path = "../../benches/programs/mod.rs"]
+mod programs;
 mod results;
 mod run_counts;
+mod scheduling;
 mod sequences;
 mod stylesheets;
-mod trust;
+mod unverified;
 mod well_formed;
 
 use xmlmin::{Case, File, Reducer};

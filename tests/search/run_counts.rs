@@ -22,7 +22,7 @@ fn generated_problems_take_their_known_runs() {
         };
         (0..5).map(solve).sum::<usize>()
     };
-    assert_eq!(Family::ALL.map(total), [202, 151, 186, 202, 185, 191, 223, 200, 152, 224, 105]);
+    assert_eq!(Family::ALL.map(total), [200, 148, 181, 204, 189, 192, 219, 199, 153, 132, 104]);
 }
 
 #[test]
@@ -117,14 +117,16 @@ fn what_a_document_does_only_once_is_searched_first() {
 fn a_text_that_is_most_of_the_case_is_cut_before_its_wrappers_are_tried() {
     let (open, close) = ("<a><b><c><d><e><f><g><h>", "</h></g></f></e></d></c></b></a>");
     let words: Vec<String> = (0..1000).map(|n| format!("w{n}.")).collect();
-    let mut largest_unwrapped = 0;
-    let listen = |event: Event<'_>| match event {
-        Event::Tested(test) if test.step == "unwrapping" => largest_unwrapped = largest_unwrapped.max(test.case.size()),
-        _ => {}
+    let mut steps = Vec::new();
+    let listen = |event: Event<'_>| {
+        if let Event::Tested(test) = event {
+            steps.push(test.step);
+        }
     };
     let reducer = Reducer::new(case("a.xml", format!("{open}{}{close}", words.join(" ")))).on_event(listen);
     run(reducer, holding(&[open, "w700."]));
-    assert!((1..500).contains(&largest_unwrapped), "{largest_unwrapped}");
+    let first = |step| steps.iter().position(|it| *it == step).unwrap();
+    assert!(first("shortening text and values") < first("unwrapping"));
 }
 
 #[test]

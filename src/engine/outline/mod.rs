@@ -1,5 +1,6 @@
 //! What is known about each node of the current document, and what follows from it.
 
+mod inferred;
 mod libraries;
 mod rarity;
 mod references;
@@ -7,13 +8,14 @@ mod weights;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use self::rarity::Rarity;
+use self::inferred::InferredReferences;
+use self::rarity::Rarity;
 use self::weights::Weight;
 use super::tuning::LARGE_EXPRESSION;
 use super::{Knowledge, Plan};
 use crate::document::Document;
 use crate::edit::Id;
-use crate::syntax::{Flags, Kind, NodeId, Removal};
+use crate::syntax::{Flags, Kind, Mention, NodeId, Removal, Space};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Mark {
@@ -36,25 +38,40 @@ pub(crate) enum Layer {
     Code,
 }
 
+/// What is worked out once, from the document with which the search starts.
+pub(super) struct Survey {
+    rarity: Rarity,
+    references: InferredReferences,
+}
+
+impl Survey {
+    pub fn new(document: &Document) -> Self {
+        Self { rarity: Rarity::new(document), references: InferredReferences::new(document) }
+    }
+}
+
 pub(crate) struct Outline<'a> {
     pub document: &'a Document,
     plan: &'a Plan,
     /// It counts as needed, without a run, until all around it has been pruned.
     pub pinned: Option<Id>,
-    rarity: &'a Rarity,
+    survey: &'a Survey,
     marks: Vec<Vec<Mark>>,
     /// What would go with a node: the files that it links to, and the definitions that it alone uses.
     linked: FxHashMap<Id, Weight>,
     /// Each deferred definition that has one use, with that use. Sorted.
     only_uses: Vec<(Id, Id)>,
+    only_mentions: FxHashMap<Id, Mention>,
+    /// The elements that others seem to refer to, and what holds them without holding those others.
+    referred_to: FxHashSet<Id>,
     /// The same the other way round, by the element or statement around the use.
     owned: FxHashMap<Id, Vec<Id>>,
     /// Definitions that will go with their uses, unless one of those proves needed.
     deferred_definitions: FxHashSet<Id>,
     /// Definitions that a needed node may use, with the chance that it does.
     wanted: FxHashMap<Id, f32>,
-    /// The nodes that mention a definition which is still deferred.
-    deferred_uses: FxHashSet<Id>,
+    /// The nodes that mention a variable, whose definition may go with them.
+    names: FxHashSet<Id>,
     /// The large scripts.
     libraries: Vec<Id>,
     /// They are not to be opened yet.
@@ -62,31 +79,38 @@ pub(crate) struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub(super) fn new(document: &'a Document, knowledge: &Knowledge, plan: &'a Plan, rarity: &'a Rarity) -> Self {
+    pub(super) fn new(document: &'a Document, knowledge: &Knowledge, plan: &'a Plan, survey: &'a Survey) -> Self {
         let mut marks = Vec::new();
         for (file, source) in document.sources() {
             marks.resize(file as usize, Vec::new());
             marks.push(vec![Mark::Unknown; source.tree.len() as usize]);
         }
-        let (linked, only_uses, owned, deferred_definitions, wanted, deferred_uses) = Default::default();
+        let (linked, only_uses, owned, deferred_definitions, wanted) = Default::default();
+        let variables = document.sources().flat_map(|(file, source)| {
+            let mentions = source.tree.mentions.iter().filter(|it| it.symbol.space == Space::Variable);
+            mentions.map(move |mention| Id { file, node: mention.node })
+        });
         let (libraries, has_callers) = libraries::find(document);
         let mut outline = Self {
             document,
             plan,
             pinned: document.pinned(),
-            rarity,
+            survey,
+            only_mentions: FxHashMap::default(),
+            referred_to: FxHashSet::default(),
             marks,
             linked,
             only_uses,
             owned,
             deferred_definitions,
             wanted,
-            deferred_uses,
+            names: variables.collect(),
             libraries,
             defers_libraries: has_callers && !knowledge.libraries_are_released(),
         };
         outline.read(knowledge);
         outline.follow_references(knowledge);
+        outline.follow_inferred_references();
         outline.weigh_definitions();
         outline.weigh_links();
         outline
@@ -153,6 +177,16 @@ impl<'a> Outline<'a> {
         users.into_iter()
     }
 
+    /// Each definition that goes with its one use, with the file and the mention of that use.
+    pub fn only_uses(&self) -> impl Iterator<Item = (Id, u32, Mention)> {
+        self.only_uses.iter().map(|(definition, user)| (*definition, user.file, self.only_mentions[definition]))
+    }
+
+    /// Whether a part that may still go seems to refer to it, or to something in it.
+    pub fn is_referred_to(&self, id: Id) -> bool {
+        self.referred_to.contains(&id)
+    }
+
     /// The definitions that only this element or statement uses.
     pub fn owned(&self, id: Id) -> &[Id] {
         self.owned.get(&id).map_or(&[], Vec::as_slice)
@@ -161,11 +195,6 @@ impl<'a> Outline<'a> {
     /// Whether it is a definition that is left alone until the fate of its uses is known.
     pub fn is_deferred_definition(&self, id: Id) -> bool {
         self.deferred_definitions.contains(&id) && !self.wanted.contains_key(&id)
-    }
-
-    /// Whether a definition could go with it.
-    pub fn uses_deferred_definition(&self, id: Id) -> bool {
-        (id.node..self.document[id].after).any(|node| self.deferred_uses.contains(&id.at(node)))
     }
 
     pub fn is_deferred_library(&self, id: Id) -> bool {
@@ -208,7 +237,7 @@ impl<'a> Outline<'a> {
         let is_petty = node.kind.is_code()
             && matches!(node.removal, Removal::Fill(_))
             && (node.gain() < 2 || node.is(Flags::TEXTUAL));
-        let is_name = || node.kind == Kind::Expression && self.document.text(id).starts_with('$');
+        let is_name = || node.kind == Kind::Expression && self.names.contains(&id);
         !self.may_remove(id)
             || node.kind == Kind::Value
             // A script or style is hardly ever needed empty, and its statements can still go.

@@ -14,7 +14,7 @@ const MOST_TRAITS: usize = 1 << 16;
 
 /// Each trait is worth the same, and the places that show it share that worth.
 #[derive(Default)]
-pub(in crate::engine) struct Rarity {
+pub(super) struct Rarity {
     /// The worth up to and including each place, in bytes: all of it is worth the input's size.
     sums: Vec<(Origin, f32)>,
 }

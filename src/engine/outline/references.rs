@@ -6,7 +6,7 @@ use super::{Mark, Outline};
 use crate::edit::Id;
 use crate::engine::Knowledge;
 use crate::engine::tuning::CHANCE_THAT_A_MENTION_NEEDS;
-use crate::syntax::{Space, Symbol};
+use crate::syntax::{Mention, Space, Symbol};
 
 impl Outline<'_> {
     /// A definition whose use is needed is needed too, with no run to show it.
@@ -24,72 +24,93 @@ impl Outline<'_> {
             }
         }
         self.deferred_definitions.retain(|id| !rooted.contains(id));
-        self.only_uses = self.find_only_uses(&definitions);
-        let mut is_changed = !definitions.is_empty();
-        while std::mem::take(&mut is_changed) {
-            let mut links: FxHashMap<Symbol, Option<Id>> = FxHashMap::default();
-            for (file, source) in document.sources() {
-                for mention in source.tree.mentions.iter().filter(|it| it.symbol.space != Space::Prefix) {
-                    let (id, space) = (Id { file, node: mention.node }, mention.symbol.space);
-                    if space == Space::File {
-                        links.entry(mention.symbol).and_modify(|only| *only = None).or_insert(Some(id));
-                    }
-                    let Some(found) = self.is_needed(id).then(|| definitions.remove(&mention.symbol)).flatten() else {
-                        continue;
-                    };
-                    if let ([only], true) = (&found[..], space.cascades()) {
-                        self.raise(*only, Mark::Needed);
-                        is_changed = true;
-                    }
-                    let chance = if matches!(space, Space::Selector | Space::Markup) {
-                        0.0
-                    } else {
-                        CHANCE_THAT_A_MENTION_NEEDS / found.len() as f32
-                    };
-                    self.wanted.extend(found.into_iter().map(|id| (id, chance)));
-                }
-            }
-            for at in 0..self.only_uses.len() {
-                let (definition, only) = self.only_uses[at];
-                let mark = self.mark(definition);
-                if mark >= Mark::Opened && self.mark(only) < mark && self.mark(only) != Mark::Suspect {
-                    self.raise(only, mark);
-                    is_changed = true;
-                }
-            }
-            for (file, source) in document.sources() {
-                let only_link = source.symbol().and_then(|symbol| *links.get(&symbol)?);
-                let is_needed =
-                    self.mark(Id::root(file)) == Mark::Needed && self.deferred_definitions.contains(&Id::root(file));
-                if let Some(link) = only_link.filter(|&link| is_needed && self.mark(link) != Mark::Needed) {
-                    self.raise(link, Mark::Needed);
-                    is_changed = true;
+        self.find_only_uses(&definitions);
+        let (mut mentions, mut links) = (Vec::new(), FxHashMap::<Symbol, Option<Id>>::default());
+        for (file, source) in document.sources().filter(|_| !definitions.is_empty()) {
+            for mention in source.tree.mentions.iter().filter(|it| it.symbol.space != Space::Prefix) {
+                let id = Id { file, node: mention.node };
+                mentions.push((id, mention.symbol));
+                if mention.symbol.space == Space::File {
+                    links.entry(mention.symbol).and_modify(|only| *only = None).or_insert(Some(id));
                 }
             }
         }
-        for (file, source) in document.sources().filter(|_| !definitions.is_empty()) {
-            let open = source
-                .tree
-                .mentions
-                .iter()
-                .filter(|it| it.symbol.space.cascades() && definitions.contains_key(&it.symbol));
-            self.deferred_uses.extend(open.map(|mention| Id { file, node: mention.node }));
+        mentions.sort_by_key(|&(id, _)| id);
+        // A mark that is raised reaches the ancestors too, whose own uses may then call for another round.
+        let mut is_changed = !definitions.is_empty();
+        while is_changed {
+            is_changed = self.mark_definitions(&mentions, &mut definitions);
+            is_changed |= self.mark_only_uses();
+            is_changed |= self.mark_only_links(&links);
         }
     }
 
-    fn find_only_uses(&self, definitions: &FxHashMap<Symbol, Vec<Id>>) -> Vec<(Id, Id)> {
-        let mut uses: FxHashMap<Id, Option<Id>> = FxHashMap::default();
+    /// Marks what the needed ones of the sorted `mentions` name, and takes that out of `definitions`.
+    fn mark_definitions(&mut self, mentions: &[(Id, Symbol)], definitions: &mut FxHashMap<Symbol, Vec<Id>>) -> bool {
+        let (mut pending, mut is_changed) = (vec![mentions], false);
+        while let Some(part) = pending.pop() {
+            for &(id, symbol) in part {
+                let is_due = definitions.contains_key(&symbol) && self.is_needed(id);
+                let Some(found) = is_due.then(|| definitions.remove(&symbol)).flatten() else { continue };
+                if let ([only], true) = (&found[..], symbol.space.cascades()) {
+                    self.raise(*only, Mark::Needed);
+                    is_changed = true;
+                    let before = |limit: Id| mentions.partition_point(|&(id, _)| id < limit);
+                    pending.push(&mentions[before(*only)..before(only.at(self.document[*only].after))]);
+                }
+                let is_incidental = matches!(symbol.space, Space::Selector | Space::Markup);
+                let chance = if is_incidental { 0.0 } else { CHANCE_THAT_A_MENTION_NEEDS / found.len() as f32 };
+                self.wanted.extend(found.into_iter().map(|id| (id, chance)));
+            }
+        }
+        is_changed
+    }
+
+    /// A definition that is needed would go with its one use, so that is needed too.
+    fn mark_only_uses(&mut self) -> bool {
+        let (mut pending, mut is_changed) = (self.only_uses.clone(), false);
+        while let Some((definition, user)) = pending.pop() {
+            let mark = self.mark(definition);
+            if mark >= Mark::Opened && self.mark(user) < mark && self.mark(user) != Mark::Suspect {
+                self.raise(user, mark);
+                is_changed = true;
+                let around =
+                    std::iter::once(user.node).chain(self.document.source(user.file).tree.ancestors(user.node));
+                let places =
+                    around.filter_map(|node| self.only_uses.binary_search_by_key(&user.at(node), |it| it.0).ok());
+                pending.extend(places.map(|at| self.only_uses[at]));
+            }
+        }
+        is_changed
+    }
+
+    /// The same for a file and the one link to it.
+    fn mark_only_links(&mut self, links: &FxHashMap<Symbol, Option<Id>>) -> bool {
+        let mut is_changed = false;
+        for (file, source) in self.document.sources() {
+            let only_link = source.symbol().and_then(|symbol| *links.get(&symbol)?);
+            let is_needed =
+                self.mark(Id::root(file)) == Mark::Needed && self.deferred_definitions.contains(&Id::root(file));
+            if let Some(link) = only_link.filter(|&link| is_needed && self.mark(link) != Mark::Needed) {
+                self.raise(link, Mark::Needed);
+                is_changed = true;
+            }
+        }
+        is_changed
+    }
+
+    fn find_only_uses(&mut self, definitions: &FxHashMap<Symbol, Vec<Id>>) {
+        let mut uses: FxHashMap<Id, Option<(u32, Mention)>> = FxHashMap::default();
         // Definitions that share a name own no use. Each is ruled out once, not at every mention.
         let mut namesakes: FxHashMap<Symbol, Vec<Id>> = FxHashMap::default();
         for (file, source) in self.document.sources() {
-            let is_named =
-                |space: Space| space.cascades() && !matches!(space, Space::Prefix | Space::File | Space::Entity);
+            let is_named = |space: Space| space.cascades() && !matches!(space, Space::Prefix | Space::File);
             for mention in source.tree.mentions.iter().filter(|it| is_named(it.symbol.space)) {
                 let Some(found) = definitions.get(&mention.symbol) else { continue };
                 let is_outside = |it: Id| it.file != file || !source.tree.holds(it.node, mention.node);
                 match found[..] {
                     [definition] if self.deferred_definitions.contains(&definition) && is_outside(definition) => {
-                        let only = Some(Id { file, node: mention.node });
+                        let only = Some((file, *mention));
                         uses.entry(definition).and_modify(|known| *known = None).or_insert(only);
                     }
                     [_] => {}
@@ -100,9 +121,12 @@ impl Outline<'_> {
                 }
             }
         }
-        let mut uses: Vec<(Id, Id)> =
-            uses.into_iter().filter_map(|(definition, only)| Some((definition, only?))).collect();
-        uses.sort_unstable();
-        uses
+        for (definition, only) in uses {
+            if let Some((file, mention)) = only {
+                self.only_uses.push((definition, Id { file, node: mention.node }));
+                self.only_mentions.insert(definition, mention);
+            }
+        }
+        self.only_uses.sort_unstable();
     }
 }

@@ -34,7 +34,7 @@ impl Outline<'_> {
     }
 
     fn own(&self, id: Id) -> Weight {
-        Weight { bytes: self.document[id].span.len(), rarity: self.rarity.of(self.document, id) }
+        Weight { bytes: self.document[id].span.len(), rarity: self.survey.rarity.of(self.document, id) }
     }
 
     fn whole(&self, id: Id) -> Weight {

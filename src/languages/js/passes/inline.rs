@@ -35,6 +35,8 @@ fn script(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<O
             Some(replace(file, statement, vec![Piece::Copy(id.file, document[body].inner), ";".into()]))
         }
         _ if !is_variable => None,
+        // A function that is called where it stands is harder to read than one with a name.
+        Some(_) if after.starts_with('(') => None,
         Some(body) if body == value => {
             let function = Span::new(
                 document.children(id).next().map(|parameters| document[parameters].span.start)?,

@@ -1,7 +1,9 @@
 //! The passes for stylesheets, and a view of their instructions.
 
+mod calls;
 mod constants;
 mod forms;
+mod functions;
 mod operands;
 mod templates;
 mod variables;
@@ -16,11 +18,13 @@ use crate::passes::rewrite::replace;
 use crate::syntax::{Kind, NodeId, Span};
 
 pub(crate) const ALL: &[&dyn Pass] = &[
+    &calls::CHAINS,
     &templates::INLINE,
     &templates::START_AT,
     &templates::MOVE_RULE,
     &templates::MATCH_LOOP,
     &variables::INLINE,
+    &functions::INLINE,
     &operands::STAND_INS,
     &forms::SHORTER_FORMS,
     &constants::CONSTANTS,

@@ -1,0 +1,70 @@
+//! Each run is spent where it gains most.
+
+use xmlmin::{Pass, Reducer};
+
+use super::programs::{Kind, Program};
+use super::{case, holding, run, sheet};
+
+#[test]
+fn generated_programs_take_their_known_runs() {
+    let total = |kind| (0..3).map(|seed| Program::new(kind, seed).solve(|reducer| reducer).0).sum::<usize>();
+    assert_eq!(Kind::ALL.map(total), [111, 124, 119, 284, 108]);
+}
+
+#[test]
+fn a_long_array_of_small_items_is_cut_in_groups() {
+    let items: Vec<String> = (0..2000).map(|n| n.to_string()).collect();
+    let (result, runs) = run(Reducer::new(case("a.js", format!("f([{}]);", items.join(",")))), holding(&["1234"]));
+    assert_eq!(result, "1234");
+    assert!(runs < 40, "{runs}");
+}
+
+#[test]
+fn a_chain_of_entities_costs_no_run_for_each_link() {
+    let runs = |length: usize| {
+        let chain: String = (0..length).map(|n| format!("<!ENTITY e{n} '&e{};'>", n + 1)).collect();
+        let xml = format!("<!DOCTYPE a [{chain}<!ENTITY e{length} 'needle'>]><a>&e0;</a>");
+        let (result, runs) = run(Reducer::new(case("a.xml", xml)), holding(&["needle", "<a>&e"]));
+        assert!(result.len() < 60, "{result}");
+        runs
+    };
+    assert!(runs(400) <= runs(20) + 10);
+}
+
+#[test]
+fn a_value_that_names_another_element_is_taken_for_a_reference() {
+    let runs = |reference: &str| {
+        let masters: String = (0..200).map(|n| format!("<master master-name='page{n}'/>")).collect();
+        let xml =
+            format!("<r><masters>{masters}</masters><sequence master-reference='{reference}'><x/></sequence></r>");
+        run(Reducer::new(case("a.xml", xml)), holding(&["name='page77'", &format!("'{reference}'><x/>")])).1
+    };
+    assert!(runs("page77") < runs("part77"), "{} {}", runs("page77"), runs("part77"));
+}
+
+#[test]
+fn a_list_of_which_much_is_needed_does_not_hold_up_cheap_cuts() {
+    let rows: String = (0..300).map(|n| format!("<row note='{}{n}'/>", "padding ".repeat(20))).collect();
+    let input = format!("<r>{rows}</r>");
+    let reducer = Reducer::new(case("a.xml", &input)).max_tests(60);
+    let (result, _) = run(reducer, |text| text.matches("<row").count() == 300);
+    assert!(result.len() < input.len() / 4, "{}", result.len());
+}
+
+#[test]
+fn a_thorough_search_leaves_a_skipped_pass_out_too() {
+    let reducer = Reducer::new(case("a.xml", "<a x='1' y='2'><needle/></a>")).skip(Pass::Attributes).thorough(true);
+    let (result, _) = run(reducer, holding(&["<a ", "<needle"]));
+    assert_eq!(result.matches('=').count(), 2, "{result}");
+}
+
+#[test]
+fn a_function_gives_way_to_its_expression() {
+    let input = sheet(
+        r#"<xsl:function name="f:g" xmlns:f="urn:f"><xsl:param name="a"/><xsl:param name="b"/><xsl:sequence select="needle($b)"/></xsl:function>
+        <xsl:template match="/"><xsl:copy-of xmlns:f="urn:f" select="f:g(1, 42)"/></xsl:template>"#,
+    );
+    let is_reached = |text: &str| holding(&["name=\"a\"", "needle($b)", ", 42)"])(text) || text.contains("needle(42)");
+    let (result, _) = run(Reducer::new(case("a.xsl", input)), |text| is_reached(text) && text.contains("copy-of"));
+    assert_eq!(result, sheet(r#"<xsl:template match="/"><xsl:copy-of select="needle(42)"/></xsl:template>"#));
+}
