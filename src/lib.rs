@@ -1,9 +1,11 @@
 //! Cuts a failing XML, XSLT or HTML document down to the few lines that matter.
 
+mod anonymize;
 #[cfg(feature = "backends")]
 pub mod backends;
 mod baselines;
 mod case;
+mod cause;
 #[cfg(feature = "cli")]
 mod cli;
 mod document;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::cause::Cause;
 use crate::{Case, Ending, Tally};
 
 #[derive(Default)]
@@ -28,6 +29,20 @@ pub(super) struct Account {
     /// Files that the result links to and that were not reduced.
     pub dependencies: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    pub cause: Option<Cause>,
+    /// Where the result's good twin is.
+    pub good: Option<PathBuf>,
+    /// Present with `--anonymize`.
+    pub anonymous: Option<Anonymous>,
+}
+
+/// The forms of an account's texts that may be published. The others go only to the terminal.
+#[derive(Default)]
+pub(super) struct Anonymous {
+    /// Whether the result's words were replaced. That is the last step of a reduction.
+    pub is_done: bool,
+    pub signature: Option<String>,
+    pub reproduction: Option<String>,
 }
 
 /// Why a result may not be minimal.

@@ -9,6 +9,7 @@ use clap::{CommandFactory, Parser, ValueHint};
 use regex::bytes::Regex;
 
 use super::engines::EngineArgs;
+use super::questions::QuestionArgs;
 use super::values::{self, MemoryLimit, Report};
 use crate::backends::judge::Conditions;
 use crate::backends::signal;
@@ -73,6 +74,8 @@ pub(super) struct Args {
     pub running: RunArgs,
     #[command(flatten)]
     pub search: SearchArgs,
+    #[command(flatten)]
+    pub questions: QuestionArgs,
     #[command(flatten)]
     pub display: DisplayArgs,
 
@@ -168,7 +171,7 @@ impl ConditionArgs {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Running the test")]
 pub(super) struct RunArgs {
-    /// Run up to N tests at once [default: 1 for a command]
+    /// Run up to N tests at once [default: 1 for commands]
     ///
     /// --xslt and --browser use up to four cores where that is safe.
     #[arg(short, long, value_name = "N", value_parser = values::jobs)]

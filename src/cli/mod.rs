@@ -1,6 +1,7 @@
 //! Flags, display, files and exit codes.
 
 mod account;
+mod answers;
 mod args;
 #[cfg(feature = "browser")]
 mod browser;
@@ -19,7 +20,9 @@ mod originals;
 mod output;
 mod parse;
 mod paths;
+mod privacy;
 mod progress;
+mod questions;
 mod reduction;
 mod report;
 mod signals;

@@ -101,6 +101,9 @@ impl Progress<'_> {
     }
 
     fn save_crash(&mut self, signature: String, case: &Case) {
+        if self.account.anonymous.is_some() {
+            return self.display.say(&format!("Another crash, not saved since it is not anonymous: {signature}."));
+        }
         match self.destination.save_crash(case) {
             Ok(path) => {
                 self.display.say(&format!("Another crash, saved as {}: {signature}.", path.display()));

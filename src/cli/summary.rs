@@ -1,25 +1,40 @@
 //! The last words of a reduction that has a result.
 
+use std::path::Path;
+
 use super::account::{Account, early_stop, flakiness};
+use super::answers::{cause_sentence, twin_diff, what_stayed};
 use super::display::{Console, Style};
 use super::output::{Destination, Shape};
 use super::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
-use crate::{Case, Ending, languages};
+use crate::{Case, Ending, File, Format, Reduction, languages};
 
 /// A result is printed in full if it fits on a screen or two.
 const MOST_LINES: usize = 60;
 const MOST_BYTES: usize = 4000;
 
-pub(super) fn print(account: &Account, input: &Case, result: &Case, destination: &Destination) {
-    let mut console = Console::new();
+pub(super) fn print(account: &Account, input: &Case, reduction: &Reduction, destination: &Destination) {
+    let (mut console, result) = (Console::new(), &reduction.case);
     let path = visible_line(&destination.shown());
     if destination.shape != Shape::Stdout {
         print_if_short(&mut console, result, destination);
+    }
+    if let (Some(good), Some(place)) = (&reduction.answers.good, &account.good) {
+        let diff = twin_diff(good, result, &|file| place_of(file, destination));
+        let lines: Vec<&str> = diff[..diff.floor_char_boundary(MOST_BYTES)].lines().take(MOST_LINES).collect();
+        let more = if lines.len() < diff.lines().count() { "\n..." } else { "" };
+        console.say(Style::Plain, &format!("\nIts twin {} passes:", visible_line(&place.to_string_lossy())));
+        console.say(Style::Plain, &indented(&(lines.join("\n") + more)));
     }
     if let Some(command) = &account.reproduction {
         let saved =
             if destination.shape == Shape::Stdout { format!(", once it is saved as {path}") } else { String::new() };
         console.say(Style::Plain, &format!("\nTo see the failure{saved}:\n{}\n", indented(command)));
+    }
+    if let Some(cause) = &account.cause {
+        let file = cause.file.to_string_lossy();
+        let quote = |text: &str| if text == file { text.to_owned() } else { format!("`{text}`") };
+        console.say(Style::Strong, &visible_line(&cause_sentence(cause, &quote)));
     }
     for remark in remarks(account) {
         console.say(Style::Plain, &visible_line(&remark));
@@ -37,6 +52,28 @@ pub(super) fn print(account: &Account, input: &Case, result: &Case, destination:
     let (runs, time) = (counted(account.tally.total(), "run"), rough_time(account.elapsed));
     let place = if destination.shape == Shape::Stdout { "standard output" } else { &path };
     console.say(Style::Strong, &format!("{sizes}{files}, {runs}, {time}: {place}"));
+}
+
+pub(super) fn print_what_stayed(account: &Account, reduction: &Reduction, destination: &Destination) {
+    let mut console = Console::new();
+    let Some(words) = &reduction.answers.stayed else {
+        let why = account.ending.and_then(early_stop).unwrap_or("The failure did not hold with other words");
+        let state = if account.state.is_some() { ", and neither is the saved state" } else { "" };
+        let text = format!("{why}, so the result is not anonymous{state}. No report was written.");
+        return console.say_labelled(Style::Warning, "Warning: ", &text);
+    };
+    let has_names = destination.shape == Shape::Folder || destination.archive.is_some();
+    let left_of = |file: &File| match file.format() {
+        Format::Binary if !file.bytes().is_empty() => Some(format!("all of the file {}", file.path().display())),
+        _ => has_names.then(|| format!("the name of the file {}", file.path().display())),
+    };
+    let files: Vec<String> = reduction.case.files().iter().filter_map(left_of).collect();
+    console.say(Style::Plain, &what_stayed(words, &files, &|file| place_of(file, destination)));
+}
+
+/// Where the user finds a file of the result.
+fn place_of(file: &Path, destination: &Destination) -> String {
+    if destination.archive.is_some() { file.to_owned() } else { destination.locate(file) }.display().to_string()
 }
 
 fn print_if_short(console: &mut Console, result: &Case, destination: &Destination) {

@@ -72,5 +72,6 @@ named! {
         Values "values" "Shorten text and attribute values",
         Tidy "tidy" "Remove leftover white space and close empty elements",
         Clue "clue" "Start from the line that the failure's message names",
+        Cause "cause" "Try on the original what cures the result, and go back if the search has drifted",
     }
 }

@@ -79,6 +79,8 @@ pub enum Purpose {
     /// A result. An oracle that takes short cuts, such as a warm process, should take none here,
     /// and none afterwards if the failure does not show.
     Confirm,
+    /// A case that is hoped not to fail, such as the input without the part at fault. It may be as large as the input.
+    Cure,
 }
 
 /// How a run ended.

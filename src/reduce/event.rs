@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::inquiry::Answers;
 use crate::{Case, Outcome, Purpose, Verdict};
 
 /// Progress. Events arrive on the thread that called [`Reducer::run`](crate::Reducer::run).
@@ -103,6 +104,8 @@ pub struct Reduction {
     pub tally: Tally,
     /// For a flaky test, the share of runs in which the result showed the failure.
     pub failure_rate: Option<f64>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line asks for these"))]
+    pub(crate) answers: Answers,
     pub(super) survivors: Vec<(PathBuf, Vec<Range<usize>>)>,
 }
 
@@ -111,6 +114,7 @@ impl Reduction {
     #[cfg(feature = "cli")]
     pub(crate) fn replace_case(&mut self, case: Case, output: String) {
         (self.case, self.output, self.survivors) = (case, output, Vec::new());
+        self.answers.good = None;
     }
 
     /// The byte ranges of the input file at `path` that survive in the result, in order.

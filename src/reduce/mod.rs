@@ -7,6 +7,7 @@ mod driver;
 mod event;
 mod flakiness;
 mod history;
+mod inquiry;
 mod opening;
 mod runner;
 mod tester;
@@ -81,6 +82,10 @@ struct Settings {
     resumed: Option<Case>,
     /// Patterns for the message that matters, among all that the test prints.
     messages: Vec<regex::bytes::Regex>,
+    finds_cause: bool,
+    /// A version of the input that does not fail.
+    good: Option<Case>,
+    anonymize: bool,
 }
 
 impl<'a> Reducer<'a> {
@@ -104,6 +109,9 @@ impl<'a> Reducer<'a> {
             cancel: Cancel::new(),
             resumed: None,
             messages: Vec::new(),
+            finds_cause: false,
+            good: None,
+            anonymize: false,
         };
         Self { input: crate::languages::with_linked_formats(input), settings, listener: Box::new(|_| ()) }
     }
@@ -212,6 +220,27 @@ impl<'a> Reducer<'a> {
     #[cfg(feature = "cli")]
     pub(crate) fn message(mut self, pattern: regex::bytes::Regex) -> Self {
         self.settings.messages.push(pattern);
+        self
+    }
+
+    /// Names the part at fault, with a few runs after the search.
+    #[cfg(any(feature = "cli", test))]
+    pub(crate) fn finds_cause(mut self, finds_cause: bool) -> Self {
+        self.settings.finds_cause = finds_cause;
+        self
+    }
+
+    /// Isolates the difference from a version that does not fail, and reduces the two together.
+    #[cfg(feature = "cli")]
+    pub(crate) fn good(mut self, good: Option<Case>) -> Self {
+        self.settings.good = good;
+        self
+    }
+
+    /// Replaces the user's words in the result, as far as the test agrees.
+    #[cfg(feature = "cli")]
+    pub(crate) fn anonymize(mut self, anonymize: bool) -> Self {
+        self.settings.anonymize = anonymize;
         self
     }
 

@@ -5,11 +5,14 @@ use rustc_hash::FxHashMap;
 use super::Event;
 use super::flakiness::{Rule, Sample, Watch};
 use super::history::History;
+use super::inquiry::Twins;
 use super::runner::{Halt, Runner};
 use super::workers::{Job, Key, Order};
 use crate::document::Document;
 use crate::engine::{Candidate, Stop, Tester};
 use crate::{Case, Optimization, Outcome, Purpose, Verdict};
+
+const TWIN_EDIT: &str = "the same, on the good twin";
 
 /// Why the search was stopped.
 pub(super) enum Interruption {
@@ -44,6 +47,8 @@ pub(super) struct CachingTester<'a> {
     pub resumed: Option<&'a Case>,
     /// By a case's digest. Only a verdict that shows the failure keeps its output.
     pub verdicts: FxHashMap<u128, Verdict>,
+    /// If there are any, a candidate must fail while its good twin passes.
+    pub twins: Option<Twins>,
 }
 
 impl CachingTester<'_> {
@@ -146,6 +151,54 @@ impl CachingTester<'_> {
         is_due && is_watched
     }
 
+    /// The verdict on `candidate`, from the cache or from a run.
+    fn verdict(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Verdict, Stop> {
+        let digest = candidate.document.case().digest();
+        let ran = match self.verdicts.contains_key(&digest) {
+            true if self.runner.settings.cancel.is_cancelled() => Err(Halt::Ending(super::Ending::Cancelled).into()),
+            true => Ok(()),
+            false => self.run(digest, candidate, ahead),
+        };
+        ran.map_err(|interruption| self.interruption = Some(interruption)).or(Err(Stop))?;
+        let verdict = match self.runner.settings.strategy.uses(Optimization::Cache) {
+            true => self.verdicts.get(&digest).cloned(),
+            false => self.verdicts.remove(&digest),
+        };
+        verdict.ok_or(Stop)
+    }
+
+    /// Whether the good twin of `document` passes, if it must have one. No other run may be under way.
+    pub fn twin_passes_alone(&mut self, document: &Document) -> Result<bool, Halt> {
+        let Some(twins) = &self.twins else { return Ok(true) };
+        let Some(twin) = twins.twin_of(document) else { return Ok(false) };
+        if twins.is_trusted {
+            return Ok(true);
+        }
+        let job =
+            Job { case: &twin.case(), purpose: Purpose::Candidate, step: "confirming the result", edit: TWIN_EDIT };
+        let outcome = match self.judge(job, &mut Sample::default()) {
+            // The last run is kept for the result itself.
+            Err(Halt::Ending(super::Ending::TestLimit)) => return Ok(false),
+            verdict => verdict?.outcome,
+        };
+        Ok(self.twins.as_ref().is_some_and(|twins| twins.is_good(outcome)))
+    }
+
+    /// The verdict on a candidate that must have a good twin. The twin runs only once the candidate has failed.
+    fn verdict_on_twins(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Verdict, Stop> {
+        let Some(document) = self.twins.as_ref().and_then(|twins| twins.twin_of(&candidate.document)) else {
+            return Ok(Verdict::new(Outcome::Passes));
+        };
+        let verdict = self.verdict(candidate, ahead)?;
+        if verdict.outcome != Outcome::Fails || self.twins.as_ref().is_some_and(|twins| twins.is_trusted) {
+            return Ok(verdict);
+        }
+        let twin = Candidate { document, edit: TWIN_EDIT.to_owned(), chance: 0.0, ..candidate.clone() };
+        let outcome = self.verdict(&twin, ahead)?.outcome;
+        let is_good = self.twins.as_ref().is_some_and(|twins| twins.is_good(outcome));
+        Ok(if is_good { verdict } else { Verdict { outcome: Outcome::Passes, ..verdict } })
+    }
+
     fn control(&self) -> Order {
         let edit = "run the best case again".to_owned();
         Order { key: Key::Control, case: self.best.case().into(), step: "checking the test", edit }
@@ -163,22 +216,21 @@ impl Tester for CachingTester<'_> {
     }
 
     fn known(&self, document: &Document) -> Option<Outcome> {
-        self.verdicts.get(&document.case().digest()).map(|verdict| verdict.outcome)
+        let cached = |document: &Document| self.verdicts.get(&document.case().digest()).map(|verdict| verdict.outcome);
+        let Some(twins) = &self.twins else { return cached(document) };
+        let Some(twin) = twins.twin_of(document) else { return Some(Outcome::Passes) };
+        match cached(document)? {
+            Outcome::Fails if !twins.is_trusted => {
+                Some(if twins.is_good(cached(&twin)?) { Outcome::Fails } else { Outcome::Passes })
+            }
+            other => Some(other),
+        }
     }
 
     fn test(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Outcome, Stop> {
-        let digest = candidate.document.case().digest();
-        let ran = match self.verdicts.contains_key(&digest) {
-            true if self.runner.settings.cancel.is_cancelled() => Err(Halt::Ending(super::Ending::Cancelled).into()),
-            true => Ok(()),
-            false => self.run(digest, candidate, ahead),
-        };
-        ran.map_err(|interruption| self.interruption = Some(interruption)).or(Err(Stop))?;
-        let verdict = match self.runner.settings.strategy.uses(Optimization::Cache) {
-            true => self.verdicts.get(&digest).cloned(),
-            false => self.verdicts.remove(&digest),
-        };
-        let Verdict { outcome, output, replayed, supersedes, .. } = verdict.ok_or(Stop)?;
+        let verdict =
+            if self.twins.is_some() { self.verdict_on_twins(candidate, ahead) } else { self.verdict(candidate, ahead) };
+        let Verdict { outcome, output, replayed, supersedes, .. } = verdict?;
         if outcome == Outcome::Fails && candidate.document.size() < self.best.size() {
             self.history.push(&candidate.document);
             self.adopt(candidate.document.clone(), output);

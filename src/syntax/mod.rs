@@ -115,6 +115,12 @@ impl Tree {
         std::iter::successors(Some(id), |&id| (id != 0).then(|| self[id].parent)).skip(1)
     }
 
+    /// The nodes that hold the byte at `offset`, the innermost first.
+    pub fn around(&self, offset: u32) -> impl Iterator<Item = NodeId> + '_ {
+        let last = self.nodes.partition_point(|node| node.span.start <= offset).saturating_sub(1) as NodeId;
+        std::iter::once(last).chain(self.ancestors(last)).filter(move |&id| offset < self[id].span.end)
+    }
+
     /// Whether `inner` is `outer` or lies below it.
     pub fn holds(&self, outer: NodeId, inner: NodeId) -> bool {
         (outer..self[outer].after).contains(&inner)

@@ -2,7 +2,9 @@
 
 #![cfg(feature = "cli")]
 
+mod anonymize;
 mod archives;
+mod cause;
 #[path = "../common/mod.rs"]
 mod common;
 mod conditions;

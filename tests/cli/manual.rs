@@ -59,6 +59,11 @@ fn tests_examples() {
 }
 
 #[test]
+fn cause_examples() {
+    run_examples("cause", "");
+}
+
+#[test]
 fn long_runs_examples() {
     run_examples("long-runs", "");
 }

@@ -63,6 +63,7 @@ enum StoredPurpose {
     Empty,
     Candidate,
     Confirm,
+    Cure,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -51,6 +51,7 @@ impl Destination {
     pub fn choose(args: &Args, main: &Path) -> Result<Self, Failure> {
         let is_folder = args.files.follow || !args.files.also.is_empty() || !args.required_files().is_empty();
         let shape = if is_folder { Shape::Folder } else { Shape::File };
+        let main = &if args.questions.anonymize { neutral_name(main) } else { main.to_owned() };
         match &args.files.output {
             None => Ok(Self::new(default_path(main, shape), shape)),
             Some(path) if path.as_os_str() == "-" => {
@@ -73,7 +74,16 @@ impl Destination {
 
     /// Whether `real` is this output or is named after it, as state, backups and other crashes are.
     pub fn is_ours(&self, real: &Path) -> bool {
-        is_named_after(real, &self.path)
+        is_named_after(real, &self.path) || is_named_after(real, &self.good_twin().path)
+    }
+
+    /// Where the result's good twin goes.
+    pub fn good_twin(&self) -> Self {
+        let (path, shape) = match self.shape {
+            Shape::Folder => (atomic::suffixed(&self.path, ".good"), Shape::Folder),
+            Shape::File | Shape::Stdout => (before_extension(&self.path, ".good"), Shape::File),
+        };
+        Self { path, shape, ..self.clone() }
     }
 
     /// The path, with a slash after a folder's.
@@ -173,7 +183,7 @@ impl Destination {
         names.map(|name| OsStr::from_bytes(name).into()).collect()
     }
 
-    fn write_manifest(&self, input: &Case) -> io::Result<()> {
+    pub fn write_manifest(&self, input: &Case) -> io::Result<()> {
         let names: Vec<&[u8]> = input.files().iter().map(|file| file.path().as_os_str().as_bytes()).collect();
         atomic::replace_file(&self.manifest_path(), &[MANIFEST_HEADER, &names.join(&0)].concat())
     }
@@ -201,6 +211,14 @@ fn default_path(main: &Path, shape: Shape) -> PathBuf {
     };
     let beside = if shape == Shape::Folder && main.extension().is_some() { beside.with_extension("") } else { beside };
     if check_parent(&beside).is_ok() { beside } else { beside.file_name().unwrap_or_default().into() }
+}
+
+/// A name for the output that says nothing of the input but its type.
+fn neutral_name(main: &Path) -> PathBuf {
+    match main.extension() {
+        Some(last) if last == "gz" => neutral_name(&main.with_extension("")).with_added_extension(last),
+        extension => Path::new("anonymous").with_extension(extension.unwrap_or_default()),
+    }
 }
 
 fn before_extension(path: &Path, infix: &str) -> PathBuf {

@@ -3,14 +3,16 @@
 use std::io::{self, IsTerminal};
 use std::sync::mpsc;
 
-use super::Job;
+use super::{Job, good};
 use crate::backends::backend::Backend;
 use crate::backends::command::{CommandBackend, LineForm, Rehearsal};
 use crate::backends::workspace::Site;
+use crate::cli::account::Anonymous;
 use crate::cli::failure::Failure;
 use crate::cli::originals::Originals;
 use crate::cli::output::{Destination, Shape, write_to_stdout};
 use crate::cli::paths::located;
+use crate::cli::privacy::Privacy;
 use crate::cli::progress::Progress;
 use crate::cli::text::visible;
 use crate::cli::{choose, report};
@@ -39,12 +41,39 @@ impl Job<'_> {
         account.ending = Some(reduction.ending);
         account.failure_rate = reduction.failure_rate;
         account.reproduction = Some(backend.reproduction(result, &|file| destination.locate(file)));
-        report::write_all(self.args, self.inputs, &reduction, backend, progress)?;
+        account.cause.clone_from(&reduction.answers.cause);
+        if let Some(twin) = &reduction.answers.good {
+            good::write(twin, progress)?;
+        }
+        let privacy = self.args.questions.anonymize.then(|| self.withhold(&reduction, progress)).transpose()?;
+        // A report on a result that could not be made anonymous would be published by mistake.
+        if privacy.is_none() || reduction.answers.stayed.is_some() {
+            report::write_all(self.args, self.inputs, &reduction, backend, privacy.as_ref(), progress)?;
+        }
         if destination.shape == Shape::Stdout {
             progress.display.erase();
             print_result(destination.packed(result)?.main())?;
         }
         Ok(reduction)
+    }
+
+    /// Enters the forms of the account's texts that may be published.
+    fn withhold(&self, reduction: &Reduction, progress: &mut Progress<'_>) -> Result<Privacy, Failure> {
+        let (account, destination) = (&mut *progress.account, progress.destination);
+        let output = report::with_short_paths(self.args, reduction, self.inputs, destination);
+        let (privacy, is_done) =
+            (Privacy::new(self.args, self.inputs, reduction, &output), reduction.answers.stayed.is_some());
+        account.anonymous = Some(Anonymous {
+            is_done,
+            signature: account.signature.as_ref().filter(|_| is_done).map(|text| privacy.without_words(text)),
+            reproduction: account.reproduction.as_ref().map(|text| privacy.without_folders(text)),
+        });
+        if is_done && destination.shape == Shape::Folder {
+            // Until now the list beside the folder has named every file of the input.
+            let listed = destination.write_manifest(&reduction.case);
+            listed.map_err(|cause| Failure::io("write", &destination.path, &cause))?;
+        }
+        Ok(privacy)
     }
 
     /// Whether one more run on the result is allowed, and would mean something if it did not fail.

@@ -3,6 +3,7 @@
 mod delivery;
 mod diagnosis;
 mod folding;
+mod good;
 mod parameters;
 mod search;
 
@@ -10,7 +11,7 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::{fs, thread};
 
-use super::account::Account;
+use super::account::{Account, Anonymous};
 use super::args::Args;
 use super::display::Display;
 use super::failure::{Failure, Status};
@@ -23,9 +24,10 @@ use super::text::listed;
 use super::{choose, report, signals, state, summary};
 use crate::backends::journal::record;
 use crate::backends::judge::Judge;
-use crate::{Cancel, Ending};
+use crate::{Cancel, Case, Ending};
 
 pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Status, Failure> {
+    account.anonymous = args.questions.anonymize.then(Anonymous::default);
     let display = Display::new(&args.display);
     let destination = Destination::choose(args, main)?;
     let inputs = read_inputs(args, main, &destination)?;
@@ -34,6 +36,7 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     account.input = Some(inputs.case.clone());
     destination.check(&inputs)?;
     report::check(args, &inputs, &destination)?;
+    let good = args.questions.good.as_ref().map(|path| good::read(path, &inputs, &destination)).transpose()?;
     let cancel = signals::cancel_on_signals()?;
     signals::forgo_core_files();
     signals::allow_files_for(choose::jobs(args));
@@ -51,9 +54,12 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
         advice: advice(args),
         early_crashes: Some(Vec::new()),
     };
-    let job = Job { args, inputs: &inputs, judge: &judge, cancel };
+    let job = Job { args, inputs: &inputs, good: good.as_ref(), judge: &judge, cancel };
     job.tell_of_test_code(&mut progress);
     inputs.remark_on_language().inspect(|remark| progress.display.say(remark));
+    if args.questions.anonymize {
+        progress.display.say("Until the last step, the output and the saved state are not anonymous.");
+    }
     let mut originals = Originals::new(&inputs);
     let outcome = job.with_folded_records(&mut progress, |job, progress| {
         job.search(notes, &mut originals, progress)
@@ -64,7 +70,11 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     drop(progress);
     let reduction = outcome?;
     if !args.display.quiet {
-        summary::print(account, &inputs.case, &reduction.case, &destination);
+        summary::print(account, &inputs.case, &reduction, &destination);
+    }
+    // Whoever publishes the result must know what is left in it, so this is said even with --quiet.
+    if args.questions.anonymize {
+        summary::print_what_stayed(account, &reduction, &destination);
     }
     Ok(match reduction.ending {
         Ending::Cancelled => Status::Interrupted,
@@ -91,6 +101,8 @@ fn read_inputs(args: &Args, main: &Path, destination: &Destination) -> Result<In
 struct Job<'a> {
     args: &'a Args,
     inputs: &'a Inputs,
+    /// The version that `--good` names.
+    good: Option<&'a Case>,
     judge: &'a Judge,
     cancel: Cancel,
 }

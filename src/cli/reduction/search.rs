@@ -54,6 +54,7 @@ impl Job<'_> {
             };
             configure(Reducer::new(input.clone()), self.args, self.judge.tally().total())
                 .resuming(resumed)
+                .good(self.good.cloned())
                 .cancel_on(self.cancel.clone())
                 .on_event(listener)
                 .run(&journal)
@@ -117,6 +118,9 @@ fn configure<'a>(reducer: Reducer<'a>, args: &Args, earlier_runs: usize) -> Redu
     let mut reducer = reducer
         .algorithm(search.algorithm)
         .jobs(choose::jobs(args))
+        // A search for slowness may start from folded records, whose lines are not the original's.
+        .finds_cause(args.slow.slow.is_none())
+        .anonymize(args.questions.anonymize)
         .thorough(search.thorough)
         .pretty(search.algorithm == Algorithm::Auto && !search.no_pretty);
     reducer = search.without.iter().copied().fold(reducer, Reducer::without);

@@ -1,6 +1,7 @@
 //! One self-contained page. It has no script, and its policy forbids running or loading anything.
 
 use super::{Findings, flakiness, original};
+use crate::cli::answers::cause_sentence;
 use crate::cli::history::History;
 use crate::cli::text::{counted, grouped, rough_size, rough_time, visible};
 
@@ -8,7 +9,12 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'n
 const STYLE: &str = include_str!("page.css");
 
 pub(super) fn page(findings: &Findings<'_>) -> String {
-    let name = escaped(&findings.input.main().path().to_string_lossy());
+    let quote = |text: &str| format!("<code>{}</code>", escaped(text));
+    let cause = findings.cause.map(|cause| format!("<p id=\"cause\">{}</p>", cause_sentence(cause, &quote)));
+    let diff = findings
+        .diff
+        .as_ref()
+        .map(|diff| format!("<section id=\"diff\"><h2>What changed</h2>{}</section>", code(diff)));
     let flaky = findings.reduction.failure_rate.map(flakiness).unwrap_or_default();
     let output = match findings.output.trim() {
         "" => "<p>The test printed nothing.</p>".to_owned(),
@@ -20,28 +26,34 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{name}, reduced</title>
+<title>{title}</title>
 <style>{STYLE}</style>
-<h1>{name}, reduced</h1>
+<h1>{heading}</h1>
+{cause}
 <p>The failure: <strong>{failure}</strong></p>
 <p>{figures} {flaky}</p>
+{diff}
 <section id="result"><h2>Result</h2>{result}</section>
 <section id="command"><h2>To see the failure</h2>{command}{unreduced}</section>
 <section id="output"><h2>Its output</h2>{output}</section>
 <section id="sizes"><h2>Size over runs</h2>{plot}</section>
 <section id="steps"><h2>What each step cost and gained</h2>{steps}</section>
-<section id="original"><h2>The original</h2><p>What survives is <mark>marked</mark>.</p>{original}</section>
+{original}
 <section id="versions"><h2>Versions</h2>{versions}</section>
 </html>
 "#,
-        failure = escaped(findings.failure()),
+        title = findings.title(&escaped),
+        heading = findings.title(&quote),
+        cause = cause.unwrap_or_default(),
+        diff = diff.unwrap_or_default(),
+        failure = escaped(&findings.failure),
         figures = findings.figures(),
         result = result(findings),
         command = code(&findings.command),
         unreduced = unreduced(findings),
         plot = plot(findings.history),
         steps = steps(findings.history),
-        original = original::marked(findings.input, findings.reduction),
+        original = original(findings),
         versions = code(&findings.versions.join("\n")),
     )
 }
@@ -63,6 +75,16 @@ fn result(findings: &Findings<'_>) -> String {
         format!("<h3>{}</h3>{text}{caveat}", escaped(&listing.name))
     };
     findings.reduction.case.files().iter().map(file).collect()
+}
+
+fn original(findings: &Findings<'_>) -> String {
+    if findings.is_anonymous {
+        return String::new();
+    }
+    let marked = original::marked(findings.input, findings.reduction);
+    format!(
+        "<section id=\"original\"><h2>The original</h2><p>What survives is <mark>marked</mark>.</p>{marked}</section>"
+    )
 }
 
 fn unreduced(findings: &Findings<'_>) -> String {

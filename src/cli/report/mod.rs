@@ -7,6 +7,7 @@ mod original;
 use std::path::{Path, PathBuf};
 
 use super::account::{Account, early_stop, flakiness};
+use super::answers::twin_diff;
 use super::args::Args;
 use super::failure::Failure;
 use super::history::History;
@@ -14,14 +15,19 @@ use super::inputs::Inputs;
 use super::keeper::back_up;
 use super::output::{self, Destination, Shape, atomic};
 use super::paths::{located, undashed};
+use super::privacy::Privacy;
 use super::progress::Progress;
 use super::text::{counted, grouped, rough_time, share_removed, visible};
 use crate::backends::backend::Backend;
 use crate::backends::command::data_files;
+use crate::cause::Cause;
 use crate::{Case, File, Reduction, languages};
 
 /// Trackers refuse much more, and nobody reads it.
 const MOST_PASTED_BYTES: usize = 30_000;
+/// In characters.
+const LONGEST_FAILURE_IN_TITLE: usize = 80;
+const LONGEST_CAUSE_IN_TITLE: usize = 50;
 
 /// What both kinds of report say.
 struct Findings<'a> {
@@ -37,6 +43,13 @@ struct Findings<'a> {
     /// Files that the reader needs too.
     unreduced: Vec<PathBuf>,
     versions: Vec<String>,
+    /// The failure that is kept, in words.
+    failure: String,
+    cause: Option<&'a Cause>,
+    /// From the good twin to the result.
+    diff: Option<String>,
+    /// Nothing of the original may be shown.
+    is_anonymous: bool,
 }
 
 /// Whether `real` is a report that is asked for, or a backup of one.
@@ -62,6 +75,7 @@ pub(super) fn write_all(
     inputs: &Inputs,
     reduction: &Reduction,
     backend: &dyn Backend,
+    privacy: Option<&Privacy>,
     progress: &mut Progress<'_>,
 ) -> Result<(), Failure> {
     if args.display.report.is_empty() {
@@ -73,17 +87,28 @@ pub(super) fn write_all(
     unreduced.extend(args.engines.transformation.stylesheet.clone());
     unreduced.sort();
     unreduced.dedup();
-    let findings = Findings {
+    let mut findings = Findings {
         input: &inputs.case,
         reduction,
         account: progress.account,
         history: &progress.history,
         destination,
         command: backend.reproduction(&reduction.case, &|file| undashed(name_of(file, destination))),
-        output: with_short_paths(reduction, inputs, destination),
+        output: with_short_paths(args, reduction, inputs, destination),
         unreduced,
         versions: [backend.versions(), vec![own_version()]].concat(),
+        failure: progress.account.signature.clone().unwrap_or_else(|| "a failure".to_owned()),
+        cause: reduction.answers.cause.as_ref(),
+        diff: reduction
+            .answers
+            .good
+            .as_ref()
+            .map(|good| twin_diff(good, &reduction.case, &|file| shown_name(file, destination))),
+        is_anonymous: false,
     };
+    if let Some(privacy) = privacy {
+        findings.withhold(privacy);
+    }
     let render = |is_html: bool| if is_html { html::page(&findings) } else { markdown::report(&findings) };
     let texts: Vec<String> = args.display.report.iter().map(|report| render(report.is_html)).collect();
     for (report, text) in args.display.report.iter().zip(texts) {
@@ -104,13 +129,29 @@ fn name_of(file: &Path, destination: &Destination) -> PathBuf {
     }
 }
 
+/// The same, and for a part of an archive its own name too.
+fn shown_name(file: &Path, destination: &Destination) -> String {
+    let name = name_of(file, destination).display().to_string();
+    if destination.archive.is_some() { format!("{name}: {}", file.display()) } else { name }
+}
+
 /// The test knew the result by the input's absolute path, where its line numbers would mislead.
-fn with_short_paths(reduction: &Reduction, inputs: &Inputs, destination: &Destination) -> String {
+pub(super) fn with_short_paths(
+    args: &Args,
+    reduction: &Reduction,
+    inputs: &Inputs,
+    destination: &Destination,
+) -> String {
     let named = if destination.archive.is_some() { inputs.on_disk() } else { &reduction.case };
     let files =
         named.files().iter().map(|file| (inputs.site.root.join(file.path()), name_of(file.path(), destination)));
     let current = inputs.site.current.parent().map(|_| (inputs.site.current.join(""), PathBuf::new()));
-    files.chain(current).fold(reduction.output.clone(), |output, (long, short)| {
+    // A program may also print the name alone, which for one file is not the name of the result.
+    let main = named.main().path();
+    let bare = args.questions.anonymize.then(|| (main.to_owned(), name_of(main, destination)));
+    // The longer forms have been replaced by then, and the result's name may hold the input's.
+    let bare = bare.filter(|(long, short)| !short.to_string_lossy().contains(&*long.to_string_lossy()));
+    files.chain(current).chain(bare).fold(reduction.output.clone(), |output, (long, short)| {
         let (long, short) = (long.to_string_lossy(), short.to_string_lossy());
         output.replace(&format!("file://{long}"), &short).replace(&*long, &short)
     })
@@ -130,13 +171,37 @@ struct Listing {
 }
 
 impl Findings<'_> {
-    fn failure(&self) -> &str {
-        self.account.signature.as_deref().unwrap_or("a failure")
+    fn withhold(&mut self, privacy: &Privacy) {
+        (self.is_anonymous, self.cause) = (true, None);
+        self.failure = privacy.without_words(&self.failure);
+        for text in [&mut self.command, &mut self.output].into_iter().chain(&mut self.versions) {
+            *text = privacy.without_folders(text);
+        }
+        for path in &mut self.unreduced {
+            *path = path.file_name().unwrap_or_default().into();
+        }
+    }
+
+    /// A line for a tracker's list of bugs. `quote` makes the user's text safe.
+    fn title(&self, quote: &dyn Fn(&str) -> String) -> String {
+        let short = |text: &str, most: usize| match text.char_indices().nth(most) {
+            Some((end, _)) => quote(&format!("{}...", &text[..end])),
+            None => quote(text),
+        };
+        // Of `exit code 1 with "the message"`, the message says the most.
+        let message = self.failure.split_once(" with \"").and_then(|(_, rest)| rest.strip_suffix('"'));
+        let failure = short(message.unwrap_or(&self.failure), LONGEST_FAILURE_IN_TITLE);
+        match self.cause.filter(|cause| !cause.text.is_empty()) {
+            Some(cause) => format!("{} causes {failure}", short(&cause.text, LONGEST_CAUSE_IN_TITLE)),
+            None => {
+                let name = name_of(self.reduction.case.main().path(), self.destination);
+                format!("{failure} on {}", short(&name.to_string_lossy(), LONGEST_CAUSE_IN_TITLE))
+            }
+        }
     }
 
     fn listing(&self, file: &File) -> Listing {
-        let name = name_of(file.path(), self.destination).display().to_string();
-        let name = if self.destination.archive.is_some() { format!("{name}: {}", file.path().display()) } else { name };
+        let name = shown_name(file.path(), self.destination);
         if file.bytes().len() > MOST_PASTED_BYTES {
             let caveat = format!("At {}, this file is too long to show.", counted(file.bytes().len(), "byte"));
             return Listing { name, text: None, caveat: Some(caveat) };

@@ -1,9 +1,12 @@
 //! A reduction from start to end: check the input, search, confirm, and recover from surprises.
 
+mod questions;
+
 use std::thread;
 
 use super::flakiness::{Rule, Sample, Watch};
 use super::history::History;
+use super::inquiry::{Answers, Good};
 use super::runner::{Halt, Runner};
 use super::tester::{CachingTester, Interruption};
 use super::workers::Job;
@@ -34,6 +37,11 @@ struct Driver<'a> {
     /// The runs that confirmed the result.
     result_sample: Sample,
     recoveries: usize,
+    /// Until its difference from the input is isolated.
+    good: Option<Good>,
+    answers: Answers,
+    /// The result's good twin, once both have other words than the original.
+    anonymous_twin: Option<Document>,
 }
 
 pub(super) fn run(reducer: Reducer<'_>, oracle: &dyn Oracle) -> Result<Reduction, Unfinished> {
@@ -46,6 +54,8 @@ fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
     let flatten = settings.strategy.uses(Optimization::Flatten);
     let best = Document::parse(&input, &ParseOptions { keep: &settings.keep, markers: settings.markers, flatten })
         .map_err(|error| Unfinished { error, best: None })?;
+    let good = settings.good.as_ref().map(|good| Good::parse(good, &best, flatten));
+    let good = good.transpose().map_err(|error| Unfinished { error, best: None })?;
     let views: Vec<_> = best.sources().map(|(_, source)| source.view()).collect();
     let tester = CachingTester {
         runner,
@@ -58,6 +68,7 @@ fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
         interruption: None,
         resumed: settings.resumed.as_ref(),
         verdicts: Default::default(),
+        twins: None,
     };
     let mut driver = Driver {
         tester,
@@ -66,10 +77,13 @@ fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
         input_sample: Sample::default(),
         result_sample: Sample::default(),
         recoveries: 0,
+        good,
+        answers: Answers::default(),
+        anonymous_twin: None,
     };
     let reproduced = driver.reproduce();
     let has_begun = reproduced.is_ok();
-    let ended = reproduced.and_then(|()| driver.reduce());
+    let ended = reproduced.and_then(|()| driver.reduce_and_answer());
     // The reduction is over already, so it does not matter how the last runs end.
     _ = driver.tester.runner.settle();
     let ending = match ended {
@@ -78,7 +92,10 @@ fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
             return Err(Unfinished { error, best: has_begun.then(|| driver.tester.best.case()) });
         }
     };
-    let Driver { tester, input, input_sample, result_sample, .. } = driver;
+    let Driver { tester, input, input_sample, result_sample, mut answers, anonymous_twin, .. } = driver;
+    if let Some(twins) = tester.twins.as_ref().filter(|_| settings.good.is_some()) {
+        answers.good = anonymous_twin.or_else(|| twins.twin_of(&tester.best)).map(|twin| twin.case());
+    }
     let sample = if result_sample.runs > 0 { result_sample } else { input_sample };
     let files = (0..).zip(input.files()).zip(views);
     Ok(Reduction {
@@ -90,6 +107,7 @@ fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
             .map(|((number, file), view)| (file.path().to_owned(), view.in_bytes(tester.best.surviving(number))))
             .collect(),
         output: tester.output,
+        answers,
     })
 }
 
@@ -113,7 +131,10 @@ impl Driver<'_> {
 
     /// Makes sure, as far as the limits allow, that the input fails and that an empty document does not.
     fn reproduce(&mut self) -> Result<(), Halt> {
-        let checked = self.check_test();
+        let mut checked = self.check_test();
+        if let (Ok(()), Some(good), 1..) = (&checked, &mut self.good, self.input_sample.hits) {
+            checked = good.check(&mut self.tester);
+        }
         self.input_output.clone_from(&self.tester.output);
         match checked {
             Err(Halt::Error(error)) => return Err(Halt::Error(error)),
@@ -282,6 +303,10 @@ impl Driver<'_> {
         let can_retry = self.tester.runner.allowance(Purpose::Confirm).is_ok_and(|runs| runs > 1);
         let lays_out = self.tester.runner.settings.pretty && ending == Ending::Finished && can_retry;
         let pretty = lays_out.then(|| passes::laid_out(&self.tester.best)).flatten();
+        let pretty = match pretty {
+            Some(document) if !self.tester.twin_passes_alone(&document)? => None,
+            other => other,
+        };
         for (document, edit) in
             pretty.map(|it| (it, "lay it out")).into_iter().chain([(self.tester.best.clone(), "none")])
         {

@@ -1,0 +1,88 @@
+//! What could be at fault in a document, and how to undo it. Nothing here runs a test.
+//!
+//! A *change* is an edit of the original that may cure it. The *twin* of a case is that case with
+//! the changes made, so the two can be reduced together.
+
+mod diff;
+mod suspects;
+mod twin;
+
+use std::path::PathBuf;
+
+pub(crate) use self::diff::{Layout, changes_towards, has_something_in_common};
+pub(crate) use self::suspects::{Suspect, like_places, namesakes, removed_parts, suspects};
+pub(crate) use self::twin::{Action, Change, adds_no_fault, twin_of};
+use crate::document::Document;
+use crate::edit::Id;
+use crate::syntax::Span;
+
+/// A cause is quoted on one line, so a long one is cut after this many characters.
+const LONGEST_QUOTE: usize = 120;
+
+/// An edit that was seen to make the original pass.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line asks for the cause"))]
+pub(crate) struct Cause {
+    pub file: PathBuf,
+    /// Counts from 1.
+    pub line: usize,
+    /// What the edit takes away. It is empty if the edit only adds something.
+    pub text: String,
+    /// What the edit puts there. It is empty if the edit only removes something.
+    pub replacement: String,
+    /// How many places had to be edited. The other fields describe the first.
+    pub places: usize,
+    /// What refers to the removed part goes with it.
+    pub takes_uses: bool,
+}
+
+impl Cause {
+    /// Describes `changes` of `original`, if there are any.
+    pub fn of(original: &Document, changes: &[Change]) -> Option<Self> {
+        let Change { node, action } = changes.first()?;
+        let source = original.source(node.file);
+        let (span, replacement) = match action {
+            Action::Remove => (original[*node].span, ""),
+            Action::Replace(span, text) => (*span, text.as_str()),
+            Action::Rename(name) => (source.tree.name(node.node, &source.text), name.as_str()),
+            Action::Insert { at, text, .. } => (Span::at(*at), text.as_str()),
+        };
+        let span = trimmed(&source.text, span);
+        let text = match action {
+            Action::Remove if node.node == 0 => source.file.path().display().to_string(),
+            _ => quoted(&source.codec().readable(source.slice(span))),
+        };
+        Some(Self {
+            file: source.file.path().to_owned(),
+            line: source.text[..span.start as usize].matches('\n').count() + 1,
+            text,
+            replacement: quoted(replacement),
+            places: changes.len(),
+            takes_uses: false,
+        })
+    }
+
+    pub fn of_removing(original: &Document, nodes: &[Id]) -> Option<Self> {
+        Self::of(original, &nodes.iter().copied().map(Change::removing).collect::<Vec<_>>())
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let line = text.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(LONGEST_QUOTE) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line,
+    }
+}
+
+/// The span without the white space at its ends.
+fn trimmed(text: &str, span: Span) -> Span {
+    let slice = &text[span.range()];
+    let start = span.end as usize - slice.trim_ascii_start().len();
+    Span::from(start..start + slice.trim_ascii().len())
+}
+
+/// The runs of letters and digits.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}

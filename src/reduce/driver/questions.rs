@@ -1,0 +1,74 @@
+//! The course of a reduction around its search: isolate what changed, name the cause, and make the result anonymous.
+
+use super::Driver;
+use crate::cause::{Cause, Change};
+use crate::reduce::inquiry::{self, Drift, Twins};
+use crate::reduce::runner::Halt;
+use crate::{Algorithm, Ending, Pass};
+
+impl Driver<'_> {
+    /// Reduces the input, which is known to fail, and answers what the settings ask.
+    pub(super) fn reduce_and_answer(&mut self) -> Result<Ending, Halt> {
+        if let Some(good) = self.good.take() {
+            let twins = good.isolate(&mut self.tester)?;
+            self.reduce_beside(twins);
+        }
+        let mut ending = self.reduce()?;
+        if ending == Ending::Finished && self.wants_cause() {
+            ending = self.find_cause()?;
+        }
+        if ending == Ending::Finished && self.tester.runner.settings.anonymize {
+            self.answers.stayed = inquiry::anonymize(&mut self.tester, &mut self.anonymous_twin)?;
+        }
+        Ok(ending)
+    }
+
+    /// From now on a candidate counts only if its twin passes.
+    fn reduce_beside(&mut self, twins: Twins) {
+        self.answers.cause = Cause::of(&twins.original, &twins.changes);
+        // Nobody knows where the bytes of a resumed best case came from, so it could have no twin.
+        self.tester.resumed = None;
+        self.tester.twins = Some(twins);
+    }
+
+    /// The published algorithms are there to be measured, and a flaky test would take many runs for each answer.
+    fn wants_cause(&self) -> bool {
+        let settings = self.tester.runner.settings;
+        settings.finds_cause
+            && settings.strategy.algorithm == Algorithm::Auto
+            && !settings.strategy.skip.contains(&Pass::Cause)
+            && self.tester.twins.is_none()
+            && self.input_sample.is_steady()
+            && self.result_sample.is_steady()
+    }
+
+    /// Looks for the cause of a finished result, and searches again if that has drifted.
+    fn find_cause(&mut self) -> Result<Ending, Halt> {
+        match inquiry::find_cause(&mut self.tester, &mut self.answers.cause) {
+            Ok(Some(Drift::Shown(twins, second_way))) => return self.undo_drift(twins, &second_way),
+            Ok(Some(Drift::Suspected(warning))) => self.notice(&warning),
+            // The result is whole, and a limit only leaves its cause unnamed.
+            Ok(None) | Err(Halt::Ending(Ending::TestLimit | Ending::TimeLimit)) => {}
+            Err(halt) => return Err(halt),
+        }
+        Ok(Ending::Finished)
+    }
+
+    /// With the second way closed, the search seldom drifts again, so at first only its result's twin is run.
+    fn undo_drift(&mut self, twins: Twins, second_way: &[Change]) -> Result<Ending, Halt> {
+        self.notice("The search had found another way to fail than the original's. Going back to keep the original's.");
+        self.answers.cause = Cause::of(&twins.original, &twins.changes);
+        inquiry::go_back(&mut self.tester, &twins, &self.input_output)?;
+        if inquiry::close_second_way(&mut self.tester, &twins.original, second_way)? {
+            self.reduce_beside(Twins { is_trusted: true, ..twins.clone() });
+            let ending = self.reduce()?;
+            self.reduce_beside(twins.clone());
+            if ending != Ending::Finished || self.tester.twin_passes_alone(&self.tester.best.clone())? {
+                return Ok(ending);
+            }
+            inquiry::go_back(&mut self.tester, &twins, &self.input_output)?;
+        }
+        self.reduce_beside(twins);
+        self.reduce()
+    }
+}

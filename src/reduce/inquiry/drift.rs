@@ -1,0 +1,146 @@
+//! Finds out why the original fails without a part that the result needs.
+//!
+//! The search *drifts* when its cuts make a second way to meet the condition, and it then removes the first.
+
+use super::cause::{Drift, STEP};
+use super::isolate::one_needed;
+use super::{CachingTester, Halt, Twins, outcome_of};
+use crate::Outcome;
+use crate::cause::{self, Cause, Change, Suspect};
+use crate::document::{Care, Document};
+use crate::edit::{Id, Op};
+
+pub(super) struct Suspicion<'a> {
+    pub original: &'a Document,
+    pub result: &'a Document,
+    pub suspect: Suspect,
+    /// The suspect and its like, all of which the original fails without.
+    pub needless: &'a [Id],
+}
+
+/// What cures the original, once the needless nodes are gone.
+enum Cure {
+    Parts(Vec<Id>),
+    /// Parts of several kinds must all go, so any of them would do for the failure, as the suspect does.
+    Scattered,
+    NotFound,
+}
+
+impl Suspicion<'_> {
+    /// May put a cure that it comes across in `cause`.
+    pub fn investigate(
+        &self,
+        tester: &mut CachingTester<'_>,
+        cause: &mut Option<Cause>,
+    ) -> Result<Option<Drift>, Halt> {
+        let parts = match self.other_cure(tester)? {
+            Cure::Parts(parts) => parts,
+            Cure::Scattered => return Ok(None),
+            Cure::NotFound => return self.doubt(tester),
+        };
+        match outcome_without(tester, self.original, &parts, "remove only what the search had removed")? {
+            Some(Outcome::Passes) => {
+                let removals = |nodes: &[Id]| nodes.iter().copied().map(Change::removing).collect();
+                let (original, changes) = (self.original.clone(), removals(&parts));
+                let twins = Twins { original, changes, good_outcome: Outcome::Passes, is_trusted: false };
+                Ok(Some(Drift::Shown(twins, removals(self.needless))))
+            }
+            // Either is enough for the original to fail, so the result has one of its real causes.
+            Some(Outcome::Fails) => {
+                *cause = cause.take().or(Cause::of_removing(self.original, &[self.needless, &parts].concat()));
+                Ok(None)
+            }
+            _ => self.doubt(tester),
+        }
+    }
+
+    /// The smallest part that the search removed and without which the original passes, found by halving.
+    /// The needless nodes are left out of each run, so that these cuts do not open the second way again.
+    fn other_cure(&self, tester: &mut CachingTester<'_>) -> Result<Cure, Halt> {
+        let mut cures = |parts: &[Id]| {
+            let edit = format!("remove {} more parts from the original", parts.len());
+            Ok(outcome_without(tester, self.original, &[self.needless, parts].concat(), &edit)?
+                == Some(Outcome::Passes))
+        };
+        // What else must go for the part that is found to make a difference.
+        let (mut context, mut found) = (Vec::new(), None);
+        loop {
+            let mut parts = cause::removed_parts(self.original, self.result, found);
+            parts.retain(|part| !self.needless.contains(part));
+            if parts.is_empty() || !cures(&[&context[..], &parts].concat())? {
+                break;
+            }
+            found = Some(one_needed(&mut context, &parts, &mut cures)?);
+        }
+        let Some(found) = found else { return Ok(Cure::NotFound) };
+        if cures(&[found])? {
+            return Ok(Cure::Parts(vec![found]));
+        }
+        let places = cause::namesakes(self.original, found);
+        Ok(if cures(&places)? { Cure::Parts(places) } else { Cure::Scattered })
+    }
+
+    /// A warning, if the result does need the suspect.
+    fn doubt(&self, tester: &mut CachingTester<'_>) -> Result<Option<Drift>, Halt> {
+        // The root cannot be removed, and an empty document is known to pass.
+        let node = self.suspect.in_result;
+        let is_needed = !self.result.can_remove(node)
+            || outcome_without(tester, self.result, &[node], "cure the result")? == Some(Outcome::Passes);
+        let needless = Cause::of_removing(self.original, self.needless).filter(|_| is_needed);
+        Ok(needless.map(|Cause { file, line, text, .. }| {
+            Drift::Suspected(format!(
+                "The result may fail for another reason than the original: it needs `{text}` ({}, line {line}), and \
+                 the original fails without that. If you have a version that passes, name it with --good.",
+                file.display()
+            ))
+        }))
+    }
+}
+
+/// `None` if the nodes cannot be removed.
+fn outcome_without(
+    tester: &mut CachingTester<'_>,
+    document: &Document,
+    nodes: &[Id],
+    edit: &str,
+) -> Result<Option<Outcome>, Halt> {
+    let ops: Vec<Op> = nodes.iter().copied().map(Op::Remove).collect();
+    document.edit(&ops, Care::Syntax).map(|edited| outcome_of(tester, &edited, STEP, edit)).transpose()
+}
+
+/// Makes the latest best case whose twin passes the best again. That of the original is known to pass.
+pub(in crate::reduce) fn go_back(
+    tester: &mut CachingTester<'_>,
+    twins: &Twins,
+    input_output: &str,
+) -> Result<(), Halt> {
+    let (mut holds, mut lost, mut ended) = (0, tester.history.len(), Ok(()));
+    while holds + 1 < lost && ended.is_ok() {
+        let middle = holds.midpoint(lost);
+        let twin = twins.twin_of(&tester.history.get(middle));
+        match twin.map(|twin| outcome_of(tester, &twin, STEP, "cure an earlier case")) {
+            Some(Ok(Outcome::Passes)) => holds = middle,
+            Some(Err(halt)) => ended = Err(halt),
+            _ => lost = middle,
+        }
+    }
+    tester.history.truncate(holds + 1);
+    tester.adopt(tester.history.get(holds), input_output.to_owned());
+    ended
+}
+
+/// Takes the second way to fail out of the best case, and says whether that still fails.
+pub(in crate::reduce) fn close_second_way(
+    tester: &mut CachingTester<'_>,
+    original: &Document,
+    removals: &[Change],
+) -> Result<bool, Halt> {
+    let Some(closed) = cause::twin_of(&tester.best, original, removals) else { return Ok(false) };
+    let fails = outcome_of(tester, &closed, STEP, "remove the other way to fail")? == Outcome::Fails;
+    if fails {
+        let output = tester.verdicts[&closed.case().digest()].output.clone();
+        tester.history.push(&closed);
+        tester.adopt(closed, output);
+    }
+    Ok(fails)
+}

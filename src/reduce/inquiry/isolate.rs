@@ -1,0 +1,68 @@
+//! Finds by halving the few edits, among many, that a cure needs.
+
+/// A subset of `edits` that cures, and from which no edit can be left out. All of them together are known to cure.
+///
+/// One edit among n takes at most 2 log n questions.
+pub(super) fn isolate<T: Clone, E>(edits: &[T], cures: &mut impl FnMut(&[T]) -> Result<bool, E>) -> Result<Vec<T>, E> {
+    needed_beside(&[], edits, cures)
+}
+
+/// The same, with the edits of `context` made in each question.
+fn needed_beside<T: Clone, E>(
+    context: &[T],
+    edits: &[T],
+    cures: &mut impl FnMut(&[T]) -> Result<bool, E>,
+) -> Result<Vec<T>, E> {
+    if edits.len() <= 1 {
+        return Ok(edits.to_vec());
+    }
+    let (left, right) = edits.split_at(edits.len() / 2);
+    for half in [left, right] {
+        if cures(&[context, half].concat())? {
+            return needed_beside(context, half, cures);
+        }
+    }
+    let from_left = needed_beside(&[context, right].concat(), left, cures)?;
+    let from_right = needed_beside(&[context, &from_left].concat(), right, cures)?;
+    Ok([from_left, from_right].concat())
+}
+
+/// One of `edits` that a cure needs, in at most 2 log n questions however many others it needs too.
+/// Those end up in `context`, among more that are not needed. The two together are known to cure.
+pub(super) fn one_needed<T: Clone, E>(
+    context: &mut Vec<T>,
+    mut edits: &[T],
+    cures: &mut impl FnMut(&[T]) -> Result<bool, E>,
+) -> Result<T, E> {
+    while edits.len() > 1 {
+        let (left, right) = edits.split_at(edits.len() / 2);
+        if cures(&[context, left].concat())? {
+            edits = left;
+            continue;
+        }
+        if !cures(&[context, right].concat())? {
+            context.extend_from_slice(left);
+        }
+        edits = right;
+    }
+    Ok(edits[0].clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_needed_edits_in_a_logarithm_of_questions() {
+        let edits: Vec<usize> = (0..1024).collect();
+        for needed in [&[0][..], &[1023], &[3, 700], &[5, 6, 1000]] {
+            let mut questions = 0;
+            let found = isolate(&edits, &mut |tried| {
+                questions += 1;
+                Ok::<_, ()>(needed.iter().all(|edit| tried.contains(edit)))
+            });
+            assert_eq!(found.unwrap(), needed);
+            assert!(questions <= 20 * needed.len(), "{questions}");
+        }
+    }
+}
