@@ -32,6 +32,11 @@ pub(crate) trait Backend: Sync {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    /// Whether a run for [`Purpose::Snapshot`] fills in [`Observation::snapshots`].
+    fn takes_snapshots(&self) -> bool {
+        self.inner().is_some_and(Backend::takes_snapshots)
+    }
+
     /// Hears whether a run showed the failure, which tells if a warm process can be trusted.
     fn judged(&self, purpose: Purpose, shows: bool) {
         self.inner().inspect(|inner| inner.judged(purpose, shows));
@@ -137,6 +142,8 @@ pub(crate) struct Observation {
     pub refusal: Option<Refusal>,
     /// Why the run cannot count whatever else it shows, as when a reference rejects the case.
     pub veto: Option<String>,
+    /// The page as it was shown, in one or two forms with NUL between them.
+    pub snapshots: String,
 }
 
 /// Something that the program asked for and xmlmin did not allow.
@@ -175,6 +182,7 @@ impl Observation {
             last_words: None,
             refusal: None,
             veto: None,
+            snapshots: String::new(),
         }
     }
 

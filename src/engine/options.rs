@@ -73,5 +73,6 @@ named! {
         Tidy "tidy" "Remove leftover white space and close empty elements",
         Clue "clue" "Start from the line that the failure's message names",
         Cause "cause" "Try on the original what cures the result, and go back if the search has drifted",
+        Snapshot "snapshot" "Go on from the page as the browser has built it, with no scripts",
     }
 }

@@ -81,6 +81,8 @@ pub enum Purpose {
     Confirm,
     /// A case that is hoped not to fail, such as the input without the part at fault. It may be as large as the input.
     Cure,
+    /// The best case, of which a built-in browser takes a snapshot. No other oracle is asked for one.
+    Snapshot,
 }
 
 /// How a run ended.

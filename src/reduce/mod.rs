@@ -10,6 +10,7 @@ mod history;
 mod inquiry;
 mod opening;
 mod runner;
+mod snapshot;
 mod tester;
 mod workers;
 
@@ -83,6 +84,8 @@ struct Settings {
     /// Patterns for the message that matters, among all that the test prints.
     messages: Vec<regex::bytes::Regex>,
     finds_cause: bool,
+    /// Whether the oracle answers a run for [`Purpose::Snapshot`] with pages.
+    has_snapshots: bool,
     /// A version of the input that does not fail.
     good: Option<Case>,
     anonymize: bool,
@@ -110,6 +113,7 @@ impl<'a> Reducer<'a> {
             resumed: None,
             messages: Vec::new(),
             finds_cause: false,
+            has_snapshots: false,
             good: None,
             anonymize: false,
         };
@@ -213,6 +217,13 @@ impl<'a> Reducer<'a> {
     #[cfg(feature = "cli")]
     pub(crate) fn resuming(mut self, best: Option<Case>) -> Self {
         self.settings.resumed = best;
+        self
+    }
+
+    /// Says whether the oracle can take a snapshot of a page.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_snapshots(mut self, has_snapshots: bool) -> Self {
+        self.settings.has_snapshots = has_snapshots;
         self
     }
 

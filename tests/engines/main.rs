@@ -13,4 +13,5 @@ mod own_doing;
 mod processors;
 mod references;
 mod saved_state;
+mod snapshots;
 mod support;

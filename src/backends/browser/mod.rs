@@ -179,6 +179,11 @@ impl Backend for BrowserBackend {
         false
     }
 
+    /// A page that crashes or hangs cannot be read, and what a script logs goes with the script.
+    fn takes_snapshots(&self) -> bool {
+        self.setup.page.when.is_some() && self.setup.page.console.is_empty()
+    }
+
     fn first_limit(&self) -> Duration {
         Duration::from_secs(30)
     }

@@ -28,6 +28,7 @@ pub(super) struct Sighting {
     /// The value of the user's condition, unless that is true.
     pub when_value: Option<String>,
     pub is_when_true: bool,
+    pub snapshots: String,
     pub when_error: Option<String>,
     /// The time spent on a page that asked to be waited for, and never said that it was done.
     pub vain_wait: Duration,
@@ -48,7 +49,12 @@ impl Sighting {
         let (exit, failure) = self.ending(&log, case);
         let error = self.document.error.as_deref().or(failure.as_deref());
         let refusal = error.and_then(log::unloaded_address).map(|address| Refusal::of_network(address, error));
-        let mut seen = Observation { failure, refusal, ..Observation::new(exit, self.duration) };
+        let mut seen = Observation {
+            failure,
+            refusal,
+            snapshots: self.snapshots.clone(),
+            ..Observation::new(exit, self.duration)
+        };
         seen.stdout = self.console.iter().flat_map(|message| [message.as_bytes(), b"\n"]).flatten().copied().collect();
         if !seen.is_clean() || page.has_other_conditions {
             seen.stderr = log.into_bytes();

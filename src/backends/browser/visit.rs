@@ -160,6 +160,14 @@ impl Visitor {
             self.settle(&sighting.origin)?;
         }
         self.tab.await_frames()?;
+        // This comes before the user's expressions, which may change the page.
+        if purpose == Purpose::Snapshot {
+            match self.tab.evaluate(include_str!("snapshot.js"), World::Page) {
+                Ok(pages) => sighting.snapshots = pages,
+                Err(Stop::Refused(_)) => {}
+                Err(stop) => return Err(stop),
+            }
+        }
         let Some(when) = &setup.page.when else { return Ok(()) };
         match self.tab.evaluate(&format!("{}()", as_function(when)), World::Page) {
             Ok(value) if value == "true" => sighting.is_when_true = true,

@@ -64,6 +64,7 @@ enum StoredPurpose {
     Candidate,
     Confirm,
     Cure,
+    Snapshot,
 }
 
 #[derive(Serialize, Deserialize)]

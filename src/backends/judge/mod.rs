@@ -180,7 +180,9 @@ impl Judge {
             _ => {}
         }
         let guessed = trial.purpose == Purpose::Input && self.conditions.is_empty();
-        Ok(Verdict { guessed, supersedes, ..Verdict::new(outcome).with_output(seen.printed()) })
+        // As the output, a snapshot is saved with the state, so a resumed search need not take it again.
+        let output = if trial.purpose == Purpose::Snapshot { seen.snapshots.clone() } else { seen.printed() };
+        Ok(Verdict { guessed, supersedes, ..Verdict::new(outcome).with_output(output) })
     }
 
     fn outcome(&self, state: &State, seen: &Observation, evidence: &Evidence<'_>) -> Outcome {

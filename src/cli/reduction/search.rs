@@ -54,6 +54,7 @@ impl Job<'_> {
             };
             configure(Reducer::new(input.clone()), self.args, self.judge.tally().total())
                 .resuming(resumed)
+                .with_snapshots(self.judge.backend().takes_snapshots())
                 .good(self.good.cloned())
                 .cancel_on(self.cancel.clone())
                 .on_event(listener)

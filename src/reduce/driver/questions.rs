@@ -4,6 +4,7 @@ use super::Driver;
 use crate::cause::{Cause, Change};
 use crate::reduce::inquiry::{self, Drift, Twins};
 use crate::reduce::runner::Halt;
+use crate::reduce::snapshot;
 use crate::{Algorithm, Ending, Pass};
 
 impl Driver<'_> {
@@ -13,7 +14,7 @@ impl Driver<'_> {
             let twins = good.isolate(&mut self.tester)?;
             self.reduce_beside(twins);
         }
-        let mut ending = self.reduce()?;
+        let mut ending = self.reduce_with_snapshots()?;
         if ending == Ending::Finished && self.wants_cause() {
             ending = self.find_cause()?;
         }
@@ -21,6 +22,29 @@ impl Driver<'_> {
             self.answers.stayed = inquiry::anonymize(&mut self.tester, &mut self.anonymous_twin)?;
         }
         Ok(ending)
+    }
+
+    /// A snapshot is tried first, and once more on a result that still has a script.
+    fn reduce_with_snapshots(&mut self) -> Result<Ending, Halt> {
+        if self.takes_snapshot()? {
+            return self.reduce();
+        }
+        let (before, ending) = (self.tester.best.size(), self.reduce()?);
+        let is_due = ending == Ending::Finished && self.tester.best.size() < before;
+        if is_due && self.takes_snapshot()? { self.reduce() } else { Ok(ending) }
+    }
+
+    fn takes_snapshot(&mut self) -> Result<bool, Halt> {
+        let settings = self.tester.runner.settings;
+        let is_wanted = settings.has_snapshots
+            && settings.strategy.algorithm == Algorithm::Auto
+            && !settings.strategy.skip.contains(&Pass::Snapshot)
+            // A snapshot has none of the input's bytes, so it could have no good twin.
+            && self.tester.twins.is_none();
+        match is_wanted.then(|| snapshot::try_one(&mut self.tester)) {
+            None | Some(Err(Halt::Ending(Ending::TestLimit))) => Ok(false),
+            Some(taken) => taken,
+        }
     }
 
     /// From now on a candidate counts only if its twin passes.

@@ -1,0 +1,51 @@
+//! A snapshot of the live page takes the place of its scripts.
+
+use crate::browsers::BROWSERS;
+use crate::common::Scratch;
+
+const PAGE: &str =
+    r#"<!doctype html><link rel="stylesheet" href="css/a.css"><div id="app"></div><script src="a.js"></script>"#;
+const SCRIPT: &str = r#"
+const root = app.attachShadow({mode: "open"});
+root.innerHTML = "<p>text</p><input>";
+root.querySelector("input").value = "typed";
+root.adoptedStyleSheets = [new CSSStyleSheet()];
+root.adoptedStyleSheets[0].insertRule("input { width: 3000px }");
+"#;
+const WHEN: &str =
+    "--when 'app.shadowRoot.querySelector(\"input\").value && document.documentElement.scrollWidth > 2000'";
+
+fn site() -> Scratch {
+    Scratch::new().with("page.html", PAGE).with("a.js", SCRIPT).with("css/a.css", ".unused { top: 0 }")
+}
+
+#[test]
+fn shadow_roots_added_rules_and_form_state_outlive_the_scripts() {
+    for browser in BROWSERS {
+        let site = site();
+        site.run(&format!("xmlmin page.html --follow --browser {browser} {WHEN} --max-tests 6 -o out"))
+            .exits(0)
+            .says("Going on from a snapshot");
+        let page = site.read("out/page.html");
+        assert!(page.contains("shadowrootmode") && page.contains("3000px") && page.contains("typed"), "{page}");
+        assert!(!page.contains("<script") && !page.contains("unused"), "{page}");
+    }
+}
+
+#[test]
+fn a_snapshot_can_be_skipped() {
+    let site = site();
+    site.run(&format!("xmlmin page.html --follow --browser chromium {WHEN} --max-tests 6 --skip snapshot -o out"))
+        .exits(0);
+    assert!(site.read("out/page.html").contains("<script"));
+}
+
+#[test]
+fn a_snapshot_that_does_not_fail_costs_three_runs_and_is_not_taken_again_on_resuming() {
+    let site = site();
+    let line = "xmlmin page.html --follow --browser chromium --when window.app?.shadowRoot\\&\\&root -v -o out";
+    let first = site.run(&format!("{line} --max-tests 9")).exits(0);
+    assert_eq!(first.stderr.matches("trying a snapshot").count(), 3, "{}", first.stderr);
+    let second = site.run(&format!("{line} --max-tests 3 --resume")).exits(0);
+    assert!(!second.stderr.contains("trying a snapshot"), "{}", second.stderr);
+}
