@@ -61,6 +61,16 @@ pub(crate) trait Backend: Sync {
         self.inner().is_none_or(Backend::prints_result)
     }
 
+    /// What messages call it, if it is a browser.
+    fn browser_name(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// How `case` looks, for a report.
+    fn pictures(&self, _case: &Case) -> io::Result<Vec<Picture>> {
+        Ok(Vec::new())
+    }
+
     /// The limit for runs on the input, when nothing is known of their time.
     fn first_limit(&self) -> Duration {
         self.inner().map_or(Duration::from_secs(60), Backend::first_limit)
@@ -93,6 +103,11 @@ impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}={}", self.name, self.value)
     }
+}
+
+pub(crate) struct Picture {
+    pub caption: String,
+    pub png: Vec<u8>,
 }
 
 /// How a run came to its end.
@@ -135,6 +150,9 @@ pub(crate) struct Observation {
     pub refusal: Option<Refusal>,
     /// Why the run cannot count whatever else it shows, as when a reference rejects the case.
     pub veto: Option<String>,
+    /// What a browser showed, to be held against another.
+    #[cfg(feature = "browser-backends")]
+    pub view: Option<super::browser::compare::View>,
 }
 
 /// Something that the program asked for and xmlmin did not allow.
@@ -172,6 +190,8 @@ impl Observation {
             last_words: None,
             refusal: None,
             veto: None,
+            #[cfg(feature = "browser-backends")]
+            view: None,
         }
     }
 

@@ -15,9 +15,9 @@ use crate::backends::against::{Against, Reference};
 use crate::backends::archive::Packing;
 use crate::backends::backend::{Backend, Notes};
 #[cfg(feature = "browser")]
-use crate::backends::browser::action::Action;
-#[cfg(feature = "browser")]
 use crate::backends::browser::{Browser, BrowserBackend, PageOptions};
+#[cfg(feature = "browser")]
+use crate::backends::browser::{action::Action, compare::Aspect};
 use crate::backends::command::{CommandBackend, CommandOptions, Launcher};
 use crate::backends::engine::EngineOptions;
 use crate::backends::judge::Conditions;
@@ -32,6 +32,10 @@ const LEAST_DEFAULT_MEMORY: u64 = 2 << 30;
 
 /// The back end that the flags ask for.
 pub(super) fn backend(args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
+    #[cfg(feature = "browser")]
+    if let Some(browser) = args.engines.browser.browser {
+        return browser_test(browser, &args.engines.browser.actions, args, site, notes);
+    }
     let subject = match subject(args, site, notes)? {
         Some(engine) => engine,
         None if args.command.is_empty() => {
@@ -104,13 +108,9 @@ pub(super) fn memory_limit(args: &Args) -> Option<u64> {
         .map_or_else(|| process::total_memory().map(|total| share_of_half(total / 2)), |given| given.0)
 }
 
-/// The built-in test that the flags name, if any.
+/// The XSLT processor that the flags name, if any.
 fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Backend>>, Failure> {
     let flags = &args.engines;
-    #[cfg(feature = "browser")]
-    if let Some(browser) = flags.browser.browser {
-        return browser_under_test(browser, &flags.browser.actions, args, site, notes).map(Some);
-    }
     let Some(processor) = flags.xslt else { return Ok(None) };
     Ok(Some(processor.backend(
         site,
@@ -119,22 +119,38 @@ fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Bac
     )?))
 }
 
+/// The test with `browser`, and its reference if there is one. Both do `actions`.
 #[cfg(feature = "browser")]
-fn browser_under_test(
+pub(super) fn browser_test(
     browser: Browser,
     actions: &[Action],
     args: &Args,
     site: &Site,
     notes: &Notes,
 ) -> Result<Box<dyn Backend>, Failure> {
-    let flags = &args.engines.browser;
-    let page =
-        PageOptions { actions: actions.to_vec(), ..flags.to_options(!args.conditions.to_conditions().is_empty()) };
-    if !page.preferences.is_empty() && browser != Browser::Firefox && args.engines.against.as_deref() != Some("firefox")
-    {
+    let (flags, conditions) = (&args.engines.browser, args.conditions.to_conditions());
+    let other = args.engines.against.clone().and_then(|name| Some((Browser::from_str(&name, false).ok()?, name)));
+    let mut page = PageOptions { actions: actions.to_vec(), ..flags.to_options(!conditions.is_empty()) };
+    if other.is_some() && conditions.is_empty() && page.when.is_none() && page.console.is_empty() {
+        page.compared = Some(flags.aspect().unwrap_or(Aspect::ConsoleAndBoxes));
+    } else if flags.aspect().is_some() {
+        return Err(Failure::usage("--differs and --pixels need a browser after --against, and no other condition"));
+    }
+    let has_firefox = browser == Browser::Firefox || matches!(other, Some((Browser::Firefox, _)));
+    if !page.preferences.is_empty() && !has_firefox {
         return Err(Failure::usage("--pref and --prefs are for Firefox: give Chromium a switch with --browser-arg"));
     }
-    Ok(Box::new(BrowserBackend::new(browser, site, options(args, &flags.browser_path, site, notes), page)?))
+    let start = |browser, path, page| BrowserBackend::new(browser, site, options(args, path, site, notes), page);
+    let subject = Box::new(start(browser, &flags.browser_path, page.clone())?);
+    let Some((other, name)) = other else { return with_reference(subject, args, site, notes) };
+    // Arguments and preferences are for the browser under test: they may be what makes it fail.
+    page.arguments.clear();
+    if browser == Browser::Firefox {
+        page.preferences.clear();
+    }
+    let backend =
+        Box::new(start(other, &args.engines.against_path, PageOptions { has_other_conditions: false, ..page })?);
+    Ok(Box::new(Against::new(subject, Reference { backend, name }, conditions)))
 }
 
 /// Holds `subject` against the reference, if there is one, and hands both an archive if the input is one.
@@ -166,10 +182,7 @@ fn reference(name: &str, args: &Args, site: &Site, notes: &Notes) -> Result<Box<
             return Err(Failure::usage("a browser takes no --stylesheet, --param or other option of a processor"));
         }
         // The arguments are for the browser under test: they may be what makes it fail.
-        let mut page = PageOptions { arguments: Vec::new(), ..flags.browser.to_options(false) };
-        if flags.browser.browser == Some(Browser::Firefox) {
-            page.preferences.clear();
-        }
+        let page = flags.browser.to_options(false);
         return Ok(Box::new(BrowserBackend::new(browser, site, options, page)?));
     }
     match Processor::from_str(name, false) {

@@ -10,6 +10,8 @@ mod common;
 mod isolation;
 mod options;
 mod own_doing;
+#[cfg(feature = "browser")]
+mod pages;
 mod processors;
 mod references;
 mod saved_state;

@@ -6,7 +6,7 @@ use super::items::{Item, Name, Node, Output};
 use super::method::{Method, Serialization};
 
 /// How every kind of difference begins.
-pub(super) const HEADING: &str = "the outputs differ: ";
+pub(crate) const HEADING: &str = "the outputs differ: ";
 /// How many characters are shown before and after the place where two values part.
 const CONTEXT: usize = 40;
 

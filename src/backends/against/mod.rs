@@ -10,8 +10,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use self::difference::Difference;
+#[cfg(feature = "browser-backends")]
+pub(crate) use self::difference::HEADING;
 use self::method::Serialization;
-use super::backend::{Backend, Exit, Observation, Parameter};
+use super::backend::{Backend, Exit, Observation, Parameter, Picture};
+#[cfg(feature = "browser-backends")]
+use super::browser::compare::{Names, pixels};
 use super::debugger::Debugger;
 use super::judge::{Conditions, Undecided};
 use super::signature::{self, Evidence, Signature};
@@ -111,6 +115,14 @@ impl Backend for Against {
         }
         self.learnt().reference_time = Some(reference.duration);
         if self.compares(&seen, shown.as_ref()) {
+            #[cfg(feature = "browser-backends")]
+            if let (Some(ours), Some(theirs), Some(subject)) =
+                (&seen.view, &reference.view, self.subject.browser_name())
+            {
+                let names = Names { subject, reference: if subject == name { "the reference" } else { name } };
+                let (failure, remark) = ours.compare(theirs, names, shown.map(|it| it.to_string()).as_deref());
+                return Ok(Observation { failure, stderr: (remark + "\n").into_bytes(), ..seen });
+            }
             let found = Difference::between(&seen.stdout, &reference.stdout, &Serialization::of(case), name);
             let remark = found.as_ref().map_or(format!("{name} gives the same output"), |found| found.detail.clone());
             seen.stderr.splice(..0, (remark + "\n").into_bytes());
@@ -149,6 +161,19 @@ impl Backend for Against {
         let [subject, reference] =
             [&self.subject, &self.reference.backend].map(|backend| backend.reproduction(case, locate));
         format!("{subject}\n{reference}  # the reference")
+    }
+
+    fn pictures(&self, case: &Case) -> io::Result<Vec<Picture>> {
+        let mut pictures = self.subject.pictures(case)?;
+        for Picture { caption, png } in self.reference.backend.pictures(case)? {
+            pictures.push(Picture { caption: format!("{caption}, the reference"), png });
+        }
+        #[cfg(feature = "browser-backends")]
+        if let [ours, theirs] = &pictures[..] {
+            let png = pixels::difference_picture(&ours.png, &theirs.png)?;
+            pictures.push(Picture { caption: "Their difference".to_owned(), png });
+        }
+        Ok(pictures)
     }
 
     fn first_limit(&self) -> Duration {

@@ -2,6 +2,7 @@
 
 pub(crate) mod action;
 mod chromium;
+pub(crate) mod compare;
 mod firefox;
 mod link;
 mod log;
@@ -23,14 +24,15 @@ use std::time::Duration;
 use regex::bytes::Regex;
 
 use self::action::Action;
+use self::compare::Aspect;
 use self::visit::Visitor;
-use super::backend::{Backend, Exit, Note, Observation};
+use super::backend::{Backend, Exit, Note, Observation, Picture};
 use super::engine::{EngineOptions, version_line};
 use super::judge::Undecided;
 use super::setting::Setting::{BrowserPath, Console, MoreFiles, Source, Timeout, When};
 use super::warm::Warm;
 use super::workspace::Site;
-use crate::{Case, Format, Purpose, Trial};
+use crate::{Cancel, Case, Format, Purpose, Trial};
 
 /// Width and height in CSS pixels.
 pub(crate) const DEFAULT_VIEWPORT: [u32; 2] = [1024, 768];
@@ -64,6 +66,8 @@ pub(crate) struct PageOptions {
     pub console: Vec<Regex>,
     /// A JavaScript expression that must be true.
     pub when: Option<String>,
+    /// What is held against another browser.
+    pub compared: Option<Aspect>,
     /// The user has given conditions that the judge applies, so the browser's whole log matters.
     pub has_other_conditions: bool,
 }
@@ -80,6 +84,7 @@ impl Default for PageOptions {
             wait: Duration::ZERO,
             console: Vec::new(),
             when: None,
+            compared: None,
             has_other_conditions: false,
         }
     }
@@ -176,7 +181,23 @@ impl Backend for BrowserBackend {
     }
 
     fn prints_result(&self) -> bool {
-        false
+        self.setup.page.compared.is_some()
+    }
+
+    fn browser_name(&self) -> Option<&'static str> {
+        Some(if self.setup.browser == Browser::Firefox { "firefox" } else { "chromium" })
+    }
+
+    fn pictures(&self, case: &Case) -> io::Result<Vec<Picture>> {
+        let cancel = Cancel::new();
+        let visitor =
+            match self.visitors.take(&Trial::new(Purpose::Candidate, 0, &cancel)).and_then(Visitor::if_healthy) {
+                None => Visitor::start(&self.setup, case, &cancel)?,
+                warm => warm,
+            };
+        let png = visitor.and_then(|visitor| visitor.photograph(&self.setup, case, &cancel));
+        let caption = format!("In {}", self.browser_name().unwrap_or_default());
+        Ok(Vec::from_iter(png.map(|png| Picture { caption, png })))
     }
 
     fn first_limit(&self) -> Duration {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::compare::Aspect;
 use super::firefox::preferences;
 use super::{Browser, Setup, pages};
 use crate::backends::engine::TRIVIAL_SOURCE;
@@ -81,7 +82,12 @@ fn remark(setup: &Setup) -> String {
     let phone = page.mobile.then(|| format!("as a phone of {width}x{height}"));
     let console = page.console.iter().map(|pattern| format!("the console shows /{pattern}/"));
     let when = page.when.iter().map(|when| format!("in a viewport of {width}x{height} this is true: {when}"));
-    let mut remark = phone.into_iter().chain(console).chain(when).collect::<Vec<_>>().join(", and ");
+    let compared = page.compared.iter().filter_map(|aspect| match aspect {
+        Aspect::Value(expression) => Some(format!("compare {expression}")),
+        Aspect::Pixels(selector) => Some(format!("compare the look of {selector}")),
+        Aspect::ConsoleAndBoxes => None,
+    });
+    let mut remark = phone.into_iter().chain(console).chain(when).chain(compared).collect::<Vec<_>>().join(", and ");
     if !page.actions.is_empty() {
         remark += if remark.is_empty() { "with these steps:" } else { "\nafter these steps:" };
         remark.extend(page.actions.iter().zip(1..).map(|(action, number)| format!("\n{number}. {}", action.words)));

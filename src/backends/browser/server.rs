@@ -22,6 +22,8 @@ use super::range;
 const SITE: &str = "case.localhost";
 /// Where the tab rests between runs. A window's name would last from page to page.
 const BLANK_PAGE: &[u8] = b"<!doctype html><link rel=icon href=data:,><script>name = ''</script>";
+/// A page that keeps reloading itself would never answer us. After this many loads it is told to stay as it is.
+const MOST_LOADS: usize = 8;
 const LONGEST_HEAD: usize = 256 << 10;
 /// Browsers open connections that they never use.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -38,6 +40,8 @@ struct State {
     pages: Option<Pages>,
     unserved: BTreeSet<PathBuf>,
     has_service_worker: bool,
+    /// How often a tab has asked for a page of the current case.
+    loads: usize,
     is_closed: bool,
 }
 
@@ -117,7 +121,10 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
     let is_current = !host.is_empty() && host == state.host;
     let page = state.pages.as_ref().filter(|_| is_current).and_then(|pages| pages.by_path.get(&path)).cloned();
     state.has_service_worker |= page.is_some() && header("Service-Worker").is_some();
+    let is_load = page.is_some() && header("Sec-Fetch-Dest").is_some_and(|header| header.value == b"document");
+    state.loads += usize::from(is_load);
     let (status, media_type, body) = match &page {
+        Some(_) if is_load && state.loads > MOST_LOADS => ("204 No Content", "text/plain", &b""[..]),
         Some(page) => ("200 OK", page.media_type.as_str(), page.file.bytes()),
         None if host.starts_with(&format!("blank.{SITE}:")) => ("200 OK", "text/html", BLANK_PAGE),
         // The page did not ask for it, so its absence must not show on the console.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use regex::bytes::Regex;
 
+use super::compare::View;
 use super::process::Stop;
 use super::tab::Console;
 use super::visit::Document;
@@ -31,6 +32,7 @@ pub(super) struct Sighting {
     pub when_error: Option<String>,
     /// The time spent on a page that asked to be waited for, and never said that it was done.
     pub vain_wait: Duration,
+    pub view: Option<View>,
     pub console: Vec<String>,
     pub log: Vec<u8>,
 }
@@ -48,7 +50,8 @@ impl Sighting {
         let (exit, failure) = self.ending(&log, case);
         let error = self.document.error.as_deref().or(failure.as_deref());
         let refusal = error.and_then(log::unloaded_address).map(|address| Refusal::of_network(address, error));
-        let mut seen = Observation { failure, refusal, ..Observation::new(exit, self.duration) };
+        let mut seen =
+            Observation { failure, refusal, view: self.view.take(), ..Observation::new(exit, self.duration) };
         seen.stdout = self.console.iter().flat_map(|message| [message.as_bytes(), b"\n"]).flatten().copied().collect();
         if !seen.is_clean() || page.has_other_conditions {
             seen.stderr = log.into_bytes();
@@ -56,7 +59,7 @@ impl Sighting {
         match self.unmet_condition(page) {
             Some(unmet) if seen.is_clean() && !page.has_other_conditions => seen.stderr = unmet.into_bytes(),
             Some(unmet) => seen.veto = Some(unmet),
-            None if !seen.is_clean() || page.has_other_conditions => {}
+            None if !seen.is_clean() || page.has_other_conditions || page.compared.is_some() => {}
             None if page.console.is_empty() && page.when.is_none() => seen.stderr = self.list_exceptions().into_bytes(),
             None => {
                 let console = (!page.console.is_empty()).then(|| format!("the console matches {ConsoleSetting}"));

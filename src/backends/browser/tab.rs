@@ -59,6 +59,9 @@ pub(super) trait Tab: Send {
 
     fn input(&mut self, input: Input<'_>) -> Result<(), Stop>;
 
+    /// A PNG in Base64 of the viewport, or of an area of the document: its left, top, width and height.
+    fn screenshot(&mut self, area: Option<[u32; 4]>) -> Result<String, Stop>;
+
     /// Removes what a page leaves that is not tied to its origin: cookies, and windows that it opened.
     fn clear(&mut self) -> Result<(), Stop>;
 
@@ -96,6 +99,8 @@ pub(super) trait Tab: Send {
 #[derive(Default)]
 pub(super) struct Console {
     pub messages: Vec<String>,
+    /// Those that the page itself worded, and so should be the same in any browser.
+    pub comparable: Vec<String>,
     bytes: usize,
 }
 
@@ -103,7 +108,21 @@ impl Console {
     /// How the message of an exception that nothing caught begins.
     pub const UNCAUGHT: &str = "Uncaught ";
 
+    /// Adds what a method of `console` printed. Each browser describes an object in its own way.
+    pub fn add_call(&mut self, message: String, arguments: &Value) {
+        let is_plain =
+            |argument: &Value| matches!(text(&argument["type"]), "string" | "number" | "boolean" | "undefined");
+        if self.bytes <= MOST_CONSOLE_BYTES && arguments.as_array().is_some_and(|all| all.iter().all(is_plain)) {
+            self.comparable.push(message.clone());
+        }
+        self.add(message);
+    }
+
     pub fn add(&mut self, message: String) {
+        // Each browser has its own words after the name of an error.
+        if message.starts_with(Self::UNCAUGHT) && self.bytes <= MOST_CONSOLE_BYTES {
+            self.comparable.extend(message.split(':').next().map(str::to_owned));
+        }
         self.bytes += message.len() + 1;
         if self.bytes <= MOST_CONSOLE_BYTES {
             self.messages.push(message);

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 
 use super::chromium::Chromium;
+use super::compare::{Aspect, pixels};
 use super::firefox::Firefox;
 use super::pages::Pages;
 use super::process::{Stop, unless_refused};
@@ -26,6 +27,7 @@ const LEAVING_LIMIT: Duration = Duration::from_secs(10);
 const ANSWER_LIMIT: Duration = Duration::from_secs(1);
 /// A document may be between two pages, or dead with the news still to come. It is asked this often.
 const TRIES: usize = 15;
+const PICTURE_LIMIT: Duration = Duration::from_secs(15);
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// Forces a layout, lets two frames be drawn, and describes the document. A document with no root
@@ -140,6 +142,17 @@ impl Visitor {
         sighting.into_observation(setup, case)
     }
 
+    /// A PNG of the case as a run leaves it, unless it crashes or hangs.
+    pub fn photograph(mut self, setup: &Setup, case: &Case, cancel: &Cancel) -> Option<Vec<u8>> {
+        let pages = Pages::new(case, setup.engine.source.as_deref());
+        let start = pages.start.clone();
+        let mut sighting = Sighting { origin: self.server.publish(pages), ..Sighting::default() };
+        self.tab.process().begin(PICTURE_LIMIT + setup.page.pauses(), cancel);
+        self.watch(setup, &format!("{}/{start}", sighting.origin), Purpose::Confirm, &mut sighting).ok()?;
+        let selector = if let Some(Aspect::Pixels(selector)) = &setup.page.compared { Some(&**selector) } else { None };
+        pixels::photograph(&mut *self.tab, selector).ok()
+    }
+
     fn watch(&mut self, setup: &Setup, url: &str, purpose: Purpose, sighting: &mut Sighting) -> Result<(), Stop> {
         match self.tab.navigate(url) {
             // A page may cut its own load short, by leaving for another.
@@ -160,6 +173,11 @@ impl Visitor {
             self.settle(&sighting.origin)?;
         }
         self.tab.await_frames()?;
+        if let Some(aspect) = &setup.page.compared {
+            // The origin differs between the two browsers.
+            self.tab.console().comparable.iter_mut().for_each(|line| *line = line.replace(&sighting.origin, ""));
+            sighting.view = Some(aspect.look(&mut *self.tab)?);
+        }
         let Some(when) = &setup.page.when else { return Ok(()) };
         match self.tab.evaluate(&format!("{}()", as_function(when)), World::Page) {
             Ok(value) if value == "true" => sighting.is_when_true = true,

@@ -13,6 +13,7 @@ use self::values::{Preferences, action, preference, preference_file, viewport, w
 use super::identity;
 use super::values::pattern;
 use crate::backends::browser::action::Action;
+use crate::backends::browser::compare::Aspect;
 use crate::backends::browser::{Browser, DEFAULT_VIEWPORT, PageOptions};
 
 const PHONE_VIEWPORT: [u32; 2] = [360, 740];
@@ -48,6 +49,14 @@ pub(super) struct BrowserArgs {
     /// It is evaluated once the page has loaded and been drawn, and after --wait. A promise is awaited.
     #[arg(long, value_name = "JS", group = "page", allow_hyphen_values = true, hide_short_help = true)]
     when: Option<String>,
+
+    /// Keep a page on which this JavaScript expression has another value in the browser of --against
+    #[arg(long, value_name = "JS", group = "page", requires = "against", conflicts_with_all = ["when", "console", "pixels"], allow_hyphen_values = true, hide_short_help = true)]
+    differs: Option<String>,
+
+    /// Keep a page on which this element looks different in the browser of --against
+    #[arg(long, value_name = "SELECTOR", group = "page", requires = "against", conflicts_with_all = ["when", "console"], hide_short_help = true)]
+    pixels: Option<String>,
 
     /// The size of the page in CSS pixels [default: 1024x768]
     #[arg(long, value_name = "WxH", group = "page", value_parser = viewport, hide_short_help = true)]
@@ -99,7 +108,14 @@ impl BrowserArgs {
         identity.extend(self.actions.iter().map(|action| format!(" do={}", identity::text(&action.words))));
         identity.extend(self.mobile.then_some(" mobile"));
         identity.extend(self.preferences().iter().map(|(name, value)| format!(" pref={name}={value}")));
+        identity.extend(self.differs.iter().map(|expression| format!(" differs={}", identity::text(expression))));
+        identity.extend(self.pixels.iter().map(|selector| format!(" pixels={}", identity::text(selector))));
         Some(identity)
+    }
+
+    /// What the user asks to have compared between two browsers.
+    pub fn aspect(&self) -> Option<Aspect> {
+        self.differs.clone().map(Aspect::Value).or(self.pixels.clone().map(Aspect::Pixels))
     }
 
     /// Those of the file come first, so that a flag can change one.
@@ -123,6 +139,7 @@ impl BrowserArgs {
             wait: self.wait.unwrap_or_default(),
             console: self.console.clone(),
             when: self.when.clone(),
+            compared: None,
             has_other_conditions,
         }
     }

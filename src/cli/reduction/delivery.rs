@@ -31,6 +31,8 @@ impl Job<'_> {
             self.confirm_folder(&reduction, progress)?;
         }
         self.drop_needless_parameters(&reduction)?;
+        #[cfg(feature = "browser")]
+        let rehearsed = self.with_fewer_actions(&reduction)?.or(rehearsed);
         let backend = rehearsed.as_deref().unwrap_or(self.judge.backend());
         originals.restore(Some(result), progress);
         self.settle(progress);

@@ -1,5 +1,7 @@
 //! The main job: from flags to a written result.
 
+#[cfg(feature = "browser")]
+mod actions;
 mod delivery;
 mod diagnosis;
 mod parameters;

@@ -4,7 +4,8 @@ use super::{Findings, flakiness, original};
 use crate::cli::history::History;
 use crate::cli::text::{counted, grouped, rough_size, rough_time, visible};
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+const POLICY: &str =
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 const STYLE: &str = include_str!("page.css");
 
 pub(super) fn page(findings: &Findings<'_>) -> String {
@@ -26,6 +27,7 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
 <p>The failure: <strong>{failure}</strong></p>
 <p>{figures} {flaky}</p>
 <section id="result"><h2>Result</h2>{result}</section>
+{pictures}
 <section id="command"><h2>To see the failure</h2>{command}{unreduced}</section>
 <section id="output"><h2>Its output</h2>{output}</section>
 <section id="sizes"><h2>Size over runs</h2>{plot}</section>
@@ -37,6 +39,7 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
         failure = escaped(findings.failure()),
         figures = findings.figures(),
         result = result(findings),
+        pictures = super::pictures::section(&findings.pictures),
         command = code(&findings.command),
         unreduced = unreduced(findings),
         plot = plot(findings.history),

@@ -3,6 +3,7 @@
 mod html;
 mod markdown;
 mod original;
+mod pictures;
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +17,7 @@ use super::output::{self, Destination, Shape, atomic};
 use super::paths::{located, undashed};
 use super::progress::Progress;
 use super::text::{counted, grouped, rough_time, share_removed, visible};
-use crate::backends::backend::Backend;
+use crate::backends::backend::{Backend, Picture};
 use crate::backends::command::data_files;
 use crate::{Case, File, Reduction, languages};
 
@@ -37,6 +38,7 @@ struct Findings<'a> {
     /// Files that the reader needs too.
     unreduced: Vec<PathBuf>,
     versions: Vec<String>,
+    pictures: Vec<Picture>,
 }
 
 /// Whether `real` is a report that is asked for, or a backup of one.
@@ -73,7 +75,10 @@ pub(super) fn write_all(
     unreduced.extend(args.engines.transformation.stylesheet.clone());
     unreduced.sort();
     unreduced.dedup();
+    let shows_pictures =
+        args.display.report.iter().any(|report| report.is_html) && reduction.ending != crate::Ending::Cancelled;
     let findings = Findings {
+        pictures: if shows_pictures { backend.pictures(&reduction.case)? } else { Vec::new() },
         input: &inputs.case,
         reduction,
         account: progress.account,

@@ -62,9 +62,6 @@ const SWITCHES: &[&str] = &[
 const DISABLED_FEATURES: &str =
     "OriginKeyedProcessesByDefault,Translate,MediaRouter,OptimizationHints,WebUIOmniboxPopup,WebUIOmniboxAimPopup";
 
-/// A page that has been replaced this often keeps reloading itself, and its load will never end.
-const MOST_LOADS: usize = 4;
-
 pub(super) struct Chromium {
     process: Process,
     link: Link,
@@ -128,6 +125,12 @@ impl Chromium {
         // Pop-ups and shared workers belong to the browser, and frames and other workers to the tab.
         let session = self.session.clone();
         self.send_to(&session, "Target.setAutoAttach", targets::auto_attach());
+        if page.compared.is_some() {
+            // Firefox takes the system's default fonts, and both do without scroll bars.
+            let fonts = json!({"standard": "serif", "serif": "serif", "sansSerif": "sans-serif", "fixed": "monospace"});
+            self.call("Page.setFontFamilies", json!({"fontFamilies": fonts}))?;
+            self.call("Emulation.setScrollbarsHidden", json!({"hidden": true}))?;
+        }
         if page.mobile {
             self.call("Emulation.setTouchEmulationEnabled", json!({"enabled": true, "maxTouchPoints": 5}))?;
         }
@@ -163,7 +166,8 @@ impl Chromium {
             "Page.frameStoppedLoading" if details["frameId"] == self.target => self.is_loading = false,
             "Page.loadEventFired" if *session == self.session => self.is_loading = false,
             "Runtime.consoleAPICalled" => {
-                self.console.add(console::formatted(details["args"].as_array().map_or(&[], Vec::as_slice)));
+                let message = console::formatted(details["args"].as_array().map_or(&[], Vec::as_slice));
+                self.console.add_call(message, &details["args"]);
             }
             "Runtime.exceptionThrown" => {
                 let thrown = describe(&details["exceptionDetails"]["exception"]);
@@ -211,13 +215,10 @@ impl Tab for Chromium {
         if let Some(cause) = answer["errorText"].as_str() {
             return Err(Stop::Refused(format!("Page.navigate: {cause}")));
         }
-        loop {
-            let loads = self.committed.iter().skip_while(|loader| **loader != answer["loaderId"]).count();
-            if loads >= MOST_LOADS || (loads > 0 && !self.is_loading) {
-                return Ok(());
-            }
+        while self.is_loading || !self.committed.contains(&answer["loaderId"]) {
             self.step()?;
         }
+        Ok(())
     }
 
     fn evaluate(&mut self, expression: &str, world: World) -> Result<String, Stop> {
@@ -244,6 +245,13 @@ impl Tab for Chromium {
             self.call(method, parameters)?;
         }
         Ok(())
+    }
+
+    fn screenshot(&mut self, area: Option<[u32; 4]>) -> Result<String, Stop> {
+        let parameters = area.map_or(json!({}), |[x, y, width, height]| {
+            json!({"clip": {"x": x, "y": y, "width": width, "height": height, "scale": 1}, "captureBeyondViewport": true})
+        });
+        Ok(text(&self.call("Page.captureScreenshot", parameters)?["data"]).to_owned())
     }
 
     fn clear(&mut self) -> Result<(), Stop> {

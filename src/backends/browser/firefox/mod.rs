@@ -97,6 +97,9 @@ impl Firefox {
             "browsingContext.contextCreated" if details["parent"].is_string() => {
                 self.documents.push(details["context"].clone())
             }
+            "log.entryAdded" if details["type"] == "console" => {
+                self.console.add_call(text(&details["text"]).to_owned(), &details["args"]);
+            }
             "log.entryAdded" => {
                 let is_thrown = details["type"] == "javascript" && details["level"] == "error";
                 let message = text(&details["text"]);
@@ -170,6 +173,14 @@ impl Tab for Firefox {
         let (method, mut parameters) = input::command(input, self.is_mobile);
         parameters["context"] = self.context.clone();
         self.call(method, parameters).map(drop)
+    }
+
+    fn screenshot(&mut self, area: Option<[u32; 4]>) -> Result<String, Stop> {
+        let mut parameters = area.map_or(json!({}), |[x, y, width, height]| {
+            json!({"origin": "document", "clip": {"type": "box", "x": x, "y": y, "width": width, "height": height}})
+        });
+        parameters["context"] = self.context.clone();
+        Ok(text(&self.call("browsingContext.captureScreenshot", parameters)?["data"]).to_owned())
     }
 
     /// A navigation would race with the one to Firefox's crash page, and might never be answered.

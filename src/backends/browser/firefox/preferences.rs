@@ -10,6 +10,9 @@ pub(super) fn user_js(page: &PageOptions, proxy_port: u16) -> String {
     if page.mobile {
         script += &lines(&phone());
     }
+    if page.compared.is_some() {
+        script += &lines(&json!({"ui.useOverlayScrollbars": 1}));
+    }
     script += &of_user(page).join("\n");
     script + "\n" + &lines(&offline(proxy_port))
 }

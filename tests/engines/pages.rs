@@ -1,0 +1,80 @@
+//! `--browser`: actions, frames, and differences between the browsers.
+
+use crate::browsers::BROWSERS;
+use crate::common::Scratch;
+use crate::support::BRIEFLY;
+
+const ONCE: &str = "--max-tests 1 --repeat 1";
+
+fn with_page(page: &str) -> Scratch {
+    Scratch::new().with("page.html", page)
+}
+
+#[test]
+fn each_action_makes_real_events() {
+    let page = "<!doctype html><input id=field><p id=tip>tip<div style='height: 3000px'></div><script>seen = new Set;
+        for (const name of ['click', 'wheel', 'beforeprint']) addEventListener(name, it => it.isTrusted && seen.add(name));
+        tip.onmouseover = () => seen.add('hover')</script>";
+    let actions = "--do 'click #field' --do 'type a bc' --do 'key Backspace' --do 'hover #tip' --do 'scroll 200' \
+                   --do print --do 'resize 500x400' --do 'wait 0.1'";
+    let when = "[seen.size, field.value, scrollY > 0, innerWidth] == \"4,a b,true,500\"";
+    for browser in BROWSERS {
+        with_page(page).run(&format!("xmlmin page.html --browser {browser} {actions} --when '{when}' {ONCE}")).exits(0);
+    }
+}
+
+#[test]
+fn only_the_needed_actions_are_listed() {
+    let line = "xmlmin page.html --browser chromium --do 'hover i' --do 'click b' --console '^1' --jobs 1 --json";
+    let json = with_page("<i>i</i><b onclick=console.log(1)>b</b>").run(line).exits(0).json();
+    assert!(json["reproduce"].as_str().unwrap().ends_with("steps:\n# 1. click b"), "{json}");
+}
+
+#[test]
+fn a_phone_and_a_preference_change_the_page() {
+    let when = "innerWidth == 980 && matchMedia(\"(hover: none)\").matches";
+    let scratch = with_page("<p>x");
+    scratch.run(&format!("xmlmin page.html --browser chromium --mobile --when '{when}' {ONCE}")).exits(0);
+    let line = "xmlmin page.html --browser firefox --mobile --pref general.useragent.override=mine";
+    scratch.run(&format!("{line} --when '{when} && navigator.userAgent == \"mine\"' {ONCE}")).exits(0);
+}
+
+#[test]
+fn a_crash_in_a_sandboxed_frame_is_kept_with_its_signal() {
+    for browser in BROWSERS {
+        Scratch::new()
+            .with_copy_of("fixtures")
+            .with("page.html", "<iframe sandbox=allow-scripts src=revisions.html></iframe>")
+            .run(&format!("xmlmin page.html --follow --browser {browser} {ONCE}"))
+            .exits(0)
+            .says("Keeping SIGSEGV with \"the content process crashes\"");
+    }
+}
+
+/// Only Firefox applies the rule.
+const WIDER_IN_FIREFOX: &str = "<!doctype html><style>b { display: block; width: 50px; height: 20px; background: red }
+    @supports (-moz-appearance: none) { b { width: 90px } }</style><p>Some text<div style='float: left'><b id=bar></b></div>";
+
+#[test]
+fn a_difference_in_value_boxes_or_pixels_is_kept() {
+    let scratch = with_page(WIDER_IN_FIREFOX);
+    for (options, kept, detail) in [
+        ("--differs bar.offsetWidth", "larger in firefox, by at least '20'", "90 in firefox and 50 in chromium"),
+        ("", "the 'b' with the id 'bar' is wider in firefox", "90 px, and 50 px in chromium"),
+        ("--pixels '#bar'", "the element has other pixels", "pixels differ"),
+    ] {
+        let line = format!("xmlmin page.html --browser firefox --against chromium {options} {BRIEFLY} --report r.html");
+        scratch.run(&line).exits(0).says(kept);
+        let report = scratch.read("r.html");
+        assert!(report.contains(detail) && report.matches("data:image/png").count() == 3, "{options}");
+    }
+}
+
+#[test]
+fn plain_text_is_no_difference() {
+    let scratch = with_page("<!doctype html><h1>Title</h1><p>Some <b>bold</b> text<div style='height: 3000px'></div>");
+    for options in ["", "--pixels p"] {
+        let line = format!("xmlmin page.html --browser firefox --against chromium {options} {ONCE}");
+        scratch.run(&line).exits(1).says("the same in both browsers");
+    }
+}
