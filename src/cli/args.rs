@@ -111,6 +111,10 @@ pub(super) struct FileArgs {
     /// How to read FILE, if not by its extension and content
     #[arg(long, value_parser = values::format(), hide_short_help = true)]
     pub format: Option<Format>,
+
+    /// The folder that a recorded page's links from the root start at.
+    #[arg(skip)]
+    pub root: Option<PathBuf>,
 }
 
 #[derive(Debug, clap::Args)]

@@ -153,6 +153,15 @@ pub(super) fn browser_test(
     Ok(Box::new(Against::new(subject, Reference { backend, name }, conditions)))
 }
 
+/// The browser under test, before there is a case.
+#[cfg(feature = "browser")]
+pub(super) fn recorder(args: &Args, notes: &Notes) -> Result<BrowserBackend, Failure> {
+    let flags = &args.engines.browser;
+    let browser = flags.browser.ok_or_else(|| Failure::usage("an address is recorded by a browser: add --browser"))?;
+    let site = Site { work_dir: args.running.work_dir.clone().unwrap_or_else(std::env::temp_dir), ..Site::default() };
+    Ok(BrowserBackend::new(browser, &site, options(args, &flags.browser_path, &site, notes), flags.to_options(false))?)
+}
+
 /// Holds `subject` against the reference, if there is one, and hands both an archive if the input is one.
 pub(super) fn with_reference(
     subject: Box<dyn Backend>,

@@ -13,6 +13,7 @@ use super::paths::{located, undashed};
 use crate::backends::archive::Archive;
 use crate::backends::command::TestCode;
 use crate::backends::workspace::Site;
+use crate::languages::Follower;
 use crate::{Case, File, Format, languages};
 
 /// Far above what the reducer takes, and low enough to refuse a disk image without reading it.
@@ -115,9 +116,12 @@ impl Inputs {
         let catalogs: Vec<PathBuf> = catalogs.iter().filter_map(|path| located(path).ok()).collect();
         // A command would be given the user's own catalogs, and not the copies that lead to a candidate.
         let followed = if args.engines.xslt.is_some() { &catalogs[..] } else { &[] };
+        let follower = args.files.follow.then(|| Follower::new(&found.files[0], found.files[0].path()));
         let mut next = 0;
-        while let Some(file) = found.files.get(next).filter(|_| args.files.follow) {
-            for (path, format) in [linked_files(file, file.path()), catalog::mapped_files(followed, file)].concat() {
+        while let Some((file, follower)) = found.files.get(next).zip(follower.as_ref()) {
+            for (path, format) in
+                [follower.linked_files(file, file.path()), catalog::mapped_files(followed, file)].concat()
+            {
                 let known = found.files.len();
                 found.add_named(&path, place)?;
                 // Its own links can be found only in the right format.
@@ -130,7 +134,10 @@ impl Inputs {
             next += 1;
         }
 
-        let holds_all = |folder: &&Path| found.files.iter().all(|file| file.path().starts_with(folder));
+        let site_root = args.files.root.as_deref().and_then(|root| root.canonicalize().ok());
+        let holds_all = |folder: &&Path| {
+            found.files.iter().map(File::path).chain(site_root.as_deref()).all(|path| path.starts_with(folder))
+        };
         let root = found.files[0].path().ancestors().skip(1).find(holds_all).unwrap_or(Path::new("/")).to_owned();
         let relative = |file: &File| file.with_path(file.path().strip_prefix(&root).unwrap_or(file.path()));
         let others = found.files.iter().enumerate().skip(1);
@@ -182,7 +189,9 @@ impl Inputs {
             return Vec::new();
         }
         let mut seen: HashSet<PathBuf> = self.real_paths().filter_map(|path| located(&path).ok()).collect();
-        let linked = result.files().iter().flat_map(|file| linked_files(file, &self.site.root.join(file.path())));
+        let follower = Follower::new(result.main(), &self.site.root.join(result.main().path()));
+        let linked =
+            result.files().iter().flat_map(|file| follower.linked_files(file, &self.site.root.join(file.path())));
         linked
             .map(|(path, _)| path)
             .filter(|path| located(path).is_ok_and(|real| seen.insert(real)))
@@ -317,26 +326,4 @@ fn placed(path: &Path, home: &Path) -> io::Result<PathBuf> {
         rest.components().all(|part| matches!(part, Component::Normal(_))).then(|| real.join(rest))
     };
     path.ancestors().find_map(anchored).map_or_else(|| located(path), Ok)
-}
-
-/// The existing files that `file`, which lies at `real`, links to by relative paths. An absolute
-/// link would lead a run to the original, never to the candidate.
-fn linked_files(file: &File, real: &Path) -> Vec<(PathBuf, Option<Format>)> {
-    let resolve = |link: PathBuf| {
-        let mut path = real.parent().unwrap_or(real).to_owned();
-        for part in link.components() {
-            if part == Component::ParentDir {
-                path.pop();
-            } else {
-                path.push(part);
-            }
-        }
-        path
-    };
-    languages::links(file)
-        .into_iter()
-        .filter(|(link, _)| link.is_relative())
-        .map(|(link, format)| (resolve(link), format))
-        .filter(|(path, _)| path.is_file())
-        .collect()
 }

@@ -20,6 +20,8 @@ mod output;
 mod parse;
 mod paths;
 mod progress;
+#[cfg(feature = "browser")]
+mod recording;
 mod reduction;
 mod report;
 mod signals;
@@ -48,7 +50,10 @@ pub fn run_command_line() -> ExitCode {
     process::adopt_orphans();
     let words: Vec<OsString> = std::env::args_os().collect();
     let mut account = Account::default();
-    let outcome = match parse::parse(&words) {
+    let args = parse::parse(&words);
+    #[cfg(feature = "browser")]
+    let args = args.and_then(recording::prepare);
+    let outcome = match args {
         Ok(args) => match &args.file {
             Some(main) => reduction::run(&args, main, &mut account),
             None => {

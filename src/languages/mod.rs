@@ -1,6 +1,8 @@
 //! The table of languages. Each is one folder, which implements [`Language`].
 
 mod detect;
+#[cfg(feature = "cli")]
+mod following;
 mod reading;
 mod shared;
 #[cfg(test)]
@@ -23,9 +25,12 @@ pub(crate) use self::detect::is_guessed;
 pub(crate) use self::detect::with_linked_formats;
 #[cfg(feature = "backends")]
 pub(crate) use self::reading::decoded;
-#[cfg(feature = "cli")]
-pub(crate) use self::reading::{addresses, decoded_parts, links};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
+#[cfg(feature = "cli")]
+pub(crate) use self::{
+    following::Follower,
+    reading::{addresses, decoded_parts},
+};
 use crate::engine::Pass;
 use crate::syntax::Language;
 

@@ -12,9 +12,12 @@ pub(crate) fn local_path(url: &str) -> Option<PathBuf> {
     is_local.then(|| percent_decode_str(path).decode_utf8_lossy().into_owned().into())
 }
 
-/// Where a link in the file at `base` leads, within the case.
+/// Where a link in the file at `base` leads, within the case. A link from the root starts at the case's folder.
 pub(crate) fn resolve(base: &Path, url: &str) -> Option<PathBuf> {
-    beside(base, &local_path(url)?)
+    match url.strip_prefix('/') {
+        Some(from_root) => local_path(from_root),
+        None => beside(base, &local_path(url)?),
+    }
 }
 
 /// The path `relative` from the folder of the file at `base`, without `.` and needless `..`.

@@ -13,6 +13,8 @@ mod own_doing;
 #[cfg(feature = "browser")]
 mod pages;
 mod processors;
+#[cfg(feature = "browser")]
+mod recordings;
 mod references;
 mod saved_state;
 mod support;

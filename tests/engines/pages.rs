@@ -78,3 +78,22 @@ fn plain_text_is_no_difference() {
         scratch.run(&line).exits(1).says("the same in both browsers");
     }
 }
+
+#[test]
+fn a_layout_result_keeps_its_doctype_and_a_selector() {
+    let scratch = with_page("<!doctype html><style>p { width: 3000px }</style><p id=p>");
+    scratch.run("xmlmin page.html --browser chromium --when 'p.offsetWidth > 2000' --jobs 1").exits(0);
+    let result = scratch.read("page.min.html");
+    assert!(result.starts_with("<!doctype html>") && !result.contains('*'), "{result}");
+}
+
+#[test]
+fn chromium_waits_for_a_test_and_hears_its_workers_and_reloads() {
+    let waiting = "<html class=reftest-wait><script>new Worker('data:text/javascript,console.log(`%s!`, `late`)');
+        setTimeout(() => document.documentElement.className = done = 'done', 1500)</script>";
+    with_page(waiting).run(&format!("xmlmin page.html --browser chromium --console late! --when done {ONCE}")).exits(0);
+    with_page("<script>console.log('again'); location.reload()</script>")
+        .run(&format!("xmlmin page.html --browser chromium --console again {ONCE}"))
+        .exits(0)
+        .never_says("a hang");
+}

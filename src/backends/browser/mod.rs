@@ -4,11 +4,13 @@ pub(crate) mod action;
 mod chromium;
 pub(crate) mod compare;
 mod firefox;
+mod layout;
 mod link;
 mod log;
 mod pages;
 mod process;
 mod range;
+pub(crate) mod recording;
 mod reproduction;
 mod server;
 mod sighting;
@@ -54,6 +56,8 @@ pub(crate) struct PageOptions {
     pub headed: bool,
     /// Width and height in CSS pixels.
     pub viewport: [u32; 2],
+    /// The address that opens the main file, from after the first slash, if it is not the file's own path.
+    pub start: Option<String>,
     /// The page is shown as on a phone.
     pub mobile: bool,
     /// For Firefox: the names and values of preferences.
@@ -78,6 +82,7 @@ impl Default for PageOptions {
             arguments: Vec::new(),
             headed: false,
             viewport: DEFAULT_VIEWPORT,
+            start: None,
             mobile: false,
             preferences: Vec::new(),
             actions: Vec::new(),
@@ -108,6 +113,7 @@ struct Setup {
 
 pub(crate) struct BrowserBackend {
     setup: Setup,
+    standards: Option<layout::Standards>,
     visitors: Warm<Visitor>,
     warned_of_unserved: Once,
 }
@@ -123,8 +129,9 @@ impl BrowserBackend {
         let advice = format!("install it with `apt install {package}`, or name it with {BrowserPath}");
         let program = engine.program(names, &advice)?;
         let visitors = Warm::new("browser", engine.cold, engine.notes.clone());
+        let standards = layout::Standards::of_input(site, &page);
         let setup = Setup { browser, program, site: site.clone(), engine, page };
-        Ok(Self { setup, visitors, warned_of_unserved: Once::new() })
+        Ok(Self { setup, standards, visitors, warned_of_unserved: Once::new() })
     }
 
     /// The page may not fail without them, and nothing else would say why.
@@ -151,6 +158,12 @@ impl Backend for BrowserBackend {
             return Err(io::Error::other(format!(
                 "{Source} is for a stylesheet: add a page's other files with {MoreFiles}"
             )));
+        }
+        if let Some(objection) = self.standards.as_ref().and_then(|standards| standards.objection(case)) {
+            return Ok(Observation {
+                veto: Some(objection.to_owned()),
+                ..Observation::new(Exit::Code(0), Duration::ZERO)
+            });
         }
         let warm = self.visitors.take(trial).and_then(Visitor::if_healthy);
         let started = warm.map_or_else(|| Visitor::start(&self.setup, case, trial.cancel), |warm| Ok(Some(warm)))?;

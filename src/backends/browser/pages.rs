@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use regex::bytes::Regex;
 
+use super::recording::ADDED_EXTENSIONS;
 use crate::backends::engine::TRIVIAL_SOURCE;
 use crate::{Case, File, Format, languages};
 
@@ -43,6 +44,15 @@ impl Pages {
         let file = File::new(&path, linked);
         by_path.insert(path, Page { media_type: "application/xml; charset=utf-8".to_owned(), file });
         Self { start, by_path }
+    }
+
+    /// As many servers do, this finds `a/index.html` for `a/`, and `a.html` for `a`.
+    pub fn find(&self, path: &Path) -> Option<&Page> {
+        let is_folder = path.as_os_str().as_encoded_bytes().last().is_none_or(|&last| last == b'/');
+        let stem = if is_folder { path.join("index") } else { path.to_owned() };
+        let with_extension =
+            |(_, extension): &(&str, &str)| self.by_path.get(&stem.with_added_extension(&extension[1..]));
+        self.by_path.get(&stem).or_else(|| ADDED_EXTENSIONS.iter().find_map(with_extension))
     }
 }
 

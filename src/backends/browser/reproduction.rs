@@ -67,11 +67,11 @@ fn served(browser: &str, case: &Case, main: &Path) -> String {
     let depth = if main.ends_with(case.main().path()) { case.main().path().components().count() } else { 1 };
     let root = main.ancestors().nth(depth).unwrap_or(Path::new(""));
     let page = pages::escaped(main.strip_prefix(root).unwrap_or(main));
-    let folder = shell::join([Path::new(".").join(root)]);
+    let folder = shell::join([if root.as_os_str().is_empty() { Path::new(".") } else { root }]);
     // A browser that is open already takes the address over, and its command ends at once.
     format!(
         "(python3 -m http.server {PORT} --bind 127.0.0.1 --directory {folder} >&2 & trap \"kill $!\" EXIT; \
-         sleep 1; {browser} http://127.0.0.1:{PORT}/{page}; sleep 5)"
+         sleep 2; {browser} http://127.0.0.1:{PORT}/{page}; sleep 5)"
     )
 }
 

@@ -23,7 +23,7 @@ const SITE: &str = "case.localhost";
 /// Where the tab rests between runs. A window's name would last from page to page.
 const BLANK_PAGE: &[u8] = b"<!doctype html><link rel=icon href=data:,><script>name = ''</script>";
 /// A page that keeps reloading itself would never answer us. After this many loads it is told to stay as it is.
-const MOST_LOADS: usize = 8;
+const MOST_LOADS: usize = 4;
 const LONGEST_HEAD: usize = 256 << 10;
 /// Browsers open connections that they never use.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -119,7 +119,7 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
 
     let mut state = lock(state);
     let is_current = !host.is_empty() && host == state.host;
-    let page = state.pages.as_ref().filter(|_| is_current).and_then(|pages| pages.by_path.get(&path)).cloned();
+    let page = state.pages.as_ref().filter(|_| is_current).and_then(|pages| pages.find(&path)).cloned();
     state.has_service_worker |= page.is_some() && header("Service-Worker").is_some();
     let is_load = page.is_some() && header("Sec-Fetch-Dest").is_some_and(|header| header.value == b"document");
     state.loads += usize::from(is_load);

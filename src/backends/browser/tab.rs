@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::action::Key;
 use super::process::{Process, Stop};
+use super::recording::Response;
 
 /// A page that logs in a loop must not fill the memory.
 const MOST_CONSOLE_BYTES: usize = 4 << 20;
@@ -61,6 +62,14 @@ pub(super) trait Tab: Send {
 
     /// A PNG in Base64 of the viewport, or of an area of the document: its left, top, width and height.
     fn screenshot(&mut self, area: Option<[u32; 4]>) -> Result<String, Stop>;
+
+    /// From now on, keeps every response.
+    fn start_recording(&mut self) -> Result<(), Stop>;
+
+    fn response_count(&self) -> usize;
+
+    /// The responses that were kept, in the order in which they came.
+    fn recorded(&mut self) -> Vec<Response>;
 
     /// Removes what a page leaves that is not tied to its origin: cookies, and windows that it opened.
     fn clear(&mut self) -> Result<(), Stop>;

@@ -74,8 +74,8 @@ impl Visitor {
     pub fn start(setup: &Setup, case: &Case, cancel: &Cancel) -> io::Result<Option<Self>> {
         let server = Server::start()?;
         let tab: Option<Box<dyn Tab>> = match setup.browser {
-            Browser::Firefox => Firefox::start(setup, server.port, cancel)?.map(|tab| Box::new(tab) as _),
-            Browser::Chromium => Chromium::start(setup, server.port, cancel)?.map(|tab| Box::new(tab) as _),
+            Browser::Firefox => Firefox::start(setup, Some(server.port), cancel)?.map(|tab| Box::new(tab) as _),
+            Browser::Chromium => Chromium::start(setup, Some(server.port), cancel)?.map(|tab| Box::new(tab) as _),
         };
         let Some(tab) = tab else { return Ok(None) };
         let mut visitor = Self { tab, server, visits: 0, is_clean: true };
@@ -117,7 +117,7 @@ impl Visitor {
 
     pub fn visit(&mut self, setup: &Setup, case: &Case, trial: &Trial<'_>, limit: Duration) -> Observation {
         let pages = Pages::new(case, setup.engine.source.as_deref());
-        let start = pages.start.clone();
+        let start = setup.page.start.as_ref().unwrap_or(&pages.start).clone();
         let mut sighting = Sighting { origin: self.server.publish(pages), ..Sighting::default() };
         self.visits += 1;
         std::mem::take(self.tab.console());
@@ -145,7 +145,7 @@ impl Visitor {
     /// A PNG of the case as a run leaves it, unless it crashes or hangs.
     pub fn photograph(mut self, setup: &Setup, case: &Case, cancel: &Cancel) -> Option<Vec<u8>> {
         let pages = Pages::new(case, setup.engine.source.as_deref());
-        let start = pages.start.clone();
+        let start = setup.page.start.as_ref().unwrap_or(&pages.start).clone();
         let mut sighting = Sighting { origin: self.server.publish(pages), ..Sighting::default() };
         self.tab.process().begin(PICTURE_LIMIT + setup.page.pauses(), cancel);
         self.watch(setup, &format!("{}/{start}", sighting.origin), Purpose::Confirm, &mut sighting).ok()?;

@@ -21,7 +21,7 @@ use super::setting::Setting::WorkDir;
 use crate::Case;
 
 /// Where the user's files are. Folders are absolute and hold no symbolic link.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Site {
     /// The folder that the paths of the case start from.
     pub root: PathBuf,

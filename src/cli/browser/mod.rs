@@ -84,6 +84,10 @@ pub(super) struct BrowserArgs {
     /// Set the preferences in this prefs.js
     #[arg(long, value_name = "FILE", group = "page", value_parser = preference_file, value_hint = ValueHint::FilePath, hide_short_help = true)]
     prefs: Option<Preferences>,
+
+    /// Where a recorded page is opened.
+    #[arg(skip)]
+    pub start: Option<String>,
 }
 
 impl BrowserArgs {
@@ -133,6 +137,7 @@ impl BrowserArgs {
             arguments: self.browser_arg.clone(),
             headed: self.headed,
             viewport: self.viewport.unwrap_or(if self.mobile { PHONE_VIEWPORT } else { DEFAULT_VIEWPORT }),
+            start: self.start.clone(),
             mobile: self.mobile,
             preferences: self.preferences(),
             actions: self.actions.clone(),

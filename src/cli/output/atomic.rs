@@ -65,7 +65,7 @@ pub(in crate::cli) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> 
 
 /// Makes `path` a folder that holds `case`. `previous` is what we last put there, and `ours` are
 /// the files that any version may hold; others are the user's and are carried over.
-pub(super) fn replace_folder(
+pub(in crate::cli) fn replace_folder(
     path: &Path,
     case: &Case,
     previous: Option<&Case>,

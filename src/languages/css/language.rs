@@ -33,7 +33,7 @@ impl Language for Css {
     }
 
     fn inline(&self, host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
-        if host.slice(host.tree[link.node].span).starts_with("@import") {
+        if super::after_keyword(host.slice(host.tree[link.node].span), "@import").is_some() {
             in_place(host, link, guest, vec![Inlined::Guest(guest.tree[0].span)])
         } else {
             as_data_url(host, link, guest)

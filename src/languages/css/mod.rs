@@ -106,17 +106,23 @@ fn selectors(builder: &mut Builder, text: &str, head: Range<usize>, rule: NodeId
     builder.close();
 }
 
+/// The rest of `text`, if it starts with `keyword` in any letter case.
+fn after_keyword<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(keyword.len())?;
+    start.eq_ignore_ascii_case(keyword).then_some(rest)
+}
+
 /// Also an at-rule without a block. `whole` includes the semicolon.
 fn declaration(builder: &mut Builder, text: &str, head: Range<usize>, whole: Range<usize>) {
     let node = builder.open(Kind::Statement, whole);
     let body = &text[..head.end];
-    let is_import = text[head.clone()].starts_with("@import");
+    let is_import = after_keyword(&text[head.clone()], "@import").is_some();
     let start = if is_import { head.start + "@import".len() } else { head.end.min(find(body, head.start, b":") + 1) };
     let important = find(body, start, b"!");
     let values = split(text, start..important, b" \t\r\n,");
     for range in &values {
         let value = &text[range.clone()];
-        let url = value.strip_prefix("url(").and_then(|url| url.strip_suffix(')'));
+        let url = after_keyword(value, "url(").and_then(|url| url.strip_suffix(')'));
         if let Some(url) = url.or((is_import && value.starts_with(['"', '\''])).then_some(value)) {
             let url = url.trim().trim_matches(['"', '\'']);
             let start = range.start + (url.as_ptr().addr() - value.as_ptr().addr());

@@ -3,6 +3,8 @@
 mod geometry;
 pub(super) mod inline;
 pub(super) mod layout;
+#[cfg(feature = "cli")]
+pub(super) mod loads;
 pub(super) mod page;
 
 use std::ops::Range;

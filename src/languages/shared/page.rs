@@ -92,6 +92,7 @@ pub fn loads_links(name: &str, rel: Option<&str>) -> bool {
                 | "input"
                 | "use"
                 | "feImage"
+                | "feimage"
         ),
     }
 }

@@ -2,6 +2,7 @@
 
 mod console;
 mod input;
+mod responses;
 mod targets;
 
 use std::ffi::OsString;
@@ -12,6 +13,7 @@ use serde_json::{Value, json};
 use self::console::describe;
 use super::link::Link;
 use super::process::{Process, Stop};
+use super::recording::Response;
 use super::tab::{Console, Input, Tab, World, text};
 use super::{PageOptions, Setup};
 use crate::Cancel;
@@ -40,12 +42,6 @@ const SWITCHES: &[&str] = &[
     // XSLT is off from version 158, and until then it adds a banner to each result.
     "--enable-features=XSLT",
     "--disable-blink-features=GenerateXSLTWarningBanner",
-    // The network: all goes to our proxy, and what cannot use one goes nowhere.
-    "--proxy-bypass-list=<-loopback>",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--disable-quic",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -56,6 +52,15 @@ const SWITCHES: &[&str] = &[
     "--disable-renderer-backgrounding",
     "--disable-hang-monitor",
     "--disable-breakpad",
+];
+
+/// All goes to our proxy, and what cannot use one goes nowhere.
+const OFFLINE_SWITCHES: &[&str] = &[
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
 
 /// A process for each origin would cost a start for each run. The others only cost time.
@@ -77,14 +82,19 @@ pub(super) struct Chromium {
     /// The sessions of pop-ups, and of frames in other processes.
     documents: Vec<Value>,
     is_mobile: bool,
+    responses: Vec<responses::Held>,
 }
 
 impl Chromium {
-    pub fn start(setup: &Setup, proxy_port: u16, cancel: &Cancel) -> io::Result<Option<Self>> {
+    /// Without a proxy, the network is open.
+    pub fn start(setup: &Setup, proxy_port: Option<u16>, cancel: &Cancel) -> io::Result<Option<Self>> {
         let home = Process::make_home(setup)?;
         let mut arguments: Vec<OsString> = SWITCHES.iter().map(Into::into).collect();
         arguments.push(OsString::from_iter(["--user-data-dir=".as_ref(), home.path().join("profile").as_os_str()]));
-        arguments.push(format!("--proxy-server=127.0.0.1:{proxy_port}").into());
+        if let Some(port) = proxy_port {
+            arguments.push(format!("--proxy-server=127.0.0.1:{port}").into());
+            arguments.extend(OFFLINE_SWITCHES.iter().map(Into::into));
+        }
         arguments.push(format!("--disable-features={DISABLED_FEATURES}").into());
         arguments.extend((!setup.page.headed).then(|| "--headless".into()));
         // Chromium refuses to start as root with its sandbox on.
@@ -105,6 +115,7 @@ impl Chromium {
             is_loading: false,
             documents,
             is_mobile,
+            responses: Vec::new(),
         };
         match chromium.open_tab(&setup.page) {
             Ok(()) => Ok(Some(chromium)),
@@ -205,6 +216,7 @@ impl Tab for Chromium {
     fn step(&mut self) -> Result<Value, Stop> {
         let message = self.link.receive(&mut self.process)?;
         self.hear(text(&message["method"]), &message["params"], &message["sessionId"])?;
+        self.record(&message);
         self.check_log()?;
         Ok(message)
     }
@@ -252,6 +264,20 @@ impl Tab for Chromium {
             json!({"clip": {"x": x, "y": y, "width": width, "height": height, "scale": 1}, "captureBeyondViewport": true})
         });
         Ok(text(&self.call("Page.captureScreenshot", parameters)?["data"]).to_owned())
+    }
+
+    fn start_recording(&mut self) -> Result<(), Stop> {
+        // Asked of the browser, this covers all frames and workers.
+        self.send_to(&Value::Null, "Fetch.enable", json!({"patterns": [{"requestStage": "Response"}]}));
+        self.call("Browser.getVersion", json!({})).map(drop)
+    }
+
+    fn response_count(&self) -> usize {
+        self.responses.len()
+    }
+
+    fn recorded(&mut self) -> Vec<Response> {
+        self.responses.drain(..).map(|held| held.response).collect()
     }
 
     fn clear(&mut self) -> Result<(), Stop> {

@@ -2,6 +2,7 @@
 
 mod input;
 pub(super) mod preferences;
+mod responses;
 
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::link::Link;
 use super::process::{Process, Stop, unless_refused};
+use super::recording::Response;
 use super::tab::{Console, Input, Tab, World, text};
 use super::{Setup, log};
 use crate::Cancel;
@@ -25,6 +27,7 @@ const LAUNCHER: &str =
 
 /// How long after a tab's crash the log may take to name the signal.
 const LOG_DELAY: Duration = Duration::from_secs(2);
+const RESIZING_TIME: Duration = Duration::from_millis(300);
 
 pub(super) struct Firefox {
     process: Process,
@@ -37,10 +40,13 @@ pub(super) struct Firefox {
     /// The frames and pop-ups of the current page.
     documents: Vec<Value>,
     is_mobile: bool,
+    /// The events that told of responses, while recording.
+    responses: Vec<Value>,
 }
 
 impl Firefox {
-    pub fn start(setup: &Setup, proxy_port: u16, cancel: &Cancel) -> io::Result<Option<Self>> {
+    /// Without a proxy, the network is open.
+    pub fn start(setup: &Setup, proxy_port: Option<u16>, cancel: &Cancel) -> io::Result<Option<Self>> {
         let home = Process::make_home(setup)?;
         let profile = home.path().join("profile");
         fs::create_dir(&profile)?;
@@ -57,7 +63,18 @@ impl Firefox {
         };
         let (console, context, popups, documents) = Default::default();
         let (viewport, is_mobile) = (setup.page.viewport, setup.page.mobile);
-        let mut firefox = Self { process, link, console, last_id: 0, viewport, context, popups, documents, is_mobile };
+        let mut firefox = Self {
+            process,
+            link,
+            console,
+            last_id: 0,
+            viewport,
+            context,
+            popups,
+            documents,
+            is_mobile,
+            responses: Vec::new(),
+        };
         match firefox.open_session() {
             Ok(()) => Ok(Some(firefox)),
             Err(stop) => firefox.process.start_error(setup, &stop).map_or(Ok(None), Err),
@@ -97,6 +114,7 @@ impl Firefox {
             "browsingContext.contextCreated" if details["parent"].is_string() => {
                 self.documents.push(details["context"].clone())
             }
+            "network.responseCompleted" => self.responses.push(details.clone()),
             "log.entryAdded" if details["type"] == "console" => {
                 self.console.add_call(text(&details["text"]).to_owned(), &details["args"]);
             }
@@ -172,6 +190,11 @@ impl Tab for Firefox {
     fn input(&mut self, input: Input<'_>) -> Result<(), Stop> {
         let (method, mut parameters) = input::command(input, self.is_mobile);
         parameters["context"] = self.context.clone();
+        if self.is_mobile && matches!(input, Input::Resize(_)) {
+            // Firefox answers once the page is that wide, which a phone's page need never be.
+            self.send(method, parameters);
+            return self.idle(RESIZING_TIME);
+        }
         self.call(method, parameters).map(drop)
     }
 
@@ -181,6 +204,21 @@ impl Tab for Firefox {
         });
         parameters["context"] = self.context.clone();
         Ok(text(&self.call("browsingContext.captureScreenshot", parameters)?["data"]).to_owned())
+    }
+
+    fn start_recording(&mut self) -> Result<(), Stop> {
+        self.collect_responses()
+    }
+
+    fn response_count(&self) -> usize {
+        self.responses.len()
+    }
+
+    fn recorded(&mut self) -> Vec<Response> {
+        let mut events = std::mem::take(&mut self.responses);
+        // A page may end after what it loads.
+        events.sort_by_key(|event| event["navigation"].is_null());
+        events.iter().map(|completed| self.response(completed)).collect()
     }
 
     /// A navigation would race with the one to Firefox's crash page, and might never be answered.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::backends::browser::PageOptions;
 
 /// Of two lines for one preference the later holds, so the user's cannot open the network.
-pub(super) fn user_js(page: &PageOptions, proxy_port: u16) -> String {
+pub(super) fn user_js(page: &PageOptions, proxy_port: Option<u16>) -> String {
     let mut script = lines(&defaults());
     if page.mobile {
         script += &lines(&phone());
@@ -14,7 +14,7 @@ pub(super) fn user_js(page: &PageOptions, proxy_port: u16) -> String {
         script += &lines(&json!({"ui.useOverlayScrollbars": 1}));
     }
     script += &of_user(page).join("\n");
-    script + "\n" + &lines(&offline(proxy_port))
+    script + "\n" + &proxy_port.map(|port| lines(&offline(port))).unwrap_or_default()
 }
 
 pub(in crate::backends::browser) fn of_user(page: &PageOptions) -> Vec<String> {

@@ -1,0 +1,84 @@
+//! Loads an address once, with the network open, and keeps what the servers send.
+
+use std::io;
+use std::time::Duration;
+
+use super::chromium::Chromium;
+use super::firefox::Firefox;
+use super::process::{Stop, unless_refused};
+use super::tab::Tab;
+use super::{Browser, BrowserBackend, PageOptions};
+use crate::Cancel;
+use crate::backends::backend::Exit;
+
+/// How a media type ends, and the extension that a recorded file gets if its address lacks it.
+pub(crate) const ADDED_EXTENSIONS: [(&str, &str); 5] =
+    [("/html", ".html"), ("/css", ".css"), ("script", ".js"), ("json", ".json"), ("svg+xml", ".svg")];
+
+const LOADING_LIMIT: Duration = Duration::from_secs(60);
+/// A page has all that it needs once nothing has come for this long.
+const QUIET_TIME: Duration = Duration::from_secs(1);
+/// Some pages never stop asking.
+const MOST_WAITS: usize = 10;
+
+/// What a server sent, without its other headers, which may hold cookies.
+pub(crate) struct Response {
+    pub url: String,
+    pub status: u64,
+    /// Where a redirect leads.
+    pub location: String,
+    pub media_type: String,
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    pub fn is_success(&self) -> bool {
+        // A cached response is "not modified", and an archive has its body all the same.
+        matches!(self.status, 200..300 | 304) && !self.body.is_empty()
+    }
+}
+
+/// The responses to the page at `url` and to all that it loads, also after the user's actions.
+pub(crate) fn record(backend: &BrowserBackend, url: &str, cancel: &Cancel) -> io::Result<Vec<Response>> {
+    let setup = &backend.setup;
+    let failed = |cause: &str| io::Error::other(format!("cannot record {url}: {cause}"));
+    let tab: Option<Box<dyn Tab>> = match setup.browser {
+        Browser::Firefox => Firefox::start(setup, None, cancel)?.map(|tab| Box::new(tab) as _),
+        Browser::Chromium => Chromium::start(setup, None, cancel)?.map(|tab| Box::new(tab) as _),
+    };
+    let mut tab = tab.ok_or_else(|| failed("interrupted"))?;
+    tab.process().begin(LOADING_LIMIT + setup.page.pauses(), cancel);
+    match browse(&mut *tab, url, &setup.page) {
+        Err(Stop::Refused(cause)) => return Err(failed(&cause)),
+        Err(Stop::Limit(Exit::Cancelled)) => return Err(failed("interrupted")),
+        // A crash or a hang may be the very failure, and what came before it is enough to show it.
+        _ => tab.process().begin(LOADING_LIMIT, cancel),
+    }
+    let responses = tab.recorded();
+    match responses.iter().find(|response| response.location.is_empty()) {
+        Some(page) if page.status >= 400 => Err(failed(&format!("the server answers with status {}", page.status))),
+        _ => Ok(responses),
+    }
+}
+
+fn browse(tab: &mut dyn Tab, url: &str, page: &PageOptions) -> Result<(), Stop> {
+    tab.start_recording()?;
+    tab.navigate(url)?;
+    await_quiet(tab)?;
+    for action in &page.actions {
+        unless_refused(action.perform(tab))?;
+        await_quiet(tab)?;
+    }
+    tab.idle(page.wait)
+}
+
+fn await_quiet(tab: &mut dyn Tab) -> Result<(), Stop> {
+    for _ in 0..MOST_WAITS {
+        let before = tab.response_count();
+        tab.idle(QUIET_TIME)?;
+        if tab.response_count() == before {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,109 @@
+//! Turns an address, a HAR file or an MHTML file into a folder, which is then reduced like any other.
+
+mod folder;
+mod har;
+mod mhtml;
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use serde::{Deserialize, Serialize};
+
+use self::folder::Address;
+use super::args::Args;
+use super::display::Display;
+use super::failure::Failure;
+use super::output::atomic;
+use super::text::counted;
+use super::{choose, signals};
+use crate::backends::browser::recording::{self, Response};
+use crate::{Cancel, File};
+
+/// The file in a recording that holds its [`Entrance`]. Its name keeps it out of the case.
+const ENTRANCE: &str = ".xmlmin-recording";
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Entrance {
+    version: u32,
+    /// The main file.
+    file: PathBuf,
+    /// The path at which the browser asked for it, without the first slash.
+    path: String,
+}
+
+enum Source {
+    Address(String),
+    Har,
+    Mhtml,
+}
+
+/// If FILE is such a page, records or unpacks it, and points the flags at the folder.
+pub(super) fn prepare(mut args: Args) -> Result<Args, Failure> {
+    let Some(given) = args.file.clone() else { return Ok(args) };
+    let Some(source) = source_of(&given, &args)? else { return Ok(args) };
+    let name = match &source {
+        Source::Address(url) => Address::parse(url).map_or("page".into(), |address| address.host.into()),
+        Source::Har | Source::Mhtml => given.with_extension(""),
+    };
+    let folder = atomic::suffixed(&name, ".recorded");
+    let saved = fs::read(folder.join(ENTRANCE)).ok().and_then(|text| serde_json::from_slice::<Entrance>(&text).ok());
+    let entrance = match saved {
+        Some(saved) if args.search.resume && saved.version == VERSION => saved,
+        _ => write(&responses(&source, &given, &args)?, &given, &folder, &args)?,
+    };
+    // A query may hold a secret, so it is taken from the command line and never stored.
+    let rest = if let Source::Address(url) = &source { url.find(['?', '#']).map_or("", |at| &url[at..]) } else { "" };
+    args.engines.browser.start = Some(entrance.path + rest);
+    args.file = Some(folder.join(entrance.file));
+    args.files.output.get_or_insert(atomic::suffixed(&name, ".min"));
+    args.files.also.push(folder.clone());
+    args.files.root = Some(folder);
+    Ok(args)
+}
+
+/// With a command as the test, a saved file is what the command reads, and is reduced as it is.
+fn source_of(given: &Path, args: &Args) -> Result<Option<Source>, Failure> {
+    let has_browser = args.engines.browser.browser.is_some();
+    if let Some(url) = given.to_str().filter(|text| text.starts_with("http://") || text.starts_with("https://")) {
+        return Ok(Some(Source::Address(url.to_owned())));
+    }
+    let extension = given.extension().filter(|_| has_browser && args.files.format.is_none()).unwrap_or_default();
+    Ok(match extension.to_ascii_lowercase().to_str() {
+        Some("har") => Some(Source::Har),
+        Some("mhtml" | "mht") => Some(Source::Mhtml),
+        _ => None,
+    })
+}
+
+fn responses(source: &Source, given: &Path, args: &Args) -> Result<Vec<Response>, Failure> {
+    let read = || fs::read(given).map_err(|cause| Failure::io("read", given, &cause));
+    let unreadable = |cause: String| Failure::usage(format!("cannot read {}: {cause}", given.display()));
+    match source {
+        Source::Har => har::responses(&read()?).map_err(unreadable),
+        Source::Mhtml => mhtml::responses(&read()?).map_err(unreadable),
+        Source::Address(url) => {
+            let recorder = choose::recorder(args, &mpsc::channel().0)?;
+            Ok(recording::record(&recorder, url, &signals::cancel_on_signals()?)?)
+        }
+    }
+}
+
+fn write(responses: &[Response], given: &Path, folder: &Path, args: &Args) -> Result<Entrance, Failure> {
+    let Some((case, path)) = folder::lay_out(responses) else {
+        return Err(Failure::usage(format!("{} gives no HTML, XHTML or SVG page with content", given.display())));
+    };
+    let entrance = Entrance { version: VERSION, file: case.main().path().to_owned(), path };
+    let count = counted(case.files().len(), "file");
+    let case = case.with(File::new(ENTRANCE, serde_json::json!(entrance).to_string()));
+    let mut display = Display::new(&args.display);
+    if let Some(backup) = atomic::back_up(folder).map_err(|cause| Failure::io("move", folder, &cause))? {
+        display.say(&format!("Moved the existing {} to {}.", folder.display(), backup.display()));
+    }
+    atomic::replace_folder(folder, &case, None, &HashSet::new(), &Cancel::new())
+        .map_err(|cause| Failure::io("write", folder, &cause))?;
+    display.say(&format!("Saved the page as {count} in {}/.", folder.display()));
+    Ok(entrance)
+}

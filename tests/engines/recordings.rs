@@ -1,0 +1,81 @@
+//! An address, a HAR file or an MHTML file as the input, and the links that `--follow` finds.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use serde_json::json;
+
+use crate::browsers::BROWSERS;
+use crate::common::Scratch;
+
+/// Serves one text at one path on loopback. Returns the origin, and the paths that are asked for.
+fn serve(path: &'static str, media_type: &'static str, body: String) -> (String, Arc<Mutex<Vec<String>>>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    let asked = Arc::new(Mutex::new(Vec::new()));
+    let log = Arc::clone(&asked);
+    thread::spawn(move || {
+        for mut stream in listener.incoming().flatten() {
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            let Some(wanted) = head.first().and_then(|line| line.split(' ').nth(1)) else { continue };
+            log.lock().unwrap().push(wanted.to_owned());
+            let status = if wanted == path { "200 OK" } else { "404 Not Found" };
+            let headers = format!("Content-Type: {media_type}\r\nSet-Cookie: id=SECRET\r\nConnection: close");
+            let _ = write!(stream, "HTTP/1.1 {status}\r\n{headers}\r\nContent-Length: {}\r\n\r\n{body}", body.len());
+        }
+    });
+    (origin, asked)
+}
+
+#[test]
+fn an_address_is_loaded_once_with_its_other_origins() {
+    for browser in BROWSERS {
+        let (other, asked_of_other) = serve("/code", "text/javascript", "loaded = location.pathname".to_owned());
+        let (origin, asked) = serve("/shop/", "text/html", format!("<h1>Shop</h1><script src={other}/code></script>"));
+        let scratch = Scratch::new();
+        let line = format!("xmlmin {origin}/shop/ --browser {browser} --when 'loaded == \"/shop/\"' --max-tests 4");
+        scratch.run(&line).exits(0).says("Saved the page as 2 files in 127.0.0.1.recorded/");
+        for log in [asked, asked_of_other] {
+            assert_eq!(log.lock().unwrap().iter().filter(|path| *path != "/favicon.ico").count(), 1, "{browser}");
+        }
+        assert!(scratch.read("127.0.0.1.min/shop/index.html").contains("script"));
+        scratch.run("grep -r SECRET .").exits(1);
+    }
+}
+
+#[test]
+fn saved_pages_are_unpacked() {
+    let entry = |url: &str, kind: &str, text: &str| json!({"request": {"url": url}, "response": {"status": 200, "content": {"mimeType": kind, "text": text}}});
+    let entries = [
+        entry("https://a.test/", "text/html", "<link rel=stylesheet href=https://b.test/s.css><p id=p>x"),
+        entry("https://b.test/s.css", "text/css", "p { width: 7px }"),
+    ];
+    let mhtml = "Content-Type: multipart/related; boundary=B\n\n--B\nContent-Type: text/html\n\
+                 Content-Transfer-Encoding: quoted-printable\nContent-Location: https://a.test/\n\n\
+                 <link rel=3Dstylesheet href=3Dcid:s@x><p id=3Dp>x\n--B\nContent-Type: text/css\n\
+                 Content-Location: cid:s@x\n\np { width: 7px }\n--B--\n";
+    let scratch = Scratch::new().with("a.har", json!({"log": {"entries": entries}}).to_string()).with("b.mhtml", mhtml);
+    for file in ["a.har", "b.mhtml"] {
+        scratch.run(&format!("xmlmin {file} --browser chromium --when 'p.offsetWidth == 7' --max-tests 1")).exits(0);
+    }
+    scratch.with("c.har", "{}").run("xmlmin c.har --browser chromium").exits(2).says("it has no log.entries");
+}
+
+#[test]
+fn follow_finds_what_a_modern_page_loads() {
+    let page = r#"<base href=app/><script type=importmap>{"imports": {"lib/": "/vendor/"}}</script>
+        <script type=module src=main.js></script><img srcset="a.png 1x, b.png 2x"><style>@IMPORT "/s.css";</style>"#;
+    let mut scratch = Scratch::new()
+        .with("index.html", page)
+        .with("app/main.js", "import 'lib/x.js'; new Worker(new URL('./w.js', import.meta.url))")
+        .with("vendor/x.js", "fetch('d.json')")
+        .with("s.css", "p { background: image-set('c.png' 1x) }");
+    for name in ["app/a.png", "app/b.png", "app/w.js", "app/d.json", "c.png", "unused.js"] {
+        scratch = scratch.with(name, "0");
+    }
+    let json = scratch.run("xmlmin index.html --follow --max-tests 1 --json -- grep -q base").exits(0).json();
+    assert_eq!(json["before"]["files"], 9);
+}
