@@ -25,6 +25,7 @@ mod recording;
 mod reduction;
 mod report;
 mod signals;
+mod slow;
 mod state;
 mod summary;
 mod text;
