@@ -66,6 +66,16 @@ pub(crate) trait Backend: Sync {
         self.inner().is_none_or(Backend::prints_result)
     }
 
+    /// What messages call it, if it is a browser.
+    fn browser_name(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// How `case` looks, for a report.
+    fn pictures(&self, _case: &Case) -> io::Result<Vec<Picture>> {
+        Ok(Vec::new())
+    }
+
     /// The limit for runs on the input, when nothing is known of their time.
     fn first_limit(&self) -> Duration {
         self.inner().map_or(Duration::from_secs(60), Backend::first_limit)
@@ -98,6 +108,11 @@ impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}={}", self.name, self.value)
     }
+}
+
+pub(crate) struct Picture {
+    pub caption: String,
+    pub png: Vec<u8>,
 }
 
 /// How a run came to its end.
@@ -144,6 +159,9 @@ pub(crate) struct Observation {
     pub veto: Option<String>,
     /// The page as it was shown, in one or two forms with NUL between them.
     pub snapshots: String,
+    /// What a browser showed, to be held against another.
+    #[cfg(feature = "browser-backends")]
+    pub view: Option<super::browser::compare::View>,
 }
 
 /// Something that the program asked for and xmlmin did not allow.
@@ -183,6 +201,8 @@ impl Observation {
             refusal: None,
             veto: None,
             snapshots: String::new(),
+            #[cfg(feature = "browser-backends")]
+            view: None,
         }
     }
 

@@ -10,7 +10,11 @@ mod common;
 mod isolation;
 mod options;
 mod own_doing;
+#[cfg(feature = "browser")]
+mod pages;
 mod processors;
+#[cfg(feature = "browser")]
+mod recordings;
 mod references;
 mod saved_state;
 mod snapshots;

@@ -2,12 +2,15 @@
 
 pub(crate) mod action;
 mod chromium;
+pub(crate) mod compare;
 mod firefox;
+mod layout;
 mod link;
 mod log;
 mod pages;
 mod process;
 mod range;
+pub(crate) mod recording;
 mod reproduction;
 mod server;
 mod sighting;
@@ -23,14 +26,15 @@ use std::time::Duration;
 use regex::bytes::Regex;
 
 use self::action::Action;
+use self::compare::Aspect;
 use self::visit::Visitor;
-use super::backend::{Backend, Exit, Note, Observation};
+use super::backend::{Backend, Exit, Note, Observation, Picture};
 use super::engine::{EngineOptions, version_line};
 use super::judge::Undecided;
 use super::setting::Setting::{BrowserPath, Console, MoreFiles, Source, Timeout, When};
 use super::warm::Warm;
 use super::workspace::Site;
-use crate::{Case, Format, Purpose, Trial};
+use crate::{Cancel, Case, Format, Purpose, Trial};
 
 /// Width and height in CSS pixels.
 pub(crate) const DEFAULT_VIEWPORT: [u32; 2] = [1024, 768];
@@ -52,6 +56,8 @@ pub(crate) struct PageOptions {
     pub headed: bool,
     /// Width and height in CSS pixels.
     pub viewport: [u32; 2],
+    /// The address that opens the main file, from after the first slash, if it is not the file's own path.
+    pub start: Option<String>,
     /// The page is shown as on a phone.
     pub mobile: bool,
     /// For Firefox: the names and values of preferences.
@@ -64,6 +70,8 @@ pub(crate) struct PageOptions {
     pub console: Vec<Regex>,
     /// A JavaScript expression that must be true.
     pub when: Option<String>,
+    /// What is held against another browser.
+    pub compared: Option<Aspect>,
     /// The user has given conditions that the judge applies, so the browser's whole log matters.
     pub has_other_conditions: bool,
 }
@@ -74,12 +82,14 @@ impl Default for PageOptions {
             arguments: Vec::new(),
             headed: false,
             viewport: DEFAULT_VIEWPORT,
+            start: None,
             mobile: false,
             preferences: Vec::new(),
             actions: Vec::new(),
             wait: Duration::ZERO,
             console: Vec::new(),
             when: None,
+            compared: None,
             has_other_conditions: false,
         }
     }
@@ -103,6 +113,7 @@ struct Setup {
 
 pub(crate) struct BrowserBackend {
     setup: Setup,
+    standards: Option<layout::Standards>,
     visitors: Warm<Visitor>,
     warned_of_unserved: Once,
 }
@@ -118,8 +129,9 @@ impl BrowserBackend {
         let advice = format!("install it with `apt install {package}`, or name it with {BrowserPath}");
         let program = engine.program(names, &advice)?;
         let visitors = Warm::new("browser", engine.cold, engine.notes.clone());
+        let standards = layout::Standards::of_input(site, &page);
         let setup = Setup { browser, program, site: site.clone(), engine, page };
-        Ok(Self { setup, visitors, warned_of_unserved: Once::new() })
+        Ok(Self { setup, standards, visitors, warned_of_unserved: Once::new() })
     }
 
     /// The page may not fail without them, and nothing else would say why.
@@ -146,6 +158,12 @@ impl Backend for BrowserBackend {
             return Err(io::Error::other(format!(
                 "{Source} is for a stylesheet: add a page's other files with {MoreFiles}"
             )));
+        }
+        if let Some(objection) = self.standards.as_ref().and_then(|standards| standards.objection(case)) {
+            return Ok(Observation {
+                veto: Some(objection.to_owned()),
+                ..Observation::new(Exit::Code(0), Duration::ZERO)
+            });
         }
         let warm = self.visitors.take(trial).and_then(Visitor::if_healthy);
         let started = warm.map_or_else(|| Visitor::start(&self.setup, case, trial.cancel), |warm| Ok(Some(warm)))?;
@@ -176,12 +194,29 @@ impl Backend for BrowserBackend {
     }
 
     fn prints_result(&self) -> bool {
-        false
+        self.setup.page.compared.is_some()
+    }
+
+    fn browser_name(&self) -> Option<&'static str> {
+        Some(if self.setup.browser == Browser::Firefox { "firefox" } else { "chromium" })
+    }
+
+    fn pictures(&self, case: &Case) -> io::Result<Vec<Picture>> {
+        let cancel = Cancel::new();
+        let visitor =
+            match self.visitors.take(&Trial::new(Purpose::Candidate, 0, &cancel)).and_then(Visitor::if_healthy) {
+                None => Visitor::start(&self.setup, case, &cancel)?,
+                warm => warm,
+            };
+        let png = visitor.and_then(|visitor| visitor.photograph(&self.setup, case, &cancel));
+        let caption = format!("In {}", self.browser_name().unwrap_or_default());
+        Ok(Vec::from_iter(png.map(|png| Picture { caption, png })))
     }
 
     /// A page that crashes or hangs cannot be read, and what a script logs goes with the script.
     fn takes_snapshots(&self) -> bool {
-        self.setup.page.when.is_some() && self.setup.page.console.is_empty()
+        let page = &self.setup.page;
+        (page.when.is_some() || page.compared.is_some()) && page.console.is_empty()
     }
 
     fn first_limit(&self) -> Duration {
