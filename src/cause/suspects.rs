@@ -45,6 +45,7 @@ pub(crate) fn suspects(original: &Document, result: &Document, output: &str, bla
         let mut inner = result.source(id.file).tree.descendants(id.node).map(|node| id.at(node));
         inner.all(|inner| result[inner].kind.is_attribute() || !is_part(result, inner))
     });
+    parts.retain(|&id| same_in(original, result, id).is_some());
     if parts.iter().any(|&id| !is_hook(result, id)) {
         parts.retain(|&id| !is_hook(result, id));
     }

@@ -44,6 +44,13 @@ fn a_bug_that_stands_in_several_places_is_no_drift() {
 }
 
 #[test]
+fn a_definition_is_named_together_with_its_uses() {
+    let scratch = Scratch::new().with("doc.xml", r#"<r xmlns:p="urn:odd"><a p:x="1"/><b/></r>"#);
+    let finished = scratch.run("xmlmin doc.xml -- grep -q urn:odd").exits(0);
+    finished.says(r#"Removing `xmlns:p="urn:odd"` (doc.xml, line 1) and what refers to it makes the original pass."#);
+}
+
+#[test]
 fn a_markdown_report_fits_a_tracker() {
     let mut scratch = Scratch::new().with("doc.xml", "<r><needle/></r>");
     for number in 0..20 {
