@@ -13,6 +13,7 @@ use self::values::{Preferences, action, preference, preference_file, viewport, w
 use super::identity;
 use super::values::pattern;
 use crate::backends::browser::action::Action;
+use crate::backends::browser::compare::Aspect;
 use crate::backends::browser::{Browser, DEFAULT_VIEWPORT, PageOptions};
 
 const PHONE_VIEWPORT: [u32; 2] = [360, 740];
@@ -49,6 +50,14 @@ pub(super) struct BrowserArgs {
     #[arg(long, value_name = "JS", group = "page", allow_hyphen_values = true, hide_short_help = true)]
     when: Option<String>,
 
+    /// Keep a page on which this JavaScript expression has another value in the browser of --against
+    #[arg(long, value_name = "JS", group = "page", requires = "against", conflicts_with_all = ["when", "console", "pixels"], allow_hyphen_values = true, hide_short_help = true)]
+    differs: Option<String>,
+
+    /// Keep a page on which this element looks different in the browser of --against
+    #[arg(long, value_name = "SELECTOR", group = "page", requires = "against", conflicts_with_all = ["when", "console"], hide_short_help = true)]
+    pixels: Option<String>,
+
     /// The size of the page in CSS pixels [default: 1024x768]
     #[arg(long, value_name = "WxH", group = "page", value_parser = viewport, hide_short_help = true)]
     viewport: Option<[u32; 2]>,
@@ -75,6 +84,10 @@ pub(super) struct BrowserArgs {
     /// Set the preferences in this prefs.js
     #[arg(long, value_name = "FILE", group = "page", value_parser = preference_file, value_hint = ValueHint::FilePath, hide_short_help = true)]
     prefs: Option<Preferences>,
+
+    /// Where a recorded page is opened.
+    #[arg(skip)]
+    pub start: Option<String>,
 }
 
 impl BrowserArgs {
@@ -99,7 +112,14 @@ impl BrowserArgs {
         identity.extend(self.actions.iter().map(|action| format!(" do={}", identity::text(&action.words))));
         identity.extend(self.mobile.then_some(" mobile"));
         identity.extend(self.preferences().iter().map(|(name, value)| format!(" pref={name}={value}")));
+        identity.extend(self.differs.iter().map(|expression| format!(" differs={}", identity::text(expression))));
+        identity.extend(self.pixels.iter().map(|selector| format!(" pixels={}", identity::text(selector))));
         Some(identity)
+    }
+
+    /// What the user asks to have compared between two browsers.
+    pub fn aspect(&self) -> Option<Aspect> {
+        self.differs.clone().map(Aspect::Value).or(self.pixels.clone().map(Aspect::Pixels))
     }
 
     /// Those of the file come first, so that a flag can change one.
@@ -117,12 +137,14 @@ impl BrowserArgs {
             arguments: self.browser_arg.clone(),
             headed: self.headed,
             viewport: self.viewport.unwrap_or(if self.mobile { PHONE_VIEWPORT } else { DEFAULT_VIEWPORT }),
+            start: self.start.clone(),
             mobile: self.mobile,
             preferences: self.preferences(),
             actions: self.actions.clone(),
             wait: self.wait.unwrap_or_default(),
             console: self.console.clone(),
             when: self.when.clone(),
+            compared: None,
             has_other_conditions,
         }
     }
