@@ -17,6 +17,8 @@ mod weight {
     pub const QUOTED: f64 = 2.0;
     /// It uses a name that is defined elsewhere, and the original may have many such uses.
     pub const USES_A_NAME: f64 = -1.5;
+    /// It is a letter or two of text, and most likely any text would do.
+    pub const ANY_TEXT: f64 = -5.0;
     /// It has attributes that the result needs, and one of those would be the smaller edit.
     pub const HAS_ATTRIBUTES: f64 = -1.0;
     /// For each factor of e in how often its rarest word occurs in the original.
@@ -64,6 +66,7 @@ pub(crate) fn suspects(original: &Document, result: &Document, output: &str, bla
         let facts = [
             (weight::BLAMED, blamed.is_some_and(|it| it.file == id.file && tree.holds(it.node, id.node))),
             (weight::USES_A_NAME, uses_a_name(result, id)),
+            (weight::ANY_TEXT, result[id].kind == Kind::Text && text.is_ascii() && text.trim().len() <= 2),
             (weight::QUOTED, words(text).any(|word| printed.contains(word))),
             (weight::HAS_ATTRIBUTES, tree.attributes(id.node).any(|node| is_part(result, id.at(node)))),
         ];

@@ -39,6 +39,7 @@ pub(in crate::reduce) fn find_cause(
         if probe.runs >= MOST_RUNS || (cause.is_some() && (is_checked || !suspect.can_show_drift)) {
             continue;
         }
+        let runs_before = probe.runs;
         let places = cause::like_places(original, result, suspect);
         let mut tried = if cause.is_some() { &places[..] } else { &places[..1] };
         let mut answer = probe.without(tester, tried)?;
@@ -54,7 +55,12 @@ pub(in crate::reduce) fn find_cause(
                     cause.take().or(Cause::of_removing(original, tried).map(|found| Cause { takes_uses, ..found }));
             }
             Some((Outcome::Fails, false)) if suspect.can_show_drift => {
-                return drift::Suspicion { original, result, suspect, needless: &places }.investigate(tester, cause);
+                let suspicion = drift::Suspicion { original, result, suspect, needless: &places };
+                if suspicion.is_needed_by_result(tester)? {
+                    return suspicion.investigate(tester, cause);
+                }
+                // The search left a part that it could have cut, which must not cost a real suspect its turn.
+                probe.runs = runs_before;
             }
             _ => {}
         }

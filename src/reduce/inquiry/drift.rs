@@ -36,7 +36,7 @@ impl Suspicion<'_> {
         let parts = match self.other_cure(tester)? {
             Cure::Parts(parts) => parts,
             Cure::Scattered => return Ok(None),
-            Cure::NotFound => return self.doubt(tester),
+            Cure::NotFound => return Ok(self.doubt()),
         };
         match outcome_without(tester, self.original, &parts, "remove only what the search had removed")? {
             Some(Outcome::Passes) => {
@@ -50,7 +50,7 @@ impl Suspicion<'_> {
                 *cause = cause.take().or(Cause::of_removing(self.original, &[self.needless, &parts].concat()));
                 Ok(None)
             }
-            _ => self.doubt(tester),
+            _ => Ok(self.doubt()),
         }
     }
 
@@ -80,20 +80,21 @@ impl Suspicion<'_> {
         Ok(if cures(&places)? { Cure::Parts(places) } else { Cure::Scattered })
     }
 
-    /// A warning, if the result does need the suspect.
-    fn doubt(&self, tester: &mut CachingTester<'_>) -> Result<Option<Drift>, Halt> {
+    pub fn is_needed_by_result(&self, tester: &mut CachingTester<'_>) -> Result<bool, Halt> {
         // The root cannot be removed, and an empty document is known to pass.
         let node = self.suspect.in_result;
-        let is_needed = !self.result.can_remove(node)
-            || outcome_without(tester, self.result, &[node], "cure the result")? == Some(Outcome::Passes);
-        let needless = Cause::of_removing(self.original, self.needless).filter(|_| is_needed);
-        Ok(needless.map(|Cause { file, line, text, .. }| {
+        Ok(!self.result.can_remove(node)
+            || outcome_without(tester, self.result, &[node], "cure the result")? != Some(Outcome::Fails))
+    }
+
+    fn doubt(&self) -> Option<Drift> {
+        Cause::of_removing(self.original, self.needless).map(|Cause { file, line, text, .. }| {
             Drift::Suspected(format!(
                 "The result may fail for another reason than the original: it needs `{text}` ({}, line {line}), and \
                  the original fails without that. If you have a version that passes, name it with --good.",
                 file.display()
             ))
-        }))
+        })
     }
 }
 
