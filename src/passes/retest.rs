@@ -7,8 +7,10 @@ use crate::syntax::{Coupling, Kind};
 
 /// A second try seldom succeeds, so it is made only for a good part of the case.
 const RISK: f32 = 0.95;
-/// An element that has become empty was mostly needed for what it held, and a bare call for what it called.
+/// An element that has become empty was mostly needed for what it held, and a bare call or name for what it did.
 const RISK_WHEN_EMPTY: f32 = 0.5;
+/// In bytes. Such a leftover is short, but it makes a reader wonder what it is for.
+const WORTH_WHEN_EMPTY: u32 = 20;
 /// In a large result each success would start a round of hundreds, so retests end after this many in vain.
 const MOST_IN_VAIN: u32 = 100;
 /// In bytes. A smaller part of an expression is not worth a second run.
@@ -63,13 +65,17 @@ fn removals(cx: &Context<'_>) -> Vec<Move> {
     };
     let tried = document.ids().filter(|&id| outline.mark(id) != Mark::Unknown && outline.may_remove(id));
     let due = tried.filter(|&id| may_have_been_freed(cx, id) && is_promising(id));
+    let is_bare = |id: Id| document.text(id).chars().all(|c| c.is_alphanumeric() || "_$; \n".contains(c));
     let is_empty = |id: Id| match document[id].kind {
         Kind::Element => document.children(id).next().is_none(),
-        Kind::Statement => document.text(id).trim_end_matches([';', ' ', '\n']).ends_with("()"),
+        Kind::Statement => document.text(id).trim_end_matches([';', ' ', '\n']).ends_with("()") || is_bare(id),
         _ => false,
     };
-    let risk = |id: Id| if is_empty(id) { RISK_WHEN_EMPTY } else { RISK };
-    due.map(|id| Move::removal(cx, id, risk(id)).in_class("retest").solo()).collect()
+    let removal = |id: Id| match is_empty(id) {
+        true => Move::removal(cx, id, RISK_WHEN_EMPTY).gaining(WORTH_WHEN_EMPTY),
+        false => Move::removal(cx, id, RISK),
+    };
+    due.map(|id| removal(id).in_class("retest").solo()).collect()
 }
 
 /// Whether a later change may have taken away what the node was needed for.

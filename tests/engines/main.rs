@@ -17,4 +17,5 @@ mod processors;
 mod recordings;
 mod references;
 mod saved_state;
+mod snapshots;
 mod support;

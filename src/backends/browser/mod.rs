@@ -213,6 +213,12 @@ impl Backend for BrowserBackend {
         Ok(Vec::from_iter(png.map(|png| Picture { caption, png })))
     }
 
+    /// A page that crashes or hangs cannot be read, and what a script logs goes with the script.
+    fn takes_snapshots(&self) -> bool {
+        let page = &self.setup.page;
+        (page.when.is_some() || page.compared.is_some()) && page.console.is_empty()
+    }
+
     fn first_limit(&self) -> Duration {
         Duration::from_secs(30)
     }
