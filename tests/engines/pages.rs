@@ -97,3 +97,17 @@ fn chromium_waits_for_a_test_and_hears_its_workers_and_reloads() {
         .exits(0)
         .never_says("a hang");
 }
+
+#[test]
+fn a_condition_becomes_a_testharness_test() {
+    let scratch = with_page("<p id=p>x");
+    scratch
+        .run(&format!("xmlmin page.html --browser chromium --when 'p != \"</script>\"' --wpt t.html {ONCE}"))
+        .exits(0);
+    let harness = "promise_test = run => run({step_timeout: (f, time) => setTimeout(f, time)});
+        assert_false = value => console.log('asserted', value)";
+    let scratch = scratch.with("resources/testharness.js", harness);
+    scratch
+        .run(&format!("xmlmin t.html --follow --browser chromium --wait 1 --console 'asserted true' {ONCE}"))
+        .exits(0);
+}

@@ -49,6 +49,9 @@ const SETTLE: &str = r#"(async () => {
 const ANNOUNCE_DRAWING: &str = r#"for (const name of ["TestRendered", "MozReftestInvalidate"])
     document.documentElement.dispatchEvent(new Event(name, {bubbles: true}))"#;
 
+/// A result seldom keeps its colours and text, and its picture would be blank. An outline moves nothing.
+const OUTLINE_BOXES: &str = r#"for (const element of document.querySelectorAll("body *")) element.style?.setProperty("outline", "2px solid blue")"#;
+
 /// What [`SETTLE`] finds.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -150,6 +153,9 @@ impl Visitor {
         self.tab.process().begin(PICTURE_LIMIT + setup.page.pauses(), cancel);
         self.watch(setup, &format!("{}/{start}", sighting.origin), Purpose::Confirm, &mut sighting).ok()?;
         let selector = if let Some(Aspect::Pixels(selector)) = &setup.page.compared { Some(&**selector) } else { None };
+        if setup.page.compared.is_some() && selector.is_none() {
+            self.tab.evaluate(OUTLINE_BOXES, World::Isolated).ok()?;
+        }
         pixels::photograph(&mut *self.tab, selector).ok()
     }
 

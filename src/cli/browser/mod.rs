@@ -85,6 +85,10 @@ pub(super) struct BrowserArgs {
     #[arg(long, value_name = "FILE", group = "page", value_parser = preference_file, value_hint = ValueHint::FilePath, hide_short_help = true)]
     prefs: Option<Preferences>,
 
+    /// Write the result as a web-platform-tests crashtest, or as a testharness test made from --when
+    #[arg(long, value_name = "FILE", group = "page", conflicts_with_all = ["console", "differs", "pixels", "actions", "anonymize"], value_hint = ValueHint::FilePath, hide_short_help = true)]
+    pub wpt: Option<PathBuf>,
+
     /// Where a recorded page is opened.
     #[arg(skip)]
     pub start: Option<String>,

@@ -52,6 +52,8 @@ impl Job<'_> {
         if privacy.is_none() || reduction.answers.stayed.is_some() {
             report::write_all(self.args, self.inputs, &reduction, backend, privacy.as_ref(), progress)?;
         }
+        #[cfg(feature = "browser")]
+        self.write_wpt(&reduction.case, progress)?;
         if destination.shape == Shape::Stdout {
             progress.display.erase();
             print_result(destination.packed(result)?.main())?;

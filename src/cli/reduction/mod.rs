@@ -8,6 +8,8 @@ mod folding;
 mod good;
 mod parameters;
 mod search;
+#[cfg(feature = "browser")]
+mod wpt;
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -57,6 +59,8 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
         early_crashes: Some(Vec::new()),
     };
     let job = Job { args, inputs: &inputs, good: good.as_ref(), judge: &judge, cancel };
+    #[cfg(feature = "browser")]
+    job.check_wpt(&destination)?;
     job.tell_of_test_code(&mut progress);
     inputs.remark_on_language().inspect(|remark| progress.display.say(remark));
     if args.questions.anonymize {
