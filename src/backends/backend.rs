@@ -67,6 +67,7 @@ pub(crate) trait Backend: Sync {
     }
 
     /// What messages call it, if it is a browser.
+    #[cfg(feature = "browser-backends")]
     fn browser_name(&self) -> Option<&'static str> {
         None
     }
