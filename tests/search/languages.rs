@@ -68,3 +68,23 @@ fn thousands_of_included_files_go_in_a_few_runs() {
     assert_eq!(all_text(&result.case), "<a>1234</a>");
     assert!(result.tally.total() < 60, "{} runs", result.tally.total());
 }
+
+#[test]
+fn page_masters_go_with_their_last_reference() {
+    let master =
+        |name: &str| format!(r#"<simple-page-master master-name="{name}"><region-body/></simple-page-master>"#);
+    let pages = |name: &str, content: &str| {
+        format!(r#"<page-sequence master-reference="{name}"><flow flow-name="body">{content}</flow></page-sequence>"#)
+    };
+    let document = |masters: String, pages: String| {
+        format!(
+            r#"<root xmlns="http://www.w3.org/1999/XSL/Format"><layout-master-set>{masters}</layout-master-set>{pages}</root>"#
+        )
+    };
+    let input = document(
+        (0..50).map(|n| master(&format!("m{n}"))).collect(),
+        pages("m3", "<block/>") + &pages("m30", "<needle/>"),
+    );
+    let fails = |text: &str| text.contains("http://www.w3.org/1999/XSL/Format") && text.contains("<needle");
+    assert_eq!(run(Reducer::new(case("a.fo", input)), fails).0, document(master("m30"), pages("m30", "<needle/>")));
+}

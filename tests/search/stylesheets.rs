@@ -79,7 +79,7 @@ fn what_is_kept_of_xslt_3_keeps_what_it_needs() {
         r#"<xsl:accumulator name="n" initial-value="0"><xsl:accumulator-rule match="*"/></xsl:accumulator>"#;
     let merge =
         r#"<xsl:merge><xsl:merge-source select="."><xsl:merge-key/></xsl:merge-source><xsl:merge-action/></xsl:merge>"#;
-    let constant = r#"<xsl:param name="v" static="yes"/>"#;
+    let constant = r#"<xsl:param name="v" static="yes" select="1"/>"#;
     for (declaration, body, needle, needed) in [
         (constant, r#"<xsl:copy-of _select="{$v}"/>"#, "$v", constant),
         (constant, r#"<xsl:comment use-when="$v"/>"#, "$v", constant),

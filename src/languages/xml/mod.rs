@@ -11,6 +11,7 @@ pub(super) mod lexical;
 mod models;
 mod namespaces;
 mod package;
+mod page_masters;
 pub(super) mod passes;
 mod prolog;
 mod schema;
@@ -39,6 +40,7 @@ const MOST_REFERENCE_NODES: usize = 64;
 
 pub(super) fn parse(builder: &mut Builder, text: &str, stylesheet: Option<Stylesheet>) {
     let mut parser = Parser::new(builder, text);
+    parser.vocabulary.is_stylesheet = stylesheet.is_some();
     parser.stylesheet = stylesheet;
     let start = parser.declaration();
     if let Some(at) = first_illegal_char(text, parser.xml11) {

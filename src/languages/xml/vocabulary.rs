@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
-use super::{Namespaces, Parser, package, schema};
+use super::{Namespaces, Parser, package, page_masters, schema};
 use crate::languages::shared::page::{self, Code};
 use crate::syntax::{Builder, Embedded, Flags, Kind, NodeId, Shape, Space, Symbol};
 
@@ -22,6 +22,8 @@ pub(super) enum Role {
     Include,
     /// An entry of a package's relationships, content types or manifest.
     PackageEntry,
+    /// An element of XSL-FO.
+    FormattingObject,
     /// The root of an XML Schema.
     Schema,
     /// An element of an XML Schema, with the sort of component that its `name` or `ref` means.
@@ -32,6 +34,8 @@ pub(super) enum Role {
 pub(super) struct Vocabulary<'a> {
     /// There is a DTD, so an ID must stay for as long as something refers to it.
     pub validates: bool,
+    /// In a stylesheet, the elements of a package or of XSL-FO are only pieces of its result.
+    pub is_stylesheet: bool,
     has_declarations: bool,
     ids: FxHashSet<&'a str>,
     /// Values that may refer to an ID, with their elements and attributes.
@@ -68,7 +72,11 @@ impl<'a> Vocabulary<'a> {
             Some(
                 "http://www.w3.org/1999/xhtml" | "http://www.w3.org/2000/svg" | "http://www.w3.org/1998/Math/MathML",
             ) => true,
-            Some(uri) if package::enter(builder, tag, node, uri) => return Role::PackageEntry,
+            Some(page_masters::NAMESPACE) if !self.is_stylesheet => {
+                page_masters::enter(builder, tag, node);
+                return Role::FormattingObject;
+            }
+            Some(uri) if !self.is_stylesheet && package::enter(builder, tag, node, uri) => return Role::PackageEntry,
             Some(_) => false,
             None => {
                 matches!(local, "html" | "svg" | "script" | "style")
@@ -113,6 +121,7 @@ impl<'a> Vocabulary<'a> {
         }
         match (role, name) {
             (Role::PackageEntry, _) => return package::attribute(builder, name, node),
+            (Role::FormattingObject, _) => return page_masters::attribute(builder, name, node),
             (Role::Include, "href") => builder.inclusion(element, value),
             (Role::Component(_), "schemaLocation") => builder.link(element, value),
             (Role::Loader | Role::Code(_), _) if page::is_link(name) => {

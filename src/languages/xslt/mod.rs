@@ -163,7 +163,7 @@ impl Stylesheet {
             builder[value].removal = Removal::Never;
             let local = local.strip_prefix('_').unwrap_or(local);
             let is_required = attributes::is_required(&open.instruction, local, self.scope.is_version_1);
-            if is_required || (local == "version" && self.open.len() == 1) {
+            if is_required || (open.is_static && local == "select") || (local == "version" && self.open.len() == 1) {
                 builder[node].removal = Removal::Never;
             } else if matches!(local, "select" | "match" | "name" | "mode" | "value" | "use" | "group-by") {
                 builder[node].set(Flags::VITAL);
@@ -173,6 +173,8 @@ impl Stylesheet {
         let mut resolve = self.scope.resolver(namespaces, if is_static { "static" } else { "" });
         match language {
             Language::Expression(filler) => {
+                // There is no context item at compile time.
+                let filler = if is_static { Filler::One } else { filler };
                 builder.embed(&code, |builder, code| {
                     xpath::expression(builder, code, Shape::Expression, filler, &mut resolve)
                 });

@@ -1,0 +1,49 @@
+//! XSL-FO's page masters, which go together with the references to them.
+
+use super::lexical::split_name;
+use super::tag::Tag;
+use crate::syntax::{Builder, Flags, NodeId, Removal, Shape, Space};
+
+pub(super) const NAMESPACE: &str = "http://www.w3.org/1999/XSL/Format";
+
+/// The elements that lay the pages out, each of which can stand in one place only.
+const FRAME: [&str; 13] = [
+    "root",
+    "layout-master-set",
+    "simple-page-master",
+    "page-sequence-master",
+    "repeatable-page-master-alternatives",
+    "conditional-page-master-reference",
+    "region-body",
+    "region-before",
+    "region-after",
+    "region-start",
+    "region-end",
+    "page-sequence",
+    "flow",
+];
+
+pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId) {
+    let local = split_name(tag.name).1;
+    if FRAME.contains(&local) {
+        builder[node].unset(Flags::UNWRAPS).shape = Shape::Unique;
+    }
+    if matches!(local, "layout-master-set" | "region-body" | "flow") {
+        builder[node].removal = Removal::Never;
+    }
+    if let Some(name) = tag.get("master-name") {
+        builder.define(builder.local(Space::Component, name, 0), node, false);
+    }
+    if let Some(name) = tag.get("master-reference") {
+        builder.mention(builder.local(Space::Component, name, 0), node, tag.range.start..tag.range.start + 1);
+    }
+}
+
+/// Tells whether this is a name that ties content to a page, and so is required and may not be cut.
+pub(super) fn attribute(builder: &mut Builder, name: &str, node: NodeId) -> bool {
+    let is_name = matches!(name, "master-name" | "master-reference" | "flow-name");
+    if is_name {
+        builder[node].removal = Removal::Never;
+    }
+    is_name
+}
