@@ -81,10 +81,11 @@ fn page_masters_go_with_their_last_reference() {
             r#"<root xmlns="http://www.w3.org/1999/XSL/Format"><layout-master-set>{masters}</layout-master-set>{pages}</root>"#
         )
     };
-    let input = document(
-        (0..50).map(|n| master(&format!("m{n}"))).collect(),
-        pages("m3", "<block/>") + &pages("m30", "<needle/>"),
-    );
-    let fails = |text: &str| text.contains("http://www.w3.org/1999/XSL/Format") && text.contains("<needle");
+    let sequence = r#"<page-sequence-master master-name="s"><single-page-master-reference master-reference="m30"/></page-sequence-master>"#;
+    let masters = (0..50).map(|n| master(&format!("m{n}"))).collect::<String>() + sequence;
+    let input = document(masters, pages("m3", "<block/>") + &pages("s", "<needle/>"));
+    let fails = |text: &str| {
+        ["http://www.w3.org/1999/XSL/Format", "<needle", r#"reference="m30""#].iter().all(|it| text.contains(it))
+    };
     assert_eq!(run(Reducer::new(case("a.fo", input)), fails).0, document(master("m30"), pages("m30", "<needle/>")));
 }

@@ -37,6 +37,14 @@ pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId) {
     if let Some(name) = tag.get("master-reference") {
         builder.mention(builder.local(Space::Component, name, 0), node, tag.range.start..tag.range.start + 1);
     }
+    // A formatter refuses static content for a region that no master has.
+    let region = |builder: &Builder, name: &str| builder.local(Space::Component, &format!("region {name}"), 0);
+    if let Some(name) = tag.get("region-name") {
+        builder.define(region(builder, name), node, true);
+    }
+    if let ("static-content", Some(name)) = (local, tag.get("flow-name")) {
+        builder.mention(region(builder, name), node, tag.range.start..tag.range.start + 1);
+    }
 }
 
 /// Tells whether this is a name that ties content to a page, and so is required and may not be cut.

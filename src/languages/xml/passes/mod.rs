@@ -2,7 +2,9 @@
 
 mod definitions;
 mod new_root;
+mod page_sequences;
 
 use crate::engine::Pass;
 
-pub(crate) const ALL: &[&dyn Pass] = &[&new_root::NewRoot, &definitions::ENTITIES, &definitions::GROUPS];
+pub(crate) const ALL: &[&dyn Pass] =
+    &[&new_root::NewRoot, &definitions::ENTITIES, &definitions::GROUPS, &page_sequences::PAGE_SEQUENCES];
