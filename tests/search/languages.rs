@@ -87,5 +87,8 @@ fn page_masters_go_with_their_last_reference() {
     let fails = |text: &str| {
         ["http://www.w3.org/1999/XSL/Format", "<needle", r#"reference="m30""#].iter().all(|it| text.contains(it))
     };
-    assert_eq!(run(Reducer::new(case("a.fo", input)), fails).0, document(master("m30"), pages("m30", "<needle/>")));
+    assert_eq!(
+        super::run(Reducer::new(case("a.fo", input)), fails).0,
+        document(master("m30"), pages("m30", "<needle/>"))
+    );
 }
