@@ -3,6 +3,7 @@
 mod html;
 mod markdown;
 mod original;
+mod pictures;
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +19,7 @@ use super::paths::{located, undashed};
 use super::privacy::Privacy;
 use super::progress::Progress;
 use super::text::{counted, grouped, rough_time, share_removed, visible};
-use crate::backends::backend::Backend;
+use crate::backends::backend::{Backend, Picture};
 use crate::backends::command::data_files;
 use crate::cause::Cause;
 use crate::{Case, File, Reduction, languages};
@@ -43,6 +44,7 @@ struct Findings<'a> {
     /// Files that the reader needs too.
     unreduced: Vec<PathBuf>,
     versions: Vec<String>,
+    pictures: Vec<Picture>,
     /// The failure that is kept, in words.
     failure: String,
     cause: Option<&'a Cause>,
@@ -87,7 +89,10 @@ pub(super) fn write_all(
     unreduced.extend(args.engines.transformation.stylesheet.clone());
     unreduced.sort();
     unreduced.dedup();
+    let shows_pictures =
+        args.display.report.iter().any(|report| report.is_html) && reduction.ending != crate::Ending::Cancelled;
     let mut findings = Findings {
+        pictures: if shows_pictures { backend.pictures(&reduction.case)? } else { Vec::new() },
         input: &inputs.case,
         reduction,
         account: progress.account,
