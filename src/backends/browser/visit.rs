@@ -173,6 +173,14 @@ impl Visitor {
             self.settle(&sighting.origin)?;
         }
         self.tab.await_frames()?;
+        // This comes before the user's expressions, which may change the page.
+        if purpose == Purpose::Snapshot {
+            match self.tab.evaluate(include_str!("snapshot.js"), World::Page) {
+                Ok(pages) => sighting.snapshots = pages,
+                Err(Stop::Refused(_)) => {}
+                Err(stop) => return Err(stop),
+            }
+        }
         if let Some(aspect) = &setup.page.compared {
             // The origin differs between the two browsers.
             self.tab.console().comparable.iter_mut().for_each(|line| *line = line.replace(&sighting.origin, ""));

@@ -40,7 +40,9 @@ fn outermost_bodies(cx: &Context<'_>, script: Id) -> Vec<Id> {
     let (mut bodies, mut id) = (Vec::new(), script);
     while id.node < cx.document[script].after {
         let node = &cx.document[id];
-        let is_body = node.removal == Removal::Fill(Filler::Braces) && cx.outline.mark(id) != Mark::Needed;
+        // A `try` block always runs, and emptying it would leave its shell to be searched for again.
+        let is_tried = cx.document.source(id.file).text[..node.span.start as usize].trim_end().ends_with("try");
+        let is_body = node.removal == Removal::Fill(Filler::Braces) && !is_tried && cx.outline.mark(id) != Mark::Needed;
         if is_body && node.span.len() >= SMALLEST_BODY && cx.document.can_remove(id) {
             bodies.push(id);
         }
