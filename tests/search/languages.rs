@@ -68,3 +68,27 @@ fn thousands_of_included_files_go_in_a_few_runs() {
     assert_eq!(all_text(&result.case), "<a>1234</a>");
     assert!(result.tally.total() < 60, "{} runs", result.tally.total());
 }
+
+#[test]
+fn page_masters_go_with_their_last_reference() {
+    let master =
+        |name: &str| format!(r#"<simple-page-master master-name="{name}"><region-body/></simple-page-master>"#);
+    let pages = |name: &str, content: &str| {
+        format!(r#"<page-sequence master-reference="{name}"><flow flow-name="body">{content}</flow></page-sequence>"#)
+    };
+    let document = |masters: String, pages: String| {
+        format!(
+            r#"<root xmlns="http://www.w3.org/1999/XSL/Format"><layout-master-set>{masters}</layout-master-set>{pages}</root>"#
+        )
+    };
+    let sequence = r#"<page-sequence-master master-name="s"><single-page-master-reference master-reference="m30"/></page-sequence-master>"#;
+    let masters = (0..50).map(|n| master(&format!("m{n}"))).collect::<String>() + sequence;
+    let input = document(masters, pages("m3", "<block/>") + &pages("s", "<needle/>"));
+    let fails = |text: &str| {
+        ["http://www.w3.org/1999/XSL/Format", "<needle", r#"reference="m30""#].iter().all(|it| text.contains(it))
+    };
+    assert_eq!(
+        super::run(Reducer::new(case("a.fo", input)), fails).0,
+        document(master("m30"), pages("m30", "<needle/>"))
+    );
+}
