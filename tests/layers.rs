@@ -13,6 +13,8 @@ const LAYERS: &[&str] = &[
     "cli",
     "backends",
     "reduce",
+    "anonymize",
+    "cause",
     "baselines",
     "languages",
     "passes",

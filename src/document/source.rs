@@ -93,13 +93,7 @@ impl Source {
     }
 
     pub fn parsed(&self) -> Parsed<'_> {
-        Parsed {
-            path: self.file.path(),
-            bytes: self.file.bytes(),
-            codec: self.codec(),
-            text: &self.text,
-            tree: &self.tree,
-        }
+        Parsed { bytes: self.file.bytes(), codec: self.codec(), text: &self.text, tree: &self.tree }
     }
 
     pub fn codec(&self) -> &Codec {

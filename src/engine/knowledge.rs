@@ -111,6 +111,11 @@ impl Knowledge {
         self.rejected.contains_key(&key)
     }
 
+    /// Whether a move was rejected because the run went wrong in another way.
+    pub fn broke_something_else(&self, key: Key) -> bool {
+        self.rejected.get(&key).is_some_and(|rejection| rejection.outcome == Outcome::FailsOtherwise)
+    }
+
     pub fn is_blocked(&self, key: Key) -> bool {
         self.blocked.contains_key(&key)
     }

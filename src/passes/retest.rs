@@ -8,6 +8,7 @@ use crate::syntax::{Coupling, Kind};
 /// A second try seldom succeeds, so it is made only for a good part of the case.
 const RISK: f32 = 0.95;
 /// An element that has become empty was mostly needed for what it held, and a bare call or name for what it did.
+/// The same risk serves for a whole file, and for a node without which the case only broke in another way.
 const RISK_WHEN_EMPTY: f32 = 0.5;
 /// In bytes. Such a leftover is short, but it makes a reader wonder what it is for.
 const WORTH_WHEN_EMPTY: u32 = 20;
@@ -67,12 +68,17 @@ fn removals(cx: &Context<'_>) -> Vec<Move> {
     let due = tried.filter(|&id| may_have_been_freed(cx, id) && is_promising(id));
     let is_bare = |id: Id| document.text(id).chars().all(|c| c.is_alphanumeric() || "_$; \n".contains(c));
     let is_empty = |id: Id| match document[id].kind {
+        Kind::File => true,
+        Kind::Attribute => document.children(id).all(|value| document[value].span.len() == 0),
         Kind::Element => document.children(id).next().is_none(),
         Kind::Statement => document.text(id).trim_end_matches([';', ' ', '\n']).ends_with("()") || is_bare(id),
         _ => false,
     };
     let removal = |id: Id| match is_empty(id) {
         true => Move::removal(cx, id, RISK_WHEN_EMPTY).gaining(WORTH_WHEN_EMPTY),
+        false if cx.knowledge.broke_something_else(cx.knowledge.key(document, id)) => {
+            Move::removal(cx, id, RISK_WHEN_EMPTY)
+        }
         false => Move::removal(cx, id, RISK),
     };
     due.map(|id| removal(id).in_class("retest").solo()).collect()

@@ -260,8 +260,8 @@ impl Builder {
     }
 
     /// A link that a browser loads.
-    pub fn resource(&mut self, node: NodeId, url: &str, range: Range<usize>, media_type: Option<&'static str>) {
-        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Loaded(self.span(range)), media_type });
+    pub fn resource(&mut self, node: NodeId, url: &str, media_type: Option<&'static str>) {
+        self.tree.links.push(Link { node, url: url.to_owned(), kind: LinkKind::Loaded, media_type });
     }
 
     pub fn add_loop(&mut self, start: usize, termination: Termination) {

@@ -20,8 +20,8 @@ pub(crate) enum LinkKind {
     Named,
     /// The guest's content takes the place of the node.
     Included,
-    /// A browser loads it, so a data URL could stand in this span.
-    Loaded(Span),
+    /// A browser loads it.
+    Loaded,
     /// A package needs the guest. A URL that starts with `/` starts from the root of the case.
     Part,
     /// The same, but the node only lists the guest, and does not need it.

@@ -1,12 +1,9 @@
 //! A parsed file, as a language sees it.
 
-use std::path::Path;
-
 use super::{Codec, NodeId, Span, Tree};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Parsed<'a> {
-    pub path: &'a Path,
     /// The content in the file's own encoding.
     pub bytes: &'a [u8],
     pub codec: &'a Codec,

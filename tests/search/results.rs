@@ -114,34 +114,12 @@ fn spare_file() -> File {
 }
 
 #[test]
-fn a_file_that_one_rule_names_in_two_ways_is_inlined_in_both() {
-    let input = case("a.css", "*{a:url(b.png?1),url(b.png?2)}").with(File::new("b.png", "x")).with(spare_file());
-    let fails = |case: &Case| {
-        let found = if case.file("b.png").is_some() { "url(b.png?" } else { "url(data:image/png;base64," };
-        text(case).matches(found).count() == 2
-    };
-    assert_eq!(Reducer::new(input).run(&fails).unwrap().case.files().len(), 1);
-}
-
-#[test]
-fn a_data_url_takes_the_place_of_the_link_and_of_nothing_that_looks_like_it() {
-    const DATA: &str = "data:image/png;base64,eA==";
-    for (main, template, file, url) in [
-        ("a.html", "<img alt=b.png src=@>", "b.png", "b.png"),
-        ("a.html", "<img src='@'>", "b&c.png", "b&amp;c.png"),
-        ("a.html", "<p style='a:url(&quot;@&quot;)'>", "b.png", "b.png"),
-        ("a.css", "*{a:url(@),url( '@' )}", "b.png", "b.png"),
-        ("a.css", "*{a:url(ab.png),url(@)}", "b.png", "b.png"),
-        ("a.css", "*{a:url(@#part)}", "b.png", "b.png"),
-        ("a.svg", "<image xmlns='http://www.w3.org/2000/svg' id='b.png' href='@'/>", "b.png", "b.png"),
-    ] {
-        let (linked, inlined) = (template.replace('@', url), template.replace('@', DATA));
-        let input = case(main, &linked).with(File::new(file, "x")).with(spare_file());
-        let fails = |case: &Case| match case.file(file) {
-            Some(other) => text(case) == linked && other.bytes() == b"x",
-            None => text(case) == inlined,
-        };
-        assert_eq!(text(&Reducer::new(input).run(&fails).unwrap().case), inlined);
+fn a_picture_or_a_font_that_is_needed_stays_a_file() {
+    for (main, linked, file) in [("a.html", "<img src=b.png>", "b.png"), ("a.css", "*{a:url(b.woff)}", "b.woff")] {
+        let input = case(main, linked).with(File::new(file, "x")).with(spare_file());
+        let is_loaded = |case: &Case| text(case) == linked && case.file(file).is_some_and(|it| it.bytes() == b"x");
+        let result = Reducer::new(input).run(&|case: &Case| is_loaded(case) || text(case).contains("data:")).unwrap();
+        assert!(is_loaded(&result.case));
     }
 }
 

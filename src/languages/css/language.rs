@@ -1,6 +1,6 @@
 //! CSS's answers to the reducer.
 
-use crate::languages::shared::inline::{as_data_url, in_place};
+use crate::languages::shared::inline::in_place;
 use crate::languages::shared::{self, layout, page};
 use crate::syntax::{Builder, Inlined, Inlining, Language, LineBreak, Link, Parsed, Punctuation};
 
@@ -36,7 +36,7 @@ impl Language for Css {
         if super::after_keyword(host.slice(host.tree[link.node].span), "@import").is_some() {
             in_place(host, link, guest, vec![Inlined::Guest(guest.tree[0].span)])
         } else {
-            as_data_url(host, link, guest)
+            None
         }
     }
 

@@ -125,8 +125,7 @@ fn declaration(builder: &mut Builder, text: &str, head: Range<usize>, whole: Ran
         let url = after_keyword(value, "url(").and_then(|url| url.strip_suffix(')'));
         if let Some(url) = url.or((is_import && value.starts_with(['"', '\''])).then_some(value)) {
             let url = url.trim().trim_matches(['"', '\'']);
-            let start = range.start + (url.as_ptr().addr() - value.as_ptr().addr());
-            builder.resource(node, url, start..start + url.len(), is_import.then_some("text/css"));
+            builder.resource(node, url, is_import.then_some("text/css"));
         }
     }
     list(builder, values, Removal::Never);

@@ -25,7 +25,7 @@ pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: Nod
                 "class" | "id" => builder.mention_selectors(&content.text, element),
                 name if loads && page::is_link(name) => {
                     builder[node].set(Flags::VITAL);
-                    builder.resource(element, &content.text, range.clone(), media_type);
+                    builder.resource(element, &content.text, media_type);
                 }
                 _ => {}
             }

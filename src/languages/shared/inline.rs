@@ -2,9 +2,9 @@
 
 use crate::languages::css::Css;
 use crate::languages::html::Html;
-use crate::syntax::{Flags, Inlined, Inlining, Kind, Language, Link, LinkKind, Parsed};
+use crate::syntax::{Flags, Inlined, Inlining, Kind, Language, Link, Parsed};
 
-/// Scripts and styles become elements, a frame's page its `srcdoc`, and pictures and fonts data URLs.
+/// Scripts and styles become elements, and a frame's page its `srcdoc`. Pictures and fonts stay files, since nobody can read a data URL.
 pub fn resource(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
     let node = &host.tree[link.node];
     match node.kind {
@@ -18,7 +18,6 @@ pub fn resource(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inli
             let source = host.tree[host.attribute(link.node, "src")?].span;
             Some(Inlining::replacing(source, vec![Inlined::Text(format!(" srcdoc=\"{page}\""))]))
         }
-        Kind::Element => as_data_url(host, link, guest),
         Kind::Statement => Css.inline(host, link, guest),
         _ => None,
     }
@@ -46,22 +45,4 @@ fn as_element(host: Parsed<'_>, link: &Link, guest: Parsed<'_>, name: &str, attr
         Inlined::Text(format!("{close}</{name}>")),
     ];
     in_place(host, link, guest, element)
-}
-
-pub fn as_data_url(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
-    let LinkKind::Loaded(mut span) = link.kind else { return None };
-    // A fragment picks a part of the file, such as a filter or a view, so it stays.
-    let fragment = link.url.find('#').map_or("", |at| &link.url[at..]);
-    if host.slice(span).ends_with(fragment) {
-        span.end -= fragment.len() as u32;
-    }
-    let media_type = match guest.path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-        "svg" => "image/svg+xml".to_owned(),
-        "jpg" => "image/jpeg".to_owned(),
-        kind @ ("png" | "gif" | "jpeg" | "webp" | "avif" | "bmp" | "ico") => format!("image/{kind}"),
-        kind @ ("woff" | "woff2" | "ttf" | "otf") => format!("font/{kind}"),
-        _ => return None,
-    };
-    let url = format!("data:{media_type};base64,{}", data_encoding::BASE64.encode(guest.bytes));
-    Some(Inlining::replacing(span, vec![Inlined::Text(url)]))
 }

@@ -6,7 +6,7 @@ use crate::syntax::{Inlined, Inlining, Link, LinkKind, Parsed};
 pub(super) fn inline(host: Parsed<'_>, link: &Link, guest: Parsed<'_>) -> Option<Inlining> {
     match link.kind {
         LinkKind::Included => xinclude(host, link, guest),
-        LinkKind::Loaded(_) => resource(host, link, guest),
+        LinkKind::Loaded => resource(host, link, guest),
         LinkKind::Named if host.slice(host.tree[link.node].span).starts_with("<!ENTITY") => {
             external_entity(host, link, guest)
         }

@@ -127,7 +127,7 @@ impl<'a> Vocabulary<'a> {
             (Role::Loader | Role::Code(_), _) if page::is_link(name) => {
                 let code = if let Role::Code(code) = role { Some(code) } else { None };
                 let media_type = page::linked_media_type(&builder[element], code);
-                builder.resource(element, value, attribute.value_range.clone(), media_type);
+                builder.resource(element, value, media_type);
             }
             (Role::Page | Role::Loader, _) => {
                 let Some(language) = page::attribute_language(name) else { return false };

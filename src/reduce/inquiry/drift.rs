@@ -21,7 +21,7 @@ pub(super) struct Suspicion<'a> {
 /// What cures the original, once the needless nodes are gone.
 enum Cure {
     Parts(Vec<Id>),
-    /// Parts of several kinds must all go, so any of them would do for the failure, as the suspect does.
+    /// Parts of several kinds must all go, which leaves open whether the suspect is one more way to fail or a new one.
     Scattered,
     NotFound,
 }
@@ -35,8 +35,7 @@ impl Suspicion<'_> {
     ) -> Result<Option<Drift>, Halt> {
         let parts = match self.other_cure(tester)? {
             Cure::Parts(parts) => parts,
-            Cure::Scattered => return Ok(None),
-            Cure::NotFound => return Ok(self.doubt()),
+            Cure::Scattered | Cure::NotFound => return Ok(self.doubt()),
         };
         match outcome_without(tester, self.original, &parts, "remove only what the search had removed")? {
             Some(Outcome::Passes) => {
