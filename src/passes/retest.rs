@@ -69,7 +69,7 @@ fn removals(cx: &Context<'_>) -> Vec<Move> {
     let is_bare = |id: Id| document.text(id).chars().all(|c| c.is_alphanumeric() || "_$; \n".contains(c));
     let is_empty = |id: Id| match document[id].kind {
         Kind::File => true,
-        Kind::Attribute => document.children(id).all(|value| document[value].span.len() == 0),
+        Kind::Attribute => document.children(id).all(|value| document[value].span.is_empty()),
         Kind::Element => document.children(id).next().is_none(),
         Kind::Statement => document.text(id).trim_end_matches([';', ' ', '\n']).ends_with("()") || is_bare(id),
         _ => false,
