@@ -78,7 +78,11 @@ pub(crate) fn suspects(original: &Document, result: &Document, output: &str, bla
         let in_original = same_in(original, result, in_result)?;
         let is_fragment = result[in_result].kind == Kind::Text
             && !words(result.text(in_result)).eq(words(original.text(in_original)));
-        Some(Suspect { in_result, in_original, can_show_drift: !is_fragment && !uses_a_name(result, in_result) })
+        Some(Suspect {
+            in_result,
+            in_original,
+            can_show_drift: !is_fragment && !uses_a_name(result, in_result) && !is_argument(result, in_result),
+        })
     });
     let mut scored: Vec<(f64, Suspect)> = found.map(|suspect| (score(&suspect), suspect)).collect();
     scored.sort_by(|one, other| other.0.total_cmp(&one.0));
@@ -93,6 +97,13 @@ fn is_part(document: &Document, id: Id) -> bool {
         Kind::File | Kind::Space | Kind::Value | Kind::Code | Kind::Block | Kind::Part | Kind::Expression
     );
     !is_piece && !matches!(node.removal, Removal::Fill(_)) && document.can_remove(id)
+}
+
+/// Without an argument the parameter's default stands in, so the original may well do without it.
+fn is_argument(document: &Document, id: Id) -> bool {
+    let definitions = &document.source(id.file).tree.definitions;
+    let element = if document[id].kind.is_attribute() { document[id].parent } else { id.node };
+    definitions.iter().any(|it| it.symbol.space == Space::Argument && it.node == element)
 }
 
 fn uses_a_name(document: &Document, id: Id) -> bool {
