@@ -81,7 +81,7 @@ pub(crate) fn suspects(original: &Document, result: &Document, output: &str, bla
         Some(Suspect {
             in_result,
             in_original,
-            can_show_drift: !is_fragment && !uses_a_name(result, in_result) && !is_argument(result, in_result),
+            can_show_drift: !is_fragment && !uses_a_name(result, in_result) && !is_argument(original, in_original),
         })
     });
     let mut scored: Vec<(f64, Suspect)> = found.map(|suspect| (score(&suspect), suspect)).collect();
