@@ -175,7 +175,8 @@ impl Chromium {
                 self.is_loading = true;
             }
             "Page.frameStoppedLoading" if details["frameId"] == self.target => self.is_loading = false,
-            "Page.loadEventFired" if *session == self.session => self.is_loading = false,
+            // A pop-up or a frame in another process has a load event of its own.
+            "Page.loadEventFired" if !self.documents.contains(session) => self.is_loading = false,
             "Runtime.consoleAPICalled" => {
                 let message = console::formatted(details["args"].as_array().map_or(&[], Vec::as_slice));
                 self.console.add_call(message, &details["args"]);
