@@ -11,8 +11,8 @@ use super::tuning::{
 use super::{Action, Move, Plan, Skip, Stage};
 use crate::Outcome;
 use crate::document::{Document, Key, Origin, key_of};
-use crate::edit::Id;
-use crate::syntax::{Coupling, Kind, Space, Spaces};
+use crate::edit::{Id, Op, Piece};
+use crate::syntax::{Coupling, Kind, NodeId, Space, Spaces, Span};
 
 /// A value that stands in more places than this is a keyword, and names no partner.
 const MOST_SHARED: usize = 12;
@@ -55,6 +55,8 @@ struct Suspect {
 struct Experience {
     expected: f32,
     rejected: f32,
+    /// How many were rejected since one was accepted.
+    streak: u32,
 }
 
 #[derive(Clone, Default)]
@@ -77,11 +79,14 @@ pub(crate) struct Knowledge {
     /// The most suspect groups that there have been at once.
     most_suspects: usize,
     libraries_are_released: bool,
+    pruning_has_broken_something: bool,
     collects_unused: bool,
     /// The last version that may have changed what other parts are needed for.
     disturbed: u32,
     /// The last version that changed more than the layout or the spelling.
     changed: u32,
+    /// The last version that has less code or fewer definitions than the one before it.
+    unlinked: u32,
 }
 
 impl Knowledge {
@@ -177,6 +182,11 @@ impl Knowledge {
         self.most_suspects >= SUSPECT_GROUPS_IN_A_STALL || self.libraries_are_released
     }
 
+    /// Whether a removal has made a run go wrong in another way.
+    pub fn pruning_has_broken_something(&self) -> bool {
+        self.pruning_has_broken_something
+    }
+
     pub(super) fn libraries_are_released(&self) -> bool {
         self.libraries_are_released
     }
@@ -190,6 +200,7 @@ impl Knowledge {
         let streak = self.streaks.entry((stage, file)).or_default();
         *streak = if outcome == Outcome::Fails { 0 } else { *streak + 1 };
         if stage == Stage::Structure {
+            self.pruning_has_broken_something |= outcome == Outcome::FailsOtherwise;
             self.most_suspects = self.most_suspects.max(self.suspects.len());
         }
     }
@@ -211,12 +222,20 @@ impl Knowledge {
 
     /// A prior risk times `(rejected + w) / (expected + w)` for its class, where `w` is the weight of the prior.
     pub fn adjusted(&self, class: u32, risk: f32) -> f32 {
-        let Experience { mut expected, mut rejected } = self.experience.get(&class).copied().unwrap_or_default();
+        let Experience { mut expected, mut rejected, .. } = self.experience.get(&class).copied().unwrap_or_default();
         // Each suspect group holds a needed move too, on average halfway through.
         for suspect in self.suspects.iter().filter(|suspect| suspect.class.0 == class) {
             (expected, rejected) = (expected + suspect.class.1 / 2.0, rejected + 1.0);
         }
         (risk * (rejected + WEIGHT_OF_PRIOR) / (expected + WEIGHT_OF_PRIOR)).min(MOST_RISK)
+    }
+
+    pub fn has_rejections(&self, class: u32) -> bool {
+        self.experience.get(&class).is_some_and(|experience| experience.rejected > 0.0)
+    }
+
+    pub(super) fn rejections_in_a_row_of(&self, class: u32) -> u32 {
+        self.experience.get(&class).map_or(0, |experience| experience.streak)
     }
 
     pub fn suspect_count(&self) -> usize {
@@ -269,6 +288,7 @@ impl Knowledge {
             let experience = self.experience.entry(tried.class).or_default();
             experience.expected += tried.risk;
             experience.rejected += 1.0;
+            experience.streak += 1;
         }
         if let (Action::Remove, Kind::Element, Coupling::None) =
             (&tried.action, document[tried.id].kind, document.coupling())
@@ -308,6 +328,38 @@ impl Knowledge {
         self.disturbed = self.version;
     }
 
+    /// The accepted candidate lost code or definitions, which may have referred to other parts.
+    pub(super) fn note_unlinking(&mut self) {
+        self.unlinked = self.version;
+    }
+
+    /// Whether code or definitions have gone since the move was rejected.
+    pub fn may_have_lost_a_user(&self, key: Key) -> bool {
+        self.last_tried(key) < self.unlinked
+    }
+
+    /// An expression that takes the place of a needed one, as a value takes that of its variable, is needed too.
+    pub(super) fn hand_on_needs(&mut self, document: &Document, moves: &[Move]) {
+        let expression = |file: u32, span: Span| {
+            let tree = &document.source(file).tree;
+            let is_it = |&node: &NodeId| tree[node].span == span && tree[node].kind == Kind::Expression;
+            tree.around(span.start).find(is_it).map(|node| document.key(Id { file, node }))
+        };
+        let edits = moves.iter().filter_map(|next| if let Action::Edit(_, ops) = &next.action { Some(ops) } else { None });
+        for op in edits.flat_map(|ops| ops.iter()) {
+            let Op::Splice(file, splice) = op else { continue };
+            let ([Piece::Copy(from, span)] | [Piece::Text(_), Piece::Copy(from, span), Piece::Text(_)]) = &splice.with[..]
+            else {
+                continue;
+            };
+            if let Some(&rejection) = expression(*file, splice.span).and_then(|old| self.rejected.get(&old))
+                && let Some(new) = expression(*from, *span)
+            {
+                self.rejected.insert(new, rejection);
+            }
+        }
+    }
+
     pub(super) fn accept(&mut self, moves: &[Move]) {
         self.version += 1;
         if let Some((index, _)) = moves.first().and_then(|first| self.suspicion(first.key)) {
@@ -316,7 +368,8 @@ impl Knowledge {
             self.suspects.retain(|suspect| !suspect.risks.is_empty());
         }
         for next in moves {
-            self.experience.entry(next.class).or_default().expected += next.risk;
+            let experience = self.experience.entry(next.class).or_default();
+            (experience.expected, experience.streak) = (experience.expected + next.risk, 0);
             if let (Action::Edit(..), 0) = (&next.action, next.id.node) {
                 self.done.insert(next.key);
             }

@@ -107,6 +107,10 @@ fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) 
     let is_free = effect.may_go_unverified() && 1.0 - risk >= LEAST_CHANCE_TO_GO_UNVERIFIED;
     let chance =
         if stage == Stage::Retest { 1.0 - next.risk } else { (1.0 - risk).max(tuning::LEAST_CHANCE_WHEN_UNTRIED) };
+    let in_vain = knowledge.rejections_in_a_row_of(next.class).saturating_sub(tuning::SOLO_REJECTIONS_BY_CHANCE);
+    let doubt = tuning::CHANCE_LEFT_BY_A_SOLO_REJECTION.powf(in_vain as f32).max(tuning::LEAST_CHANCE_LEFT);
+    let is_doubted = next.is_solo && stage != Stage::Retest;
+    let chance = if is_doubted { chance * doubt } else { chance };
     is_exhaustive
         || is_free
         || knowledge.is_blocked(next.key)

@@ -11,7 +11,7 @@ use super::{describe, lookahead, schedule};
 use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::Op;
-use crate::syntax::{Coupling, Spaces};
+use crate::syntax::{Coupling, Space, Spaces};
 
 /// Searches from `document`, which is known to reproduce the failure.
 pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -> Result<(), Stop> {
@@ -203,6 +203,12 @@ impl Search<'_> {
                 // A retest that succeeds shows that the parts depend on each other, whatever the format.
                 let is_coupled = document.coupling() != Coupling::None || spec.stage == Stage::Retest;
                 knowledge.accept(moves);
+                if spec.effect == Effect::KeepsMeaning {
+                    knowledge.hand_on_needs(document, moves);
+                }
+                if referring_parts(&candidate.document) < referring_parts(document) {
+                    knowledge.note_unlinking();
+                }
                 if !spec.effect.leaves_needs_alone() {
                     knowledge.note_change();
                     if is_coupled {
@@ -222,4 +228,11 @@ impl Search<'_> {
         self.knowledge.count_run(spec.stage, moves[0].id.file, outcome);
         step.pass.learn(moves, outcome, &self.document, &mut self.knowledge);
     }
+}
+
+/// How many parts of a document can refer to others.
+fn referring_parts(document: &Document) -> usize {
+    let definitions = document.sources().flat_map(|(_, source)| &source.tree.definitions);
+    definitions.filter(|it| it.symbol.space != Space::Prefix).count()
+        + document.ids().filter(|&id| document[id].kind.is_code()).count()
 }

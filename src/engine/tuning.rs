@@ -54,6 +54,13 @@ const MOST_PRICE_IN_A_SMALL_CASE: f32 = 8.0;
 /// However badly its class has done, a move that is still untried is priced at this chance.
 pub(super) const LEAST_CHANCE_WHEN_UNTRIED: f32 = 0.2;
 
+/// Once this many moves of a class have been rejected in a row, each further one leaves
+/// this share of the chance at which its solo moves are priced.
+pub(super) const SOLO_REJECTIONS_BY_CHANCE: u32 = 1;
+pub(super) const CHANCE_LEFT_BY_A_SOLO_REJECTION: f32 = 0.5;
+/// However many there were, this share is left, so that a large cut still gets its run.
+pub(super) const LEAST_CHANCE_LEFT: f32 = 0.1;
+
 /// How many outcomes it takes for experience with a class to outweigh its prior risks.
 pub(super) const WEIGHT_OF_PRIOR: f32 = 3.0;
 /// Experience never makes a move look riskier than this.

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
 use crate::document::{Key, key_of};
 use crate::edit::{Id, Op};
 use crate::engine::{Context, Effect, Layer, Mark, Move, Outline, Pass, Skip, Spec, Stage};
@@ -11,6 +13,10 @@ use crate::syntax::{Coupling, Flags, Kind, NodeId, Removal, Shape, Tree};
 const EXPECTED: f32 = 2.5;
 /// A node is replaced by at most this many of its parts in turn, the largest first.
 const MOST_ALTERNATIVES: usize = 4;
+/// So many like elements are taken for records, which share their fate.
+const FEWEST_RECORDS: usize = 3;
+/// Deeper elements are not compared, since counting their ancestors would take quadratic time.
+const DEEPEST_RECORD: usize = 32;
 
 /// Replaces an element or a statement by what it holds.
 pub(super) struct Markup;
@@ -56,12 +62,40 @@ fn moves<'a>(cx: &'a Context<'a>, layer: Layer) -> Vec<Move> {
             }
         }
     }
-    let mut moves = hoists.moves;
+    let mut moves = join_alike(cx, hoists.moves);
     let count = moves.iter().filter(|next| !next.is_solo).count() as f32;
     let scale = (EXPECTED / cx.starting_size(("hoists", layer), count) / 0.4).min(1.0);
     moves.iter_mut().filter(|next| !next.is_solo).for_each(|next| next.risk *= scale);
     moves.sort_by_key(|next| next.is_solo);
     moves
+}
+
+/// In plain data, elements of one name and depth whose content starts alike play one part, so one move unwraps them all.
+fn join_alike(cx: &Context<'_>, moves: Vec<Move>) -> Vec<Move> {
+    let document = cx.document;
+    if document.coupling() != Coupling::None || cx.plan.is_thorough {
+        return moves;
+    }
+    let part = |next: &Move| {
+        let source = document.source(next.id.file);
+        let depth = source.tree.ancestors(next.id.node).take(DEEPEST_RECORD).count();
+        let is_unwrapped = !next.is_solo && document[next.id].kind == Kind::Element && depth < DEEPEST_RECORD;
+        let first_child = content_without_space(&source.tree, next.id.node).next().map(|child| source.name(child));
+        is_unwrapped.then(|| (next.id.file, source.name(next.id.node), depth, first_child))
+    };
+    let mut alike: FxHashMap<_, Vec<Id>> = FxHashMap::default();
+    for next in &moves {
+        alike.entry(part(next)).or_default().push(next.id);
+    }
+    let join = |next: Move| match part(&next).map(|part| &alike[&Some(part)]).filter(|all| all.len() >= FEWEST_RECORDS) {
+        Some(all) if all[0] == next.id => {
+            let ops: Vec<Op> = all.iter().map(|&id| Op::Lift(id, id.node)).collect();
+            Some(Move { key: next.key, ..Move::edit(cx, "unwrap", next.id, ops, next.risk).described("unwrap each") })
+        }
+        Some(_) => None,
+        None => Some(next),
+    };
+    moves.into_iter().filter_map(join).collect()
 }
 
 /// A hoist that goes in a run of its own.
@@ -99,6 +133,7 @@ fn hoist(cx: &Context<'_>, id: Id, op: Op, risk: f32, company: Company) -> (Key,
     let is_argument =
         document[id.at(target)].parent == id.node && matches!(document[id.at(target)].removal, Removal::Fill(_));
     let place = is_argument.then(|| document.children(id).position(|child| child.node == target));
+    let target = if is_unwrapping { id.node } else { target };
     let key = key_of(("hoist", start(id.node), place.ok_or_else(|| start(target))));
     let gain = document[id].span.len() - kept.len();
     let hoist = Move { key, ..Move::edit(cx, kind, id, [op], risk).described(words) };

@@ -9,6 +9,7 @@ mod files;
 pub(crate) mod hoist;
 pub(crate) mod inline;
 mod layout;
+mod lift_blamed;
 mod prune;
 mod rename;
 mod retest;
@@ -27,6 +28,7 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &sweeps::Comments,
     &unused::Unused,
     &sweeps::Categories,
+    &lift_blamed::LiftBlamed,
     &files::GatherFiles,
     &prune::Structure,
     &blamed::Blamed,

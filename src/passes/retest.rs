@@ -70,7 +70,11 @@ fn removals(cx: &Context<'_>) -> Vec<Move> {
     let is_empty = |id: Id| match document[id].kind {
         Kind::File => true,
         Kind::Attribute => document.children(id).all(|value| document[value].span.is_empty()),
-        Kind::Element => document.children(id).next().is_none(),
+        // In markup with rules and no code, an element that was needed without its content still is.
+        Kind::Element => {
+            document.children(id).next().is_none()
+                && (document.coupling() == Coupling::None || cx.knowledge.may_have_lost_a_user(document.key(id)))
+        }
         Kind::Statement => document.text(id).trim_end_matches([';', ' ', '\n']).ends_with("()") || is_bare(id),
         _ => false,
     };
@@ -98,6 +102,7 @@ fn may_have_been_freed(cx: &Context<'_>, id: Id) -> bool {
     let has_needed_sibling = tree.content(tree[id.node].parent).any(|node| node != id.node && is_needed(id.at(node)));
     (knowledge.is_stale(key) || knowledge.is_open(key))
         && tree.coupling == Coupling::Tight
+        && document[id].kind == Kind::Element
         && has_needed_sibling
         && !cx.outline.goes_with_last_use(id)
 }

@@ -21,6 +21,8 @@ const LONGEST_KEYWORD: usize = 32;
 const LONGEST_WITHOUT_BLOCKS: usize = 16 * 1024;
 const MOST_BLOCKS: usize = 4096;
 
+/// The share of a text that the first run on it is expected to save.
+const SHARE_SAVED_AT_FIRST: f32 = 0.4;
 /// The share of a stretch that one more run is expected to save, once the needed end is known to lie in it.
 const SHARE_SAVED_IN_PROSE: f32 = 0.25;
 /// The same for a string in code, whose syntax holds most of it together.
@@ -110,6 +112,20 @@ impl Value<'_> {
         self.text().trim_ascii().chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
     }
 
+    /// Whether it is the one word of a longer text that the failure needs, and none of its characters has gone yet.
+    fn is_word_that_was_singled_out(&self) -> bool {
+        let (text, knowledge) = (self.text(), self.cx.knowledge);
+        let was_needed = |is_from_end| knowledge.has_rejections(key_of(self.class(Grain::Character, is_from_end)) as u32);
+        !text.contains(char::is_whitespace)
+            && self.cx.starting_size((self.key, "last word"), text.len() as f32) as usize == text.len()
+            && (was_needed(true) || was_needed(false))
+    }
+
+    /// The cuts from one end share their experience.
+    fn class(&self, grain: Grain, is_from_end: bool) -> Key {
+        key_of((self.key, grain, is_from_end))
+    }
+
     /// Each unit becomes a move, so the units of a huge text are joined into blocks to spare memory.
     fn split(&self, grain: Grain) -> Vec<Range<usize>> {
         let units = grain.split(self.text());
@@ -149,6 +165,7 @@ impl Value<'_> {
         }
         // A short word that needs its end is most likely compared as a whole.
         let is_whole = self.cx.starting_size(self.key, self.text().len() as f32) as usize == self.text().len();
+        let is_whole = is_whole || self.is_word_that_was_singled_out();
         let is_keyword = is_whole && self.is_one_word() && !self.is_thorough && self.text().len() <= LONGEST_KEYWORD;
         let is_long = self.text().len() > MOST_CHARACTERS;
         let coarse = [Grain::Line, Grain::Word, Grain::Token].into_iter().filter(|_| is_long);
@@ -178,7 +195,7 @@ impl Value<'_> {
         let from_edge = (0..count).map(|at| if is_from_end { units.len() - 1 - at } else { at });
         let mut open: Vec<usize> =
             from_edge.take_while(|&at| self.cx.knowledge.is_open(self.key(grain, &units[at]))).collect();
-        let class = key_of((self.key, grain, is_from_end));
+        let class = self.class(grain, is_from_end);
         let removed = self.cx.starting_size(class, open.len() as f32) - open.len() as f32;
         // The trimming ends at the first needed unit, so what lies beyond a suspect is of no interest.
         if let Some(last) =
@@ -191,11 +208,14 @@ impl Value<'_> {
         let is_begun =
             open.first().is_some_and(|&at| self.cx.knowledge.suspicion(self.key(grain, &units[at])).is_some());
         let share = match (is_code, is_begun) {
-            (false, _) => SHARE_SAVED_IN_PROSE,
+            (false, false) => SHARE_SAVED_AT_FIRST,
+            (false, true) => SHARE_SAVED_IN_PROSE,
             (true, true) => SHARE_SAVED_BY_HALVING,
             (true, false) => SHARE_SAVED_IN_CODE,
         };
-        if (is_code || is_begun) && !self.cx.is_worth(bytes as f32 * share, 1.0) {
+        // One more run decides between two suspects, and then nothing is left half done.
+        let is_nearly_done = is_begun && !is_code && open.len() <= 2 && text.len() <= LONGEST_WORD;
+        if !is_nearly_done && !self.cx.is_worth(bytes as f32 * share, 1.0) {
             return Vec::new();
         }
         // What is needed mostly starts and ends where a word does.
@@ -214,7 +234,8 @@ impl Value<'_> {
         };
         let total: f32 = open.iter().map(|&at| weight(at)).sum();
         // A short value is mostly needed as it is or not at all, and one character tells which.
-        let is_probe = removed == 0.0 && by_character && text.len() < 64 && text.split_ascii_whitespace().count() < 4;
+        let is_untouched = removed == 0.0 || self.is_word_that_was_singled_out();
+        let is_probe = is_untouched && by_character && text.len() < 64 && text.split_ascii_whitespace().count() < 4;
         let spread = if text.split_ascii_whitespace().count() > 2 { 1.0 } else { 0.45 };
         let mut moves: Vec<Move> =
             open.iter().map(|&at| self.cut(grain, &units[at], class, weight(at) * spread / total)).collect();
@@ -237,8 +258,9 @@ impl Value<'_> {
         let was_trimmed = self.cx.starting_size(self.key, 0.0) as usize > text.len();
         let is_one = |coarser: Grain| coarser.split(text).len() == 1;
         let tries = match grain {
-            Grain::Character => usize::from(is_one(Grain::Token) && bytes >= if was_trimmed { 6 } else { 12 }),
-            Grain::Token => usize::from(bytes >= if was_trimmed && is_one(Grain::Word) { 12 } else { 48 }),
+            // A word with letters missing from its middle saves little, and is hard to read.
+            Grain::Character => usize::from(is_one(Grain::Token) && bytes >= LONGEST_WORD),
+            Grain::Token => usize::from(bytes >= if was_trimmed && is_one(Grain::Word) { 16 } else { 48 }),
             _ => 1 + bytes.max(1).ilog2() as usize / 4,
         };
         // What is left of a string in code is short already, and its inside is costly to search.

@@ -1,5 +1,7 @@
 //! How many runs a failure that comes and goes calls for. No I/O here.
 
+use crate::Outcome;
+
 /// A case that shows the failure this many times more rarely than the input is not worth having.
 const RARER: f64 = 5.0;
 
@@ -71,15 +73,20 @@ impl Watch {
     /// With the second run on the input and the last on the result, a steady test pays five.
     const MOST_CHECKS: usize = 3;
 
-    pub fn observe(&mut self, chance: f32, is_hit: bool) {
+    pub fn observe(&mut self, chance: f32, outcome: Outcome) {
         let chance = f64::from(chance).min(0.6);
-        let ratio = if is_hit { 1.0 / 3.0 } else { (1.0 - chance / 3.0) / (1.0 - chance) };
+        let ratio = match outcome {
+            Outcome::Fails => 1.0 / 3.0,
+            // Another failure is mostly the candidate's own doing, so it says little of the test.
+            Outcome::FailsOtherwise => ((1.0 - chance / 3.0) / (1.0 - chance)).sqrt(),
+            Outcome::Passes | Outcome::TimedOut => (1.0 - chance / 3.0) / (1.0 - chance),
+        };
         self.evidence = (self.evidence + ratio.ln()).max(0.0);
     }
 
-    /// Whether the best case should be run again now.
+    /// Whether the best case should be run again now. Each check that it has passed calls for more evidence.
     pub fn is_alarmed(&self) -> bool {
-        self.evidence > 3.0 && self.checks < Self::MOST_CHECKS
+        self.evidence > 3.0 + 2.0 * self.checks as f64 && self.checks < Self::MOST_CHECKS
     }
 
     pub fn is_unchecked(&self) -> bool {

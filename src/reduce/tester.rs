@@ -112,7 +112,7 @@ impl CachingTester<'_> {
         } else {
             self.run_beside_others(candidate, if self.runner.is_replaying() { &[] } else { ahead })?;
         }
-        self.watch.observe(candidate.chance, self.verdicts[&digest].outcome == Outcome::Fails);
+        self.watch.observe(candidate.chance, self.verdicts[&digest].outcome);
         Ok(())
     }
 

@@ -11,7 +11,7 @@ pub(super) mod lexical;
 mod models;
 mod namespaces;
 mod package;
-mod page_masters;
+mod formatting;
 pub(super) mod passes;
 mod prolog;
 mod schema;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
-use super::{Namespaces, Parser, package, page_masters, schema};
+use super::{Namespaces, Parser, package, formatting, schema};
 use crate::languages::shared::page::{self, Code};
 use crate::syntax::{Builder, Embedded, Flags, Kind, NodeId, Shape, Space, Symbol};
 
@@ -40,6 +40,8 @@ pub(super) struct Vocabulary<'a> {
     ids: FxHashSet<&'a str>,
     /// Values that may refer to an ID, with their elements and attributes.
     values: Vec<(&'a str, NodeId, NodeId)>,
+    /// Elements that must have children, and how many.
+    parents: Vec<(NodeId, usize)>,
     /// The end of the text that has been read as code.
     code_end: usize,
 }
@@ -72,8 +74,9 @@ impl<'a> Vocabulary<'a> {
             Some(
                 "http://www.w3.org/1999/xhtml" | "http://www.w3.org/2000/svg" | "http://www.w3.org/1998/Math/MathML",
             ) => true,
-            Some(page_masters::NAMESPACE) if !self.is_stylesheet => {
-                page_masters::enter(builder, tag, node);
+            Some(formatting::NAMESPACE) if !self.is_stylesheet => {
+                formatting::enter(builder, tag, node);
+                self.parents.push((node, formatting::fewest_children(tag.name)));
                 return Role::FormattingObject;
             }
             Some(uri) if !self.is_stylesheet && package::enter(builder, tag, node, uri) => return Role::PackageEntry,
@@ -121,7 +124,7 @@ impl<'a> Vocabulary<'a> {
         }
         match (role, name) {
             (Role::PackageEntry, _) => return package::attribute(builder, name, node),
-            (Role::FormattingObject, _) => return page_masters::attribute(builder, name, node),
+            (Role::FormattingObject, _) => return formatting::attribute(builder, name, node),
             (Role::Include, "href") => builder.inclusion(element, value),
             (Role::Component(_), "schemaLocation") => builder.link(element, value),
             (Role::Loader | Role::Code(_), _) if page::is_link(name) => {
@@ -144,6 +147,9 @@ impl<'a> Vocabulary<'a> {
     }
 
     pub fn finish(&self, builder: &mut Builder) {
+        for &(element, fewest) in &self.parents {
+            formatting::check_children(builder, element, fewest);
+        }
         for &(value, element, node) in self.values.iter().filter(|(value, ..)| self.ids.contains(value)) {
             // A DTD usually requires the attribute of an element that is nothing but a reference.
             let holder = if builder[element].inner.is_empty() { element } else { node };

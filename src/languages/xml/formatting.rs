@@ -1,8 +1,8 @@
-//! XSL-FO's page masters, which go together with the references to them.
+//! XSL-FO: its page masters, which go together with the references to them, and its required children.
 
 use super::lexical::split_name;
 use super::tag::Tag;
-use crate::syntax::{Builder, Flags, NodeId, Removal, Shape, Space};
+use crate::syntax::{Builder, Flags, Kind, NodeId, Removal, Shape, Space};
 
 pub(super) const NAMESPACE: &str = "http://www.w3.org/1999/XSL/Format";
 
@@ -23,9 +23,41 @@ const FRAME: [&str; 13] = [
     "flow",
 ];
 
+/// The parts of lists, tables and footnotes, which cannot be moved out of them.
+const PARTS: [&str; 10] = [
+    "list-item",
+    "list-item-label",
+    "list-item-body",
+    "table-column",
+    "table-header",
+    "table-footer",
+    "table-body",
+    "table-row",
+    "table-cell",
+    "footnote-body",
+];
+
+/// How many child elements a formatter demands of an element.
+pub(super) fn fewest_children(name: &str) -> usize {
+    match split_name(name).1 {
+        "list-item" | "footnote" => 2,
+        "table-column" => 0,
+        "flow" | "static-content" | "block-container" | "float" | "list-block" => 1,
+        other => usize::from(PARTS.contains(&other)),
+    }
+}
+
+/// Counts it as an error if a finished element has fewer child elements than that.
+pub(super) fn check_children(builder: &mut Builder, element: NodeId, fewest: usize) {
+    let end = builder[element].after;
+    let children = std::iter::successors(Some(element + 1), |&child| (child < end).then(|| builder[child].after));
+    let count = children.filter(|&child| child < end && builder[child].kind == Kind::Element).take(fewest).count();
+    builder.faults().static_errors += u32::from(count < fewest);
+}
+
 pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId) {
     let local = split_name(tag.name).1;
-    if FRAME.contains(&local) {
+    if FRAME.contains(&local) || PARTS.contains(&local) || local == "static-content" {
         builder[node].unset(Flags::UNWRAPS).shape = Shape::Unique;
     }
     if matches!(local, "layout-master-set" | "region-body" | "flow") {
