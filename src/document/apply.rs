@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::origins::{Origin, Origins};
 use super::{Document, Source, guard};
 use crate::edit::{self, Completion, Id, Op, Piece, Splice};
-use crate::syntax::{Kind, Language, Seam, Space, Spaces, Span};
+use crate::syntax::{Kind, Language, Mention, Seam, Space, Spaces, Span};
 
 /// Removing a use can remove a definition in turn, and each such round costs a parse. A chain of
 /// unused definitions goes in one round, whatever its length.
@@ -34,6 +34,7 @@ impl Document {
             for _ in 0..MOST_REPAIRS {
                 let mut repairs = candidate.orphans(self);
                 repairs.extend(candidate.stale_listings(self));
+                repairs.extend(candidate.lost_declarations(self));
                 if repairs.is_empty() {
                     repairs = candidate.unused(collected).into_iter().map(Op::Remove).collect();
                 }
@@ -80,6 +81,20 @@ impl Document {
             }
         }
         ops
+    }
+
+    /// Declares again, at its first assignment, each variable that has lost its declaration.
+    fn lost_declarations(&self, before: &Self) -> Vec<Op> {
+        let undeclared = self.undeclared();
+        if undeclared.is_empty() {
+            return Vec::new();
+        }
+        let mut known: FxHashSet<_> = before.undeclared().into_iter().map(|(_, mention)| mention.symbol).collect();
+        let declare = |(file, mention): (u32, Mention)| {
+            let declarer = self.source(file).language().punctuation().declarer;
+            Op::splice(file, Splice::replace(Span::at(mention.label.start), vec![declarer.into()]))
+        };
+        undeclared.into_iter().filter(|(_, mention)| known.insert(mention.symbol)).map(declare).collect()
     }
 
     fn spliced(&self, ops: &[Op], care: Care) -> Option<Self> {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Document, Source};
 use crate::edit::Id;
-use crate::syntax::{NodeId, Space, Spaces, Symbol, Tree};
+use crate::syntax::{Mention, NodeId, Space, Spaces, Symbol, Tree};
 
 /// A node that defines something. It is alive if the unit around it is, and something alive mentions it.
 #[derive(Debug, Default)]
@@ -69,6 +69,18 @@ impl Document {
             }
             names
         })
+    }
+
+    /// The assignments to variables that no script declares, with their files.
+    pub(super) fn undeclared(&self) -> Vec<(u32, Mention)> {
+        let mentions = self.sources().flat_map(|(file, source)| source.tree.mentions.iter().map(move |it| (file, *it)));
+        let mut found: Vec<_> = mentions.filter(|(_, mention)| mention.symbol.space == Space::Undeclared).collect();
+        if !found.is_empty() {
+            let definitions = self.sources().flat_map(|(_, source)| &source.tree.definitions);
+            let declared: FxHashSet<Symbol> = definitions.map(|definition| definition.symbol).collect();
+            found.retain(|(_, mention)| !declared.contains(&mention.symbol.in_space(Space::Script)));
+        }
+        found
     }
 
     /// Whether a definition of `symbol` at `id` may go once nothing mentions it.

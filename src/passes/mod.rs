@@ -3,6 +3,7 @@
 mod attributes;
 mod blamed;
 pub(crate) mod chains;
+mod distance;
 #[cfg(test)]
 mod example;
 mod files;

@@ -3,9 +3,12 @@
 //! Moves come last node first, a parent after its children. So uses go before their definitions,
 //! and any first part of the list leaves a whole tree.
 
+use rustc_hash::FxHashMap;
+
+use super::distance;
 use crate::edit::Id;
 use crate::engine::{Context, Effect, Layer, Mark, Move, Outline, Pass, Skip, Spec, Stage};
-use crate::syntax::{Coupling, Flags, Kind, Removal};
+use crate::syntax::{Coupling, Flags, Kind, Removal, Shape};
 
 /// An operand takes its operator along, and a reader has one thing less to understand.
 const SEPARATOR_BYTES: u32 = 5;
@@ -145,7 +148,36 @@ impl Walk<'_> {
             }
         }
         let risks = self.risks(id, &children, inside, if is_needed { 1.0 } else { risk.min(0.99) });
-        pending.extend(children.into_iter().zip(risks).map(|(child, risk)| Step::Visit(child, risk)));
+        let mut visits: Vec<(Id, f32)> = children.into_iter().zip(risks).collect();
+        if opens && self.layer == Layer::Structure {
+            self.follow_names(id, &mut visits);
+        }
+        pending.extend(visits.into_iter().map(|(child, risk)| Step::Visit(child, risk)));
+    }
+
+    /// In a long list of statements, finds the last needed one first, and then removes the farthest from it first.
+    fn follow_names(&self, list: Id, visits: &mut Vec<(Id, f32)>) {
+        let (outline, document) = (self.outline, self.outline.document);
+        let is_statement = |&id: &Id| (document[id].kind, document[id].shape) == (Kind::Statement, Shape::Statement);
+        let statements: Vec<Id> = document.children(list).filter(is_statement).collect();
+        let is_generated = |count: usize| count >= distance::FEWEST_STATEMENTS;
+        if statements.is_empty() || !is_generated(self.cx.starting_size((document.key(list), "statements"), statements.len() as f32) as usize) {
+            return;
+        }
+        let has = |mark: Mark| statements.iter().any(|&id| outline.mark(id) == mark);
+        if !has(Mark::Needed) {
+            let is_begun = has(Mark::Suspect) || has(Mark::Opened);
+            return visits.retain(|&(id, _)| !is_begun || outline.mark(id) != Mark::Unknown);
+        }
+        let distances: FxHashMap<Id, Option<u32>> =
+            statements.iter().copied().zip(distance::distances(self.cx, &statements)).collect();
+        let distance_of = |id: Id| distances.get(&id).copied().flatten();
+        let mut counts: FxHashMap<Option<u32>, f32> = FxHashMap::default();
+        visits.iter().for_each(|&(id, _)| *counts.entry(distance_of(id)).or_default() += 1.0);
+        for (id, risk) in visits.iter_mut().filter(|(id, _)| outline.mark(*id) == Mark::Unknown) {
+            *risk = distance::risk(distance_of(*id), counts[&distance_of(*id)] as usize);
+        }
+        visits.sort_by_key(|&(id, _)| distance_of(id).unwrap_or(u32::MAX));
     }
 
     /// A definition that only this node uses, and that is most of its weight. It counts as a child,

@@ -159,6 +159,8 @@ pub(crate) struct Punctuation {
     pub statement_starts_after: &'static [char],
     /// A condition that never holds.
     pub never: &'static str,
+    /// Makes a declaration of the assignment that it stands before.
+    pub declarer: &'static str,
 }
 
 impl Punctuation {
@@ -169,5 +171,6 @@ impl Punctuation {
         block_ends: &[],
         statement_starts_after: &[],
         never: "",
+        declarer: "",
     };
 }

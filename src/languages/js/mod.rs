@@ -6,6 +6,7 @@ mod loops;
 pub(super) mod passes;
 mod recent;
 mod roles;
+mod scopes;
 
 use std::cell::RefCell;
 
@@ -13,6 +14,7 @@ use tree_sitter::{Node, Parser};
 
 use self::early_errors::Context;
 pub(super) use self::language::JavaScript;
+use self::scopes::{Place, Scope, Scopes};
 use super::text::Text;
 use crate::syntax::{Builder, Coupling, Flags, Kind, Language, NodeId, Removal, Space, Symbol};
 
@@ -30,6 +32,12 @@ struct Open<'t> {
     statement: NodeId,
     /// How many loops lie around its children.
     loops: usize,
+    /// The scopes of its children.
+    place: Place,
+    /// The scope that it declares its names in, if it does.
+    binding: Option<Scope>,
+    /// It is the block of a `try`.
+    is_tried: bool,
 }
 
 pub(super) fn parse(builder: &mut Builder, text: &str, is_handler: bool) {
@@ -54,7 +62,8 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
     let (root, mut cursor) = (tree.root_node(), tree.walk());
     let (mut is_broken, statement) = (root.has_error(), builder.current());
     let context = Context::outermost(is_handler);
-    let mut open = vec![Open { syntax: root, kind: "program", context, is_emitted: false, statement, loops: 0 }];
+    let (mut scopes, place) = (Scopes::new(text), Place { block: Scope::GLOBAL, function: Scope::GLOBAL });
+    let mut open = vec![Open { syntax: root, kind: "program", context, is_emitted: false, statement, loops: 0, place, binding: None, is_tried: false }];
     let mut has_next = cursor.goto_first_child();
     while let Some(parent) = open.last() {
         if !has_next {
@@ -69,7 +78,7 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
             has_next = cursor.goto_next_sibling();
             continue;
         }
-        let entered = enter(builder, text, syntax, cursor.field_name().unwrap_or(""), parent);
+        let entered = enter(builder, &mut scopes, text, syntax, cursor.field_name().unwrap_or(""), parent);
         if loops::is_loop(entered.kind) && parent.loops < DEEPEST_JUDGED_LOOP {
             builder.add_loop(syntax.start_byte(), loops::termination(syntax, text));
         }
@@ -83,19 +92,31 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
             has_next = cursor.goto_next_sibling();
         }
     }
+    scopes.resolve(builder);
     builder.faults().syntax += u32::from(is_broken);
 }
 
-fn enter<'t>(builder: &mut Builder, text: &str, syntax: Node<'t>, field: &str, parent: &Open<'t>) -> Open<'t> {
+fn enter<'t>(builder: &mut Builder, scopes: &mut Scopes<'t>, text: &'t str, syntax: Node<'t>, field: &str, parent: &Open<'t>) -> Open<'t> {
     let (kind, range) = (syntax.kind(), syntax.byte_range());
     let context = parent.context.inside(kind);
     let loops = parent.loops + usize::from(loops::is_loop(kind));
-    let mut entered = Open { syntax, kind, context, is_emitted: false, statement: parent.statement, loops };
+    let (place, binding) = (scopes.enter(kind, parent.place), scopes::binding(parent.syntax, field, parent.place, parent.binding));
+    let mut entered = Open { syntax, kind, context, is_emitted: false, statement: parent.statement, loops, place, binding, is_tried: parent.kind == "try_statement" && field == "body" };
     let Some(source) = text.get(range.clone()) else { return entered };
     // A method is known by its name alone, whatever object it is called on.
     let is_method = kind == "property_identifier" && field == "property" && text[range.end..].starts_with('(');
-    if is_method || (matches!(kind, "identifier" | "shorthand_property_identifier") && field != "name") {
+    if is_method {
         builder.mention(Symbol::global(Space::Script, source), parent.statement, range.clone());
+    }
+    if matches!(kind, "identifier" | "shorthand_property_identifier" | "shorthand_property_identifier_pattern") {
+        binding.into_iter().for_each(|scope| _ = scopes.declare(source, scope));
+        if field != "name" {
+            scopes.mention(source, place, parent.statement, range.clone());
+        }
+        let starts_statement = || builder[parent.statement].span.start == builder.span(range.clone()).start;
+        if parent.kind == "assignment_expression" && field == "left" && starts_statement() {
+            scopes.mark_assigned();
+        }
     }
     let operator = |node: Node<'_>| node.child_by_field_name("operator").map(|operator| operator.kind_id());
     let is_chain = kind == "binary_expression" && parent.kind == kind && field == "left";
@@ -108,6 +129,10 @@ fn enter<'t>(builder: &mut Builder, text: &str, syntax: Node<'t>, field: &str, p
     (builder[node].removal, builder[node].shape) = (role.removal, role.shape);
     if role.kind == Kind::Statement {
         entered.statement = node;
+        // The `try` stands for its only statement: without that, it does nothing.
+        if parent.is_tried && parent.syntax.named_child_count() == 1 {
+            builder[node].removal = Removal::Never;
+        }
     }
     let is_closed = source.len() >= 2 && !syntax.has_error() && source.ends_with(['}', '"', '\'']);
     match kind {
@@ -141,7 +166,8 @@ fn enter<'t>(builder: &mut Builder, text: &str, syntax: Node<'t>, field: &str, p
             let name = syntax.child_by_field_name("name").filter(|name| name.kind() == "identifier");
             let has_effect = syntax.child_by_field_name("value").is_some_and(|value| !roles::is_inert(value));
             if let Some(name) = name.and_then(|name| text.get(name.byte_range())) {
-                builder.define(Symbol::global(Space::Script, name), node, has_effect || role.removal == Removal::Never);
+                let home = if kind == "class_declaration" { place.block } else { binding.unwrap_or(parent.place.function) };
+                builder.define(scopes.declare(name, home), node, has_effect || role.removal == Removal::Never);
             }
         }
         _ => {}

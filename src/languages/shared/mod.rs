@@ -19,6 +19,7 @@ pub(super) const PUNCTUATION: Punctuation = Punctuation {
     block_ends: &['}', '<', ';'],
     statement_starts_after: &['{', ';', '>'],
     never: "0",
+    declarer: "var ",
 };
 
 /// Whether a name in a script can hold this character.

@@ -1,9 +1,34 @@
 //! The passes for scripts.
 
 mod bodies;
-mod inline;
+mod constants;
+mod functions;
 mod loop_bounds;
+mod numbered_names;
+mod parameters;
+mod scripts;
+mod stores;
+mod variables;
 
-use crate::engine::Pass;
+use crate::engine::{Effect, Pass, Skip, Spec, Stage};
 
-pub(crate) const ALL: &[&dyn Pass] = &[&bodies::Bodies, &loop_bounds::LOOP_BOUNDS, &inline::INLINE];
+pub(crate) const ALL: &[&dyn Pass] = &[
+    &bodies::Bodies,
+    &loop_bounds::LOOP_BOUNDS,
+    &functions::INLINE,
+    &stores::FORWARD,
+    &variables::INLINE,
+    &parameters::UNUSED,
+    &functions::Specialize,
+    &constants::FOLD,
+    &numbered_names::RENUMBER,
+];
+
+/// The chance that a rewrite is rejected, if it changes neither what runs nor in which order.
+const RISK_IF_SAFE: f32 = 0.08;
+/// The same if it moves code that may have an effect.
+const RISK_IF_MOVED: f32 = 0.14;
+
+const fn inlining(name: &'static str, stage: Stage) -> Spec {
+    Spec { name, step: "inlining", skip: Some(Skip::Inline), stage, effect: Effect::KeepsMeaning }
+}

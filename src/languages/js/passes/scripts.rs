@@ -1,0 +1,212 @@
+//! A view of the names, functions and calls in a case's scripts.
+
+use rustc_hash::FxHashMap;
+
+use crate::document::Document;
+use crate::edit::{Id, Op, Piece, Splice};
+use crate::syntax::{Flags, Kind, Mention, Removal, Space, Span, Symbol};
+
+pub(super) struct Scripts<'a> {
+    pub document: &'a Document,
+    uses: FxHashMap<Symbol, Vec<Use>>,
+    /// By the file and the offset at which a name stands.
+    symbols: FxHashMap<(u32, u32), Symbol>,
+}
+
+/// A place where a name stands.
+#[derive(Clone, Copy)]
+pub(super) struct Use {
+    pub statement: Id,
+    pub label: Span,
+}
+
+pub(super) struct Function {
+    pub id: Id,
+    pub parameters: Vec<Id>,
+    /// A block, or an arrow function's expression.
+    pub body: Id,
+}
+
+pub(super) struct Call {
+    pub id: Id,
+    pub callee: Id,
+    pub arguments: Vec<Id>,
+}
+
+impl<'a> Scripts<'a> {
+    pub fn new(document: &'a Document) -> Self {
+        let mut scripts = Self { document, uses: FxHashMap::default(), symbols: FxHashMap::default() };
+        for (file, source) in document.sources() {
+            for &Mention { symbol, node, label } in &source.tree.mentions {
+                if symbol.space == Space::Script {
+                    scripts.uses.entry(symbol).or_default().push(Use { statement: Id { file, node }, label });
+                    scripts.symbols.insert((file, label.start), symbol);
+                }
+            }
+        }
+        scripts
+    }
+
+    /// Each variable, function and method, with its uses.
+    pub fn definitions(&self) -> impl Iterator<Item = (Id, &[Use])> {
+        self.document.sources().flat_map(move |(file, source)| {
+            let all = source.tree.definitions.iter();
+            all.filter_map(move |it| Some((Id { file, node: it.node }, &self.uses.get(&it.symbol)?[..])))
+        })
+    }
+
+    /// The nodes of a kind that lie in a script.
+    pub fn nodes(&self, kind: Kind) -> impl Iterator<Item = Id> {
+        let document = self.document;
+        let is_script = move |id: Id| match id.node {
+            0 => document.source(id.file).language().is_script(),
+            _ => document[id].kind == Kind::Code && document[id.at(document[id].parent)].is(Flags::SCRIPT),
+        };
+        let scripts = document.ids().take(if self.uses.is_empty() { 0 } else { usize::MAX }).filter(move |&id| is_script(id));
+        scripts.flat_map(move |script| self.within(script)).filter(move |&id| document[id].kind == kind)
+    }
+
+    /// A node and its descendants.
+    pub fn within(&self, id: Id) -> impl Iterator<Item = Id> + use<> {
+        (id.node..self.document[id].after).map(move |node| id.at(node))
+    }
+
+    /// The name that a node starts with.
+    pub fn symbol_at(&self, id: Id) -> Option<Symbol> {
+        self.symbols.get(&(id.file, self.document[id].span.start)).copied()
+    }
+
+    pub fn uses_of(&self, symbol: Symbol) -> &[Use] {
+        self.uses.get(&symbol).map_or(&[], Vec::as_slice)
+    }
+
+    /// The uses of a parameter. `None` if it is a pattern or has a default.
+    pub fn uses_of_parameter(&self, parameter: Id) -> Option<Vec<Use>> {
+        let symbol = self.symbol_at(parameter).filter(|_| self.is_leaf(parameter))?;
+        Some(self.uses_of(symbol).iter().copied().filter(|it| it.label != self.document[parameter].span).collect())
+    }
+
+    pub fn is_leaf(&self, id: Id) -> bool {
+        self.document[id].after == id.node + 1
+    }
+
+    pub fn parent(&self, id: Id) -> Id {
+        id.at(self.document[id].parent)
+    }
+
+    pub fn holds(&self, outer: Id, inner: Id) -> bool {
+        outer.file == inner.file && self.document.source(outer.file).tree.holds(outer.node, inner.node)
+    }
+
+    /// The children, without comments.
+    pub fn parts(&self, id: Id) -> Vec<Id> {
+        self.document.children(id).filter(|&child| self.document[child].kind != Kind::Comment).collect()
+    }
+
+    /// The text from the end of `span` on, without the white space at its start.
+    pub fn after(&self, file: u32, span: Span) -> &'a str {
+        self.document.source(file).text[span.end as usize..].trim_ascii_start()
+    }
+
+    /// Whether the variable or member at `span` is given a value there.
+    pub fn is_written(&self, file: u32, span: Span) -> bool {
+        let before = self.document.source(file).text[..span.start as usize].trim_ascii_end();
+        let after = self.after(file, span);
+        let operator = after.trim_start_matches(['+', '-', '*', '/', '%', '|', '&', '^', '?']);
+        let is_step = ["++", "--"].iter().any(|step| before.ends_with(step) || after.starts_with(step));
+        is_step || (operator.starts_with('=') && !operator.starts_with("=="))
+    }
+
+    /// Whether two copies of an expression mean what one does: it calls nothing and makes no object.
+    pub fn may_repeat(&self, value: Id) -> bool {
+        self.within(value).all(|id| {
+            let text = self.document.text(id);
+            !self.is_list_in_parentheses(id) && !text.starts_with(['{', '[']) && !text.starts_with("new ")
+        })
+    }
+
+    /// The innermost expression that ends with the name.
+    pub fn expression_at(&self, used: Use) -> Option<Id> {
+        let innermost = self.document.source(used.statement.file).tree.around(used.label.start).next()?;
+        let id = used.statement.at(innermost);
+        (self.document[id].kind == Kind::Expression && self.document[id].span.end == used.label.end).then_some(id)
+    }
+
+    /// Parameters or arguments.
+    fn is_list_in_parentheses(&self, id: Id) -> bool {
+        let node = &self.document[id];
+        (node.kind, node.removal) == (Kind::Part, Removal::Never) && self.document.text(id).starts_with('(')
+    }
+
+    /// `None` for a generator, and for one that is `async` or reads `arguments`: a copy of its body would not do.
+    pub fn function(&self, id: Id) -> Option<Function> {
+        let [.., parameters, body] = self.parts(id)[..] else { return None };
+        let head = Span::new(self.document[id].span.start, self.document[parameters].span.start);
+        let head = self.document.source(id.file).slice(head);
+        let is_plain = self.is_list_in_parentheses(parameters)
+            && !head.contains('*')
+            && !head.starts_with("async")
+            && self.own_nodes(body).all(|it| self.document.text(it) != "arguments");
+        is_plain.then(|| Function { id, parameters: self.parts(parameters), body })
+    }
+
+    /// The function that a definition is, or has as its value.
+    pub fn function_defined_by(&self, definition: Id) -> Option<Function> {
+        self.function(definition).or_else(|| self.function(self.document.children(definition).last()?))
+    }
+
+    /// A body's nodes, without those of the functions in it.
+    pub fn own_nodes(&self, body: Id) -> impl Iterator<Item = Id> {
+        let step = move |&id: &Id| {
+            let (node, parent) = (&self.document[id], &self.document[self.parent(id)]);
+            let starts_function = id != body && self.is_list_in_parentheses(id) && node.after < parent.after;
+            let next = if starts_function { parent.after } else { id.node + 1 };
+            (next < self.document[body].after).then(|| id.at(next))
+        };
+        std::iter::successors(Some(body), step)
+    }
+
+    pub fn call_of(&self, callee: Id) -> Option<Call> {
+        let id = self.parent(callee);
+        let [first, arguments] = self.parts(id)[..] else { return None };
+        let is_call = first == callee
+            && self.is_list_in_parentheses(arguments)
+            && self.document[id].span.start == self.document[callee].span.start;
+        let arguments = is_call.then(|| self.parts(arguments))?;
+        let is_spread = |&it: &Id| self.document.text(it).starts_with("...");
+        (!arguments.iter().any(is_spread)).then_some(Call { id, callee, arguments })
+    }
+
+    /// The calls that these uses are, if all are calls.
+    pub fn calls(&self, uses: &[Use]) -> Option<Vec<Call>> {
+        uses.iter().map(|&used| self.call_of(self.expression_at(used)?)).collect()
+    }
+
+    /// Whether an expression in the place of `site` needs no parentheses, whatever its operators.
+    pub fn stands_alone(&self, site: Id) -> bool {
+        let span = self.document[site].span;
+        let before = self.document.source(site.file).text[..span.start as usize].trim_ascii_end();
+        let is_opened = before.ends_with(['(', '[', ',', ';', '{', '}', '=']) && !before.ends_with("==");
+        (is_opened || before.ends_with("return")) && self.after(site.file, span).starts_with([')', ']', ',', ';', '}'])
+    }
+
+    /// The text of `value`, in parentheses if the place of `site` calls for them.
+    pub fn enclosed(&self, value: Id, text: Vec<Piece>, site: Id) -> Vec<Piece> {
+        let is_suffixed = self.document.children(value).next().is_some_and(|first| self.document[first].is(Flags::VITAL));
+        let is_tight = self.is_leaf(value) || (is_suffixed && !self.document.text(value).starts_with("new "));
+        if is_tight || self.stands_alone(site) { text } else { [vec!["(".into()], text, vec![")".into()]].concat() }
+    }
+
+    pub fn copy(&self, id: Id) -> Piece {
+        Piece::Copy(id.file, self.document[id].span)
+    }
+
+    /// Puts a copy of `value` in the place of `site`.
+    pub fn put(&self, value: Id, site: Id) -> Op {
+        self.replace(site, self.enclosed(value, vec![self.copy(value)], site))
+    }
+
+    pub fn replace(&self, site: Id, with: Vec<Piece>) -> Op {
+        Op::splice(site.file, Splice::replace(self.document[site].span, with).between_tokens(true))
+    }
+}
