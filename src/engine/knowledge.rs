@@ -59,6 +59,13 @@ struct Experience {
     streak: u32,
 }
 
+/// What a stage has spent and saved on one kind of node.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Yield {
+    pub runs: usize,
+    pub bytes: usize,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Knowledge {
     rejected: FxHashMap<Key, Rejection>,
@@ -76,6 +83,7 @@ pub(crate) struct Knowledge {
     pub version: u32,
     /// For each stage and file that have had a run, the rejections since one was accepted.
     streaks: BTreeMap<(Stage, u32), u32>,
+    yields: FxHashMap<(Stage, Kind), Yield>,
     /// The most suspect groups that there have been at once.
     most_suspects: usize,
     libraries_are_released: bool,
@@ -203,6 +211,15 @@ impl Knowledge {
             self.pruning_has_broken_something |= outcome == Outcome::FailsOtherwise;
             self.most_suspects = self.most_suspects.max(self.suspects.len());
         }
+    }
+
+    pub(super) fn count_yield(&mut self, stage: Stage, kind: Kind, bytes: usize) {
+        let so_far = self.yields.entry((stage, kind)).or_default();
+        *so_far = Yield { runs: so_far.runs + 1, bytes: so_far.bytes + bytes };
+    }
+
+    pub fn yield_of(&self, stage: Stage, kind: Kind) -> Yield {
+        self.yields.get(&(stage, kind)).copied().unwrap_or_default()
     }
 
     pub fn rejections_in_a_row(&self, stage: Stage) -> u32 {
@@ -345,10 +362,12 @@ impl Knowledge {
             let is_it = |&node: &NodeId| tree[node].span == span && tree[node].kind == Kind::Expression;
             tree.around(span.start).find(is_it).map(|node| document.key(Id { file, node }))
         };
-        let edits = moves.iter().filter_map(|next| if let Action::Edit(_, ops) = &next.action { Some(ops) } else { None });
+        let edits =
+            moves.iter().filter_map(|next| if let Action::Edit(_, ops) = &next.action { Some(ops) } else { None });
         for op in edits.flat_map(|ops| ops.iter()) {
             let Op::Splice(file, splice) = op else { continue };
-            let ([Piece::Copy(from, span)] | [Piece::Text(_), Piece::Copy(from, span), Piece::Text(_)]) = &splice.with[..]
+            let ([Piece::Copy(from, span)] | [Piece::Text(_), Piece::Copy(from, span), Piece::Text(_)]) =
+                &splice.with[..]
             else {
                 continue;
             };

@@ -198,6 +198,12 @@ impl Search<'_> {
     fn record(&mut self, candidate: &Candidate, step: &Step, outcome: Outcome) {
         let (spec, moves) = (step.pass.spec(), &step.offer.moves[..]);
         let (document, knowledge) = (&self.document, &mut self.knowledge);
+        let saved = document.size().bytes.saturating_sub(candidate.document.size().bytes);
+        knowledge.count_yield(
+            spec.stage,
+            document[moves[0].id].kind,
+            if outcome == Outcome::Fails { saved } else { 0 },
+        );
         match (outcome, moves) {
             (Outcome::Fails, _) => {
                 // A retest that succeeds shows that the parts depend on each other, whatever the format.

@@ -76,10 +76,12 @@ fn shared_words(cx: &Context<'_>, statements: &[Id]) -> (FxHashMap<Key, Sharers>
             words[at].push(key_of(definition.symbol));
         }
     }
-    let names = tree.mentions.iter().map(|it| (it.node, key_of(it.symbol))).filter(|(_, name)| sharers.contains_key(name));
+    let names =
+        tree.mentions.iter().map(|it| (it.node, key_of(it.symbol))).filter(|(_, name)| sharers.contains_key(name));
     let nodes = statements.iter().flat_map(|it| tree.descendants(it.node));
     let strings = nodes.filter(|&node| tree[node].kind == Kind::Expression && tree[node].is(Flags::TEXTUAL));
-    let uses: Vec<(NodeId, Key)> = names.chain(strings.map(|node| (node, key_of(source.slice(tree[node].inner))))).collect();
+    let uses: Vec<(NodeId, Key)> =
+        names.chain(strings.map(|node| (node, key_of(source.slice(tree[node].inner))))).collect();
     for (at, word) in uses.into_iter().filter_map(|(node, word)| Some((holder(node)?, word))) {
         let using = &mut sharers.entry(word).or_default().using;
         if using.last() != Some(&at) {

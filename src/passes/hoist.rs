@@ -80,14 +80,18 @@ fn join_alike(cx: &Context<'_>, moves: Vec<Move>) -> Vec<Move> {
         let source = document.source(next.id.file);
         let depth = source.tree.ancestors(next.id.node).take(DEEPEST_RECORD).count();
         let is_unwrapped = !next.is_solo && document[next.id].kind == Kind::Element && depth < DEEPEST_RECORD;
-        let first_child = content_without_space(&source.tree, next.id.node).next().map(|child| source.name(child));
-        is_unwrapped.then(|| (next.id.file, source.name(next.id.node), depth, first_child))
+        // Text says nothing of an element's part, so there its parent tells it.
+        let first_child = content_without_space(&source.tree, next.id.node).next();
+        let relative = first_child.filter(|&child| source.tree[child].kind == Kind::Element);
+        let relative = source.name(relative.unwrap_or(document[next.id].parent));
+        is_unwrapped.then(|| (next.id.file, source.name(next.id.node), depth, relative))
     };
     let mut alike: FxHashMap<_, Vec<Id>> = FxHashMap::default();
     for next in &moves {
         alike.entry(part(next)).or_default().push(next.id);
     }
-    let join = |next: Move| match part(&next).map(|part| &alike[&Some(part)]).filter(|all| all.len() >= FEWEST_RECORDS) {
+    let join = |next: Move| match part(&next).map(|part| &alike[&Some(part)]).filter(|all| all.len() >= FEWEST_RECORDS)
+    {
         Some(all) if all[0] == next.id => {
             let ops: Vec<Op> = all.iter().map(|&id| Op::Lift(id, id.node)).collect();
             Some(Move { key: next.key, ..Move::edit(cx, "unwrap", next.id, ops, next.risk).described("unwrap each") })

@@ -161,7 +161,9 @@ impl Walk<'_> {
         let is_statement = |&id: &Id| (document[id].kind, document[id].shape) == (Kind::Statement, Shape::Statement);
         let statements: Vec<Id> = document.children(list).filter(is_statement).collect();
         let is_generated = |count: usize| count >= distance::FEWEST_STATEMENTS;
-        if statements.is_empty() || !is_generated(self.cx.starting_size((document.key(list), "statements"), statements.len() as f32) as usize) {
+        if statements.is_empty()
+            || !is_generated(self.cx.starting_size((document.key(list), "statements"), statements.len() as f32) as usize)
+        {
             return;
         }
         let has = |mark: Mark| statements.iter().any(|&id| outline.mark(id) == mark);

@@ -30,6 +30,13 @@ const SHARE_SAVED_BY_HALVING: f32 = 0.15;
 /// And before any of it has been tried.
 const SHARE_SAVED_IN_CODE: f32 = 0.1;
 
+/// The search of a text's inside may meet one more needed unit for each so many bytes that it has saved.
+const BYTES_THAT_EARN_A_TRY: usize = 2;
+const BYTES_THAT_EARN_A_TRY_IN_CODE: usize = 24;
+
+/// Strings in code get this many runs before what they save must pay for more.
+const RUNS_ON_STRINGS_IN_ADVANCE: usize = 20;
+
 /// In characters.
 const LONGEST_WORD: usize = 12;
 
@@ -75,7 +82,7 @@ fn of_longest<'a>(cx: &'a Context<'a>) -> Vec<Move> {
         let span = if is_padded { trimmed(source, node.inner) } else { node.inner };
         let value = Value { cx, id, key, source, span, may_vanish, is_thorough };
         let shortest = if node.kind == Kind::Expression && !is_thorough { 4 } else { 1 };
-        if !source.is_kept(node.inner) && span.len() >= shortest {
+        if !source.is_kept(node.inner) && span.len() >= shortest && !value.is_given_up() {
             let moves = value.moves();
             if !moves.is_empty() {
                 return moves;
@@ -91,6 +98,19 @@ fn trimmed(source: &Source, span: Span) -> Span {
     Span::new(start, start + rest.trim_ascii_end().len() as u32)
 }
 
+/// Joins a unit that ends with the backslash of an escape to the next, since half an escape changes all that follows.
+fn without_split_escapes(text: &str, units: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    let (mut joined, mut is_escaping) = (Vec::<Range<usize>>::new(), false);
+    for unit in units {
+        match joined.last_mut().filter(|_| is_escaping) {
+            Some(last) => last.end = unit.end,
+            None => joined.push(unit.clone()),
+        }
+        is_escaping = text[unit].bytes().fold(is_escaping, |is_escaping, byte| !is_escaping && byte == b'\\');
+    }
+    joined
+}
+
 impl Value<'_> {
     fn text(&self) -> &str {
         self.source.slice(self.span)
@@ -99,13 +119,28 @@ impl Value<'_> {
     fn key(&self, grain: Grain, unit: &Range<usize>) -> Key {
         // A word that is needed whole says nothing of its first character.
         let is_word = grain == Grain::Character && self.text()[unit.clone()].chars().nth(1).is_some();
-        key_of((self.key, grain, is_word, self.source.origin(self.span.start + unit.start as u32)))
+        // A string in code may be copied or joined to another, and what is known of its parts still holds.
+        let owner = Some(self.key).filter(|_| !self.is_code());
+        key_of((owner, grain, is_word, self.source.origin(self.span.start + unit.start as u32)))
     }
 
     fn cut(&self, grain: Grain, unit: &Range<usize>, class: Key, risk: f32) -> Move {
         let span = Span::new(self.span.start + unit.start as u32, self.span.start + unit.end as u32);
         let cut = [Op::splice(self.id.file, Splice::cut(span))];
         Move { key: self.key(grain, unit), ..Move::edit(self.cx, "shorten", self.id, cut, risk).in_class(class) }
+    }
+
+    fn is_code(&self) -> bool {
+        self.source.tree[self.id.node].kind == Kind::Expression
+    }
+
+    /// The strings of a program are mostly of one kind. Where many runs on them saved little, the short ones stay.
+    fn is_given_up(&self) -> bool {
+        let so_far = self.cx.knowledge.yield_of(Stage::Text, Kind::Expression);
+        let runs_to_earn = so_far.runs.saturating_sub(RUNS_ON_STRINGS_IN_ADVANCE);
+        self.is_code()
+            && self.text().len() <= MOST_CHARACTERS
+            && !self.cx.is_worth(so_far.bytes as f32, runs_to_earn as f32)
     }
 
     fn is_one_word(&self) -> bool {
@@ -115,7 +150,8 @@ impl Value<'_> {
     /// Whether it is the one word of a longer text that the failure needs, and none of its characters has gone yet.
     fn is_word_that_was_singled_out(&self) -> bool {
         let (text, knowledge) = (self.text(), self.cx.knowledge);
-        let was_needed = |is_from_end| knowledge.has_rejections(key_of(self.class(Grain::Character, is_from_end)) as u32);
+        let was_needed =
+            |is_from_end| knowledge.has_rejections(key_of(self.class(Grain::Character, is_from_end)) as u32);
         !text.contains(char::is_whitespace)
             && self.cx.starting_size((self.key, "last word"), text.len() as f32) as usize == text.len()
             && (was_needed(true) || was_needed(false))
@@ -128,7 +164,10 @@ impl Value<'_> {
 
     /// Each unit becomes a move, so the units of a huge text are joined into blocks to spare memory.
     fn split(&self, grain: Grain) -> Vec<Range<usize>> {
-        let units = grain.split(self.text());
+        let mut units = grain.split(self.text());
+        if self.is_code() {
+            units = without_split_escapes(self.text(), units);
+        }
         if self.text().len() <= LONGEST_WITHOUT_BLOCKS {
             return units;
         }
@@ -204,7 +243,7 @@ impl Value<'_> {
             open.truncate(last + 1);
         }
         let bytes: usize = open.iter().map(|&at| units[at].len()).sum();
-        let is_code = self.source.tree[self.id.node].kind == Kind::Expression;
+        let is_code = self.is_code();
         let is_begun =
             open.first().is_some_and(|&at| self.cx.knowledge.suspicion(self.key(grain, &units[at])).is_some());
         let share = match (is_code, is_begun) {
@@ -264,13 +303,16 @@ impl Value<'_> {
             _ => 1 + bytes.max(1).ilog2() as usize / 4,
         };
         // What is left of a string in code is short already, and its inside is costly to search.
-        let tries =
-            if self.source.tree[self.id.node].kind == Kind::Expression && bytes < 64 { 0 } else { tries + removed / 2 };
+        let tries = match self.is_code() {
+            true if bytes < 64 => 0,
+            true => tries + removed / BYTES_THAT_EARN_A_TRY_IN_CODE,
+            false => tries + removed / BYTES_THAT_EARN_A_TRY,
+        };
         let group_of = |unit: &Range<usize>| Some(self.cx.knowledge.suspicion(self.key(grain, unit))?.0);
         // Each suspect group holds a needed unit, so it is a failed try already.
         let groups: FxHashSet<usize> = open.iter().filter_map(|unit| group_of(unit)).collect();
         if failed.len() + groups.len() >= tries + usize::from(tries > 0 && removed > 0) && !self.is_thorough {
-            open.retain(|unit| group_of(unit).is_some());
+            open.retain(|unit| group_of(unit).is_some() && !self.is_code());
         }
         // One unit alone comes first: if it can go, most can.
         let is_probe =

@@ -55,7 +55,9 @@ impl Space {
             Self::File => "files that nothing links to",
             Self::Template | Self::Mode => "templates that nothing calls",
             Self::Variable | Self::Argument => "unused variables and parameters",
-            Self::Declaration | Self::Component | Self::Script | Self::Undeclared | Self::Markup => "unused declarations",
+            Self::Declaration | Self::Component | Self::Script | Self::Undeclared | Self::Markup => {
+                "unused declarations"
+            }
             Self::Selector => "style rules that match nothing",
         }
     }

@@ -1,6 +1,6 @@
 //! Each run is spent where it gains most.
 
-use xmlmin::{Pass, Reducer};
+use xmlmin::{Event, Pass, Reducer};
 
 use super::programs::{Kind, Program};
 use super::{case, holding, run, sheet};
@@ -67,4 +67,64 @@ fn a_function_gives_way_to_its_expression() {
     let is_reached = |text: &str| holding(&["name=\"a\"", "needle($b)", ", 42)"])(text) || text.contains("needle(42)");
     let (result, _) = run(Reducer::new(case("a.xsl", input)), |text| is_reached(text) && text.contains("copy-of"));
     assert_eq!(result, sheet(r#"<xsl:template match="/"><xsl:copy-of select="needle(42)"/></xsl:template>"#));
+}
+
+#[test]
+fn the_variables_of_a_needed_statement_lead_to_the_others_among_thousands() {
+    let runs = |used: [&str; 3]| {
+        let statement = |n: usize| match n {
+            310 => "var v310 = first();".to_owned(),
+            920 => format!("var v920 = second({});", used[0]),
+            1530 => format!("var v1530 = third({});", used[1]),
+            1770 => format!("fourth({});", used[2]),
+            _ => format!("var v{n} = other(v{});", n / 4 * 4 + 1),
+        };
+        let script: String = (0..2000).map(|n| format!("try {{ {} }} catch (e) {{}}\n", statement(n))).collect();
+        let reducer = Reducer::new(case("a.js", script)).skip(Pass::Inline);
+        let (result, runs) = run(reducer, holding(&["first(", "second(", "third(", "fourth("]));
+        assert!(!result.contains("other") && !result.contains("try"), "{result}");
+        runs
+    };
+    assert_eq!([runs(["v310", "v920", "v1530"]), runs(["a", "b", "c"])], [0, 0]);
+}
+
+#[test]
+fn like_records_are_unwrapped_in_one_run() {
+    let runs = |count: usize| {
+        let rows: String = (0..count).map(|n| format!("<row><amount>{n}</amount></row>")).collect();
+        let mut unwrappings = 0;
+        let listen = |event: Event<'_>| {
+            unwrappings += usize::from(matches!(event, Event::Tested(test) if test.step == "unwrapping"));
+        };
+        let reducer = Reducer::new(case("a.xml", format!("<r>{rows}</r>"))).on_event(listen);
+        let (result, _) = run(reducer, |text| (0..count).all(|n| text.contains(&format!("<amount>{n}<"))));
+        assert!(!result.contains("<row"), "{result}");
+        unwrappings
+    };
+    assert_eq!(runs(4), runs(30));
+}
+
+#[test]
+fn a_string_in_code_that_gives_little_is_left_and_none_of_its_escapes_is_split() {
+    let string = r"[a]\\".repeat(45);
+    let is_needed = |text: &str| {
+        assert!(text.split(|c| c != '\\').all(|backslashes| backslashes.len() % 2 == 0), "{text}");
+        text.matches("[a]").count() == 45
+    };
+    assert_eq!(run(Reducer::new(case("a.js", format!("f('{string}');"))), is_needed).1, 0);
+}
+
+#[test]
+fn no_candidate_lacks_a_child_that_xsl_fo_requires() {
+    let item = "<list-item><list-item-label><block>1</block></list-item-label>\
+                <list-item-body><block>a</block><block>needle</block></list-item-body></list-item>";
+    let input = format!("<list-block xmlns='http://www.w3.org/1999/XSL/Format'>{item}{item}</list-block>");
+    let fails = |text: &str| {
+        let [items, labels, bodies] =
+            ["<list-item>", "<list-item-label><b", "<list-item-body><b"].map(|it| text.matches(it).count());
+        assert!(items == labels && items == bodies, "{text}");
+        items > 0 && text.contains("needle")
+    };
+    let (result, _) = run(Reducer::new(case("a.fo", input)), fails);
+    assert_eq!(result.matches("<block").count(), 2, "{result}");
 }

@@ -63,7 +63,17 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
     let (mut is_broken, statement) = (root.has_error(), builder.current());
     let context = Context::outermost(is_handler);
     let (mut scopes, place) = (Scopes::new(text), Place { block: Scope::GLOBAL, function: Scope::GLOBAL });
-    let mut open = vec![Open { syntax: root, kind: "program", context, is_emitted: false, statement, loops: 0, place, binding: None, is_tried: false }];
+    let mut open = vec![Open {
+        syntax: root,
+        kind: "program",
+        context,
+        is_emitted: false,
+        statement,
+        loops: 0,
+        place,
+        binding: None,
+        is_tried: false,
+    }];
     let mut has_next = cursor.goto_first_child();
     while let Some(parent) = open.last() {
         if !has_next {
@@ -96,12 +106,30 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
     builder.faults().syntax += u32::from(is_broken);
 }
 
-fn enter<'t>(builder: &mut Builder, scopes: &mut Scopes<'t>, text: &'t str, syntax: Node<'t>, field: &str, parent: &Open<'t>) -> Open<'t> {
+fn enter<'t>(
+    builder: &mut Builder,
+    scopes: &mut Scopes<'t>,
+    text: &'t str,
+    syntax: Node<'t>,
+    field: &str,
+    parent: &Open<'t>,
+) -> Open<'t> {
     let (kind, range) = (syntax.kind(), syntax.byte_range());
     let context = parent.context.inside(kind);
     let loops = parent.loops + usize::from(loops::is_loop(kind));
-    let (place, binding) = (scopes.enter(kind, parent.place), scopes::binding(parent.syntax, field, parent.place, parent.binding));
-    let mut entered = Open { syntax, kind, context, is_emitted: false, statement: parent.statement, loops, place, binding, is_tried: parent.kind == "try_statement" && field == "body" };
+    let (place, binding) =
+        (scopes.enter(kind, parent.place), scopes::binding(parent.syntax, field, parent.place, parent.binding));
+    let mut entered = Open {
+        syntax,
+        kind,
+        context,
+        is_emitted: false,
+        statement: parent.statement,
+        loops,
+        place,
+        binding,
+        is_tried: parent.kind == "try_statement" && field == "body",
+    };
     let Some(source) = text.get(range.clone()) else { return entered };
     // A method is known by its name alone, whatever object it is called on.
     let is_method = kind == "property_identifier" && field == "property" && text[range.end..].starts_with('(');
@@ -166,7 +194,8 @@ fn enter<'t>(builder: &mut Builder, scopes: &mut Scopes<'t>, text: &'t str, synt
             let name = syntax.child_by_field_name("name").filter(|name| name.kind() == "identifier");
             let has_effect = syntax.child_by_field_name("value").is_some_and(|value| !roles::is_inert(value));
             if let Some(name) = name.and_then(|name| text.get(name.byte_range())) {
-                let home = if kind == "class_declaration" { place.block } else { binding.unwrap_or(parent.place.function) };
+                let home =
+                    if kind == "class_declaration" { place.block } else { binding.unwrap_or(parent.place.function) };
                 builder.define(scopes.declare(name, home), node, has_effect || role.removal == Removal::Never);
             }
         }

@@ -107,7 +107,12 @@ impl<'t> Scopes<'t> {
 }
 
 /// The scope in which the names at `field` of `parent` are declared, if they are. `binding` is that of the parent.
-pub(super) fn binding(parent: tree_sitter::Node<'_>, field: &str, place: Place, binding: Option<Scope>) -> Option<Scope> {
+pub(super) fn binding(
+    parent: tree_sitter::Node<'_>,
+    field: &str,
+    place: Place,
+    binding: Option<Scope>,
+) -> Option<Scope> {
     match (parent.kind(), field) {
         ("variable_declaration", _) => Some(place.function),
         ("lexical_declaration" | "formal_parameters", _) | ("arrow_function" | "catch_clause", "parameter") => {

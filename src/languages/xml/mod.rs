@@ -5,13 +5,13 @@
 mod dtd;
 mod element;
 mod entities;
+mod formatting;
 mod inline;
 mod language;
 pub(super) mod lexical;
 mod models;
 mod namespaces;
 mod package;
-mod formatting;
 pub(super) mod passes;
 mod prolog;
 mod schema;

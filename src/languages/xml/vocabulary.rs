@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
-use super::{Namespaces, Parser, package, formatting, schema};
+use super::{Namespaces, Parser, formatting, package, schema};
 use crate::languages::shared::page::{self, Code};
 use crate::syntax::{Builder, Embedded, Flags, Kind, NodeId, Shape, Space, Symbol};
 

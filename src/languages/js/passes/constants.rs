@@ -42,7 +42,9 @@ fn calculated(document: &Document, operands: &[Id]) -> Option<u32> {
 
 /// Cuts what stands between the contents of two strings with the same quotes.
 fn joined(document: &Document, left: Id, right: Id) -> Option<Op> {
-    let quote = |id: Id| document.text(id).chars().next().filter(|it| document[id].is(Flags::TEXTUAL) && "\"'".contains(*it));
+    let quote =
+        |id: Id| document.text(id).chars().next().filter(|it| document[id].is(Flags::TEXTUAL) && "\"'".contains(*it));
     let between = Span::new(document[left].inner.end, document[right].inner.start);
-    (quote(left)? == quote(right)? && operator(document, left, right) == "+").then(|| replace(left.file, between, Vec::new()))
+    (quote(left)? == quote(right)? && operator(document, left, right) == "+")
+        .then(|| replace(left.file, between, Vec::new()))
 }

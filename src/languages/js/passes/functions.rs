@@ -21,9 +21,14 @@ impl Pass for Specialize {
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        let has_branches = |next: &Move| cx.document.text(next.id).split(|c: char| !c.is_alphabetic()).any(|word| matches!(word, "if" | "switch"));
-        let too_large = INLINE.moves(cx).into_iter().filter(|next| cx.knowledge.is_blocked(next.key) && has_branches(next));
-        too_large.map(|next| Move { risk: 0.5, gain: cx.document[next.id].span.len() / 2, ..next.variant("grown") }).collect()
+        let has_branches = |next: &Move| {
+            cx.document.text(next.id).split(|c: char| !c.is_alphabetic()).any(|word| matches!(word, "if" | "switch"))
+        };
+        let too_large =
+            INLINE.moves(cx).into_iter().filter(|next| cx.knowledge.is_blocked(next.key) && has_branches(next));
+        too_large
+            .map(|next| Move { risk: 0.5, gain: cx.document[next.id].span.len() / 2, ..next.variant("grown") })
+            .collect()
     }
 }
 
@@ -35,15 +40,19 @@ fn inlined(document: &Document) -> Vec<Rewrite> {
         // One edit of a statement would undo the other.
         let is_shared = uses.windows(2).any(|pair| scripts.holds(pair[0].statement, pair[1].statement));
         let ops: Vec<Op> = calls.iter().map(|call| expanded(scripts, &function, call)).collect::<Option<_>>()?;
-        (!is_recursive && !is_shared).then(|| (definition, [ops, vec![Op::Remove(definition)]].concat()))
+        (!is_recursive && !is_shared).then(|| (definition, function.body, [ops, vec![Op::Remove(definition)]].concat()))
     });
     let in_place = scripts.nodes(Kind::Expression).filter_map(|id| {
         let is_parenthesized = document.text(scripts.parent(id)).starts_with('(');
         let call = scripts.call_of(id).or_else(|| scripts.call_of(scripts.parent(id)).filter(|_| is_parenthesized))?;
-        Some((call.id, vec![expanded(scripts, &scripts.function(id)?, &call)?]))
+        let function = scripts.function(id)?;
+        Some((call.id, function.body, vec![expanded(scripts, &function, &call)?]))
     });
     // A copy would miss the edits that another of these makes within it, so each goes alone.
-    named.chain(in_place).map(|(id, ops)| Rewrite::new(id, "inline", RISK_IF_MOVED, ops).solo(0)).collect()
+    // What stood in the way in a long body, such as a clash of names, is likely gone from a short one.
+    let is_short = |body: Id| scripts.parts(body).len() <= 2;
+    let rewrite = |(id, body, ops)| Rewrite::new(id, "inline", RISK_IF_MOVED, ops).solo(is_short(body).into());
+    named.chain(in_place).map(rewrite).collect()
 }
 
 /// A function's statements, and the expression that it ends by returning. `None` if it may return earlier.
@@ -61,7 +70,10 @@ fn steps_and_result(scripts: &Scripts<'_>, function: &Function) -> Option<(Optio
     if scripts.own_nodes(function.body).any(|id| is_return(id) && Some(id) != ending) {
         return None;
     }
-    let span = steps.first().zip(steps.last()).map(|(&first, &last)| Span::new(document[first].span.start, document[last].span.end));
+    let span = steps
+        .first()
+        .zip(steps.last())
+        .map(|(&first, &last)| Span::new(document[first].span.start, document[last].span.end));
     Some((span, ending.and_then(|ending| scripts.parts(ending).pop())))
 }
 
@@ -83,17 +95,22 @@ impl Arguments {
             let fits = |value: Id, site: Id| {
                 // A function that is called where it stands is harder to read than one with a name.
                 let is_called_in_place = scripts.function(value).is_some() && scripts.call_of(site).is_some();
-                (uses.len() == 1 || scripts.is_leaf(value)) && !is_called_in_place && !scripts.is_written(site.file, document[site].span)
+                (uses.len() == 1 || scripts.is_leaf(value))
+                    && !is_called_in_place
+                    && !scripts.is_written(site.file, document[site].span)
             };
             match (value, sites) {
                 _ if uses.is_empty() => {}
                 (Some(value), Some(sites)) if sites.iter().all(|&site| fits(value, site)) => {
-                    let put = |site: Id| (document[site].span, scripts.enclosed(value, vec![scripts.copy(value)], site));
+                    let put =
+                        |site: Id| (document[site].span, scripts.enclosed(value, vec![scripts.copy(value)], site));
                     arguments.in_place.extend(sites.into_iter().map(put));
                 }
                 _ => {
                     arguments.declarations.extend(["var ".into(), scripts.copy(parameter)]);
-                    arguments.declarations.extend(value.into_iter().flat_map(|value| [" = ".into(), scripts.copy(value)]));
+                    arguments
+                        .declarations
+                        .extend(value.into_iter().flat_map(|value| [" = ".into(), scripts.copy(value)]));
                     arguments.declarations.push(";\n".into());
                 }
             }

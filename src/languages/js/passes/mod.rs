@@ -8,6 +8,8 @@ mod numbered_names;
 mod parameters;
 mod scripts;
 mod stores;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use crate::engine::{Effect, Pass, Skip, Spec, Stage};

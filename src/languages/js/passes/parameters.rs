@@ -13,7 +13,8 @@ fn unused(document: &Document) -> Vec<Rewrite> {
     let scripts = &Scripts::new(document);
     let of_function = |(definition, uses): (Id, &[Use])| {
         let (calls, function) = (scripts.calls(uses)?, scripts.function_defined_by(definition)?);
-        let is_unread = |&(_, parameter): &(usize, Id)| scripts.uses_of_parameter(parameter).is_some_and(|it| it.is_empty());
+        let is_unread =
+            |&(_, parameter): &(usize, Id)| scripts.uses_of_parameter(parameter).is_some_and(|it| it.is_empty());
         let removal = move |(at, parameter): (usize, Id)| {
             let arguments: Vec<Id> = calls.iter().filter_map(|call| call.arguments.get(at).copied()).collect();
             let risk = if arguments.iter().all(|&it| scripts.may_repeat(it)) { RISK_IF_SAFE } else { RISK_IF_MOVED };

@@ -62,7 +62,8 @@ impl<'a> Scripts<'a> {
             0 => document.source(id.file).language().is_script(),
             _ => document[id].kind == Kind::Code && document[id.at(document[id].parent)].is(Flags::SCRIPT),
         };
-        let scripts = document.ids().take(if self.uses.is_empty() { 0 } else { usize::MAX }).filter(move |&id| is_script(id));
+        let scripts =
+            document.ids().take(if self.uses.is_empty() { 0 } else { usize::MAX }).filter(move |&id| is_script(id));
         scripts.flat_map(move |script| self.within(script)).filter(move |&id| document[id].kind == kind)
     }
 
@@ -192,7 +193,8 @@ impl<'a> Scripts<'a> {
 
     /// The text of `value`, in parentheses if the place of `site` calls for them.
     pub fn enclosed(&self, value: Id, text: Vec<Piece>, site: Id) -> Vec<Piece> {
-        let is_suffixed = self.document.children(value).next().is_some_and(|first| self.document[first].is(Flags::VITAL));
+        let is_suffixed =
+            self.document.children(value).next().is_some_and(|first| self.document[first].is(Flags::VITAL));
         let is_tight = self.is_leaf(value) || (is_suffixed && !self.document.text(value).starts_with("new "));
         if is_tight || self.stands_alone(site) { text } else { [vec!["(".into()], text, vec![")".into()]].concat() }
     }

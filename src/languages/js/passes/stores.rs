@@ -54,7 +54,8 @@ fn assignment(scripts: &Scripts<'_>, statement: Id) -> Option<(Id, Id)> {
 fn reads(scripts: &Scripts<'_>, statement: Id, target: Id) -> Option<Vec<Id>> {
     let document = scripts.document;
     let uses = Some(scripts.uses_of(scripts.symbol_at(target)?)).filter(|uses| uses.len() <= MOST_MENTIONS)?;
-    let later = uses.iter().filter(|it| it.statement.file == target.file && it.label.start >= document[statement].span.end);
+    let later =
+        uses.iter().filter(|it| it.statement.file == target.file && it.label.start >= document[statement].span.end);
     let same = later.filter_map(|used| {
         let around = document.source(target.file).tree.around(used.label.start).map(|node| target.at(node));
         let mut starting_there = around.take_while(|&id| document[id].span.start == used.label.start);

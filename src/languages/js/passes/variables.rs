@@ -16,7 +16,9 @@ fn inlined(document: &Document) -> Vec<Rewrite> {
     let rewrite = |(definition, uses): (Id, &[Use])| {
         let sites: Vec<Id> = uses.iter().map(|&used| scripts.expression_at(used)).collect::<Option<_>>()?;
         let is_read = |&site: &Id| {
-            scripts.is_leaf(site) && !scripts.holds(definition, site) && !scripts.is_written(site.file, document[site].span)
+            scripts.is_leaf(site)
+                && !scripts.holds(definition, site)
+                && !scripts.is_written(site.file, document[site].span)
         };
         let (mut ops, risk) = sites.iter().all(is_read).then(|| replaced(scripts, definition, &sites))??;
         ops.push(Op::Remove(definition));
@@ -36,7 +38,10 @@ fn replaced(scripts: &Scripts<'_>, definition: Id, sites: &[Id]) -> Option<(Vec<
     }
     if let (Kind::Statement, Some(_), &[site]) = (document[definition].kind, scripts.function(definition), sites) {
         let unnamed = Span::new(document[document.children(definition).next()?].span.start, document[value].span.end);
-        return Some((vec![scripts.replace(site, vec!["function".into(), Piece::Copy(definition.file, unnamed)])], RISK_IF_SAFE));
+        return Some((
+            vec![scripts.replace(site, vec!["function".into(), Piece::Copy(definition.file, unnamed)])],
+            RISK_IF_SAFE,
+        ));
     }
     let name = document.text(definition).split('=').next()?;
     if document[value].kind != Kind::Expression || name.contains(':') {
@@ -64,7 +69,7 @@ fn entry(scripts: &Scripts<'_>, table: Id, site: Id) -> Option<Id> {
     let bare = |key: &'_ str| key.trim_matches(['.', '[', ']', '"', '\'', ' ']).to_owned();
     let (key, entries) = (bare(key), scripts.parts(table));
     match document.text(table).chars().next()? {
-        '[' if document[*entries.first()?].span.start > document[table].span.start => entries.get(key.parse::<usize>().ok()?).copied(),
+        '[' => entries.get(key.parse::<usize>().ok()?).copied(),
         '{' => {
             let has_key = |&pair: &Id| document.text(pair).split_once(':').is_some_and(|(name, _)| bare(name) == key);
             document.children(entries.into_iter().rfind(has_key)?).last()
