@@ -120,6 +120,10 @@ pub(super) struct FileArgs {
     /// The folder that a recorded page's links from the root start at.
     #[arg(skip)]
     pub root: Option<PathBuf>,
+
+    /// Files below that folder that are not reduced, and go into the output as they are.
+    #[arg(skip)]
+    pub companions: Vec<crate::File>,
 }
 
 #[derive(Debug, clap::Args)]

@@ -11,6 +11,8 @@ mod display;
 mod engines;
 mod failure;
 mod flag_names;
+#[cfg(feature = "browser")]
+mod grizzly;
 mod history;
 mod identity;
 mod inputs;
@@ -56,7 +58,7 @@ pub fn run_command_line() -> ExitCode {
     let mut account = Account::default();
     let args = parse::parse(&words);
     #[cfg(feature = "browser")]
-    let args = args.and_then(recording::prepare);
+    let args = args.and_then(grizzly::prepare).and_then(recording::prepare);
     let outcome = match args {
         Ok(args) => match &args.file {
             Some(main) => reduction::run(&args, main, &mut account),

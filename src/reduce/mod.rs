@@ -84,6 +84,8 @@ struct Settings {
     /// Patterns for the message that matters, among all that the test prints.
     messages: Vec<regex::bytes::Regex>,
     finds_cause: bool,
+    /// Tells the candidates that are rejected with no run.
+    refuses: Box<dyn Fn(&Case) -> bool + Send + Sync>,
     /// Whether the oracle answers a run for [`Purpose::Snapshot`] with pages.
     has_snapshots: bool,
     /// A version of the input that does not fail.
@@ -113,6 +115,7 @@ impl<'a> Reducer<'a> {
             resumed: None,
             messages: Vec::new(),
             finds_cause: false,
+            refuses: Box::new(|_| false),
             has_snapshots: false,
             good: None,
             anonymize: false,
@@ -224,6 +227,13 @@ impl<'a> Reducer<'a> {
     #[cfg(feature = "cli")]
     pub(crate) fn with_snapshots(mut self, has_snapshots: bool) -> Self {
         self.settings.has_snapshots = has_snapshots;
+        self
+    }
+
+    /// Rejects these candidates with no run, since the oracle would.
+    #[cfg(feature = "browser")]
+    pub(crate) fn refusing(mut self, refuses: impl Fn(&Case) -> bool + Send + Sync + 'static) -> Self {
+        self.settings.refuses = Box::new(refuses);
         self
     }
 

@@ -155,7 +155,11 @@ impl CachingTester<'_> {
 
     /// The verdict on `candidate`, from the cache or from a run.
     fn verdict(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Verdict, Stop> {
-        let digest = candidate.document.case().digest();
+        let case = candidate.document.case();
+        if (self.runner.settings.refuses)(&case) {
+            return Ok(Verdict::new(Outcome::FailsOtherwise));
+        }
+        let digest = case.digest();
         let ran = match self.verdicts.contains_key(&digest) {
             true if self.runner.settings.cancel.is_cancelled() => Err(Halt::Ending(super::Ending::Cancelled).into()),
             true => Ok(()),
@@ -218,6 +222,9 @@ impl Tester for CachingTester<'_> {
     }
 
     fn known(&self, document: &Document) -> Option<Outcome> {
+        if (self.runner.settings.refuses)(&document.case()) {
+            return Some(Outcome::FailsOtherwise);
+        }
         let cached = |document: &Document| self.verdicts.get(&document.case().digest()).map(|verdict| verdict.outcome);
         let Some(twins) = &self.twins else { return cached(document) };
         let Some(twin) = twins.twin_of(document) else { return Some(Outcome::Passes) };

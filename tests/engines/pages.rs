@@ -71,6 +71,15 @@ fn a_difference_in_value_boxes_or_pixels_is_kept() {
 }
 
 #[test]
+fn a_comparison_goes_on_from_a_snapshot() {
+    let options = "--browser chromium --browser-arg --user-agent=mine --against chromium --max-tests 6";
+    with_page("<body><script>document.body.innerHTML = '<p id=p>'</script>")
+        .run(&format!("xmlmin page.html {options} --differs 'p && navigator.userAgent'"))
+        .exits(0)
+        .says("Going on from a snapshot");
+}
+
+#[test]
 fn plain_text_is_no_difference() {
     let scratch = with_page("<!doctype html><h1>Title</h1><p>Some <b>bold</b> text<div style='height: 3000px'></div>");
     for options in ["", "--pixels p"] {
@@ -82,7 +91,9 @@ fn plain_text_is_no_difference() {
 #[test]
 fn a_layout_result_keeps_its_doctype_and_a_selector() {
     let scratch = with_page("<!doctype html><style>p { width: 3000px }</style><p id=p>");
-    scratch.run("xmlmin page.html --browser chromium --when 'p.offsetWidth > 2000' --jobs 1").exits(0);
+    let line = "xmlmin page.html --browser chromium --when 'p.offsetWidth > 2000' --jobs 1 --json";
+    let json = scratch.run(line).exits(0).json();
+    assert_eq!(json["runs"]["fails_otherwise"], 0, "a candidate that no browser opens is no run");
     let result = scratch.read("page.min.html");
     assert!(result.starts_with("<!doctype html>") && !result.contains('*'), "{result}");
 }

@@ -37,7 +37,7 @@ fn an_address_is_loaded_once_with_its_other_origins() {
         let (origin, asked) = serve("/shop/", "text/html", format!("<h1>Shop</h1><script src={other}/code></script>"));
         let scratch = Scratch::new();
         let line = format!("xmlmin {origin}/shop/ --browser {browser} --when 'loaded == \"/shop/\"' --max-tests 4");
-        scratch.run(&line).exits(0).says("Saved the page as 2 files in 127.0.0.1.recorded/");
+        scratch.run(&line).exits(0).says("Saved the page as 3 files in 127.0.0.1.recorded/");
         for log in [asked, asked_of_other] {
             assert_eq!(log.lock().unwrap().iter().filter(|path| *path != "/favicon.ico").count(), 1, "{browser}");
         }
@@ -62,6 +62,64 @@ fn saved_pages_are_unpacked() {
         scratch.run(&format!("xmlmin {file} --browser chromium --when 'p.offsetWidth == 7' --max-tests 1")).exits(0);
     }
     scratch.with("c.har", "{}").run("xmlmin c.har --browser chromium").exits(2).says("it has no log.entries");
+}
+
+#[test]
+fn a_recording_keeps_the_origin_and_the_header_that_the_failure_needs() {
+    let entry = |url: &str, kind: &str, text: &str, (name, value): (&str, &str)| {
+        let content = json!({"mimeType": kind, "text": text});
+        json!({"request": {"url": url}, "response": {"status": 200, "headers": [{"name": name, "value": value}], "content": content}})
+    };
+    let page = "<script>fetch('https://b.test/api').then(it => console.log(it.type, it.status))</script>";
+    let entries = [
+        entry("https://a.test/shop", "text/html", page, ("Content-Security-Policy", "connect-src https://*.test")),
+        entry("https://b.test/api", "application/json", "1", ("access-control-allow-origin", "https://a.test")),
+    ];
+    let scratch = Scratch::new().with("a.har", json!({"log": {"entries": entries}}).to_string());
+    let line = "xmlmin a.har --console 'cors 200' --wait 0.3 --json --browser";
+    scratch.run(&format!("{line} firefox --max-tests 1")).exits(0);
+    let finished = scratch.run(&format!("{line} chromium --max-tests 12")).exits(0);
+
+    // The printed command gives the same origins and headers, with no xmlmin.
+    let headless = "--headless --no-sandbox --enable-logging=stderr --user-data-dir=profile --dump-dom";
+    let command = finished.json()["reproduce"].as_str().unwrap().replace("; sleep 5)", ")").replace('\n', "\n  ");
+    scratch.run(&command.replace("; chromium ", &format!("; chromium {headless} "))).says("\"cors 200\"");
+}
+
+#[test]
+fn follow_takes_the_files_that_the_browser_asks_for() {
+    let page = "<link rel=stylesheet href=unused.css disabled><p>Text</p><script>
+        fetch('.e' + 'nv'); import('./fir' + 'st.js')</script>";
+    let scratch = Scratch::new()
+        .with("index.html", page)
+        .with("first.js", "import('./sec' + 'ond.js')")
+        .with("second.js", "console.log('found')")
+        .with("unused.css", "p { color: red }")
+        .with(".env", "SECRET");
+    let line = "xmlmin index.html --follow --browser chromium --console found --wait 0.3 --max-tests 1";
+    scratch.run(line).exits(0);
+    assert_eq!(scratch.names("index.min"), ["first.js", "index.html", "second.js"]);
+    scratch.run(&format!("{line} --resume")).exits(0).says("Resuming after 1 run");
+}
+
+#[test]
+fn a_folder_of_grizzly_gives_the_settings_and_its_result_keeps_them() {
+    let info = json!({
+        "target": "test.html", "assets": {"prefs": "prefs.js"}, "assets_path": "_assets_", "duration": 0.5,
+        "env": {"GNOME_ACCESSIBILITY": "0", "LD_PRELOAD": "x.so", "ASAN_OPTIONS": "log_path=x:detect_leaks=0"},
+    });
+    let preferences = r#"user_pref("general.useragent.override", "mine");
+        user_pref("dom.allow_scripts_to_close_windows", true);"#;
+    let scratch = Scratch::new()
+        .with("case/test_info.json", info.to_string())
+        .with("case/_assets_/prefs.js", preferences)
+        .with("case/test.html", "<script>setTimeout(() => { close(); late = navigator.userAgent }, 200)</script>");
+    let line = "xmlmin case --browser firefox --when 'late == \"mine\"' --max-tests 1";
+    let finished = scratch.run(line).exits(0).never_says("LD_PRELOAD");
+    finished.says("env ASAN_OPTIONS=detect_leaks=0 GNOME_ACCESSIBILITY=0 firefox");
+    scratch.run("diff -r case case.min").exits(0);
+    let scratch = scratch.with("case/test_info.json", r#"{"target": "../a.html"}"#);
+    scratch.run(line).exits(2).says("../a.html lies outside its folder");
 }
 
 #[test]

@@ -96,7 +96,9 @@ impl Backend for Against {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         let mut seen = self.subject.observe(case, trial, limit)?;
         let Learnt { shown, reference_time } = self.learnt().clone();
-        if !self.may_show_failure(&Evidence::new(&seen, case), shown.as_ref(), trial.purpose) {
+        // A snapshot is only read from the subject. Its own run will be held against the reference.
+        let is_reading = trial.purpose == Purpose::Snapshot;
+        if is_reading || !self.may_show_failure(&Evidence::new(&seen, case), shown.as_ref(), trial.purpose) {
             return Ok(seen);
         }
         let Reference { backend, name } = &self.reference;
@@ -137,6 +139,10 @@ impl Backend for Against {
 
     fn debug(&self, debugger: &Debugger, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         self.subject.debug(debugger, case, trial, limit)
+    }
+
+    fn takes_snapshots(&self) -> bool {
+        self.subject.takes_snapshots()
     }
 
     fn shown(&self, failure: &Signature) {

@@ -17,7 +17,7 @@ static DOCTYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<!doctype\s+htm
 static STAR_RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|style>|[{};])\s*\*\s*\{"));
 
 /// What the input has, and so each smaller case must.
-pub(super) struct Standards {
+pub(crate) struct Standards {
     has_doctype: bool,
     /// How many of its rules have only `*` as their selector.
     star_rules: usize,

@@ -4,10 +4,12 @@ pub(crate) mod action;
 mod chromium;
 pub(crate) mod compare;
 mod firefox;
-mod layout;
+pub(crate) mod headers;
+pub(crate) mod layout;
 mod link;
 mod log;
-mod pages;
+pub(crate) mod origins;
+pub(crate) mod pages;
 mod process;
 mod range;
 pub(crate) mod recording;
@@ -17,6 +19,7 @@ mod sighting;
 mod tab;
 mod visit;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -27,6 +30,7 @@ use regex::bytes::Regex;
 
 use self::action::Action;
 use self::compare::Aspect;
+pub(crate) use self::server::Requests;
 use self::visit::Visitor;
 use super::backend::{Backend, Exit, Note, Observation, Picture};
 use super::engine::{EngineOptions, version_line};
@@ -62,6 +66,10 @@ pub(crate) struct PageOptions {
     pub mobile: bool,
     /// For Firefox: the names and values of preferences.
     pub preferences: Vec<(String, serde_json::Value)>,
+    /// A file that has the first of those preferences, and how many, for the printed command.
+    pub preference_file: Option<(PathBuf, usize)>,
+    /// The names and values of variables that the browser gets.
+    pub environment: Vec<(String, String)>,
     /// What is done to the page once it has loaded.
     pub actions: Vec<Action>,
     /// How long a page stays open after it has loaded.
@@ -85,6 +93,8 @@ impl Default for PageOptions {
             start: None,
             mobile: false,
             preferences: Vec::new(),
+            preference_file: None,
+            environment: Vec::new(),
             actions: Vec::new(),
             wait: Duration::ZERO,
             console: Vec::new(),
@@ -134,8 +144,30 @@ impl BrowserBackend {
         Ok(Self { setup, standards, visitors, warned_of_unserved: Once::new() })
     }
 
+    /// The worker's browser or a new one. `None` if its start was cancelled.
+    fn visitor(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Option<Visitor>> {
+        match self.visitors.take(trial).and_then(Visitor::if_healthy) {
+            None => Visitor::start(&self.setup, case, trial.cancel),
+            warm => Ok(warm),
+        }
+    }
+
+    /// Opens `case` only to see what it asks for. Also says whether the page was seen to its end.
+    pub fn requests(&self, case: &Case, cancel: &Cancel) -> io::Result<(Requests, bool)> {
+        // A page that hangs has asked for its files long before, and one that is cut short keeps all that it names.
+        const LIMIT: Duration = Duration::from_secs(10);
+        let trial = Trial::new(Purpose::Candidate, 0, cancel);
+        let Some(mut visitor) = self.visitor(case, &trial)? else { return Ok(Default::default()) };
+        let is_whole = visitor.visit(&self.setup, case, &trial, LIMIT).exit == Exit::Code(0);
+        let requests = visitor.requests();
+        if visitor.is_reusable() {
+            self.visitors.keep(&trial, visitor);
+        }
+        Ok((requests, is_whole))
+    }
+
     /// The page may not fail without them, and nothing else would say why.
-    fn warn_of_unserved(&self, asked_for: &[PathBuf]) {
+    fn warn_of_unserved(&self, asked_for: &BTreeSet<PathBuf>) {
         let mut existing = asked_for.iter().filter(|path| self.setup.site.root.join(path).is_file());
         let Some(first) = existing.next() else { return };
         let others = match existing.count() {
@@ -165,12 +197,12 @@ impl Backend for BrowserBackend {
                 ..Observation::new(Exit::Code(0), Duration::ZERO)
             });
         }
-        let warm = self.visitors.take(trial).and_then(Visitor::if_healthy);
-        let started = warm.map_or_else(|| Visitor::start(&self.setup, case, trial.cancel), |warm| Ok(Some(warm)))?;
-        let Some(mut visitor) = started else { return Ok(Observation::new(Exit::Cancelled, Duration::ZERO)) };
+        let Some(mut visitor) = self.visitor(case, trial)? else {
+            return Ok(Observation::new(Exit::Cancelled, Duration::ZERO));
+        };
         let seen = visitor.visit(&self.setup, case, trial, limit);
         if trial.purpose == Purpose::Input {
-            self.warn_of_unserved(&visitor.unserved());
+            self.warn_of_unserved(&visitor.requests().unserved);
             // More tries would each cost the whole limit.
             if seen.exit == Exit::TimedOut && seen.veto.is_some() {
                 let text = format!(
@@ -203,11 +235,7 @@ impl Backend for BrowserBackend {
 
     fn pictures(&self, case: &Case) -> io::Result<Vec<Picture>> {
         let cancel = Cancel::new();
-        let visitor =
-            match self.visitors.take(&Trial::new(Purpose::Candidate, 0, &cancel)).and_then(Visitor::if_healthy) {
-                None => Visitor::start(&self.setup, case, &cancel)?,
-                warm => warm,
-            };
+        let visitor = self.visitor(case, &Trial::new(Purpose::Candidate, 0, &cancel))?;
         let png = visitor.and_then(|visitor| visitor.photograph(&self.setup, case, &cancel));
         let caption = format!("In {}", self.browser_name().unwrap_or_default());
         Ok(Vec::from_iter(png.map(|png| Picture { caption, png })))

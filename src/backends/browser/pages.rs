@@ -8,6 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use regex::bytes::Regex;
 
 use super::recording::ADDED_EXTENSIONS;
+use super::{headers, origins};
 use crate::backends::engine::TRIVIAL_SOURCE;
 use crate::{Case, File, Format, languages};
 
@@ -17,23 +18,36 @@ const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').r
 #[derive(Clone)]
 pub(super) struct Page {
     pub media_type: String,
+    /// The names and values of its other headers.
+    pub headers: Vec<(String, String)>,
     pub file: File,
+}
+
+impl Page {
+    fn new(file: &File, case: &Case) -> Self {
+        let mut headers = headers::of(file, case);
+        let given_type = headers.extract_if(.., |(name, _)| name.eq_ignore_ascii_case("content-type")).last();
+        let media_type = given_type.map_or_else(|| media_type(file), |(_, value)| value);
+        Self { media_type, headers, file: file.clone() }
+    }
 }
 
 pub(super) struct Pages {
     /// The escaped path that the browser opens, without the first slash.
     pub start: String,
     pub by_path: HashMap<PathBuf, Page>,
+    /// The folders that are origins of their own.
+    pub origins: Vec<String>,
 }
 
 impl Pages {
     /// A stylesheet is applied by opening `source` with a link to it.
     pub fn new(case: &Case, source: Option<&Path>) -> Self {
-        let page = |file: &File| (file.path().to_owned(), Page { media_type: media_type(file), file: file.clone() });
+        let page = |file: &File| (file.path().to_owned(), Page::new(file, case));
         let mut by_path: HashMap<_, _> = case.files().iter().map(page).collect();
-        let main = case.main();
+        let (main, origins) = (case.main(), origins::folders(case));
         if main.format() != Format::Xslt {
-            return Self { start: escaped(main.path()), by_path };
+            return Self { start: escaped(main.path()), by_path, origins };
         }
         let source = source.and_then(|path| case.file(path));
         // Beside the source, whose relative links must hold, but not in its place: it may be read as it is.
@@ -42,8 +56,16 @@ impl Pages {
         let linked = with_link(&text, &format!("/{}", escaped(main.path())));
         let start = escaped(&path);
         let file = File::new(&path, linked);
-        by_path.insert(path, Page { media_type: "application/xml; charset=utf-8".to_owned(), file });
-        Self { start, by_path }
+        let media_type = "application/xml; charset=utf-8".to_owned();
+        by_path.insert(path, Page { media_type, headers: Vec::new(), file });
+        Self { start, by_path, origins }
+    }
+
+    /// The same at one origin and with no policies, so that a script can read all style sheets and frames.
+    pub fn unguarded(mut self) -> Self {
+        self.origins.clear();
+        self.by_path.values_mut().for_each(|page| page.headers.clear());
+        self
     }
 
     /// As many servers do, this finds `a/index.html` for `a/`, and `a.html` for `a`.
@@ -73,7 +95,13 @@ fn with_link(source: &str, address: &str) -> String {
     [&source[..at], &link(address), &source[at..]].concat()
 }
 
-fn media_type(file: &File) -> String {
+/// Whether a body of this type may hold links.
+pub(crate) fn is_text(media_type: &str) -> bool {
+    ["text/", "script", "json", "xml"].iter().any(|sign| media_type.contains(sign))
+}
+
+/// The type that a file is served with, unless its headers give one.
+pub(crate) fn media_type(file: &File) -> String {
     static DECLARES_ENCODING: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i-u)<meta\s[^>]*charset|^@charset").expect("a valid pattern"));
     let by_name = mime_guess::from_path(file.path()).first_raw();

@@ -92,6 +92,7 @@ impl Process {
         if let (None, Some(real_home)) = (env::var_os("XAUTHORITY"), env::var_os("HOME")) {
             command.env("XAUTHORITY", Path::new(&real_home).join(".Xauthority"));
         }
+        command.envs(setup.page.environment.iter().cloned());
         command.env("HOME", home.path()).env("TMPDIR", home.path());
         // Firefox then dies at once, and logs the signal.
         command.env("MOZ_CRASHREPORTER_DISABLE", "1");

@@ -21,17 +21,30 @@ const QUIET_TIME: Duration = Duration::from_secs(1);
 /// Some pages never stop asking.
 const MOST_WAITS: usize = 10;
 
-/// What a server sent, without its other headers, which may hold cookies.
+/// What a server sent.
+#[derive(Default)]
 pub(crate) struct Response {
     pub url: String,
     pub status: u64,
     /// Where a redirect leads.
     pub location: String,
     pub media_type: String,
+    /// Names and values. They may hold cookies, so only chosen ones are ever written.
+    pub headers: Vec<(String, String)>,
     pub body: Vec<u8>,
 }
 
 impl Response {
+    /// The value of the first header of this name, or an empty one.
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.iter().find(|header| header.0.eq_ignore_ascii_case(name)).map_or("", |header| &header.1)
+    }
+
+    /// Says that the body has been decoded, whatever encoding the server named or the text itself does.
+    pub fn declare_utf8(&mut self) {
+        self.media_type = format!("{}; charset=utf-8", self.media_type.split(';').next().unwrap_or_default());
+    }
+
     pub fn is_success(&self) -> bool {
         // A cached response is "not modified", and an archive has its body all the same.
         matches!(self.status, 200..300 | 304) && !self.body.is_empty()

@@ -8,7 +8,8 @@ use regex::bytes::Regex;
 
 use super::compare::Aspect;
 use super::firefox::preferences;
-use super::{Browser, Setup, pages};
+use super::recording::ADDED_EXTENSIONS;
+use super::{Browser, Setup, headers, origins, pages};
 use crate::backends::engine::TRIVIAL_SOURCE;
 use crate::backends::shell;
 use crate::{Case, Format};
@@ -18,15 +19,16 @@ const LINKED_SOURCE: &str = "xmlmin-test.xml";
 const LOCAL_FILES_ALLOWED: &str = r#"user_pref("security.fileuri.strict_origin_policy", false);"#;
 /// Away from the ports that development servers take.
 const PORT: u16 = 8417;
+/// More preferences than this are not spelt out if a file has them.
+const MOST_LISTED_PREFERENCES: usize = 5;
 
 pub(super) fn line(setup: &Setup, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
     let main = locate(case.main().path());
-    let name = setup.program.file_name().filter(|_| setup.engine.path.is_none()).unwrap_or(setup.program.as_os_str());
-    let browser = shell::join([name.to_owned()].into_iter().chain(setup.page.arguments.iter().map(OsString::from)));
+    let browser = command(setup);
     if case.main().format() != Format::Xslt {
         let browser = with_preferences(setup, &browser, Vec::new());
         let open = if needs_server(case) {
-            served(&browser, case, &main)
+            served(&browser, setup, case, &main)
         } else {
             format!("{browser} {}", shell::join([main]))
         };
@@ -45,13 +47,35 @@ pub(super) fn line(setup: &Setup, case: &Case, locate: &dyn Fn(&Path) -> PathBuf
     format!("{write_source} > {LINKED_SOURCE} && {open} {LINKED_SOURCE}{}", remark(setup))
 }
 
+/// The browser with its variables and arguments.
+fn command(setup: &Setup) -> String {
+    let page = &setup.page;
+    let name = setup.program.file_name().filter(|_| setup.engine.path.is_none()).unwrap_or(setup.program.as_os_str());
+    let mut words: Vec<OsString> = Vec::from_iter((!page.environment.is_empty()).then(|| "env".into()));
+    words.extend(page.environment.iter().map(|(name, value)| format!("{name}={value}").into()));
+    words.push(name.to_owned());
+    words.extend(page.arguments.iter().map(OsString::from));
+    if setup.browser == Browser::Chromium && !page.wait.is_zero() {
+        // With `--dump-dom` or `--screenshot`, Chromium would end as soon as the page has loaded. A window ignores this.
+        words.push(format!("--virtual-time-budget={}", page.wait.as_millis()).into());
+    }
+    shell::join(words)
+}
+
 /// Firefox takes preferences only from a profile.
 fn with_preferences(setup: &Setup, browser: &str, mut lines: Vec<String>) -> String {
-    lines.extend(preferences::of_user(&setup.page));
-    if setup.browser != Browser::Firefox || lines.is_empty() {
+    let file = setup.page.preference_file.as_ref().filter(|(_, count)| *count > MOST_LISTED_PREFERENCES);
+    lines.extend(preferences::of_user(&setup.page).into_iter().skip(file.map_or(0, |(_, count)| *count)));
+    if setup.browser != Browser::Firefox || (lines.is_empty() && file.is_none()) {
         return browser.to_owned();
     }
-    format!(r#"p=$(mktemp -d) && printf '%s\n' {} > "$p/user.js" && {browser} --profile "$p""#, shell::join(lines))
+    let mut steps = vec!["p=$(mktemp -d)".to_owned()];
+    steps.extend(file.map(|(path, _)| format!(r#"cat {} > "$p/user.js""#, shell::join([path]))));
+    if !lines.is_empty() {
+        let arrow = if file.is_some() { ">>" } else { ">" };
+        steps.push(format!(r#"printf '%s\n' {} {arrow} "$p/user.js""#, shell::join(lines)));
+    }
+    format!(r#"{} && {browser} --profile "$p""#, steps.join(" && "))
 }
 
 /// Whether the page may behave otherwise at a `file:` address, where it has no origin and no root.
@@ -62,17 +86,35 @@ fn needs_server(case: &Case) -> bool {
     case.files().len() > 1 || NEEDS_ORIGIN.is_match(case.main().bytes())
 }
 
+/// Whether a file has headers, an origin or an address that a plain server would not give it.
+fn needs_own_server(case: &Case) -> bool {
+    let is_named = |name: &[u8]| case.files().iter().any(|file| memchr::memmem::find(file.bytes(), name).is_some());
+    case.files()[1..].iter().filter_map(|file| file.path().file_name()?.to_str()).any(|name| {
+        let (stem, extension) = name.rsplit_once('.').unwrap_or_default();
+        let may_be_added = ADDED_EXTENSIONS.iter().any(|(_, added)| name.ends_with(added));
+        [headers::EXTENSION, origins::MARKER].contains(&extension)
+            || (may_be_added && !is_named(name.as_bytes()) && is_named(format!("/{stem}").as_bytes()))
+    })
+}
+
 /// Serves the case's folder for as long as the browser runs. `main` is where its main file lies.
-fn served(browser: &str, case: &Case, main: &Path) -> String {
+fn served(browser: &str, setup: &Setup, case: &Case, main: &Path) -> String {
     let depth = if main.ends_with(case.main().path()) { case.main().path().components().count() } else { 1 };
     let root = main.ancestors().nth(depth).unwrap_or(Path::new(""));
-    let page = pages::escaped(main.strip_prefix(root).unwrap_or(main));
+    let file = pages::escaped(main.strip_prefix(root).unwrap_or(main));
     let folder = shell::join([if root.as_os_str().is_empty() { Path::new(".") } else { root }]);
+    // A query may hold a secret.
+    let page = setup.page.start.as_ref().and_then(|start| start.split(['?', '#']).next());
+    let page = page.filter(|page| file.starts_with(page)).unwrap_or(&file);
+    let server = if needs_own_server(case) || (page != file && format!("{page}index.html") != file) {
+        // As the body of an `if`, the script still runs when the whole command is shown indented.
+        let script = include_str!("serve.py").trim_end().replace('\n', "\n ");
+        format!("python3 -c 'if True:\n {script}' {PORT} {folder}")
+    } else {
+        format!("python3 -m http.server {PORT} --bind 127.0.0.1 --directory {folder}")
+    };
     // A browser that is open already takes the address over, and its command ends at once.
-    format!(
-        "(python3 -m http.server {PORT} --bind 127.0.0.1 --directory {folder} >&2 & trap \"kill $!\" EXIT; \
-         sleep 2; {browser} http://127.0.0.1:{PORT}/{page}; sleep 5)"
-    )
+    format!("({server} >&2 & trap \"kill $!\" EXIT; sleep 2; {browser} http://127.0.0.1:{PORT}/{page}; sleep 5)")
 }
 
 /// What to do and what to look for, as a comment.

@@ -12,14 +12,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use httparse::Request;
 use percent_encoding::percent_decode_str;
 
-use super::pages::Pages;
+use super::origins::{OWN_ORIGIN, Origins, SITE};
+use super::pages::{self, Page, Pages};
 use super::range;
 
-/// Each run has its own host under this one, and so its own storage, cache and service workers.
-/// One site for all lets the browser keep its content process, and `localhost` counts as secure.
-const SITE: &str = "case.localhost";
 /// Where the tab rests between runs. A window's name would last from page to page.
 const BLANK_PAGE: &[u8] = b"<!doctype html><link rel=icon href=data:,><script>name = ''</script>";
 /// A page that keeps reloading itself would never answer us. After this many loads it is told to stay as it is.
@@ -33,12 +32,19 @@ pub(super) struct Server {
     state: Arc<Mutex<State>>,
 }
 
+/// What the browser has asked for, by paths in the case.
+#[derive(Clone, Default)]
+pub(crate) struct Requests {
+    pub served: BTreeSet<PathBuf>,
+    /// The case does not have these.
+    pub unserved: BTreeSet<PathBuf>,
+}
+
 #[derive(Default)]
 struct State {
-    /// With its port.
-    host: String,
+    origins: Origins,
     pages: Option<Pages>,
-    unserved: BTreeSet<PathBuf>,
+    requests: Requests,
     has_service_worker: bool,
     /// How often a tab has asked for a page of the current case.
     loads: usize,
@@ -60,22 +66,22 @@ impl Server {
         Ok(server)
     }
 
-    /// Serves `pages`, and only these, at a new origin, which is returned.
-    pub fn publish(&self, pages: Pages) -> String {
+    /// Serves `pages`, and only these, at new origins, which are returned.
+    pub fn publish(&self, pages: Pages) -> Origins {
         // Random, so that no other user of this machine can ask for the files.
-        let host = format!("r{:016x}.{SITE}:{}", RandomState::new().hash_one(()), self.port);
-        let origin = format!("http://{host}");
-        *lock(&self.state) = State { host, pages: Some(pages), ..State::default() };
-        origin
+        let run = format!("r{:016x}", RandomState::new().hash_one(()));
+        let origins = Origins::new(&pages.origins, &run, self.port);
+        *lock(&self.state) = State { origins: origins.clone(), pages: Some(pages), ..State::default() };
+        origins
     }
 
     pub fn blank_page(&self) -> String {
         format!("http://blank.{SITE}:{}/", self.port)
     }
 
-    /// The paths that the current case asked for and does not have.
-    pub fn unserved(&self) -> Vec<PathBuf> {
-        lock(&self.state).unserved.iter().cloned().collect()
+    /// Those for the current case.
+    pub fn requests(&self) -> Requests {
+        lock(&self.state).requests.clone()
     }
 
     /// Whether the current case has started a worker that outlives its page.
@@ -109,48 +115,98 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) -> io::Result<()> {
         }
     }
     let mut headers = [httparse::EMPTY_HEADER; 128];
-    let mut request = httparse::Request::new(&mut headers);
+    let mut request = Request::new(&mut headers);
     request.parse(&head).map_err(io::Error::other)?;
-    let header = |name: &str| request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
-    let address = request.path.and_then(|address| address.strip_prefix("http://")?.split_once('/'));
-    let (host, path) = address.unwrap_or_default();
-    let path =
-        PathBuf::from(OsString::from_vec(percent_decode_str(path.split('?').next().unwrap_or_default()).collect()));
-
-    let mut state = lock(state);
-    let is_current = !host.is_empty() && host == state.host;
-    let page = state.pages.as_ref().filter(|_| is_current).and_then(|pages| pages.find(&path)).cloned();
-    state.has_service_worker |= page.is_some() && header("Service-Worker").is_some();
-    let is_load = page.is_some() && header("Sec-Fetch-Dest").is_some_and(|header| header.value == b"document");
-    state.loads += usize::from(is_load);
-    let (status, media_type, body) = match &page {
-        Some(_) if is_load && state.loads > MOST_LOADS => ("204 No Content", "text/plain", &b""[..]),
-        Some(page) => ("200 OK", page.media_type.as_str(), page.file.bytes()),
-        None if host.starts_with(&format!("blank.{SITE}:")) => ("200 OK", "text/html", BLANK_PAGE),
-        // The page did not ask for it, so its absence must not show on the console.
-        None if is_current && path.as_os_str() == "favicon.ico" => ("204 No Content", "text/plain", &b""[..]),
-        None if is_current => {
-            state.unserved.insert(path);
-            ("404 Not Found", "text/plain", &b""[..])
-        }
-        None => ("502 Bad Gateway", "text/plain", &b""[..]),
-    };
-    drop(state);
-    let range = header("Range").filter(|_| page.is_some()).and_then(|it| range::requested(it.value, body.len()));
-    let (status, place, body) = match range {
-        Some(range) => {
-            let place = format!("Content-Range: bytes {}-{}/{}\r\n", range.start, range.end - 1, body.len());
-            ("206 Partial Content", place, &body[range])
-        }
-        None => (status, String::new(), body),
-    };
+    let Reply { status, headers, body } = lock(state).reply(&request);
     let length = body.len();
     let head = format!(
-        "HTTP/1.1 {status}\r\nContent-Type: {media_type}\r\nContent-Length: {length}\r\n\
-         {place}Accept-Ranges: bytes\r\nCache-Control: no-store\r\nConnection: close\r\n\r\n"
+        "HTTP/1.1 {status}\r\n{headers}Content-Length: {length}\r\nCache-Control: no-store\r\nConnection: close\r\n\r\n"
     );
-    stream.write_all(&[head.as_bytes(), body].concat())?;
+    stream.write_all(&[head.into_bytes(), body].concat())?;
     // Closing with a request's body unread would reset the connection.
     stream.shutdown(std::net::Shutdown::Write)?;
     io::copy(&mut stream, &mut io::sink()).map(drop)
+}
+
+fn header<'a>(request: &Request<'_, 'a>, name: &str) -> Option<&'a str> {
+    str::from_utf8(request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?.value).ok()
+}
+
+impl State {
+    fn reply(&mut self, request: &Request<'_, '_>) -> Reply {
+        let address = request.path.and_then(|address| address.strip_prefix("http://")?.split_once('/'));
+        let (host, path) = address.unwrap_or_default();
+        if host.starts_with(&format!("blank.{SITE}:")) {
+            return Reply { body: BLANK_PAGE.to_vec(), ..Reply::new("200 OK") }.with("Content-Type", "text/html");
+        }
+        let path = percent_decode_str(path.split('?').next().unwrap_or_default());
+        let path = PathBuf::from(OsString::from_vec(path.collect()));
+        let places = self.origins.places(host, &path);
+        let Some((pages, likeliest)) = self.pages.as_ref().zip(places.first()) else {
+            return Reply::new("502 Bad Gateway").with("Content-Type", "text/plain");
+        };
+        if header(request, "Access-Control-Request-Method").is_some() {
+            return Reply::to_preflight(request);
+        }
+        let Some(page) = places.iter().find_map(|place| pages.find(place)) else {
+            // The page did not ask for it, so its absence must not show on the console.
+            if path.as_os_str() == "favicon.ico" {
+                return Reply::new("204 No Content");
+            }
+            self.requests.unserved.insert(likeliest.clone());
+            return Reply::new("404 Not Found").with("Content-Type", "text/plain");
+        };
+        self.requests.served.insert(page.file.path().to_owned());
+        self.has_service_worker |= header(request, "Service-Worker").is_some();
+        if header(request, "Sec-Fetch-Dest") == Some("document") {
+            self.loads += 1;
+            if self.loads > MOST_LOADS {
+                return Reply::new("204 No Content");
+            }
+        }
+        Reply::of_page(page, &self.origins, header(request, "Range"))
+    }
+}
+
+struct Reply {
+    status: &'static str,
+    /// Whole lines.
+    headers: String,
+    body: Vec<u8>,
+}
+
+impl Reply {
+    fn new(status: &'static str) -> Self {
+        Self { status, headers: String::new(), body: Vec::new() }
+    }
+
+    fn with(mut self, name: &str, value: &str) -> Self {
+        self.headers += &format!("{name}: {value}\r\n");
+        self
+    }
+
+    /// Allows any request from another origin. The headers of the file itself decide who may read it.
+    fn to_preflight(request: &Request<'_, '_>) -> Self {
+        let asked = |name| header(request, name).unwrap_or_default();
+        Self::new("204 No Content")
+            .with("Access-Control-Allow-Origin", asked("Origin"))
+            .with("Access-Control-Allow-Methods", asked("Access-Control-Request-Method"))
+            .with("Access-Control-Allow-Headers", asked("Access-Control-Request-Headers"))
+            .with("Access-Control-Allow-Credentials", "true")
+    }
+
+    fn of_page(page: &Page, origins: &Origins, range: Option<&str>) -> Self {
+        let mut reply = Self::new("200 OK").with("Content-Type", &page.media_type).with("Accept-Ranges", "bytes");
+        for (name, value) in &page.headers {
+            let value = origins.expand(value.as_bytes());
+            reply = reply.with(name, &String::from_utf8_lossy(&value).replace(OWN_ORIGIN, &origins.own));
+        }
+        let bytes = page.file.bytes();
+        let body = if pages::is_text(&page.media_type) { origins.expand(bytes) } else { bytes.to_vec() };
+        let Some(range) = range.and_then(|range| range::requested(range.as_bytes(), body.len())) else {
+            return Self { body, ..reply };
+        };
+        let place = format!("bytes {}-{}/{}", range.start, range.end - 1, body.len());
+        Self { status: "206 Partial Content", body: body[range].to_vec(), ..reply }.with("Content-Range", &place)
+    }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use regex::bytes::Regex;
 
 use super::compare::View;
+use super::origins::Origins;
 use super::process::Stop;
 use super::tab::Console;
 use super::visit::Document;
@@ -20,7 +21,7 @@ const MOST_EXCEPTIONS: usize = 10;
 /// All that was seen of one page.
 #[derive(Default)]
 pub(super) struct Sighting {
-    pub origin: String,
+    pub origins: Origins,
     pub stop: Option<Stop>,
     /// The stop came only as the page was unloaded.
     pub was_leaving: bool,
@@ -42,12 +43,10 @@ impl Sighting {
     /// The console stands for standard output, and the browser's log for standard error.
     pub fn into_observation(mut self, setup: &Setup, case: &Case) -> Observation {
         let page = &setup.page;
-        // The origin differs from run to run.
-        let prefix = format!("{}/", self.origin);
         for text in self.console.iter_mut().chain(&mut self.document.error) {
-            *text = text.replace(&prefix, "").trim_end().to_owned();
+            *text = self.origins.shorten(text).trim_end().to_owned();
         }
-        let log = log::without_noise(&self.log).replace(&prefix, "");
+        let log = self.origins.shorten(&log::without_noise(&self.log));
         let (exit, failure) = self.ending(&log, case);
         let error = self.document.error.as_deref().or(failure.as_deref());
         let refusal = error.and_then(log::unloaded_address).map(|address| Refusal::of_network(address, error));

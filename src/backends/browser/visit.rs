@@ -1,7 +1,6 @@
 //! One run: a tab opens the case, is watched, and is made ready for the next.
 
 use std::io;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
@@ -11,7 +10,7 @@ use super::compare::{Aspect, pixels};
 use super::firefox::Firefox;
 use super::pages::Pages;
 use super::process::{Stop, unless_refused};
-use super::server::Server;
+use super::server::{Requests, Server};
 use super::sighting::Sighting;
 use super::tab::{Input, Tab, World};
 use super::{Browser, Setup};
@@ -113,21 +112,27 @@ impl Visitor {
         self.is_clean && self.visits < MOST_VISITS
     }
 
-    /// The paths that the last case asked for and does not have.
-    pub fn unserved(&self) -> Vec<PathBuf> {
-        self.server.unserved()
+    /// Those of the last visit.
+    pub fn requests(&self) -> Requests {
+        self.server.requests()
+    }
+
+    /// Puts the case on the server, and gives the address that opens it.
+    fn publish(&self, setup: &Setup, case: &Case, purpose: Purpose) -> (String, Sighting) {
+        let pages = Pages::new(case, setup.engine.source.as_deref());
+        let start = setup.page.start.as_ref().unwrap_or(&pages.start).clone();
+        let origins = self.server.publish(if purpose == Purpose::Snapshot { pages.unguarded() } else { pages });
+        (format!("{}/{start}", origins.own), Sighting { origins, ..Sighting::default() })
     }
 
     pub fn visit(&mut self, setup: &Setup, case: &Case, trial: &Trial<'_>, limit: Duration) -> Observation {
-        let pages = Pages::new(case, setup.engine.source.as_deref());
-        let start = setup.page.start.as_ref().unwrap_or(&pages.start).clone();
-        let mut sighting = Sighting { origin: self.server.publish(pages), ..Sighting::default() };
+        let (url, mut sighting) = self.publish(setup, case, trial.purpose);
         self.visits += 1;
         std::mem::take(self.tab.console());
         self.tab.process().begin(limit + setup.page.pauses(), trial.cancel);
 
         let began = Instant::now();
-        sighting.stop = self.watch(setup, &format!("{}/{start}", sighting.origin), trial.purpose, &mut sighting).err();
+        sighting.stop = self.watch(setup, &url, trial.purpose, &mut sighting).err();
         sighting.duration = began.elapsed().saturating_sub(setup.page.pauses() + sighting.vain_wait);
         sighting.console = std::mem::take(self.tab.console()).messages;
 
@@ -147,11 +152,9 @@ impl Visitor {
 
     /// A PNG of the case as a run leaves it, unless it crashes or hangs.
     pub fn photograph(mut self, setup: &Setup, case: &Case, cancel: &Cancel) -> Option<Vec<u8>> {
-        let pages = Pages::new(case, setup.engine.source.as_deref());
-        let start = setup.page.start.as_ref().unwrap_or(&pages.start).clone();
-        let mut sighting = Sighting { origin: self.server.publish(pages), ..Sighting::default() };
+        let (url, mut sighting) = self.publish(setup, case, Purpose::Confirm);
         self.tab.process().begin(PICTURE_LIMIT + setup.page.pauses(), cancel);
-        self.watch(setup, &format!("{}/{start}", sighting.origin), Purpose::Confirm, &mut sighting).ok()?;
+        self.watch(setup, &url, Purpose::Confirm, &mut sighting).ok()?;
         let selector = if let Some(Aspect::Pixels(selector)) = &setup.page.compared { Some(&**selector) } else { None };
         if setup.page.compared.is_some() && selector.is_none() {
             self.tab.evaluate(OUTLINE_BOXES, World::Isolated).ok()?;
@@ -169,14 +172,14 @@ impl Visitor {
             }
             Err(stop) => return Err(stop),
         }
-        sighting.document = self.settle(&sighting.origin)?;
-        self.act(setup, purpose, &sighting.origin)?;
+        sighting.document = self.settle(&sighting.origins.own)?;
+        self.act(setup, purpose, &sighting.origins.own)?;
         if sighting.document.is_waiting {
             self.await_end_of_test(setup, sighting)?;
         }
         if !setup.page.wait.is_zero() {
             self.tab.idle(setup.page.wait)?;
-            self.settle(&sighting.origin)?;
+            self.settle(&sighting.origins.own)?;
         }
         self.tab.await_frames()?;
         // This comes before the user's expressions, which may change the page.
@@ -189,7 +192,11 @@ impl Visitor {
         }
         if let Some(aspect) = &setup.page.compared {
             // The origin differs between the two browsers.
-            self.tab.console().comparable.iter_mut().for_each(|line| *line = line.replace(&sighting.origin, ""));
+            self.tab
+                .console()
+                .comparable
+                .iter_mut()
+                .for_each(|line| *line = sighting.origins.shorten(line).replace(&sighting.origins.own, ""));
             sighting.view = Some(aspect.look(&mut *self.tab)?);
         }
         let Some(when) = &setup.page.when else { return Ok(()) };
@@ -228,7 +235,7 @@ impl Visitor {
                 break;
             }
             self.tab.idle(PAUSE)?;
-            sighting.document = self.settle(&sighting.origin)?;
+            sighting.document = self.settle(&sighting.origins.own)?;
         }
         Ok(())
     }

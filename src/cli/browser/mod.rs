@@ -1,6 +1,6 @@
 //! The flags for a browser as the test.
 
-mod values;
+pub(super) mod values;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -64,7 +64,7 @@ pub(super) struct BrowserArgs {
 
     /// Keep each page open for this long after it has loaded, for a late failure
     #[arg(long, value_name = "SECONDS", group = "page", value_parser = wait, hide_short_help = true)]
-    wait: Option<Duration>,
+    pub wait: Option<Duration>,
 
     /// Do this to the page once it has loaded (repeatable, in order)
     ///
@@ -83,7 +83,7 @@ pub(super) struct BrowserArgs {
 
     /// Set the preferences in this prefs.js
     #[arg(long, value_name = "FILE", group = "page", value_parser = preference_file, value_hint = ValueHint::FilePath, hide_short_help = true)]
-    prefs: Option<Preferences>,
+    pub prefs: Option<Preferences>,
 
     /// Write the result as a web-platform-tests crashtest, or as a testharness test made from --when
     #[arg(long, value_name = "FILE", group = "page", conflicts_with_all = ["console", "differs", "pixels", "actions", "anonymize"], value_hint = ValueHint::FilePath, hide_short_help = true)]
@@ -92,6 +92,10 @@ pub(super) struct BrowserArgs {
     /// Where a recorded page is opened.
     #[arg(skip)]
     pub start: Option<String>,
+
+    /// The variables that a fuzzer's test case sets for the browser.
+    #[arg(skip)]
+    pub environment: Vec<(String, String)>,
 }
 
 impl BrowserArgs {
@@ -118,6 +122,7 @@ impl BrowserArgs {
         identity.extend(self.preferences().iter().map(|(name, value)| format!(" pref={name}={value}")));
         identity.extend(self.differs.iter().map(|expression| format!(" differs={}", identity::text(expression))));
         identity.extend(self.pixels.iter().map(|selector| format!(" pixels={}", identity::text(selector))));
+        identity.extend(self.environment.iter().map(|(name, value)| format!(" env={name}={}", identity::text(value))));
         Some(identity)
     }
 
@@ -128,7 +133,7 @@ impl BrowserArgs {
 
     /// Those of the file come first, so that a flag can change one.
     pub fn preferences(&self) -> Vec<(String, serde_json::Value)> {
-        self.prefs.iter().chain(&self.pref).flat_map(|given| given.0.clone()).collect()
+        self.prefs.iter().chain(&self.pref).flat_map(|given| given.values.clone()).collect()
     }
 
     /// Windows compete for the focus, and an argument may name a fixed port or profile.
@@ -144,6 +149,8 @@ impl BrowserArgs {
             start: self.start.clone(),
             mobile: self.mobile,
             preferences: self.preferences(),
+            preference_file: self.prefs.as_ref().and_then(|given| Some((given.file.clone()?, given.values.len()))),
+            environment: self.environment.clone(),
             actions: self.actions.clone(),
             wait: self.wait.unwrap_or_default(),
             console: self.console.clone(),

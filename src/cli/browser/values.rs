@@ -1,6 +1,7 @@
 //! Reads the values of the browser's flags.
 
 use std::fs;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use regex::Regex;
@@ -14,7 +15,11 @@ const LARGEST_SIDE: u32 = 10_000;
 
 /// Names and values of Firefox's preferences.
 #[derive(Clone, Debug)]
-pub(super) struct Preferences(pub Vec<(String, Value)>);
+pub(in crate::cli) struct Preferences {
+    pub values: Vec<(String, Value)>,
+    /// Where the printed command finds them.
+    pub file: Option<PathBuf>,
+}
 
 pub(super) fn viewport(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.parse().ok().filter(|pixels| (1..=LARGEST_SIDE).contains(pixels));
@@ -53,11 +58,11 @@ fn preference_value(text: &str) -> Value {
 
 pub(super) fn preference(text: &str) -> Result<Preferences, String> {
     let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=VALUE")?;
-    Ok(Preferences(vec![(name.to_owned(), preference_value(value))]))
+    Ok(Preferences { values: vec![(name.to_owned(), preference_value(value))], file: None })
 }
 
 /// Reads the lines of a `prefs.js` or `user.js`.
-pub(super) fn preference_file(path: &str) -> Result<Preferences, String> {
+pub(in crate::cli) fn preference_file(path: &str) -> Result<Preferences, String> {
     let text = fs::read_to_string(path).map_err(|cause| format!("cannot read it: {cause}"))?;
     let line =
         Regex::new(r#"(?m)^\s*(?:user_)?pref\(\s*["']([^"']+)["']\s*,\s*("(?:[^"\\]|\\.)*"|'[^']*'|[-\w]+)\s*\)"#)
@@ -66,5 +71,5 @@ pub(super) fn preference_file(path: &str) -> Result<Preferences, String> {
     if found.is_empty() {
         return Err(r#"it has no line such as user_pref("name", true);"#.to_owned());
     }
-    Ok(Preferences(found))
+    Ok(Preferences { values: found, file: Some(path.into()) })
 }

@@ -137,7 +137,7 @@ fn exchange(draft: &Path, path: &Path) -> io::Result<()> {
 }
 
 /// Everything but folders in and below `top`, relative to it.
-pub(super) fn files_in(top: &Path) -> io::Result<Vec<PathBuf>> {
+pub(in crate::cli) fn files_in(top: &Path) -> io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     if !top.is_dir() {
         return Ok(files);

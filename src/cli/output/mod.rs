@@ -41,11 +41,13 @@ pub(super) struct Destination {
     pub archive: Option<Arc<Archive>>,
     /// A result may hold one record in place of its many copies.
     pub has_repeats: bool,
+    /// Files that every output folder has besides those of its case.
+    pub companions: Vec<File>,
 }
 
 impl Destination {
     fn new(path: PathBuf, shape: Shape) -> Self {
-        Self { path, shape, archive: None, has_repeats: false }
+        Self { path, shape, archive: None, has_repeats: false, companions: Vec::new() }
     }
 
     pub fn choose(args: &Args, main: &Path) -> Result<Self, Failure> {
@@ -141,8 +143,12 @@ impl Destination {
 
     /// `case` as it is written: expanded, and as one archive if the input is one.
     pub fn packed(&self, case: &Case) -> io::Result<Case> {
-        let case = self.expanded(case)?;
+        let case = self.with_companions(&self.expanded(case)?);
         self.archive.as_ref().map_or_else(|| Ok(case.clone()), |archive| archive.pack(&case))
+    }
+
+    fn with_companions(&self, case: &Case) -> Case {
+        self.companions.iter().cloned().fold(case.clone(), Case::with)
     }
 
     /// What is here of the files of `case`.
@@ -177,13 +183,15 @@ impl Destination {
         atomic::hidden(&self.path, ".xmlmin-files")
     }
 
-    fn read_manifest(&self) -> HashSet<PathBuf> {
+    /// The files of the input whose result is here.
+    pub fn read_manifest(&self) -> HashSet<PathBuf> {
         let bytes = fs::read(self.manifest_path()).unwrap_or_default();
         let names = bytes.strip_prefix(MANIFEST_HEADER).unwrap_or_default().split(|&byte| byte == 0);
         names.map(|name| OsStr::from_bytes(name).into()).collect()
     }
 
     pub fn write_manifest(&self, input: &Case) -> io::Result<()> {
+        let input = self.with_companions(input);
         let names: Vec<&[u8]> = input.files().iter().map(|file| file.path().as_os_str().as_bytes()).collect();
         atomic::replace_file(&self.manifest_path(), &[MANIFEST_HEADER, &names.join(&0)].concat())
     }

@@ -24,7 +24,7 @@ impl Writer {
         if destination.shape == Shape::Folder {
             destination.write_manifest(input)?;
         }
-        let ours = input.files().iter().map(|file| file.path().to_owned()).collect();
+        let ours = destination.with_companions(input).files().iter().map(|file| file.path().to_owned()).collect();
         let mut target = Target { destination: destination.clone(), ours, written: None, cancel: cancel.clone() };
         first.map_or(Ok(()), |first| target.write(first))?;
         let (cases, queue) = mpsc::channel();

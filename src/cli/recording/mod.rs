@@ -2,6 +2,7 @@
 
 mod folder;
 mod har;
+mod headers;
 mod mhtml;
 
 use std::collections::HashSet;
@@ -13,17 +14,19 @@ use serde::{Deserialize, Serialize};
 
 use self::folder::Address;
 use super::args::Args;
+use super::choose::browsers;
 use super::display::Display;
 use super::failure::Failure;
 use super::output::atomic;
+use super::signals;
 use super::text::counted;
-use super::{choose, signals};
 use crate::backends::browser::recording::{self, Response};
 use crate::{Cancel, File};
 
 /// The file in a recording that holds its [`Entrance`]. Its name keeps it out of the case.
 const ENTRANCE: &str = ".xmlmin-recording";
-const VERSION: u32 = 1;
+/// Version 1 had no headers and one origin, and can be read as it is.
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Entrance {
@@ -51,7 +54,7 @@ pub(super) fn prepare(mut args: Args) -> Result<Args, Failure> {
     let folder = atomic::suffixed(&name, ".recorded");
     let saved = fs::read(folder.join(ENTRANCE)).ok().and_then(|text| serde_json::from_slice::<Entrance>(&text).ok());
     let entrance = match saved {
-        Some(saved) if args.search.resume && saved.version == VERSION => saved,
+        Some(saved) if args.search.resume && saved.version <= VERSION => saved,
         _ => write(&responses(&source, &given, &args)?, &given, &folder, &args)?,
     };
     // A query may hold a secret, so it is taken from the command line and never stored.
@@ -85,7 +88,7 @@ fn responses(source: &Source, given: &Path, args: &Args) -> Result<Vec<Response>
         Source::Har => har::responses(&read()?).map_err(unreadable),
         Source::Mhtml => mhtml::responses(&read()?).map_err(unreadable),
         Source::Address(url) => {
-            let recorder = choose::recorder(args, &mpsc::channel().0)?;
+            let recorder = browsers::recorder(args, &mpsc::channel().0)?;
             Ok(recording::record(&recorder, url, &signals::cancel_on_signals()?)?)
         }
     }

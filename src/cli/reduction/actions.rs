@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use super::Job;
 use crate::Reduction;
 use crate::backends::backend::Backend;
-use crate::cli::choose;
+use crate::cli::choose::browsers;
 use crate::cli::failure::Failure;
 
 impl Job<'_> {
@@ -18,11 +18,11 @@ impl Job<'_> {
         for index in (0..needed.len()).rev().take_while(|_| self.may_check(reduction)) {
             let mut fewer = needed.clone();
             fewer.remove(index);
-            let backend = choose::browser_test(browser, &fewer, args, site, &notes)?;
+            let backend = browsers::test(browser, &fewer, args, site, &notes)?;
             if self.judge.confirms_on(&*backend, &reduction.case, &self.cancel)? {
                 (needed, has_dropped) = (fewer, true);
             }
         }
-        has_dropped.then(|| choose::browser_test(browser, &needed, args, site, &notes)).transpose()
+        has_dropped.then(|| browsers::test(browser, &needed, args, site, &notes)).transpose()
     }
 }

@@ -7,26 +7,26 @@ mod diagnosis;
 mod folding;
 mod good;
 mod parameters;
+mod reading;
 mod search;
 #[cfg(feature = "browser")]
 mod wpt;
 
 use std::path::Path;
 use std::sync::mpsc;
-use std::{fs, thread};
+use std::thread;
 
 use super::account::{Account, Anonymous};
 use super::args::Args;
 use super::display::Display;
 use super::failure::{Failure, Status};
 use super::history::History;
-use super::inputs::{Inputs, Selection};
+use super::inputs::Inputs;
 use super::originals::Originals;
-use super::output::{Destination, Shape};
+use super::output::Destination;
 use super::progress::Progress;
 use super::text::listed;
-use super::{choose, report, signals, state, summary};
-use crate::backends::journal::record;
+use super::{choose, report, signals, summary};
 use crate::backends::judge::Judge;
 use crate::{Cancel, Case, Ending};
 
@@ -34,15 +34,20 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     account.anonymous = args.questions.anonymize.then(Anonymous::default);
     let display = Display::new(&args.display);
     let destination = Destination::choose(args, main)?;
-    let inputs = read_inputs(args, main, &destination)?;
-    let destination =
-        Destination { archive: inputs.site.archive.clone(), has_repeats: args.slow.slow.is_some(), ..destination };
+    signals::forgo_core_files();
+    let inputs = reading::inputs(args, main, &destination)?;
+    let destination = Destination {
+        archive: inputs.site.archive.clone(),
+        has_repeats: args.slow.slow.is_some(),
+        // They name the input's files and the user's folders.
+        companions: if args.questions.anonymize { Vec::new() } else { args.files.companions.clone() },
+        ..destination
+    };
     account.input = Some(inputs.case.clone());
     destination.check(&inputs)?;
     report::check(args, &inputs, &destination)?;
     let good = args.questions.good.as_ref().map(|path| good::read(path, &inputs, &destination)).transpose()?;
     let cancel = signals::cancel_on_signals()?;
-    signals::forgo_core_files();
     signals::allow_files_for(choose::jobs(args));
     let (notes, inbox) = mpsc::channel();
     let backend = choose::backend(args, &inputs.site, &notes)?;
@@ -87,21 +92,6 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
         _ if reduction.case == inputs.case => Status::Unchanged,
         _ => Status::Reduced,
     })
-}
-
-/// Reads the case. A reduction that is resumed goes on with the files that it began with.
-fn read_inputs(args: &Args, main: &Path, destination: &Destination) -> Result<Inputs, Failure> {
-    let is_ours = |path: &Path| destination.is_ours(path) || report::is_ours(args, path);
-    let read = |selection| Inputs::read(args, main, selection, &is_ours);
-    let may_differ = args.search.resume && destination.shape == Shape::Folder;
-    let state = destination.state_path().filter(|path| may_differ && path.is_file());
-    let saved = state.and_then(|path| record::parse(&fs::read(path).ok()?).ok().flatten());
-    let Some(saved) = saved else { return read(Selection::Documents) };
-    let is_resumed = |inputs: &Inputs| state::header(args, inputs).input == saved.header.input;
-    match read(Selection::Documents) {
-        Ok(inputs) if is_resumed(&inputs) => Ok(inputs),
-        other => read(Selection::Visible).ok().filter(is_resumed).map_or(other, Ok),
-    }
 }
 
 struct Job<'a> {

@@ -52,7 +52,7 @@ impl Job<'_> {
                     Event::Notice(_) => {}
                 }
             };
-            configure(Reducer::new(input.clone()), self.args, self.judge.tally().total())
+            configure(self.reducer(), self.args, self.judge.tally().total())
                 .resuming(resumed)
                 .with_snapshots(self.judge.backend().takes_snapshots())
                 .good(self.good.cloned())
@@ -74,6 +74,15 @@ impl Job<'_> {
             reduction.is_some_and(|reduction| matches!(reduction.ending, Ending::Finished | Ending::Unreliable));
         keeper.finish(reduction.map(|reduction| &reduction.case), is_final, progress)?;
         outcome.map_err(|error| diagnosis::explain(error, self.inputs, self.judge, progress.account.output.as_deref()))
+    }
+
+    fn reducer<'a>(&self) -> Reducer<'a> {
+        let reducer = Reducer::new(self.inputs.case.clone());
+        #[cfg(feature = "browser")]
+        if let Some(standards) = choose::browsers::standards(self.args, &self.inputs.site) {
+            return reducer.refusing(move |case| standards.objection(case).is_some());
+        }
+        reducer
     }
 
     fn records_to_resume(

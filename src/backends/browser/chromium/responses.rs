@@ -18,18 +18,15 @@ impl Chromium {
     pub(super) fn record(&mut self, message: &Value) {
         if message["method"] == "Fetch.requestPaused" {
             let paused = &message["params"];
-            let header = |name: &str| {
-                let mut headers = paused["responseHeaders"].as_array().into_iter().flatten();
-                let found = headers.find(|header| text(&header["name"]).eq_ignore_ascii_case(name));
-                found.map_or("", |header| text(&header["value"])).to_owned()
-            };
-            let response = Response {
+            let headers = paused["responseHeaders"].as_array().into_iter().flatten();
+            let mut response = Response {
                 url: text(&paused["request"]["url"]).to_owned(),
                 status: paused["responseStatusCode"].as_u64().unwrap_or_default(),
-                location: header("location"),
-                media_type: header("content-type"),
-                body: Vec::new(),
+                headers: headers.map(|it| (text(&it["name"]).to_owned(), text(&it["value"]).to_owned())).collect(),
+                ..Response::default()
             };
+            response.location = response.header("location").to_owned();
+            response.media_type = response.header("content-type").to_owned();
             let request = json!({"requestId": paused["requestId"]});
             let question = self.send_to(&Value::Null, "Fetch.getResponseBody", request.clone());
             self.responses.push(Held { request, question, response });

@@ -84,7 +84,15 @@ impl Firefox {
     fn open_session(&mut self) -> Result<(), Stop> {
         self.call("session.new", json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": "accept"}}}))?;
         self.open_tab()?;
-        let events = ["log.entryAdded", "browsingContext.navigationCommitted", "browsingContext.contextCreated"];
+        self.subscribe(&["log.entryAdded", "browsingContext.contextCreated"])?;
+        if unless_refused(self.subscribe(&["browsingContext.navigationCommitted"]))?.is_none() {
+            // Firefox 128 lacks that event, and leaves dialogs open whatever the session asks for.
+            self.subscribe(&["browsingContext.navigationStarted", "browsingContext.userPromptOpened"])?;
+        }
+        Ok(())
+    }
+
+    fn subscribe(&mut self, events: &[&str]) -> Result<(), Stop> {
         self.call("session.subscribe", json!({"events": events})).map(drop)
     }
 
@@ -95,7 +103,7 @@ impl Firefox {
 
     fn hear(&mut self, event: &str, details: &Value) -> Result<(), Stop> {
         match event {
-            "browsingContext.navigationCommitted"
+            "browsingContext.navigationCommitted" | "browsingContext.navigationStarted"
                 if details["context"] == self.context && text(&details["url"]).starts_with("about:tabcrashed") =>
             {
                 let began = Instant::now();
@@ -113,6 +121,9 @@ impl Firefox {
             }
             "browsingContext.contextCreated" if details["parent"].is_string() => {
                 self.documents.push(details["context"].clone())
+            }
+            "browsingContext.userPromptOpened" => {
+                self.send("browsingContext.handleUserPrompt", json!({"context": details["context"], "accept": true}));
             }
             "network.responseCompleted" => self.responses.push(details.clone()),
             "log.entryAdded" if details["type"] == "console" => {

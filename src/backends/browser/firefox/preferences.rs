@@ -14,7 +14,9 @@ pub(super) fn user_js(page: &PageOptions, proxy_port: Option<u16>) -> String {
         script += &lines(&json!({"ui.useOverlayScrollbars": 1}));
     }
     script += &of_user(page).join("\n");
-    script + "\n" + &proxy_port.map(|port| lines(&offline(port))).unwrap_or_default()
+    // A fuzzer's page closes its window when it is done, which would take our tab.
+    script += &format!("\n{}", lines(&json!({"dom.allow_scripts_to_close_windows": false})));
+    script + &proxy_port.map(|port| lines(&offline(port))).unwrap_or_default()
 }
 
 pub(in crate::backends::browser) fn of_user(page: &PageOptions) -> Vec<String> {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Firefox;
-use crate::backends::browser::process::Stop;
+use crate::backends::browser::process::{Stop, unless_refused};
 use crate::backends::browser::recording::Response;
 use crate::backends::browser::tab::{Tab, text};
 
@@ -12,28 +12,36 @@ const LARGEST_BODY: u32 = 100_000_000;
 
 impl Firefox {
     pub(super) fn collect_responses(&mut self) -> Result<(), Stop> {
-        self.call("network.addDataCollector", json!({"dataTypes": ["response"], "maxEncodedDataSize": LARGEST_BODY}))?;
-        self.call("session.subscribe", json!({"events": ["network.responseCompleted"]})).map(drop)
+        let collector = json!({"dataTypes": ["response"], "maxEncodedDataSize": LARGEST_BODY});
+        if unless_refused(self.call("network.addDataCollector", collector))?.is_none() {
+            let advice = "that takes Firefox 143 or later. With this one, save a HAR file from its developer tools";
+            return Err(Stop::Refused(advice.to_owned()));
+        }
+        self.subscribe(&["network.responseCompleted"])
     }
 
     /// The response that an event told of. Its body is empty if Firefox does not have it.
     pub(super) fn response(&mut self, completed: &Value) -> Response {
-        let response = &completed["response"];
-        let mut headers = response["headers"].as_array().into_iter().flatten();
-        let location = headers.find(|header| text(&header["name"]).eq_ignore_ascii_case("location"));
-        let question = json!({"dataType": "response", "request": completed["request"]["request"]});
-        let data = if location.is_some() { None } else { self.call("network.getData", question).ok() };
-        let bytes = &data.unwrap_or_default()["bytes"];
-        let body = text(&bytes["value"]).as_bytes();
-        Response {
-            url: text(&response["url"]).to_owned(),
-            status: response["status"].as_u64().unwrap_or_default(),
-            location: location.map_or("", |header| text(&header["value"]["value"])).to_owned(),
-            media_type: text(&response["mimeType"]).to_owned(),
-            body: match bytes["type"] == "base64" {
-                true => data_encoding::BASE64.decode(body).unwrap_or_default(),
-                false => body.to_vec(),
-            },
+        let told = &completed["response"];
+        let headers = told["headers"].as_array().into_iter().flatten();
+        let mut response = Response {
+            url: text(&told["url"]).to_owned(),
+            status: told["status"].as_u64().unwrap_or_default(),
+            media_type: text(&told["mimeType"]).to_owned(),
+            headers: headers.map(|it| (text(&it["name"]).to_owned(), text(&it["value"]["value"]).to_owned())).collect(),
+            ..Response::default()
+        };
+        response.location = response.header("location").to_owned();
+        if response.location.is_empty() {
+            let question = json!({"dataType": "response", "request": completed["request"]["request"]});
+            let bytes = &self.call("network.getData", question).unwrap_or_default()["bytes"];
+            response.body = text(&bytes["value"]).into();
+            if bytes["type"] == "base64" {
+                response.body = data_encoding::BASE64.decode(&response.body).unwrap_or_default();
+            } else {
+                response.declare_utf8();
+            }
         }
+        response
     }
 }

@@ -1,5 +1,8 @@
 //! Chooses the test from the flags.
 
+#[cfg(feature = "browser")]
+pub(super) mod browsers;
+
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -15,9 +18,7 @@ use crate::backends::against::{Against, Reference};
 use crate::backends::archive::Packing;
 use crate::backends::backend::{Backend, Notes};
 #[cfg(feature = "browser")]
-use crate::backends::browser::{Browser, BrowserBackend, PageOptions};
-#[cfg(feature = "browser")]
-use crate::backends::browser::{action::Action, compare::Aspect};
+use crate::backends::browser::{Browser, BrowserBackend};
 use crate::backends::command::{CommandBackend, CommandOptions, Launcher};
 use crate::backends::engine::EngineOptions;
 use crate::backends::judge::Conditions;
@@ -36,7 +37,7 @@ const LEAST_DEFAULT_MEMORY: u64 = 2 << 30;
 pub(super) fn backend(args: &Args, site: &Site, notes: &Notes) -> Result<Box<dyn Backend>, Failure> {
     #[cfg(feature = "browser")]
     if let Some(browser) = args.engines.browser.browser {
-        return browser_test(browser, &args.engines.browser.actions, args, site, notes);
+        return browsers::test(browser, &args.engines.browser.actions, args, site, notes);
     }
     let subject = match subject(args, site, notes)? {
         Some(engine) => engine,
@@ -119,49 +120,6 @@ fn subject(args: &Args, site: &Site, notes: &Notes) -> Result<Option<Box<dyn Bac
         options(args, &flags.xslt_path, site, notes),
         flags.transformation.to_transformation()?,
     )?))
-}
-
-/// The test with `browser`, and its reference if there is one. Both do `actions`.
-#[cfg(feature = "browser")]
-pub(super) fn browser_test(
-    browser: Browser,
-    actions: &[Action],
-    args: &Args,
-    site: &Site,
-    notes: &Notes,
-) -> Result<Box<dyn Backend>, Failure> {
-    let (flags, conditions) = (&args.engines.browser, args.conditions.to_conditions());
-    let other = args.engines.against.clone().and_then(|name| Some((Browser::from_str(&name, false).ok()?, name)));
-    let mut page = PageOptions { actions: actions.to_vec(), ..flags.to_options(!conditions.is_empty()) };
-    if other.is_some() && conditions.is_empty() && page.when.is_none() && page.console.is_empty() {
-        page.compared = Some(flags.aspect().unwrap_or(Aspect::ConsoleAndBoxes));
-    } else if flags.aspect().is_some() {
-        return Err(Failure::usage("--differs and --pixels need a browser after --against, and no other condition"));
-    }
-    let has_firefox = browser == Browser::Firefox || matches!(other, Some((Browser::Firefox, _)));
-    if !page.preferences.is_empty() && !has_firefox {
-        return Err(Failure::usage("--pref and --prefs are for Firefox: give Chromium a switch with --browser-arg"));
-    }
-    let start = |browser, path, page| BrowserBackend::new(browser, site, options(args, path, site, notes), page);
-    let subject = Box::new(start(browser, &flags.browser_path, page.clone())?);
-    let Some((other, name)) = other else { return with_reference(subject, args, site, notes) };
-    // Arguments and preferences are for the browser under test: they may be what makes it fail.
-    page.arguments.clear();
-    if browser == Browser::Firefox {
-        page.preferences.clear();
-    }
-    let backend =
-        Box::new(start(other, &args.engines.against_path, PageOptions { has_other_conditions: false, ..page })?);
-    Ok(Box::new(Against::new(subject, Reference { backend, name }, conditions)))
-}
-
-/// The browser under test, before there is a case.
-#[cfg(feature = "browser")]
-pub(super) fn recorder(args: &Args, notes: &Notes) -> Result<BrowserBackend, Failure> {
-    let flags = &args.engines.browser;
-    let browser = flags.browser.ok_or_else(|| Failure::usage("an address is recorded by a browser: add --browser"))?;
-    let site = Site { work_dir: args.running.work_dir.clone().unwrap_or_else(std::env::temp_dir), ..Site::default() };
-    Ok(BrowserBackend::new(browser, &site, options(args, &flags.browser_path, &site, notes), flags.to_options(false))?)
 }
 
 /// Holds `subject` against the reference, if there is one, and hands both an archive if the input is one.

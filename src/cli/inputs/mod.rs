@@ -1,11 +1,17 @@
 //! Reads the files to reduce.
 
-use std::collections::{BTreeSet, HashSet};
-use std::ffi::OsString;
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
-use std::{env, fs, io};
+mod found;
+#[cfg(feature = "browser")]
+mod requested;
 
+use std::collections::{BTreeSet, HashSet};
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(super) use self::found::Selection;
+use self::found::{Found, placed};
 use super::args::Args;
 use super::catalog;
 use super::failure::Failure;
@@ -16,64 +22,6 @@ use crate::backends::workspace::Site;
 use crate::languages::Follower;
 use crate::{Case, File, Format, languages};
 
-/// Far above what the reducer takes, and low enough to refuse a disk image without reading it.
-const MOST_BYTES: u64 = 1 << 30;
-const MOST_FILES: usize = 10_000;
-/// What version control, editors, package managers and the system keep in a folder. Some of it is secret.
-const NAMES_OF_TOOLS: [&str; 30] = [
-    ".DS_Store",
-    ".aws",
-    ".bzr",
-    ".cache",
-    ".direnv",
-    ".env",
-    ".envrc",
-    ".git",
-    ".gitattributes",
-    ".github",
-    ".gitignore",
-    ".gitmodules",
-    ".gnupg",
-    ".gradle",
-    ".hg",
-    ".hgignore",
-    ".idea",
-    ".jj",
-    ".mypy_cache",
-    ".netrc",
-    ".next",
-    ".npmrc",
-    ".pytest_cache",
-    ".ruff_cache",
-    ".ssh",
-    ".svn",
-    ".tox",
-    ".venv",
-    ".vscode",
-    ".yarn",
-];
-
-/// Which of the files that the arguments lead to become part of the case.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Selection {
-    /// All but the test's own code and the files of tools such as Git.
-    Documents,
-    /// All that are not hidden. Saved state may be about such a case.
-    Visible,
-}
-
-impl Selection {
-    /// Whether an entry of a folder is left out for its name.
-    fn passes_over(self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_by_tool = NAMES_OF_TOOLS.contains(&&*name)
-            || ["._", ".#", ".env.", ".nfs"].iter().any(|start| name.starts_with(start))
-            || name.ends_with(".swp")
-            || name.contains(".xmlmin-");
-        name.starts_with('.') && (self == Self::Visible || is_by_tool)
-    }
-}
-
 /// The case, and where its files really are.
 #[derive(Clone)]
 pub(super) struct Inputs {
@@ -83,6 +31,11 @@ pub(super) struct Inputs {
     pub test_code: Vec<PathBuf>,
     /// By their absolute paths.
     catalogs: Vec<PathBuf>,
+    /// So many files of the case, the first, are named by the arguments. Links lead to the others.
+    #[cfg_attr(not(feature = "browser"), expect(dead_code))]
+    named: usize,
+    /// The absolute paths of files that the page names and no browser asked for.
+    unrequested: Vec<PathBuf>,
 }
 
 impl Inputs {
@@ -113,6 +66,7 @@ impl Inputs {
         for path in &args.files.also {
             if path.is_dir() { found.add_folder(path, place, is_ours)? } else { found.add_named(path, place)? }
         }
+        let named = found.files.len();
         let catalogs = args.engines.transformation.catalogs();
         let catalogs: Vec<PathBuf> = catalogs.iter().filter_map(|path| located(path).ok()).collect();
         // A command would be given the user's own catalogs, and not the copies that lead to a candidate.
@@ -156,7 +110,7 @@ impl Inputs {
             archive,
         };
         let case = site.archive.as_ref().map_or(case, |archive| archive.parts().clone());
-        Ok(Self { case, site, test_code: found.code_met, catalogs })
+        Ok(Self { case, site, test_code: found.code_met, catalogs, named, unrequested: Vec::new() })
     }
 
     /// The files as the user has them, so an archive and not its parts.
@@ -189,7 +143,8 @@ impl Inputs {
         if self.site.archive.is_some() {
             return Vec::new();
         }
-        let mut seen: HashSet<PathBuf> = self.real_paths().filter_map(|path| located(&path).ok()).collect();
+        let known = self.real_paths().chain(self.unrequested.iter().cloned());
+        let mut seen: HashSet<PathBuf> = known.filter_map(|path| located(&path).ok()).collect();
         let follower = Follower::new(result.main(), &self.site.root.join(result.main().path()));
         let linked =
             result.files().iter().flat_map(|file| follower.linked_files(file, &self.site.root.join(file.path())));
@@ -234,97 +189,4 @@ fn code_of_test(args: &Args, current: &Path) -> TestCode {
         code.add(&words, current);
     }
     code
-}
-
-/// Files under their absolute paths.
-struct Found {
-    selection: Selection,
-    code: TestCode,
-    code_met: Vec<PathBuf>,
-    files: Vec<File>,
-    paths: HashSet<PathBuf>,
-    bytes: u64,
-}
-
-impl Found {
-    fn new(selection: Selection, code: TestCode) -> Self {
-        Self { selection, code, code_met: Vec::new(), files: Vec::new(), paths: HashSet::new(), bytes: 0 }
-    }
-
-    /// Adds a file that the user or a document names. JavaScript is then meant to be reduced, even if the test runs it.
-    fn add_named(&mut self, path: &Path, place: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<(), Failure> {
-        match Format::detect(path, b"") {
-            Format::JavaScript => self.add(path, place),
-            _ => self.add_unless_code(path, place),
-        }
-    }
-
-    fn add_unless_code(&mut self, path: &Path, place: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<(), Failure> {
-        let is_new_code = |real: &PathBuf| self.code.contains(real) && !self.paths.contains(real);
-        if let Some(real) = located(path).ok().filter(is_new_code) {
-            if !self.code_met.contains(&real) {
-                self.code_met.push(real);
-            }
-            if self.selection == Selection::Documents {
-                return Ok(());
-            }
-        }
-        self.add(path, place)
-    }
-
-    fn add(&mut self, path: &Path, place: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<(), Failure> {
-        let unreadable = |cause: io::Error| Failure::io("read", path, &cause);
-        let refuse = |cause: &str| Err(Failure::usage(format!("{} {cause}", path.display())));
-        let metadata = path.metadata().map_err(unreadable)?;
-        if metadata.is_dir() {
-            return refuse("is a folder: name the main document, and add the folder with --also");
-        } else if !metadata.is_file() {
-            return refuse("is not a regular file: save the document first");
-        }
-        if !self.paths.insert(located(path).map_err(unreadable)?) {
-            return Ok(());
-        }
-        self.bytes += metadata.len();
-        if self.bytes > MOST_BYTES {
-            return refuse(&format!("takes the input past the limit of {} GiB", MOST_BYTES >> 30));
-        } else if self.files.len() == MOST_FILES {
-            return refuse(&format!("takes the input past the limit of {MOST_FILES} files"));
-        }
-        self.files.push(File::new(place(path).map_err(unreadable)?, fs::read(path).map_err(unreadable)?));
-        Ok(())
-    }
-
-    fn add_folder(
-        &mut self,
-        top: &Path,
-        place: impl Fn(&Path) -> io::Result<PathBuf>,
-        is_ours: &dyn Fn(&Path) -> bool,
-    ) -> Result<(), Failure> {
-        let mut folders = vec![place(top).map_err(|cause| Failure::io("read", top, &cause))?];
-        while let Some(folder) = folders.pop() {
-            let entries = fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-            let mut paths: Vec<PathBuf> = entries.map_err(|cause| Failure::io("read", &folder, &cause))?;
-            paths.sort();
-            paths.retain(|path| !self.selection.passes_over(path) && !is_ours(path));
-            for path in paths {
-                if path.is_file() {
-                    self.add_unless_code(&path, &place)?;
-                } else if path.is_dir() && !path.is_symlink() {
-                    folders.push(path);
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The absolute path, with links resolved only as far as they lead to `home` or above it. A linked
-/// folder beside the main file keeps its name, since that is how the documents refer to it.
-fn placed(path: &Path, home: &Path) -> io::Result<PathBuf> {
-    let anchored = |anchor: &Path| {
-        let real = Path::new(".").join(anchor).canonicalize().ok().filter(|real| home.starts_with(real))?;
-        let rest = path.strip_prefix(anchor).ok()?;
-        rest.components().all(|part| matches!(part, Component::Normal(_))).then(|| real.join(rest))
-    };
-    path.ancestors().find_map(anchored).map_or_else(|| located(path), Ok)
 }
