@@ -24,6 +24,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Once;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use regex::bytes::Regex;
@@ -119,6 +120,8 @@ struct Setup {
     site: Site,
     engine: EngineOptions,
     page: PageOptions,
+    /// Set once the program has turned out to be a Firefox that needs WebTransport off to stay offline.
+    is_old_firefox: AtomicBool,
 }
 
 pub(crate) struct BrowserBackend {
@@ -140,7 +143,7 @@ impl BrowserBackend {
         let program = engine.program(names, &advice)?;
         let visitors = Warm::new("browser", engine.cold, engine.notes.clone());
         let standards = layout::Standards::of_input(site, &page);
-        let setup = Setup { browser, program, site: site.clone(), engine, page };
+        let setup = Setup { browser, program, site: site.clone(), engine, page, is_old_firefox: false.into() };
         Ok(Self { setup, standards, visitors, warned_of_unserved: Once::new() })
     }
 

@@ -5,6 +5,7 @@ pub(super) mod preferences;
 mod responses;
 
 use std::ffi::OsString;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
@@ -25,6 +26,10 @@ pub(super) const PROGRAMS: &[&str] = &["firefox", "firefox-esr", "/Applications/
 const LAUNCHER: &str =
     r#"exec 3<&0; (read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$0" "$@" 3<&- </dev/null >&2"#;
 
+const LOWEST_VERSION: u32 = 128;
+/// The first that is known to keep WebTransport from going round the proxy, as it does in 128.
+const FIRST_TIGHT_VERSION: u32 = 153;
+
 /// How long after a tab's crash the log may take to name the signal.
 const LOG_DELAY: Duration = Duration::from_secs(2);
 const RESIZING_TIME: Duration = Duration::from_millis(300);
@@ -34,6 +39,8 @@ pub(super) struct Firefox {
     link: Link,
     console: Console,
     last_id: u64,
+    /// The major version.
+    version: u32,
     viewport: [u32; 2],
     context: Value,
     popups: Vec<Value>,
@@ -47,10 +54,22 @@ pub(super) struct Firefox {
 impl Firefox {
     /// Without a proxy, the network is open.
     pub fn start(setup: &Setup, proxy_port: Option<u16>, cancel: &Cancel) -> io::Result<Option<Self>> {
+        // Preferences are read at the start, and only a running Firefox tells its version.
+        let was_known_as_old = setup.is_old_firefox.load(Ordering::Relaxed);
+        let Some(firefox) = Self::launch(setup, proxy_port, cancel)? else { return Ok(None) };
+        if firefox.version < FIRST_TIGHT_VERSION && proxy_port.is_some() && !was_known_as_old {
+            drop(firefox);
+            setup.is_old_firefox.store(true, Ordering::Relaxed);
+            return Self::launch(setup, proxy_port, cancel);
+        }
+        Ok(Some(firefox))
+    }
+
+    fn launch(setup: &Setup, proxy_port: Option<u16>, cancel: &Cancel) -> io::Result<Option<Self>> {
         let home = Process::make_home(setup)?;
         let profile = home.path().join("profile");
         fs::create_dir(&profile)?;
-        fs::write(profile.join("user.js"), preferences::user_js(&setup.page, proxy_port))?;
+        fs::write(profile.join("user.js"), preferences::user_js(setup, proxy_port))?;
 
         let mut arguments: Vec<OsString> =
             ["--no-remote", "--remote-debugging-port", "0", "--profile"].map(Into::into).into();
@@ -68,6 +87,7 @@ impl Firefox {
             link,
             console,
             last_id: 0,
+            version: 0,
             viewport,
             context,
             popups,
@@ -82,7 +102,13 @@ impl Firefox {
     }
 
     fn open_session(&mut self) -> Result<(), Stop> {
-        self.call("session.new", json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": "accept"}}}))?;
+        let wishes = json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": "accept"}}});
+        let session = self.call("session.new", wishes)?;
+        let version = text(&session["capabilities"]["browserVersion"]);
+        self.version = version.split('.').next().and_then(|major| major.parse().ok()).unwrap_or_default();
+        if self.version < LOWEST_VERSION {
+            return Err(Stop::Refused(format!("it is Firefox {version}, and xmlmin needs {LOWEST_VERSION} or later")));
+        }
         self.open_tab()?;
         self.subscribe(&["log.entryAdded", "browsingContext.contextCreated"])?;
         if unless_refused(self.subscribe(&["browsingContext.navigationCommitted"]))?.is_none() {

@@ -1,11 +1,14 @@
 //! The `user.js` of the throw-away profile.
 
+use std::sync::atomic::Ordering;
+
 use serde_json::{Value, json};
 
-use crate::backends::browser::PageOptions;
+use crate::backends::browser::{PageOptions, Setup};
 
 /// Of two lines for one preference the later holds, so the user's cannot open the network.
-pub(super) fn user_js(page: &PageOptions, proxy_port: Option<u16>) -> String {
+pub(super) fn user_js(setup: &Setup, proxy_port: Option<u16>) -> String {
+    let page = &setup.page;
     let mut script = lines(&defaults());
     if page.mobile {
         script += &lines(&phone());
@@ -16,6 +19,9 @@ pub(super) fn user_js(page: &PageOptions, proxy_port: Option<u16>) -> String {
     script += &of_user(page).join("\n");
     // A fuzzer's page closes its window when it is done, which would take our tab.
     script += &format!("\n{}", lines(&json!({"dom.allow_scripts_to_close_windows": false})));
+    if setup.is_old_firefox.load(Ordering::Relaxed) {
+        script += &lines(&json!({"network.webtransport.enabled": false}));
+    }
     script + &proxy_port.map(|port| lines(&offline(port))).unwrap_or_default()
 }
 
