@@ -69,8 +69,9 @@ impl Effect {
         matches!(self, Self::KeepsMeaning | Self::Reroutes | Self::Normalizes)
     }
 
-    pub(super) fn may_go_unverified(self) -> bool {
-        matches!(self, Self::KeepsMeaning | Self::Reroutes)
+    /// Whether a move with this chance of being accepted may go unverified.
+    pub(super) fn needs_no_run(self, chance: f32) -> bool {
+        matches!(self, Self::KeepsMeaning | Self::Reroutes) && chance >= tuning::LEAST_CHANCE_TO_GO_UNVERIFIED
     }
 }
 

@@ -12,7 +12,7 @@
 use rustc_hash::FxHashMap;
 
 use super::grouping::{self, Offer};
-use super::tuning::{self, COST_OF_AN_UNVERIFIED_EDIT, GAIN_THAT_ENDS_THE_COMPARISON, LEAST_CHANCE_TO_GO_UNVERIFIED};
+use super::tuning::{self, COST_OF_AN_UNVERIFIED_EDIT, GAIN_THAT_ENDS_THE_COMPARISON};
 use super::{Context, Effect, Move, Pass, Stage};
 use crate::document::Key;
 
@@ -29,6 +29,7 @@ pub(super) enum Choice {
 pub(super) struct Scheduled {
     pub choice: Choice,
     pub sizes: FxHashMap<Key, f32>,
+    stage: Stage,
     /// The bytes that it is expected to save for each run.
     score: f32,
     /// Whether it needs no run of its own.
@@ -57,7 +58,7 @@ impl Stage {
 
 pub(super) fn next(cx: &Context<'_>) -> Option<Scheduled> {
     let plenty = GAIN_THAT_ENDS_THE_COMPARISON * cx.document.size().bytes as f32;
-    let (mut best, mut best_stage): (Option<Scheduled>, Option<Stage>) = (None, None);
+    let mut best: Option<Scheduled> = None;
     for passes in cx.plan.passes.chunk_by(|one, other| one.spec().stage == other.spec().stage) {
         let stage = passes[0].spec().stage;
         // Listing every stage's moves takes long in a large case, and they will hardly beat a large cut.
@@ -69,9 +70,10 @@ pub(super) fn next(cx: &Context<'_>) -> Option<Scheduled> {
             return Some(found);
         }
         // Inlining would make a new part of each expression that was tried, so it goes first where it is free.
-        let spares_runs = found.is_free && matches!(best_stage, Some(Stage::Code | Stage::HoistCode));
+        let spares_runs =
+            found.is_free && best.as_ref().is_some_and(|best| matches!(best.stage, Stage::Code | Stage::HoistCode));
         if spares_runs || best.as_ref().is_none_or(|best| found.score > best.score) {
-            (best, best_stage) = (Some(found), Some(stage));
+            best = Some(found);
         }
     }
     best
@@ -86,13 +88,19 @@ fn of_stage(cx: &Context<'_>, stage: Stage, passes: &[&'static dyn Pass]) -> Opt
     }
     let sizes = cx.take_sizes();
     if let Some(culprit) = moves.iter().find(|next| cx.knowledge.is_last_suspect(next.key)) {
-        return Some(Scheduled { choice: Choice::Reject(culprit.clone()), sizes, score: f32::INFINITY, is_free: true });
+        return Some(Scheduled {
+            choice: Choice::Reject(culprit.clone()),
+            sizes,
+            stage,
+            score: f32::INFINITY,
+            is_free: true,
+        });
     }
     let offer = grouping::best_offer(&moves, cx.knowledge, stage)?;
     let pass = owners[moves.iter().position(|next| next.key == offer.moves[0].key)?];
-    let is_free = pass.spec().effect.may_go_unverified() && offer.chance >= LEAST_CHANCE_TO_GO_UNVERIFIED;
+    let is_free = pass.spec().effect.needs_no_run(offer.chance);
     let score = offer.expected_gain * tuning::eagerness(stage) / if is_free { COST_OF_AN_UNVERIFIED_EDIT } else { 1.0 };
-    Some(Scheduled { choice: Choice::Try { pass, offer }, sizes, score, is_free })
+    Some(Scheduled { choice: Choice::Try { pass, offer }, sizes, stage, score, is_free })
 }
 
 fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) -> bool {
@@ -104,7 +112,7 @@ fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) 
     }
     let is_exhaustive = stage.is_exhaustive() && !(stage == Stage::Unwrap && cx.document[next.id].kind.is_code());
     let risk = knowledge.adjusted(next.class, next.risk);
-    let is_free = effect.may_go_unverified() && 1.0 - risk >= LEAST_CHANCE_TO_GO_UNVERIFIED;
+    let is_free = effect.needs_no_run(1.0 - risk);
     let chance =
         if stage == Stage::Retest { 1.0 - next.risk } else { (1.0 - risk).max(tuning::LEAST_CHANCE_WHEN_UNTRIED) };
     let in_vain = knowledge.rejections_in_a_row_of(next.class).saturating_sub(tuning::SOLO_REJECTIONS_BY_CHANCE);

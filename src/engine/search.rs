@@ -4,7 +4,7 @@ use super::grouping::Offer;
 use super::outline::Survey;
 use super::schedule::{Choice, Scheduled};
 use super::trial::Trial;
-use super::tuning::{LEAST_CHANCE_TO_GO_UNVERIFIED, SOLO_DOUBT};
+use super::tuning::SOLO_DOUBT;
 use super::unverified::UnverifiedEdits;
 use super::{Action, Candidate, Context, Effect, Knowledge, Move, Outline, Pass, Plan, Stage, Stop, Tester};
 use super::{describe, lookahead, schedule};
@@ -79,7 +79,7 @@ impl Search<'_> {
         while !self.unverified.need_a_run()
             && let Some((mut candidate, step)) = self.next_step()
         {
-            if step.pass.spec().effect.may_go_unverified() && self.unverified.may_take(step.offer.chance) {
+            if step.pass.spec().effect.needs_no_run(step.offer.chance) && self.unverified.may_take_more() {
                 self.unverified = self.unverified.with_edit(self, step.offer.chance);
                 self.record(&candidate, &step, Outcome::Fails);
                 continue;
@@ -116,7 +116,7 @@ impl Search<'_> {
             }
             return;
         };
-        if step.pass.spec().effect.may_go_unverified() && step.offer.chance >= LEAST_CHANCE_TO_GO_UNVERIFIED {
+        if step.pass.spec().effect.needs_no_run(step.offer.chance) {
             self.unverified.observe_suspect(outcome);
         }
         self.unverified.observe(step.offer.chance, outcome);

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::search::Search;
-use super::tuning::{LEAST_CHANCE_TO_GO_UNVERIFIED, LEAST_CHANCE_TO_STAY_UNVERIFIED};
+use super::tuning::LEAST_CHANCE_TO_STAY_UNVERIFIED;
 use crate::Outcome;
 
 /// The search as it was before the first unverified edit.
@@ -35,9 +35,9 @@ impl<'a> UnverifiedEdits<'a> {
         self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.chance < LEAST_CHANCE_TO_STAY_UNVERIFIED)
     }
 
-    /// Whether an edit with this chance may go without a run.
-    pub fn may_take(&self, chance: f32) -> bool {
-        self.suspects == 0 && chance >= LEAST_CHANCE_TO_GO_UNVERIFIED
+    /// No edit goes without a run while the one that lost the failure is being looked for.
+    pub fn may_take_more(&self) -> bool {
+        self.suspects == 0
     }
 
     /// With one more edit, which `search` is about to make.

@@ -70,31 +70,39 @@ fn moves<'a>(cx: &'a Context<'a>, layer: Layer) -> Vec<Move> {
     moves
 }
 
-/// In plain data, elements of one name and depth whose content starts alike play one part, so one move unwraps them all.
+/// In plain data, elements of one name and depth whose content starts alike have one role, so one move unwraps them all.
 fn join_alike(cx: &Context<'_>, moves: Vec<Move>) -> Vec<Move> {
     let document = cx.document;
     if document.coupling() != Coupling::None || cx.plan.is_thorough {
         return moves;
     }
-    let part = |next: &Move| {
-        let source = document.source(next.id.file);
-        let depth = source.tree.ancestors(next.id.node).take(DEEPEST_RECORD).count();
-        let is_unwrapped = !next.is_solo && document[next.id].kind == Kind::Element && depth < DEEPEST_RECORD;
-        // Text says nothing of an element's part, so there its parent tells it.
-        let first_child = content_without_space(&source.tree, next.id.node).next();
-        let relative = first_child.filter(|&child| source.tree[child].kind == Kind::Element);
-        let relative = source.name(relative.unwrap_or(document[next.id].parent));
-        is_unwrapped.then(|| (next.id.file, source.name(next.id.node), depth, relative))
+    let role = |id: Id| {
+        let source = document.source(id.file);
+        let depth = source.tree.ancestors(id.node).take(DEEPEST_RECORD).count();
+        // Text says nothing of an element's role, so there its parent tells it.
+        let first_child = content_without_space(&source.tree, id.node).next()?;
+        let relative = if source.tree[first_child].kind == Kind::Element { first_child } else { document[id].parent };
+        let is_record = document[id].kind == Kind::Element && depth < DEEPEST_RECORD;
+        is_record.then(|| (id.file, source.name(id.node), depth, source.name(relative)))
     };
-    let mut alike: FxHashMap<_, Vec<Id>> = FxHashMap::default();
+    let role_of = |next: &Move| role(next.id).filter(|_| !next.is_solo);
+    let mut needed: FxHashMap<_, Vec<Id>> = FxHashMap::default();
     for next in &moves {
-        alike.entry(part(next)).or_default().push(next.id);
+        needed.entry(role_of(next)).or_default().push(next.id);
     }
-    let join = |next: Move| match part(&next).map(|part| &alike[&Some(part)]).filter(|all| all.len() >= FEWEST_RECORDS)
-    {
+    // Where pruning has stalled, one needed record stands for many.
+    needed.retain(|role, ids| role.is_some() && (ids.len() >= FEWEST_RECORDS || cx.knowledge.pruning_has_stalled()));
+    // The records that have not proved needed yet go along, or each would cost a run once it has.
+    let mut ops: FxHashMap<_, Vec<Op>> = FxHashMap::default();
+    let is_free = |&id: &Id| document[id].is(Flags::UNWRAPS) && !document.source(id.file).is_kept(document[id].span);
+    for id in document.ids().take_while(|_| !needed.is_empty()).filter(is_free) {
+        ops.entry(role(id)).or_default().push(Op::Lift(id, id.node));
+    }
+    needed.retain(|role, _| ops.get(role).is_some_and(|all| all.len() >= FEWEST_RECORDS));
+    let join = |next: Move| match needed.get(&role_of(&next)) {
         Some(all) if all[0] == next.id => {
-            let ops: Vec<Op> = all.iter().map(|&id| Op::Lift(id, id.node)).collect();
-            Some(Move { key: next.key, ..Move::edit(cx, "unwrap", next.id, ops, next.risk).described("unwrap each") })
+            let joined = Move::edit(cx, "unwrap", next.id, ops.remove(&role_of(&next))?, next.risk);
+            Some(joined.described("unwrap each").keyed(role_of(&next)))
         }
         Some(_) => None,
         None => Some(next),

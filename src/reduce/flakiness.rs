@@ -86,7 +86,7 @@ impl Watch {
 
     /// Whether the best case should be run again now. Each check that it has passed calls for more evidence.
     pub fn is_alarmed(&self) -> bool {
-        self.evidence > 3.0 + 2.0 * self.checks as f64 && self.checks < Self::MOST_CHECKS
+        self.evidence > 3.0 + self.checks as f64 && self.checks < Self::MOST_CHECKS
     }
 
     pub fn is_unchecked(&self) -> bool {

@@ -97,3 +97,30 @@ fn a_blamed_template_stays_while_its_callers_go() {
     let ((runs, size), (blind_runs, blind_size)) = (with("compilation error: file b.xsl line 3"), with(""));
     assert!(runs < blind_runs && size <= blind_size, "{runs} runs, {size} bytes against {blind_runs}, {blind_size}");
 }
+
+#[test]
+fn a_blamed_element_leaves_ancestors_with_rules_behind_at_once() {
+    /// Each `box` must start with a `head`, and the message names the needle's line.
+    struct Validator;
+
+    impl Oracle for Validator {
+        fn test(&self, case: &Case, _: &Trial<'_>) -> std::io::Result<Verdict> {
+            let text = text(case);
+            let line = text.lines().position(|line| line.contains("<needle"));
+            Ok(match line.filter(|_| text.matches("<box").count() == text.matches("<head").count()) {
+                Some(line) => Verdict::new(Outcome::Fails).with_output(format!("a.xml:{}: error", line + 1)),
+                None => Verdict::new(Outcome::FailsOtherwise),
+            })
+        }
+    }
+
+    let (open, close) = ("<box>\n<head/>\n<p>text</p>\n".repeat(12), "</box>\n".repeat(12));
+    let runs = |left_out: &str| {
+        let reducer = Reducer::new(case("a.xml", format!("<r>\n{open}<p>\n<needle/>\n</p>\n{close}</r>")));
+        let result = reducer.leave_out(left_out).run(&Validator).unwrap();
+        (text(&result.case), result.tally.total())
+    };
+    let (with, without) = (runs(""), runs("lift-blamed"));
+    assert_eq!(with.0, "<needle/>");
+    assert!(2 * with.1 < without.1, "{with:?} {without:?}");
+}

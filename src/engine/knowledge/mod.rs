@@ -1,21 +1,20 @@
 //! What the runs so far have shown.
 
+mod partners;
+mod progress;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::tuning::{
-    HOPE_LEFT_BY_A_REJECTION, MOST_RISK, REJECTIONS_BY_CHANCE, SUSPECT_GROUPS_IN_A_STALL, WEIGHT_OF_PRIOR,
-};
+use self::progress::Yield;
+use super::tuning::{MOST_RISK, WEIGHT_OF_PRIOR};
 use super::{Action, Move, Plan, Skip, Stage};
 use crate::Outcome;
 use crate::document::{Document, Key, Origin, key_of};
 use crate::edit::{Id, Op, Piece};
 use crate::syntax::{Coupling, Kind, NodeId, Space, Spaces, Span};
-
-/// A value that stands in more places than this is a keyword, and names no partner.
-const MOST_SHARED: usize = 12;
 
 /// The spaces in which a definition may go with its last use. Unused prefixes go with the other attributes.
 const COLLECTED: [Space; 11] = [
@@ -57,13 +56,6 @@ struct Experience {
     rejected: f32,
     /// How many were rejected since one was accepted.
     streak: u32,
-}
-
-/// What a stage has spent and saved on one kind of node.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Yield {
-    pub runs: usize,
-    pub bytes: usize,
 }
 
 #[derive(Clone, Default)]
@@ -152,12 +144,6 @@ impl Knowledge {
         }
     }
 
-    /// Whether an element may have been needed only by another that named it, and is gone.
-    pub fn has_lost_partner(&self, document: &Document, id: Id, key: Key) -> bool {
-        let values = self.shared_values.get(&key).map_or(&[][..], |values| values);
-        values.iter().any(|(value, count)| elsewhere(&texts(document), document.text(id), value) < *count)
-    }
-
     pub(super) fn starting_size(&self, list: Key) -> f32 {
         self.starting_sizes.get(&list).copied().unwrap_or(0.0)
     }
@@ -185,16 +171,6 @@ impl Knowledge {
         }
     }
 
-    /// Whether so many groups were rejected at once that removing statements will not get far.
-    pub fn pruning_has_stalled(&self) -> bool {
-        self.most_suspects >= SUSPECT_GROUPS_IN_A_STALL || self.libraries_are_released
-    }
-
-    /// Whether a removal has made a run go wrong in another way.
-    pub fn pruning_has_broken_something(&self) -> bool {
-        self.pruning_has_broken_something
-    }
-
     pub(super) fn libraries_are_released(&self) -> bool {
         self.libraries_are_released
     }
@@ -202,39 +178,6 @@ impl Knowledge {
     /// Ends the wait of the libraries, once all around them is done.
     pub(super) fn release_libraries(&mut self) {
         self.libraries_are_released = true;
-    }
-
-    pub(super) fn count_run(&mut self, stage: Stage, file: u32, outcome: Outcome) {
-        let streak = self.streaks.entry((stage, file)).or_default();
-        *streak = if outcome == Outcome::Fails { 0 } else { *streak + 1 };
-        if stage == Stage::Structure {
-            self.pruning_has_broken_something |= outcome == Outcome::FailsOtherwise;
-            self.most_suspects = self.most_suspects.max(self.suspects.len());
-        }
-    }
-
-    pub(super) fn count_yield(&mut self, stage: Stage, kind: Kind, bytes: usize) {
-        let so_far = self.yields.entry((stage, kind)).or_default();
-        *so_far = Yield { runs: so_far.runs + 1, bytes: so_far.bytes + bytes };
-    }
-
-    pub fn yield_of(&self, stage: Stage, kind: Kind) -> Yield {
-        self.yields.get(&(stage, kind)).copied().unwrap_or_default()
-    }
-
-    pub fn rejections_in_a_row(&self, stage: Stage) -> u32 {
-        self.streaks.range((stage, 0)..=(stage, u32::MAX)).map(|(_, streak)| streak).sum()
-    }
-
-    /// The share of a stage's expected gain in a file that is still believed, after the latest rejections there.
-    pub(super) fn hope(&self, stage: Stage, file: u32) -> f32 {
-        let streak = self.streaks.get(&(stage, file)).copied().unwrap_or(0);
-        HOPE_LEFT_BY_A_REJECTION.powf(streak.saturating_sub(REJECTIONS_BY_CHANCE) as f32)
-    }
-
-    /// Whether a later stage has had a run.
-    pub fn has_begun_after(&self, stage: Stage) -> bool {
-        self.streaks.last_key_value().is_some_and(|(&(latest, _), _)| latest > stage)
     }
 
     /// A prior risk times `(rejected + w) / (expected + w)` for its class, where `w` is the weight of the prior.
@@ -310,14 +253,7 @@ impl Knowledge {
         if let (Action::Remove, Kind::Element, Coupling::None) =
             (&tried.action, document[tried.id].kind, document.coupling())
         {
-            let (source, own) = (document.source(tried.id.file), document.text(tried.id));
-            let values = source.tree.descendants(tried.id.node).filter(|&it| source.tree[it].kind == Kind::Value);
-            let values: Vec<&str> = values.map(|it| source.slice(source.tree[it].span)).take(MOST_SHARED + 1).collect();
-            let is_telling = |value: &&&str| !value.is_empty() && values.len() <= MOST_SHARED;
-            let counted =
-                values.iter().filter(is_telling).map(|&value| (value.to_owned(), elsewhere(&tried_on, own, value)));
-            self.shared_values
-                .insert(tried.key, counted.filter(|(_, count)| (1..=MOST_SHARED).contains(count)).collect());
+            self.note_partners(document, tried, &tried_on);
         }
         if let (Action::Remove, Kind::Text) = (&tried.action, document[tried.id].kind) {
             let (source, span) = (document.source(tried.id.file), document[tried.id].span);
@@ -402,15 +338,4 @@ impl Knowledge {
 
 fn texts(document: &Document) -> Vec<Arc<String>> {
     document.sources().map(|(_, source)| source.text.clone()).collect()
-}
-
-/// How often `value` stands in the texts outside `own`, and not as part of a longer word.
-fn elsewhere(texts: &[Arc<String>], own: &str, value: &str) -> usize {
-    let within = |text: &str| {
-        let is_alone = |&at: &usize| {
-            !text[..at].ends_with(char::is_alphanumeric) && !text[at + value.len()..].starts_with(char::is_alphanumeric)
-        };
-        memchr::memmem::find_iter(text.as_bytes(), value).filter(is_alone).count()
-    };
-    texts.iter().map(|text| within(text)).sum::<usize>().saturating_sub(within(own))
 }
