@@ -67,16 +67,21 @@ fn a_difference_in_value_boxes_or_pixels_is_kept() {
         scratch.run(&line).exits(0).says(kept);
         let report = scratch.read("r.html");
         assert!(report.contains(detail) && report.matches("data:image/png").count() == 3, "{options}");
+        let title = report.lines().find(|line| line.starts_with("<title>")).unwrap();
+        assert!(title.starts_with("<title>the ") && !title.contains("at least"), "{title}");
     }
 }
 
 #[test]
 fn a_comparison_goes_on_from_a_snapshot() {
     let options = "--browser chromium --browser-arg --user-agent=mine --against chromium --max-tests 6";
-    with_page("<body><script>document.body.innerHTML = '<p id=p>'</script>")
-        .run(&format!("xmlmin page.html {options} --differs 'p && navigator.userAgent'"))
+    let scratch = with_page("<body><script>document.body.innerHTML = '<p id=p>'</script>");
+    scratch
+        .run(&format!("xmlmin page.html {options} --differs 'p && navigator.userAgent' --report r.html"))
         .exits(0)
         .says("Going on from a snapshot");
+    let report = scratch.read("r.html");
+    assert!(report.contains("How the original looks") && report.contains("The result has no text from it"));
 }
 
 #[test]

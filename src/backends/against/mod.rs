@@ -172,12 +172,12 @@ impl Backend for Against {
     fn pictures(&self, case: &Case) -> io::Result<Vec<Picture>> {
         let mut pictures = self.subject.pictures(case)?;
         for Picture { caption, png } in self.reference.backend.pictures(case)? {
-            pictures.push(Picture { caption: format!("{caption}, the reference"), png });
+            pictures.push(Picture { caption: format!("The reference: {caption}"), png });
         }
         #[cfg(feature = "browser-backends")]
         if let [ours, theirs] = &pictures[..] {
             let png = pixels::difference_picture(&ours.png, &theirs.png)?;
-            pictures.push(Picture { caption: "Their difference".to_owned(), png });
+            pictures.push(Picture { caption: "Their difference, in red".to_owned(), png });
         }
         Ok(pictures)
     }

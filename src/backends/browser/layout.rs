@@ -14,12 +14,12 @@ fn pattern(text: &str) -> Regex {
 }
 
 static DOCTYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<!doctype\s+html"));
-static STAR_RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|style>|[{};])\s*\*\s*\{"));
+static STAR_RULE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|style>|[{};])\s*[*&]\s*\{"));
 
 /// What the input has, and so each smaller case must.
 pub(crate) struct Standards {
     has_doctype: bool,
-    /// How many of its rules have only `*` as their selector.
+    /// How many of its rules have only `*` or `&` as their selector.
     star_rules: usize,
 }
 
@@ -42,7 +42,7 @@ impl Standards {
         if self.has_doctype && !DOCTYPE.is_match(case.main().bytes()) {
             Some("without its doctype, the page is laid out in quirks mode")
         } else {
-            (star_rules > self.star_rules).then_some("the selector * styles html and body too")
+            (star_rules > self.star_rules).then_some("a selector that is only * or & styles the root too")
         }
     }
 }

@@ -155,6 +155,12 @@ impl BrowserBackend {
         }
     }
 
+    fn keep(&self, trial: &Trial<'_>, visitor: Visitor) {
+        if visitor.is_reusable() {
+            self.visitors.keep(trial, visitor);
+        }
+    }
+
     /// Opens `case` only to see what it asks for. Also says whether the page was seen to its end.
     pub fn requests(&self, case: &Case, cancel: &Cancel) -> io::Result<(Requests, bool)> {
         // A page that hangs has asked for its files long before, and one that is cut short keeps all that it names.
@@ -163,9 +169,7 @@ impl BrowserBackend {
         let Some(mut visitor) = self.visitor(case, &trial)? else { return Ok(Default::default()) };
         let is_whole = visitor.visit(&self.setup, case, &trial, LIMIT).exit == Exit::Code(0);
         let requests = visitor.requests();
-        if visitor.is_reusable() {
-            self.visitors.keep(&trial, visitor);
-        }
+        self.keep(&trial, visitor);
         Ok((requests, is_whole))
     }
 
@@ -214,9 +218,7 @@ impl Backend for BrowserBackend {
                 return Err(io::Error::other(Undecided(text)));
             }
         }
-        if visitor.is_reusable() {
-            self.visitors.keep(trial, visitor);
-        }
+        self.keep(trial, visitor);
         Ok(seen)
     }
 
@@ -238,10 +240,11 @@ impl Backend for BrowserBackend {
 
     fn pictures(&self, case: &Case) -> io::Result<Vec<Picture>> {
         let cancel = Cancel::new();
-        let visitor = self.visitor(case, &Trial::new(Purpose::Candidate, 0, &cancel))?;
-        let png = visitor.and_then(|visitor| visitor.photograph(&self.setup, case, &cancel));
-        let caption = format!("In {}", self.browser_name().unwrap_or_default());
-        Ok(Vec::from_iter(png.map(|png| Picture { caption, png })))
+        let trial = Trial::new(Purpose::Candidate, 0, &cancel);
+        let Some(mut visitor) = self.visitor(case, &trial)? else { return Ok(Vec::new()) };
+        let picture = visitor.photograph(&self.setup, case, &cancel);
+        self.keep(&trial, visitor);
+        Ok(Vec::from_iter(picture))
     }
 
     /// A page that crashes or hangs cannot be read, and what a script logs goes with the script.

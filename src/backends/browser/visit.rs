@@ -14,7 +14,7 @@ use super::server::{Requests, Server};
 use super::sighting::Sighting;
 use super::tab::{Input, Tab, World};
 use super::{Browser, Setup};
-use crate::backends::backend::{Exit, Note, Observation};
+use crate::backends::backend::{Exit, Note, Observation, Picture};
 use crate::backends::setting::Setting::{BrowserPath, When, Xslt};
 use crate::{Cancel, Case, Format, Purpose, Trial};
 
@@ -49,7 +49,12 @@ const ANNOUNCE_DRAWING: &str = r#"for (const name of ["TestRendered", "MozReftes
     document.documentElement.dispatchEvent(new Event(name, {bubbles: true}))"#;
 
 /// A result seldom keeps its colours and text, and its picture would be blank. An outline moves nothing.
-const OUTLINE_BOXES: &str = r#"for (const element of document.querySelectorAll("body *")) element.style?.setProperty("outline", "2px solid blue")"#;
+/// A page of many elements shows well enough as it is. Gives "true" if it has drawn any.
+const OUTLINE_BOXES: &str = r#"(elements => {
+    if (elements.length > 12) return "false";
+    for (const element of elements) element.style?.setProperty("outline", "2px solid blue");
+    return String(elements.length > 0);
+})(document.querySelectorAll("body :not(script, style)"))"#;
 
 /// What [`SETTLE`] finds.
 #[derive(Default, Deserialize)]
@@ -139,27 +144,37 @@ impl Visitor {
         // A busy content process may be picked for the next tab too, so only a new browser is safe.
         self.is_clean = matches!(sighting.stop, None | Some(Stop::ContentCrash(_)));
         if self.is_clean {
-            self.leave(&mut sighting);
-        }
-        if self.is_clean && !setup.page.actions.is_empty() {
-            let resets = [Input::Resize(setup.page.viewport), Input::Move([0, 0])];
-            self.is_clean = resets.into_iter().all(|input| self.tab.input(input).is_ok());
+            self.reset(setup, &mut sighting);
         }
         self.tab.process().log.read_available();
         sighting.log = self.tab.process().log.take();
         sighting.into_observation(setup, case)
     }
 
-    /// A PNG of the case as a run leaves it, unless it crashes or hangs.
-    pub fn photograph(mut self, setup: &Setup, case: &Case, cancel: &Cancel) -> Option<Vec<u8>> {
+    /// The case as a run leaves it, unless it crashes or hangs.
+    pub fn photograph(&mut self, setup: &Setup, case: &Case, cancel: &Cancel) -> Option<Picture> {
         let (url, mut sighting) = self.publish(setup, case, Purpose::Confirm);
+        self.is_clean = false;
         self.tab.process().begin(PICTURE_LIMIT + setup.page.pauses(), cancel);
         self.watch(setup, &url, Purpose::Confirm, &mut sighting).ok()?;
         let selector = if let Some(Aspect::Pixels(selector)) = &setup.page.compared { Some(&**selector) } else { None };
-        if setup.page.compared.is_some() && selector.is_none() {
-            self.tab.evaluate(OUTLINE_BOXES, World::Isolated).ok()?;
+        let mut caption = format!("{:?}", setup.browser);
+        let may_outline = setup.page.compared.is_some() && selector.is_none();
+        if may_outline && self.tab.evaluate(OUTLINE_BOXES, World::Isolated).ok()? == "true" {
+            caption += ", with blue outlines added";
         }
-        pixels::photograph(&mut *self.tab, selector).ok()
+        let png = pixels::trimmed(&pixels::photograph(&mut *self.tab, selector).ok()?).ok()?;
+        self.reset(setup, &mut sighting);
+        Some(Picture { caption, png })
+    }
+
+    /// Makes the tab ready for the next case.
+    fn reset(&mut self, setup: &Setup, sighting: &mut Sighting) {
+        self.leave(sighting);
+        if self.is_clean && !setup.page.actions.is_empty() {
+            let resets = [Input::Resize(setup.page.viewport), Input::Move([0, 0])];
+            self.is_clean = resets.into_iter().all(|input| self.tab.input(input).is_ok());
+        }
     }
 
     fn watch(&mut self, setup: &Setup, url: &str, purpose: Purpose, sighting: &mut Sighting) -> Result<(), Stop> {

@@ -1,6 +1,6 @@
 //! One self-contained page. It has no script, and its policy forbids running or loading anything.
 
-use super::{Findings, flakiness, original};
+use super::{Findings, flakiness, original, pictures};
 use crate::cli::answers::cause_sentence;
 use crate::cli::history::History;
 use crate::cli::text::{counted, grouped, rough_size, rough_time, visible};
@@ -36,6 +36,7 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
 {diff}
 <section id="result"><h2>Result</h2>{result}</section>
 {pictures}
+{input_pictures}
 <section id="command"><h2>To see the failure</h2>{command}{unreduced}</section>
 <section id="output"><h2>Its output</h2>{output}</section>
 <section id="sizes"><h2>Size over runs</h2>{plot}</section>
@@ -51,7 +52,8 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
         failure = escaped(&findings.failure),
         figures = findings.figures(),
         result = result(findings),
-        pictures = super::pictures::section(&findings.pictures),
+        pictures = pictures::section("How the result looks", &findings.pictures),
+        input_pictures = pictures::section("How the original looks", &findings.input_pictures),
         command = code(&findings.command),
         unreduced = unreduced(findings),
         plot = plot(findings.history),
@@ -85,6 +87,10 @@ fn original(findings: &Findings<'_>) -> String {
         return String::new();
     }
     let marked = original::marked(findings.input, findings.reduction);
+    if findings.input.files().iter().all(|file| findings.reduction.surviving(file.path()).is_empty()) {
+        let remark = "The result has no text from it, as when it comes from a snapshot of the page.";
+        return format!("<section id=\"original\"><h2>The original</h2><p>{remark}</p>{marked}</section>");
+    }
     format!(
         "<section id=\"original\"><h2>The original</h2><p>What survives is <mark>marked</mark>.</p>{marked}</section>"
     )

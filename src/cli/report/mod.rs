@@ -45,8 +45,11 @@ struct Findings<'a> {
     unreduced: Vec<PathBuf>,
     versions: Vec<String>,
     pictures: Vec<Picture>,
+    input_pictures: Vec<Picture>,
     /// The failure that is kept, in words.
     failure: String,
+    /// The part of those words that says the most.
+    headline: String,
     cause: Option<&'a Cause>,
     /// From the good twin to the result.
     diff: Option<String>,
@@ -91,8 +94,13 @@ pub(super) fn write_all(
     unreduced.dedup();
     let shows_pictures =
         args.display.report.iter().any(|report| report.is_html) && reduction.ending != crate::Ending::Cancelled;
+    let pictures = if shows_pictures { backend.pictures(&reduction.case)? } else { Vec::new() };
+    // A result that crashes or hangs has no picture, and neither would the input.
+    let shows_input = !pictures.is_empty() && privacy.is_none() && reduction.case != inputs.case;
+    let (failure, headline) = in_words(args, progress.account.signature.as_deref(), &reduction.output);
     let mut findings = Findings {
-        pictures: if shows_pictures { backend.pictures(&reduction.case)? } else { Vec::new() },
+        pictures,
+        input_pictures: if shows_input { backend.pictures(&inputs.case)? } else { Vec::new() },
         input: &inputs.case,
         reduction,
         account: progress.account,
@@ -102,7 +110,8 @@ pub(super) fn write_all(
         output: with_short_paths(args, reduction, inputs, destination),
         unreduced,
         versions: [backend.versions(), vec![own_version()]].concat(),
-        failure: progress.account.signature.clone().unwrap_or_else(|| "a failure".to_owned()),
+        failure,
+        headline,
         cause: reduction.answers.cause.as_ref(),
         diff: reduction
             .answers
@@ -123,6 +132,20 @@ pub(super) fn write_all(
         progress.account.reports.push(report.path.clone());
     }
     Ok(())
+}
+
+/// The failure, and the part of it that says the most. `output` is what the test printed on the result.
+#[cfg_attr(not(feature = "browser"), expect(unused_variables))]
+fn in_words(args: &Args, signature: Option<&str>, output: &str) -> (String, String) {
+    // The reader wants what two browsers showed, and not the least difference that the search had to keep.
+    #[cfg(feature = "browser")]
+    if let Some((kind, detail)) = args.engines.browser.browser.and(crate::backends::browser::compare::summary(output)) {
+        return (detail.to_owned(), kind.to_owned());
+    }
+    let failure = signature.unwrap_or("a failure");
+    // Of `exit code 1 with "the message"`, that is the message.
+    let quoted = failure.strip_prefix('"').or(failure.split_once(" with \"").map(|(_, rest)| rest));
+    (failure.to_owned(), quoted.and_then(|rest| rest.strip_suffix('"')).unwrap_or(failure).to_owned())
 }
 
 /// The user's folders mean nothing to the reader.
@@ -178,7 +201,7 @@ struct Listing {
 impl Findings<'_> {
     fn withhold(&mut self, privacy: &Privacy) {
         (self.is_anonymous, self.cause) = (true, None);
-        self.failure = privacy.without_words(&self.failure);
+        (self.failure, self.headline) = (privacy.without_words(&self.failure), privacy.without_words(&self.headline));
         for text in [&mut self.command, &mut self.output].into_iter().chain(&mut self.versions) {
             *text = privacy.without_folders(text);
         }
@@ -193,9 +216,7 @@ impl Findings<'_> {
             Some((end, _)) => quote(&format!("{}...", &text[..end])),
             None => quote(text),
         };
-        // Of `exit code 1 with "the message"`, the message says the most.
-        let message = self.failure.split_once(" with \"").and_then(|(_, rest)| rest.strip_suffix('"'));
-        let failure = short(message.unwrap_or(&self.failure), LONGEST_FAILURE_IN_TITLE);
+        let failure = short(&self.headline, LONGEST_FAILURE_IN_TITLE);
         match self.cause.filter(|cause| !cause.text.is_empty()) {
             Some(cause) => format!("{} causes {failure}", short(&cause.text, LONGEST_CAUSE_IN_TITLE)),
             None => {

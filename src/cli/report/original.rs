@@ -30,7 +30,7 @@ pub(super) fn marked(input: &Case, reduction: &Reduction) -> String {
     }
     if !dropped.is_empty() {
         let count = counted(dropped.len(), "file");
-        page.html += &format!("<details><summary>{count} not needed</summary>{}</details>", dropped.join(", "));
+        page.html += &format!("<details><summary>{count} not in the result</summary>{}</details>", dropped.join(", "));
     }
     page.html
 }

@@ -1,9 +1,12 @@
-//! What the result looks like in a browser, as a part of the HTML report.
+//! What a case looks like in a browser, as a part of the HTML report.
 
 use super::html::escaped;
 use crate::backends::backend::Picture;
 
-pub(super) fn section(pictures: &[Picture]) -> String {
+/// Pictures that are this many times as wide as high stand one below the other, at their full size.
+const FLAT: u32 = 4;
+
+pub(super) fn section(heading: &str, pictures: &[Picture]) -> String {
     if pictures.is_empty() {
         return String::new();
     }
@@ -14,5 +17,12 @@ pub(super) fn section(pictures: &[Picture]) -> String {
         )
     };
     let figures: String = pictures.iter().map(figure).collect();
-    format!(r#"<section id="pictures"><h2>How it looks</h2><div class="pictures">{figures}</div></section>"#)
+    let class = if pictures.iter().all(|picture| is_flat(&picture.png)) { "flat pictures" } else { "pictures" };
+    format!(r#"<section><h2>{heading}</h2><div class="{class}">{figures}</div></section>"#)
+}
+
+/// A PNG has its width at byte 16, and its height after that.
+fn is_flat(png: &[u8]) -> bool {
+    let number = |at: usize| png.get(at..).and_then(<[u8]>::first_chunk).copied().map_or(0, u32::from_be_bytes);
+    number(16) / FLAT >= number(20)
 }

@@ -124,6 +124,12 @@ impl Difference {
     }
 }
 
+/// What differs and what each browser showed, if `output` is that of a run that found a difference.
+pub(crate) fn summary(output: &str) -> Option<(&str, &str)> {
+    let mut lines = output.lines();
+    Some((lines.next()?.strip_prefix(HEADING)?.split(BY_AT_LEAST).next()?, lines.next()?))
+}
+
 /// As much of the start of a text as a signature keeps word for word between quotation marks.
 fn short_name(text: &str) -> String {
     const LONGEST: usize = 36;

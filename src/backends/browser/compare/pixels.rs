@@ -95,10 +95,21 @@ pub(crate) fn difference_picture(ours: &[u8], theirs: &[u8]) -> io::Result<Vec<u
     let (width, marks) = unlike(&ours, &theirs);
     let faint = |index: usize| ours.at(index % width, index / width).map(|channel| 192 + channel / 4);
     let colour = |(index, &is_unlike): (usize, &bool)| if is_unlike { [220, 0, 0] } else { faint(index) };
-    let bytes: Vec<u8> = marks.iter().enumerate().flat_map(colour).collect();
+    encoded(width, &marks.iter().enumerate().map(colour).collect::<Vec<_>>())
+}
+
+/// A PNG without the white below its content, which is most of the picture of a small page.
+pub(in crate::backends::browser) fn trimmed(png: &[u8]) -> io::Result<Vec<u8>> {
+    const MARGIN: usize = 16;
+    let Image { width, height, pixels } = Image::decode(png)?;
+    let rows = pixels.iter().rposition(|&pixel| pixel != WHITE).map_or(0, |last| last / width + 1);
+    encoded(width, &pixels[..(width * height.min(rows + MARGIN)).min(pixels.len())])
+}
+
+fn encoded(width: usize, pixels: &[[u8; 3]]) -> io::Result<Vec<u8>> {
     let mut picture = Vec::new();
-    let mut encoder = png::Encoder::new(&mut picture, width as u32, (marks.len() / width) as u32);
+    let mut encoder = png::Encoder::new(&mut picture, width as u32, (pixels.len() / width) as u32);
     encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header()?.write_image_data(&bytes)?;
+    encoder.write_header()?.write_image_data(pixels.as_flattened())?;
     Ok(picture)
 }
