@@ -16,6 +16,7 @@ pub(crate) mod recording;
 mod reproduction;
 mod server;
 mod sighting;
+mod stillness;
 mod tab;
 mod visit;
 

@@ -14,9 +14,6 @@ use crate::Case;
 pub(crate) const MARKER: &str = "origin";
 /// In a header, this stands for the page's origin.
 pub(crate) const OWN_ORIGIN: &str = "{{origin}}";
-/// Each run has its own host under this one, and so its own storage, cache and service workers.
-/// One site for all lets the browser keep its content process, and `localhost` counts as secure.
-pub(super) const SITE: &str = "case.localhost";
 
 #[derive(Clone, Default)]
 pub(super) struct Origins {
@@ -42,14 +39,14 @@ pub(super) fn folders(case: &Case) -> Vec<String> {
 }
 
 impl Origins {
-    /// Every host starts with `run`.
-    pub fn new(folders: &[String], run: &str, port: u16) -> Self {
+    /// Every host starts with `run`. The page's lies in `site`.
+    pub fn new(folders: &[String], run: &str, site: &str, port: u16) -> Self {
         let other = |(number, folder): (usize, &String)| {
             let link = Regex::new(&format!(r"(^|(?-u:[^\w./-]))/{}($|(?-u:[^\w.-]))", regex::escape(folder))).ok()?;
             Some(Other { folder: folder.clone(), origin: format!("http://{run}.site{number}.localhost:{port}"), link })
         };
         let others = folders.iter().enumerate().filter_map(other).collect();
-        Self { own: format!("http://{run}.{SITE}:{port}"), others }
+        Self { own: format!("http://{run}.{site}:{port}"), others }
     }
 
     /// Where in the case the file may lie that a host is asked for, the likeliest first. Empty for a strange host.
@@ -89,7 +86,7 @@ mod tests {
 
     #[test]
     fn only_links_that_start_with_the_folder_lead_to_its_origin() {
-        let origins = Origins::new(&["b.test".to_owned()], "r", 1);
+        let origins = Origins::new(&["b.test".to_owned()], "r", "case.localhost", 1);
         let text = origins.expand(b"/b.test /b.test/a.js '/b.test.old/' x/b.test/");
         let other = "http://r.site0.localhost:1";
         assert_eq!(String::from_utf8(text).unwrap(), format!("{other} {other}/a.js '/b.test.old/' x/b.test/"));

@@ -15,10 +15,14 @@ use std::time::Duration;
 use httparse::Request;
 use percent_encoding::percent_decode_str;
 
-use super::origins::{OWN_ORIGIN, Origins, SITE};
+use super::origins::{OWN_ORIGIN, Origins};
 use super::pages::{self, Page, Pages};
 use super::range;
 
+/// Each run has its own host under the first of these, and so its own storage, cache and service workers.
+/// One site for all lets the browser keep its content process, and `localhost` counts as secure.
+/// The second has another process, which outlives a crash of the first.
+const SITES: [&str; 2] = ["case.localhost", "spare.localhost"];
 /// Where the tab rests between runs. A window's name would last from page to page.
 const BLANK_PAGE: &[u8] = b"<!doctype html><link rel=icon href=data:,><script>name = ''</script>";
 /// A page that keeps reloading itself would never answer us. After this many loads it is told to stay as it is.
@@ -29,6 +33,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 pub(super) struct Server {
     pub port: u16,
+    sites: [&'static str; 2],
     state: Arc<Mutex<State>>,
 }
 
@@ -54,7 +59,7 @@ struct State {
 impl Server {
     pub fn start() -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        let server = Self { port: listener.local_addr()?.port(), state: Arc::default() };
+        let server = Self { port: listener.local_addr()?.port(), sites: SITES, state: Arc::default() };
         let state = Arc::clone(&server.state);
         thread::Builder::new().spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !lock(&state).is_closed) {
@@ -70,13 +75,22 @@ impl Server {
     pub fn publish(&self, pages: Pages) -> Origins {
         // Random, so that no other user of this machine can ask for the files.
         let run = format!("r{:016x}", RandomState::new().hash_one(()));
-        let origins = Origins::new(&pages.origins, &run, self.port);
+        let origins = Origins::new(&pages.origins, &run, self.sites[0], self.port);
         *lock(&self.state) = State { origins: origins.clone(), pages: Some(pages), ..State::default() };
         origins
     }
 
     pub fn blank_page(&self) -> String {
-        format!("http://blank.{SITE}:{}/", self.port)
+        format!("http://blank.{}:{}/", self.sites[0], self.port)
+    }
+
+    pub fn spare_blank_page(&self) -> String {
+        format!("http://blank.{}:{}/", self.sites[1], self.port)
+    }
+
+    /// Makes the spare site the one that is used.
+    pub fn swap_sites(&mut self) {
+        self.sites.reverse();
     }
 
     /// Those for the current case.
@@ -136,7 +150,7 @@ impl State {
     fn reply(&mut self, request: &Request<'_, '_>) -> Reply {
         let address = request.path.and_then(|address| address.strip_prefix("http://")?.split_once('/'));
         let (host, path) = address.unwrap_or_default();
-        if host.starts_with(&format!("blank.{SITE}:")) {
+        if SITES.iter().any(|site| host.starts_with(&format!("blank.{site}:"))) {
             return Reply { body: BLANK_PAGE.to_vec(), ..Reply::new("200 OK") }.with("Content-Type", "text/html");
         }
         let path = percent_decode_str(path.split('?').next().unwrap_or_default());

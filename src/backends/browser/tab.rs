@@ -35,6 +35,13 @@ pub(super) enum Input<'a> {
     Print,
 }
 
+/// Which site has a content process ready after a crash.
+#[derive(PartialEq, Eq)]
+pub(super) enum Revival {
+    SameSite,
+    SpareSite,
+}
+
 pub(super) trait Tab: Send {
     fn process(&mut self) -> &mut Process;
 
@@ -75,9 +82,12 @@ pub(super) trait Tab: Send {
     fn clear(&mut self) -> Result<(), Stop>;
 
     /// Makes the tab usable again after a crash, where it takes more than a navigation.
-    fn revive(&mut self) -> Result<(), Stop> {
-        Ok(())
+    fn revive(&mut self) -> Result<Revival, Stop> {
+        Ok(Revival::SameSite)
     }
+
+    /// Gets ready for the next crash, with an empty page of another site. Chromium has a spare process of its own.
+    fn expect_crash(&mut self, _spare_url: &str) {}
 
     /// Sends a command, and waits for its result.
     fn call(&mut self, method: &str, parameters: Value) -> Result<Value, Stop> {

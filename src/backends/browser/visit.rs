@@ -12,7 +12,8 @@ use super::pages::Pages;
 use super::process::{Stop, unless_refused};
 use super::server::{Requests, Server};
 use super::sighting::Sighting;
-use super::tab::{Input, Tab, World};
+use super::stillness::may_stay;
+use super::tab::{Input, Revival, Tab, World};
 use super::{Browser, Setup};
 use crate::backends::backend::{Exit, Note, Observation, Picture};
 use crate::backends::setting::Setting::{BrowserPath, When, Xslt};
@@ -143,7 +144,7 @@ impl Visitor {
 
         // A busy content process may be picked for the next tab too, so only a new browser is safe.
         self.is_clean = matches!(sighting.stop, None | Some(Stop::ContentCrash(_)));
-        if self.is_clean {
+        if self.is_clean && (sighting.stop.is_some() || !may_stay(&setup.page, case, trial.purpose)) {
             self.reset(setup, &mut sighting);
         }
         self.tab.process().log.read_available();
@@ -171,6 +172,9 @@ impl Visitor {
     /// Makes the tab ready for the next case.
     fn reset(&mut self, setup: &Setup, sighting: &mut Sighting) {
         self.leave(sighting);
+        if self.is_clean && matches!(sighting.stop, Some(Stop::ContentCrash(_))) {
+            self.tab.expect_crash(&self.server.spare_blank_page());
+        }
         if self.is_clean && !setup.page.actions.is_empty() {
             let resets = [Input::Resize(setup.page.viewport), Input::Move([0, 0])];
             self.is_clean = resets.into_iter().all(|input| self.tab.input(input).is_ok());
@@ -276,7 +280,7 @@ impl Visitor {
         self.tab.process().deadline = Instant::now() + LEAVING_LIMIT;
         self.is_clean = false;
         for _ in 0..MOST_NEWS_OF_ONE_CRASH {
-            let revived = if matches!(sighting.stop, Some(Stop::ContentCrash(_))) { self.tab.revive() } else { Ok(()) };
+            let revived = if matches!(sighting.stop, Some(Stop::ContentCrash(_))) { self.revive() } else { Ok(()) };
             match revived.and_then(|()| self.show_blank_page()) {
                 // A service worker would run on, and only the end of its browser stops it in both.
                 Ok(()) => return self.is_clean = !self.server.has_service_worker(),
@@ -289,6 +293,13 @@ impl Visitor {
                 Err(Stop::BrowserCrash(_) | Stop::GpuCrash(_) | Stop::Limit(_)) => return,
             }
         }
+    }
+
+    fn revive(&mut self) -> Result<(), Stop> {
+        if self.tab.revive()? == Revival::SpareSite {
+            self.server.swap_sites();
+        }
+        Ok(())
     }
 
     fn show_blank_page(&mut self) -> Result<(), Stop> {

@@ -95,7 +95,9 @@ impl Chromium {
             arguments.push(format!("--proxy-server=127.0.0.1:{port}").into());
             arguments.extend(OFFLINE_SWITCHES.iter().map(Into::into));
         }
-        arguments.push(format!("--disable-features={DISABLED_FEATURES}").into());
+        // A new frame for each document takes a quarter of a warm run. A browser that serves one run does as it ships.
+        let frames = if setup.engine.cold { "" } else { ",RenderDocument" };
+        arguments.push(format!("--disable-features={DISABLED_FEATURES}{frames}").into());
         arguments.extend((!setup.page.headed).then(|| "--headless".into()));
         // Chromium refuses to start as root with its sandbox on.
         arguments.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));

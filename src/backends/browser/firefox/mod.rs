@@ -3,6 +3,7 @@
 mod input;
 pub(super) mod preferences;
 mod responses;
+mod spare;
 
 use std::ffi::OsString;
 use std::sync::atomic::Ordering;
@@ -14,7 +15,7 @@ use serde_json::{Value, json};
 use super::link::Link;
 use super::process::{Process, Stop, unless_refused};
 use super::recording::Response;
-use super::tab::{Console, Input, Tab, World, text};
+use super::tab::{Console, Input, Revival, Tab, World, text};
 use super::{Setup, log};
 use crate::Cancel;
 use crate::backends::backend::Exit;
@@ -43,6 +44,7 @@ pub(super) struct Firefox {
     version: u32,
     viewport: [u32; 2],
     context: Value,
+    spare: spare::Spare,
     popups: Vec<Value>,
     /// The frames and pop-ups of the current page.
     documents: Vec<Value>,
@@ -90,6 +92,7 @@ impl Firefox {
             version: 0,
             viewport,
             context,
+            spare: spare::Spare::default(),
             popups,
             documents,
             is_mobile,
@@ -192,6 +195,7 @@ impl Tab for Firefox {
 
     fn step(&mut self) -> Result<Value, Stop> {
         let message = self.link.receive(&mut self.process)?;
+        self.advance_spare(&message);
         self.check_log()?;
         self.hear(text(&message["method"]), &message["params"])?;
         Ok(message)
@@ -259,9 +263,17 @@ impl Tab for Firefox {
     }
 
     /// A navigation would race with the one to Firefox's crash page, and might never be answered.
-    fn revive(&mut self) -> Result<(), Stop> {
-        self.popups.push(self.context.take());
-        self.open_tab()
+    fn revive(&mut self) -> Result<Revival, Stop> {
+        let crashed = self.context.take();
+        self.popups.extend(Some(crashed).filter(|context| !context.is_null()));
+        let Some(spare) = self.take_spare()? else { return self.open_tab().map(|()| Revival::SameSite) };
+        self.context = spare;
+        self.call("browsingContext.activate", json!({"context": self.context}))?;
+        self.input(Input::Resize(self.viewport)).map(|()| Revival::SpareSite)
+    }
+
+    fn expect_crash(&mut self, spare_url: &str) {
+        self.open_spare(spare_url);
     }
 
     fn clear(&mut self) -> Result<(), Stop> {
