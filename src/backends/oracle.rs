@@ -59,6 +59,7 @@ impl ProgramOracle {
 
 impl Oracle for ProgramOracle {
     fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
-        self.judge.test(case, trial)
+        let verdict = self.judge.test(case, trial)?;
+        Ok(self.judge.backend().with_offer_of_trace(case, trial.purpose, verdict))
     }
 }

@@ -59,6 +59,11 @@ pub(crate) trait Tester {
     fn test_last(&mut self, candidate: &Candidate) -> Result<Outcome, Stop> {
         self.test(candidate, &[])
     }
+
+    /// A smaller document that reproduces the failure, if the tester has its own way to find one now.
+    fn shortcut(&mut self, _document: &Document) -> Result<Option<Document>, Stop> {
+        Ok(None)
+    }
 }
 
 /// What the user has chosen about the search.

@@ -74,5 +74,6 @@ named! {
         Clue "clue" "Start from the line that the failure's message names",
         Cause "cause" "Try on the original what cures the result, and go back if the search has drifted",
         Snapshot "snapshot" "Go on from the page as the browser has built it, with no scripts",
+        Trace "trace" "Run a copy that prints what runs, and remove the rest",
     }
 }

@@ -18,7 +18,9 @@ pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -
     let survey = &Survey::new(&document);
     let knowledge = Knowledge::new(plan);
     let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), trial: None, plan, survey };
-    while let Some(proposal) = search.propose() {
+    loop {
+        search.take_shortcut(tester)?;
+        let Some(proposal) = search.propose() else { return Ok(()) };
         let outcome = if search.would_end_with(&proposal) {
             tester.test_last(&proposal.candidate)?
         } else {
@@ -27,7 +29,6 @@ pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -
         };
         search.learn(&proposal, outcome);
     }
-    Ok(())
 }
 
 /// The whole state of a search, so that a copy can look ahead.
@@ -54,6 +55,19 @@ struct Step {
 }
 
 impl Search<'_> {
+    /// Goes on from a smaller document that the tester has found. It may start only from one that is known to reproduce.
+    fn take_shortcut(&mut self, tester: &mut dyn Tester) -> Result<(), Stop> {
+        if self.trial.is_none()
+            && self.unverified.pending().is_none()
+            && let Some(document) = tester.shortcut(&self.document)?
+        {
+            self.document = document;
+            self.knowledge.note_change();
+            self.knowledge.note_disturbance();
+        }
+        Ok(())
+    }
+
     pub fn propose(&mut self) -> Option<Proposal> {
         loop {
             let is_over = self.trial.as_ref().is_some_and(Trial::is_out_of_runs);

@@ -7,6 +7,7 @@ mod reading;
 mod shared;
 #[cfg(test)]
 mod tests;
+pub(crate) mod trace;
 mod xpath;
 
 mod binary;

@@ -83,6 +83,8 @@ pub enum Purpose {
     Cure,
     /// The best case, of which a built-in browser takes a snapshot. No other oracle is asked for one.
     Snapshot,
+    /// A copy of the best case that prints what runs. Only a built-in oracle is asked for one.
+    Trace,
 }
 
 /// How a run ended.
@@ -114,12 +116,14 @@ pub struct Verdict {
     pub(crate) supersedes: bool,
     /// How often the test ran under a debugger for this verdict, besides its own run.
     pub(crate) further_runs: usize,
+    /// On the input only: a run for [`Purpose::Trace`] is likely to tell what ran.
+    pub(crate) offers_trace: bool,
 }
 
 impl Verdict {
     /// A verdict with no output.
     pub fn new(outcome: Outcome) -> Self {
-        Self { outcome, output: String::new(), replayed: false, guessed: false, supersedes: false, further_runs: 0 }
+        Self { outcome, output: String::new(), replayed: false, guessed: false, supersedes: false, further_runs: 0, offers_trace: false }
     }
 
     /// Adds what the run printed.

@@ -12,6 +12,7 @@ mod opening;
 mod runner;
 mod snapshot;
 mod tester;
+mod trace;
 mod workers;
 
 use std::time::Duration;

@@ -7,6 +7,7 @@ use super::flakiness::{Rule, Sample, Watch};
 use super::history::History;
 use super::inquiry::Twins;
 use super::runner::{Halt, Runner};
+use super::trace::{self, Tracing};
 use super::workers::{Job, Key, Order};
 use crate::document::Document;
 use crate::engine::{Candidate, Stop, Tester};
@@ -51,6 +52,8 @@ pub(super) struct CachingTester<'a> {
     pub is_confirmed: bool,
     /// If there are any, a candidate must fail while its good twin passes.
     pub twins: Option<Twins>,
+    /// Present for as long as a trace may help.
+    pub tracing: Option<Tracing>,
 }
 
 impl CachingTester<'_> {
@@ -83,6 +86,12 @@ impl CachingTester<'_> {
         let verdict = self.sample(job, sample, |sample| rule.decide(sample).is_some())?;
         let is_too_rare = |verdict: &Verdict| verdict.outcome == Outcome::Fails && rule.decide(*sample) != Some(true);
         Ok(verdict.filter(|verdict| !is_too_rare(verdict)).unwrap_or(Verdict::new(Outcome::Passes)))
+    }
+
+    /// Makes one run in the midst of the search, once those under way have ended.
+    pub fn run_alone(&mut self, job: Job<'_>) -> Result<Verdict, Stop> {
+        let ran = self.runner.settle().and_then(|()| self.runner.run(job));
+        ran.map_err(|halt| self.interruption = Some(halt.into())).or(Err(Stop))
     }
 
     pub fn trusts_one_run(&self) -> bool {
@@ -239,8 +248,7 @@ impl Tester for CachingTester<'_> {
         let (result, is_laid_out) = (pretty.clone().unwrap_or_else(|| candidate.document.clone()), pretty.is_some());
         let case = result.case();
         let job = Job { case: &case, purpose: Purpose::Confirm, step: "confirming the result", edit: &candidate.edit };
-        let ran = self.runner.settle().and_then(|()| self.runner.run(job));
-        let verdict = ran.map_err(|halt| self.interruption = Some(halt.into())).or(Err(Stop))?;
+        let verdict = self.run_alone(job)?;
         if verdict.outcome == Outcome::Fails {
             self.history.push(&candidate.document);
             self.adopt(result, verdict.output);
@@ -252,7 +260,12 @@ impl Tester for CachingTester<'_> {
         self.test(candidate, &[])
     }
 
+    fn shortcut(&mut self, document: &Document) -> Result<Option<Document>, Stop> {
+        trace::follow(self, document)
+    }
+
     fn test(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Outcome, Stop> {
+        self.tracing.iter_mut().for_each(Tracing::count_step);
         let verdict =
             if self.twins.is_some() { self.verdict_on_twins(candidate, ahead) } else { self.verdict(candidate, ahead) };
         let Verdict { outcome, output, replayed, supersedes, .. } = verdict?;

@@ -94,10 +94,9 @@ impl<'a> Journal<'a> {
             Sink::Closed => {}
         }
     }
-}
 
-impl Oracle for Journal<'_> {
-    fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
+    /// The saved verdict, or else that of a run, which is then saved.
+    fn verdict(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
         let key = (hex(case.digest()), trial.purpose);
         let saved = self.state().unused.get_mut(&key).and_then(VecDeque::pop_front);
         if let Some(Run { outcome, milliseconds, guessed, supersedes, output, .. }) = saved {
@@ -130,5 +129,11 @@ impl Oracle for Journal<'_> {
         append_line(&mut bytes, &Record::Run(run));
         self.save(&mut state.sink, &bytes);
         Ok(verdict)
+    }
+}
+
+impl Oracle for Journal<'_> {
+    fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
+        Ok(self.judge.backend().with_offer_of_trace(case, trial.purpose, self.verdict(case, trial)?))
     }
 }

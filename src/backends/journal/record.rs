@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::backends::judge::Learned;
 use crate::{Outcome, Purpose};
 
-/// Format 2 has a failure's place and several messages. The records of format 1 are among its own.
-const VERSION: u32 = 2;
+/// Format 2 has a failure's place and several messages, and format 3 has traces. The records of
+/// each format are among those of the next.
+const VERSION: u32 = 3;
 
 /// What the records are about. Both are digests in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +66,7 @@ enum StoredPurpose {
     Confirm,
     Cure,
     Snapshot,
+    Trace,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -155,6 +157,6 @@ mod tests {
     #[test]
     fn refuses_other_files_and_versions() {
         assert!(parse(b"<a/>\n").unwrap_err().contains("not a state file"));
-        assert!(parse(b"{\"xmlmin_state\":3}\n").unwrap_err().contains("format 3"));
+        assert!(parse(b"{\"xmlmin_state\":4}\n").unwrap_err().contains("format 4"));
     }
 }

@@ -2,10 +2,12 @@
 
 mod attributes;
 mod grammar;
+mod instruction;
 mod keywords;
 mod language;
 mod names;
 pub(super) mod passes;
+pub(super) mod trace;
 
 use self::attributes::Language;
 pub(super) use self::language::Xslt;

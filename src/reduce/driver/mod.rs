@@ -9,6 +9,7 @@ use super::history::History;
 use super::inquiry::{Answers, Good};
 use super::runner::{Halt, Runner};
 use super::tester::{CachingTester, Interruption};
+use super::trace::Tracing;
 use super::workers::Job;
 use super::{Ending, Event, Reducer, Reduction, clue, opening};
 use crate::document::{Document, ParseOptions};
@@ -70,6 +71,7 @@ fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
         verdicts: Default::default(),
         is_confirmed: false,
         twins: None,
+        tracing: None,
     };
     let mut driver = Driver {
         tester,
@@ -126,6 +128,8 @@ impl Driver<'_> {
         self.input_sample.add(verdict.outcome == Outcome::Fails);
         if verdict.outcome == Outcome::Fails || self.input_sample.hits == 0 {
             self.tester.output.clone_from(&verdict.output);
+            let is_skipped = self.tester.runner.settings.strategy.skip.contains(&Pass::Trace);
+            self.tester.tracing = (verdict.offers_trace && !is_skipped).then(Tracing::new);
         }
         Ok(verdict)
     }

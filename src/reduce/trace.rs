@@ -1,0 +1,153 @@
+//! Asks the program under test what ran, and tries the case without the rest.
+//!
+//! A trace is only a suggestion: the test decides, and the run that takes the trace counts.
+
+use rustc_hash::FxHashSet;
+
+use super::tester::CachingTester;
+use super::workers::Job;
+use crate::document::{Care, Document, Key, key_of};
+use crate::edit::Op;
+use crate::engine::{Candidate, Stop, Tester};
+use crate::languages::trace::{self, Cut, Edit, Trace};
+use crate::syntax::Spaces;
+use crate::{Outcome, Purpose};
+
+const STEP: &str = "following a trace";
+/// Less code than this is searched as quickly as it is traced.
+const FEWEST_PROBES: usize = 40;
+/// Between two traces the search makes at least this many runs, and twice as many after a trace that gave nothing.
+const FIRST_WAIT: usize = 12;
+/// Between two traces the case also shrinks to at most this share of its size.
+const MOST_SHARE_LEFT: f32 = 0.95;
+/// A trace that has led to no accepted cut is taken to be wrong after this many rejections.
+const MOST_REJECTIONS: usize = 2;
+/// A cut is worth a run if it saves this share of the case, and this many bytes.
+const LEAST_SHARE_SAVED: f32 = 0.004;
+const LEAST_BYTES_SAVED: usize = 40;
+/// Each try at leaving out the edits that the guard refuses costs a parse.
+const MOST_BUILDS: usize = 64;
+
+/// What earlier traces have shown.
+pub(super) struct Tracing {
+    /// The steps of the search until the next trace, and what that number started from.
+    steps_left: usize,
+    wait: usize,
+    /// In bytes, at the end of the latest trace.
+    size: Option<usize>,
+    /// The kinds of cut, and the single edits of divisible ones, that are not tried again.
+    rejected: FxHashSet<Key>,
+}
+
+impl Tracing {
+    pub fn new() -> Self {
+        Self { steps_left: 0, wait: FIRST_WAIT, size: None, rejected: FxHashSet::default() }
+    }
+
+    pub fn count_step(&mut self) {
+        self.steps_left = self.steps_left.saturating_sub(1);
+    }
+
+    fn is_due(&self, document: &Document) -> bool {
+        let has_shrunk = |size: usize| document.size().bytes as f32 <= MOST_SHARE_LEFT * size as f32;
+        self.steps_left == 0 && self.size.is_none_or(has_shrunk)
+    }
+}
+
+/// Traces `document` if that is due. Gives a smaller one that reproduces the failure, if it finds any.
+pub(super) fn follow(tester: &mut CachingTester<'_>, document: &Document) -> Result<Option<Document>, Stop> {
+    // It is put back only if later traces may help.
+    let Some(mut tracing) = tester.tracing.take_if(|tracing| tracing.is_due(document)) else { return Ok(None) };
+    let Some(trace) = take(tester, document)? else { return Ok(None) };
+    let mut attempt =
+        Attempt { tester, traced: document, accepted: Vec::new(), best: None, rejections: 0, tracing: &mut tracing };
+    for cut in trace::cuts(document, &trace) {
+        attempt.try_cut(&cut)?;
+    }
+    let Attempt { best, rejections, .. } = attempt;
+    let is_first = tracing.size.replace(best.as_ref().unwrap_or(document).size().bytes).is_none();
+    tracing.wait = if best.is_some() { FIRST_WAIT } else { 2 * tracing.wait };
+    tracing.steps_left = tracing.wait;
+    if best.is_some() || (!is_first && rejections < MOST_REJECTIONS) {
+        tester.tracing = Some(tracing);
+    }
+    Ok(best)
+}
+
+/// `None` if a trace is not worth its run, or the run printed no mark.
+fn take(tester: &mut CachingTester<'_>, document: &Document) -> Result<Option<Trace>, Stop> {
+    let has_runs = tester.runner.allowance(Purpose::Candidate).is_ok_and(|runs| runs > 1);
+    let probes = Some(trace::probes(document)).filter(|probes| has_runs && probes.len() >= FEWEST_PROBES);
+    let Some(copy) = probes.and_then(|probes| document.edit(&probes, Care::None)) else { return Ok(None) };
+    let job = Job { case: &copy.case(), purpose: Purpose::Trace, step: STEP, edit: "see what runs" };
+    let output = tester.run_alone(job)?.output;
+    Ok(Some(Trace::read([output.as_bytes()])).filter(|trace| !trace.is_empty()))
+}
+
+/// The runs on the cuts of one trace. Each candidate has all edits that were accepted before it.
+struct Attempt<'a, 't> {
+    tester: &'a mut CachingTester<'t>,
+    tracing: &'a mut Tracing,
+    traced: &'a Document,
+    accepted: Vec<Op>,
+    /// The traced document with those edits.
+    best: Option<Document>,
+    rejections: usize,
+}
+
+impl Attempt<'_, '_> {
+    fn try_cut(&mut self, cut: &Cut) -> Result<(), Stop> {
+        let key = |edit: &Edit| if cut.is_divisible { key_of((cut.words, edit.key)) } else { key_of(cut.words) };
+        let edits: Vec<&Edit> = cut.edits.iter().filter(|edit| !self.tracing.rejected.contains(&key(edit))).collect();
+        let edits = self.buildable(&edits);
+        let mut groups = vec![&edits[..]];
+        while let Some(group) = groups.pop() {
+            if self.best.is_none() && self.rejections >= MOST_REJECTIONS {
+                break;
+            }
+            let is_rejected = !group.is_empty() && self.try_group(cut, group)? == Some(false);
+            if is_rejected && cut.is_divisible && group.len() > 1 {
+                groups.extend(<[_; 2]>::from(group.split_at(group.len() / 2)));
+            } else if is_rejected {
+                self.tracing.rejected.extend(group.iter().map(|edit| key(edit)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the edits were accepted. `None` if they are not worth a run.
+    fn try_group(&mut self, cut: &Cut, group: &[&Edit]) -> Result<Option<bool>, Stop> {
+        let size = self.best.as_ref().unwrap_or(self.traced).size().non_whitespace_bytes;
+        let least_saved = LEAST_BYTES_SAVED.max((LEAST_SHARE_SAVED * size as f32) as usize);
+        let is_worth_a_run = |document: &Document| document.size().non_whitespace_bytes + least_saved <= size;
+        let Some(document) = self.build(group).filter(is_worth_a_run) else { return Ok(None) };
+        let candidate = Candidate { document, step: STEP, edit: cut.words.to_owned(), chance: 0.5 };
+        let is_accepted = self.tester.test(&candidate, &[])? == Outcome::Fails;
+        if is_accepted {
+            self.accepted.extend(group.iter().flat_map(|edit| edit.ops.iter().cloned()));
+            self.best = Some(candidate.document);
+        } else {
+            self.rejections += 1;
+        }
+        Ok(Some(is_accepted))
+    }
+
+    fn build(&self, edits: &[&Edit]) -> Option<Document> {
+        let ops: Vec<Op> = self.accepted.iter().chain(edits.iter().flat_map(|edit| &edit.ops)).cloned().collect();
+        self.traced.edit(&ops, Care::References(Spaces::default()))
+    }
+
+    /// Leaves out, by halving, the edits that the guard refuses. That takes no run.
+    fn buildable<'e>(&self, edits: &[&'e Edit]) -> Vec<&'e Edit> {
+        let (mut kept, mut groups) = (Vec::new(), std::collections::VecDeque::from([edits]));
+        for _ in 0..MOST_BUILDS {
+            let Some(group) = groups.pop_front().filter(|group| !group.is_empty()) else { break };
+            if self.build(&[&kept, group].concat()).is_some() {
+                kept.extend(group);
+            } else if group.len() > 1 {
+                groups.extend(<[_; 2]>::from(group.split_at(group.len() / 2)));
+            }
+        }
+        kept
+    }
+}
