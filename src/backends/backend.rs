@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::debugger::Debugger;
 use super::signal;
 use super::signature::Signature;
-use crate::languages::trace::Trace;
-use crate::{Case, Format, Purpose, Trial, Verdict};
+use crate::{Case, Purpose, Trial, Verdict};
 
 /// Runs cases and says what happened, without deciding whether that was the wanted failure.
 pub(crate) trait Backend: Sync {
@@ -101,11 +100,9 @@ pub(crate) trait Backend: Sync {
 
 impl dyn Backend + '_ {
     /// Adds to the verdict on the input whether a trace is worth a run.
-    pub fn with_offer_of_trace(&self, case: &Case, purpose: Purpose, verdict: Verdict) -> Verdict {
-        // A silent command may hide all output, and one that is given a page need not run its scripts.
-        let has_stylesheet = case.files().iter().any(|file| file.format() == Format::Xslt);
-        let is_program = has_stylesheet || case.main().format() == Format::JavaScript;
-        let is_heard = !self.may_be_script() || (is_program && !verdict.output.is_empty());
+    pub fn with_offer_of_trace(&self, purpose: Purpose, verdict: Verdict) -> Verdict {
+        // A command that prints nothing on the input would most likely hide the marks too.
+        let is_heard = !self.may_be_script() || !verdict.output.is_empty();
         Verdict { offers_trace: purpose == Purpose::Input && is_heard, ..verdict }
     }
 }
@@ -224,13 +221,8 @@ impl Observation {
         self.exit == Exit::Code(0) && self.failure.is_none() && self.veto.is_none()
     }
 
-    /// What the run printed, errors first, cut to a length that people can read. Of a
-    /// traced copy, it is the marks.
+    /// What the run printed, errors first, cut to a length that people can read.
     pub fn printed(&self) -> String {
-        let trace = Trace::read([&self.stderr[..], &self.stdout[..]]);
-        if !trace.is_empty() {
-            return trace.to_string();
-        }
         let mut parts = vec![clipped(&self.stderr), clipped(&self.stdout)];
         for remark in [&self.failure, &self.veto].into_iter().flatten() {
             if !parts.iter().any(|part| part.contains(remark)) {

@@ -60,6 +60,6 @@ impl ProgramOracle {
 impl Oracle for ProgramOracle {
     fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
         let verdict = self.judge.test(case, trial)?;
-        Ok(self.judge.backend().with_offer_of_trace(case, trial.purpose, verdict))
+        Ok(self.judge.backend().with_offer_of_trace(trial.purpose, verdict))
     }
 }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::grouping::{self, Offer};
 use super::tuning::{self, COST_OF_AN_UNVERIFIED_EDIT, GAIN_THAT_ENDS_THE_COMPARISON, LEAST_CHANCE_TO_GO_UNVERIFIED};
-use super::{Context, Effect, Move, Pass, Stage};
+use super::{Action, Context, Effect, Move, Pass, Stage};
 use crate::document::Key;
 
 pub(super) enum Choice {
@@ -97,8 +97,10 @@ fn of_stage(cx: &Context<'_>, stage: Stage, passes: &[&'static dyn Pass]) -> Opt
 
 fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) -> bool {
     let knowledge = cx.knowledge;
-    // A rewrite often becomes possible, or smaller, through another.
-    let is_unblocked = effect.is_rewrite() && knowledge.is_blocked(next.key) && knowledge.is_stale(next.key);
+    // A rewrite often becomes possible, or smaller, through another. So does the removal of unused
+    // definitions, which every later candidate would make untested if it stayed blocked.
+    let may_reopen = effect.is_rewrite() || matches!(next.action, Action::Collect(_));
+    let is_unblocked = may_reopen && knowledge.is_blocked(next.key) && knowledge.is_stale(next.key);
     if !(knowledge.is_open(next.key) || is_unblocked || stage == Stage::Retest) {
         return false;
     }

@@ -21,6 +21,8 @@ pub(super) struct Tracer {
     pub probes: fn(&Document) -> Vec<Op>,
     /// Takes the document as it was without the probes.
     pub cuts: fn(&Document, &Trace) -> Vec<Cut>,
+    /// What may go from a document that has lost those cuts and its unused definitions.
+    pub leftovers: fn(&Document) -> Vec<Cut>,
 }
 
 const TRACERS: &[Tracer] = &[xslt::trace::TRACER];
@@ -33,6 +35,11 @@ pub(crate) fn probes(document: &Document) -> Vec<Op> {
 /// What a trace suggests, the surest first.
 pub(crate) fn cuts(document: &Document, trace: &Trace) -> Vec<Cut> {
     TRACERS.iter().flat_map(|tracer| (tracer.cuts)(document, trace)).collect()
+}
+
+/// What only the code that a trace has removed was likely to need.
+pub(crate) fn leftovers(document: &Document) -> Vec<Cut> {
+    TRACERS.iter().flat_map(|tracer| (tracer.leftovers)(document)).collect()
 }
 
 /// Edits of one kind, which are tried in one run.

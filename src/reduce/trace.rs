@@ -10,8 +10,8 @@ use crate::document::{Care, Document, Key, key_of};
 use crate::edit::Op;
 use crate::engine::{Candidate, Stop, Tester};
 use crate::languages::trace::{self, Cut, Edit, Trace};
-use crate::syntax::Spaces;
-use crate::{Outcome, Purpose};
+use crate::syntax::{Space, Spaces};
+use crate::{Outcome, Pass, Purpose};
 
 const STEP: &str = "following a trace";
 /// Less code than this is searched as quickly as it is traced.
@@ -27,6 +27,9 @@ const LEAST_SHARE_SAVED: f32 = 0.004;
 const LEAST_BYTES_SAVED: usize = 40;
 /// Each try at leaving out the edits that the guard refuses costs a parse.
 const MOST_BUILDS: usize = 64;
+/// The definitions that go once no code that ran uses them.
+const COLLECTED: [Space; 6] =
+    [Space::File, Space::Declaration, Space::Mode, Space::Variable, Space::Template, Space::Script];
 
 /// What earlier traces have shown.
 pub(super) struct Tracing {
@@ -59,16 +62,16 @@ pub(super) fn follow(tester: &mut CachingTester<'_>, document: &Document) -> Res
     // It is put back only if later traces may help.
     let Some(mut tracing) = tester.tracing.take_if(|tracing| tracing.is_due(document)) else { return Ok(None) };
     let Some(trace) = take(tester, document)? else { return Ok(None) };
-    let mut attempt =
-        Attempt { tester, traced: document, accepted: Vec::new(), best: None, rejections: 0, tracing: &mut tracing };
-    for cut in trace::cuts(document, &trace) {
-        attempt.try_cut(&cut)?;
-    }
-    let Attempt { best, rejections, .. } = attempt;
-    let is_first = tracing.size.replace(best.as_ref().unwrap_or(document).size().bytes).is_none();
+    let mut attempt = Attempt::new(tester, &mut tracing, document);
+    attempt.try_cuts(&trace::cuts(document, &trace))?;
+    attempt.try_leftovers()?;
+    let Attempt { best, rejections, has_changed_course, .. } = attempt;
+    let is_first = tracing.size.is_none();
+    // What the new course no longer reaches shows only in a new trace, so that one is due at once.
+    tracing.size = Some(if has_changed_course { document } else { best.as_ref().unwrap_or(document) }.size().bytes);
     tracing.wait = if best.is_some() { FIRST_WAIT } else { 2 * tracing.wait };
-    tracing.steps_left = tracing.wait;
-    if best.is_some() || (!is_first && rejections < MOST_REJECTIONS) {
+    tracing.steps_left = if has_changed_course { 0 } else { tracing.wait };
+    if best.is_some() || (!is_first && rejections == 0) {
         tester.tracing = Some(tracing);
     }
     Ok(best)
@@ -88,14 +91,39 @@ fn take(tester: &mut CachingTester<'_>, document: &Document) -> Result<Option<Tr
 struct Attempt<'a, 't> {
     tester: &'a mut CachingTester<'t>,
     tracing: &'a mut Tracing,
-    traced: &'a Document,
+    /// The document that the edits are made on.
+    base: Document,
+    /// The spaces whose unused definitions go with each edit.
+    collected: Spaces,
     accepted: Vec<Op>,
-    /// The traced document with those edits.
+    /// The latest candidate that was accepted.
     best: Option<Document>,
     rejections: usize,
+    /// An accepted edit has removed code that did run.
+    has_changed_course: bool,
 }
 
-impl Attempt<'_, '_> {
+impl<'a, 't> Attempt<'a, 't> {
+    fn new(tester: &'a mut CachingTester<'t>, tracing: &'a mut Tracing, traced: &Document) -> Self {
+        let (base, collected) = (traced.clone(), Spaces::default());
+        Self { tester, tracing, base, collected, accepted: Vec::new(), best: None, rejections: 0, has_changed_course: false }
+    }
+
+    fn try_cuts(&mut self, cuts: &[Cut]) -> Result<(), Stop> {
+        cuts.iter().try_for_each(|cut| self.try_cut(cut))
+    }
+
+    fn try_leftovers(&mut self) -> Result<(), Stop> {
+        if self.tester.runner.settings.strategy.skip.contains(&Pass::Unused) {
+            return Ok(());
+        }
+        self.collected = COLLECTED.into_iter().fold(Spaces::default(), Spaces::with);
+        let swept = self.best.as_ref().and_then(|best| best.edit(&[], Care::References(self.collected)));
+        let Some(swept) = swept else { return Ok(()) };
+        (self.base, self.accepted) = (swept, Vec::new());
+        self.try_cuts(&trace::leftovers(&self.base))
+    }
+
     fn try_cut(&mut self, cut: &Cut) -> Result<(), Stop> {
         let key = |edit: &Edit| if cut.is_divisible { key_of((cut.words, edit.key)) } else { key_of(cut.words) };
         let edits: Vec<&Edit> = cut.edits.iter().filter(|edit| !self.tracing.rejected.contains(&key(edit))).collect();
@@ -117,7 +145,7 @@ impl Attempt<'_, '_> {
 
     /// Whether the edits were accepted. `None` if they are not worth a run.
     fn try_group(&mut self, cut: &Cut, group: &[&Edit]) -> Result<Option<bool>, Stop> {
-        let size = self.best.as_ref().unwrap_or(self.traced).size().non_whitespace_bytes;
+        let size = self.best.as_ref().unwrap_or(&self.base).size().non_whitespace_bytes;
         let least_saved = LEAST_BYTES_SAVED.max((LEAST_SHARE_SAVED * size as f32) as usize);
         let is_worth_a_run = |document: &Document| document.size().non_whitespace_bytes + least_saved <= size;
         let Some(document) = self.build(group).filter(is_worth_a_run) else { return Ok(None) };
@@ -126,6 +154,7 @@ impl Attempt<'_, '_> {
         if is_accepted {
             self.accepted.extend(group.iter().flat_map(|edit| edit.ops.iter().cloned()));
             self.best = Some(candidate.document);
+            self.has_changed_course |= cut.is_divisible;
         } else {
             self.rejections += 1;
         }
@@ -134,7 +163,7 @@ impl Attempt<'_, '_> {
 
     fn build(&self, edits: &[&Edit]) -> Option<Document> {
         let ops: Vec<Op> = self.accepted.iter().chain(edits.iter().flat_map(|edit| &edit.ops)).cloned().collect();
-        self.traced.edit(&ops, Care::References(Spaces::default()))
+        self.base.edit(&ops, Care::References(self.collected))
     }
 
     /// Leaves out, by halving, the edits that the guard refuses. That takes no run.

@@ -96,8 +96,8 @@ impl Backend for Against {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         let mut seen = self.subject.observe(case, trial, limit)?;
         let Learnt { shown, reference_time } = self.learnt().clone();
-        // A snapshot is only read from the subject. Its own run will be held against the reference.
-        let is_reading = trial.purpose == Purpose::Snapshot;
+        // A snapshot or a trace is only read from the subject. What it suggests will be held against the reference.
+        let is_reading = matches!(trial.purpose, Purpose::Snapshot | Purpose::Trace);
         if is_reading || !self.may_show_failure(&Evidence::new(&seen, case), shown.as_ref(), trial.purpose) {
             return Ok(seen);
         }

@@ -134,6 +134,6 @@ impl<'a> Journal<'a> {
 
 impl Oracle for Journal<'_> {
     fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
-        Ok(self.judge.backend().with_offer_of_trace(case, trial.purpose, self.verdict(case, trial)?))
+        Ok(self.judge.backend().with_offer_of_trace(trial.purpose, self.verdict(case, trial)?))
     }
 }

@@ -19,6 +19,7 @@ use super::debugger::Debugger;
 use super::setting::Setting::{AnyCrash, Launcher, Match, MemoryLimit};
 use super::signal;
 use super::signature::{Backtrace, Evidence, Signature};
+use crate::languages::trace::Trace;
 use crate::{Cancel, Case, Oracle, Outcome, Purpose, Tally, Trial, Verdict};
 
 /// A message that varies in some way that we do not foresee must not fill the user's folder.
@@ -180,8 +181,12 @@ impl Judge {
             _ => {}
         }
         let guessed = trial.purpose == Purpose::Input && self.conditions.is_empty();
-        // As the output, a snapshot is saved with the state, so a resumed search need not take it again.
-        let output = if trial.purpose == Purpose::Snapshot { seen.snapshots.clone() } else { seen.printed() };
+        // As the output, a snapshot or a trace is saved with the state, so a resumed search need not take it again.
+        let output = match trial.purpose {
+            Purpose::Snapshot => seen.snapshots.clone(),
+            Purpose::Trace => Trace::read([&seen.stderr[..], &seen.stdout[..]]).to_string(),
+            _ => seen.printed(),
+        };
         Ok(Verdict { guessed, supersedes, ..Verdict::new(outcome).with_output(output) })
     }
 

@@ -6,6 +6,7 @@
 
 mod bodies;
 mod cuts;
+mod modules;
 mod sources;
 
 use self::bodies::Body;
@@ -16,7 +17,7 @@ use crate::languages::trace::{Tracer, insertion, mark};
 use crate::passes::rewrite::replace;
 use crate::syntax::Span;
 
-pub(crate) const TRACER: Tracer = Tracer { probes, cuts: cuts::suggested };
+pub(crate) const TRACER: Tracer = Tracer { probes, cuts: cuts::suggested, leftovers: modules::leftovers };
 
 /// The name of the probe at the start of a body.
 fn entered(id: Id) -> String {
