@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
 use super::xslt;
-use crate::document::{Document, Key};
+use crate::document::{Document, Key, key_of};
 use crate::edit::{Op, Splice};
 use crate::syntax::Span;
 
@@ -18,6 +18,7 @@ pub(super) const MARK_END: &str = "~";
 
 /// How one language is traced.
 pub(super) struct Tracer {
+    /// None, if there is so little code that it is searched as quickly as it is traced.
     pub probes: fn(&Document) -> Vec<Op>,
     /// Takes the document as it was without the probes.
     pub cuts: fn(&Document, &Trace) -> Vec<Cut>,
@@ -54,6 +55,11 @@ pub(crate) struct Cut {
 impl Cut {
     pub(super) fn whole(words: &'static str, edits: Vec<Edit>) -> Self {
         Self { words, is_divisible: false, edits }
+    }
+
+    /// Names what is not tried again once `edit` was rejected: that edit, or else the whole kind.
+    pub fn key_of(&self, edit: &Edit) -> Key {
+        key_of((self.words, self.is_divisible.then_some(edit.key)))
     }
 }
 

@@ -9,21 +9,25 @@ use super::{Event, flakiness::Sample};
 use crate::{Case, File, Format, Outcome, Purpose};
 
 const STEP: &str = "trying a snapshot";
-const MOST_PAGES: usize = 2;
+/// All tries together make at most this many runs that do not help.
+pub(super) const MOST_RUNS: usize = 3;
 
-/// Says whether a snapshot has become the best case. One that has not costs three runs at most.
-pub(super) fn try_one(tester: &mut CachingTester<'_>) -> Result<bool, Halt> {
+/// Says whether a snapshot has become the best case. Each run is taken from `runs_left`.
+pub(super) fn try_one(tester: &mut CachingTester<'_>, runs_left: &mut usize) -> Result<bool, Halt> {
     let case = tester.best.case();
     let has_script = |file: &File| memchr::memmem::find(&file.bytes().to_ascii_lowercase(), b"<script").is_some();
-    if case.main().format() != Format::Html || !has_script(case.main()) {
+    // One run takes the snapshot, and another tests it.
+    if *runs_left < 2 || case.main().format() != Format::Html || !has_script(case.main()) {
         return Ok(false);
     }
     tester.runner.allowance(Purpose::Candidate).map_err(Halt::Ending)?;
     let job = Job { case: &case, purpose: Purpose::Snapshot, step: STEP, edit: "read the page as it is shown" };
     let pages = tester.runner.run(job)?.output;
-    for page in pages.split('\0').filter(|page| !page.is_empty()).take(MOST_PAGES) {
+    *runs_left -= 1;
+    for page in pages.split('\0').filter(|page| !page.is_empty()) {
         let snapshot = with_page(&case, page);
-        let Some(document) = tester.best.replaced_by(&snapshot) else { continue };
+        let Some(document) = tester.best.replaced_by(&snapshot).filter(|_| *runs_left > 0) else { continue };
+        *runs_left -= 1;
         let job = Job { case: &snapshot, purpose: Purpose::Candidate, step: STEP, edit: "take the scripts' result" };
         let verdict = tester.judge(job, &mut Sample::default())?;
         if verdict.outcome == Outcome::Fails {

@@ -88,10 +88,32 @@ impl CachingTester<'_> {
         Ok(verdict.filter(|verdict| !is_too_rare(verdict)).unwrap_or(Verdict::new(Outcome::Passes)))
     }
 
-    /// Makes one run in the midst of the search, once those under way have ended.
-    pub fn run_alone(&mut self, job: Job<'_>) -> Result<Verdict, Stop> {
-        let ran = self.runner.settle().and_then(|()| self.runner.run(job));
-        ran.map_err(|halt| self.interruption = Some(halt.into())).or(Err(Stop))
+    /// Notes why the search must stop.
+    pub fn stop(&mut self, cause: impl Into<Interruption>) -> Stop {
+        self.interruption = Some(cause.into());
+        Stop
+    }
+
+    /// A result as it is laid out, if that is wanted and a run would be left in case it loses the failure.
+    pub fn layout_of(&mut self, result: &Document) -> Result<Option<Document>, Halt> {
+        let can_retry = self.runner.allowance(Purpose::Confirm).is_ok_and(|runs| runs > 1);
+        match (self.runner.settings.pretty && can_retry).then(|| passes::laid_out(result)).flatten() {
+            Some(pretty) if self.twin_passes_alone(&pretty)? => Ok(Some(pretty)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Runs a result alone and with no short cuts. If it shows the failure, it is the best case.
+    pub fn confirm(&mut self, result: &Document, edit: &str, sample: &mut Sample) -> Result<Verdict, Halt> {
+        self.runner.settle()?;
+        let case = result.case();
+        let verdict = self.judge(Job::confirming(&case, edit), sample)?;
+        match verdict.outcome {
+            Outcome::Fails if case == self.best.case() => self.output.clone_from(&verdict.output),
+            Outcome::Fails => self.adopt(result.clone(), verdict.output.clone()),
+            _ => {}
+        }
+        Ok(verdict)
     }
 
     pub fn trusts_one_run(&self) -> bool {
@@ -174,7 +196,7 @@ impl CachingTester<'_> {
             true => Ok(()),
             false => self.run(digest, candidate, ahead),
         };
-        ran.map_err(|interruption| self.interruption = Some(interruption)).or(Err(Stop))?;
+        ran.map_err(|interruption| self.stop(interruption))?;
         let verdict = match self.runner.settings.strategy.uses(Optimization::Cache) {
             true => self.verdicts.get(&digest).cloned(),
             false => self.verdicts.remove(&digest),
@@ -251,18 +273,15 @@ impl Tester for CachingTester<'_> {
         if !self.trusts_one_run() || !has_runs || self.twins.is_some() || self.known(&candidate.document).is_some() {
             return self.test(candidate, &[]);
         }
-        let pretty = self.runner.settings.pretty.then(|| passes::laid_out(&candidate.document)).flatten();
-        let (result, is_laid_out) = (pretty.clone().unwrap_or_else(|| candidate.document.clone()), pretty.is_some());
-        let case = result.case();
-        let job = Job { case: &case, purpose: Purpose::Confirm, step: "confirming the result", edit: &candidate.edit };
-        let verdict = self.run_alone(job)?;
+        let pretty = self.layout_of(&candidate.document).map_err(|halt| self.stop(halt))?;
+        let result = pretty.as_ref().unwrap_or(&candidate.document);
+        let verdict = self.confirm(result, &candidate.edit, &mut Sample::default()).map_err(|halt| self.stop(halt))?;
         if verdict.outcome == Outcome::Fails {
             self.history.push(&candidate.document);
-            self.adopt(result, verdict.output);
             self.is_confirmed = true;
             return Ok(Outcome::Fails);
-        } else if !is_laid_out && !verdict.supersedes {
-            self.remember(case.digest(), verdict);
+        } else if pretty.is_none() && !verdict.supersedes {
+            self.remember(result.case().digest(), verdict);
         }
         self.test(candidate, &[])
     }
@@ -281,15 +300,13 @@ impl Tester for CachingTester<'_> {
             self.adopt(candidate.document.clone(), output);
         }
         if supersedes {
-            self.interruption = Some(Interruption::NewGuess);
-            return Err(Stop);
+            return Err(self.stop(Interruption::NewGuess));
         }
         let is_astray = !replayed && self.trusts_one_run();
         if let Some(earlier) = self.resumed.take_if(|_| is_astray).and_then(|case| self.best.replaced_by(case)) {
             self.history.push(&earlier);
             self.adopt(earlier, self.output.clone());
-            self.interruption = Some(Interruption::CaughtUp);
-            return Err(Stop);
+            return Err(self.stop(Interruption::CaughtUp));
         }
         Ok(outcome)
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::tester::CachingTester;
 use super::workers::Job;
-use crate::document::{Care, Document, Key, key_of};
+use crate::document::{Care, Document, Key};
 use crate::edit::Op;
 use crate::engine::{Candidate, Stop, Tester};
 use crate::languages::trace::{self, Cut, Edit, Trace};
@@ -14,8 +14,6 @@ use crate::syntax::{Space, Spaces};
 use crate::{Outcome, Pass, Purpose};
 
 const STEP: &str = "following a trace";
-/// Less code than this is searched as quickly as it is traced.
-const FEWEST_PROBES: usize = 40;
 /// Between two traces the search makes at least this many runs, and twice as many after a trace that gave nothing.
 const FIRST_WAIT: usize = 12;
 /// Between two traces the case also shrinks to at most this share of its size.
@@ -80,10 +78,11 @@ pub(super) fn follow(tester: &mut CachingTester<'_>, document: &Document) -> Res
 /// `None` if a trace is not worth its run, or the run printed no mark.
 fn take(tester: &mut CachingTester<'_>, document: &Document) -> Result<Option<Trace>, Stop> {
     let has_runs = tester.runner.allowance(Purpose::Candidate).is_ok_and(|runs| runs > 1);
-    let probes = Some(trace::probes(document)).filter(|probes| has_runs && probes.len() >= FEWEST_PROBES);
+    let probes = Some(trace::probes(document)).filter(|probes| has_runs && !probes.is_empty());
     let Some(copy) = probes.and_then(|probes| document.edit(&probes, Care::None)) else { return Ok(None) };
     let job = Job { case: &copy.case(), purpose: Purpose::Trace, step: STEP, edit: "see what runs" };
-    let output = tester.run_alone(job)?.output;
+    let ran = tester.runner.settle().and_then(|()| tester.runner.run(job));
+    let output = ran.map_err(|halt| tester.stop(halt))?.output;
     Ok(Some(Trace::read([output.as_bytes()])).filter(|trace| !trace.is_empty()))
 }
 
@@ -125,26 +124,44 @@ impl<'a, 't> Attempt<'a, 't> {
     }
 
     fn try_cut(&mut self, cut: &Cut) -> Result<(), Stop> {
-        let key = |edit: &Edit| if cut.is_divisible { key_of((cut.words, edit.key)) } else { key_of(cut.words) };
-        let edits: Vec<&Edit> = cut.edits.iter().filter(|edit| !self.tracing.rejected.contains(&key(edit))).collect();
-        let edits = self.buildable(&edits);
-        let mut groups = vec![&edits[..]];
-        while let Some(group) = groups.pop() {
-            if self.best.is_none() && self.rejections >= MOST_REJECTIONS {
-                break;
-            }
-            let is_rejected = !group.is_empty() && self.try_group(cut, group)? == Some(false);
-            if is_rejected && cut.is_divisible && group.len() > 1 {
-                groups.extend(<[_; 2]>::from(group.split_at(group.len() / 2)));
-            } else if is_rejected {
-                self.tracing.rejected.extend(group.iter().map(|edit| key(edit)));
+        let is_open = |edit: &&Edit| !self.tracing.rejected.contains(&cut.key_of(edit));
+        let edits = self.buildable(&cut.edits.iter().filter(is_open).collect::<Vec<_>>());
+        if !edits.is_empty() && self.try_group(cut, &edits)? == Some(false) {
+            self.divide(cut, &edits)?;
+        }
+        Ok(())
+    }
+
+    /// Saves what it can of a group that holds a bad edit, and notes the rest as rejected.
+    fn divide(&mut self, cut: &Cut, group: &[&Edit]) -> Result<(), Stop> {
+        if !cut.is_divisible || group.len() == 1 {
+            self.give_up(cut, group);
+            return Ok(());
+        }
+        let (first, second) = group.split_at(group.len() / 2);
+        let mut is_explained = false;
+        for (half, is_last) in [(first, false), (second, true)] {
+            // If the first half was accepted, the bad edit is in the second, with no run to show it.
+            let is_accepted = if is_last && !is_explained { Some(false) } else { self.try_group(cut, half)? };
+            is_explained = is_accepted != Some(true);
+            match is_accepted {
+                Some(true) => {}
+                Some(false) => self.divide(cut, half)?,
+                None => self.give_up(cut, half),
             }
         }
         Ok(())
     }
 
+    fn give_up(&mut self, cut: &Cut, group: &[&Edit]) {
+        self.tracing.rejected.extend(group.iter().map(|edit| cut.key_of(edit)));
+    }
+
     /// Whether the edits were accepted. `None` if they are not worth a run.
     fn try_group(&mut self, cut: &Cut, group: &[&Edit]) -> Result<Option<bool>, Stop> {
+        if self.best.is_none() && self.rejections >= MOST_REJECTIONS {
+            return Ok(None);
+        }
         let size = self.best.as_ref().unwrap_or(&self.base).size().non_whitespace_bytes;
         let least_saved = LEAST_BYTES_SAVED.max((LEAST_SHARE_SAVED * size as f32) as usize);
         let is_worth_a_run = |document: &Document| document.size().non_whitespace_bytes + least_saved <= size;

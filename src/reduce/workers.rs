@@ -24,6 +24,10 @@ impl<'a> Job<'a> {
     pub fn of(case: &'a Case, candidate: &'a Candidate) -> Self {
         Self { case, purpose: Purpose::Candidate, step: candidate.step, edit: &candidate.edit }
     }
+
+    pub fn confirming(case: &'a Case, edit: &'a str) -> Self {
+        Self { case, purpose: Purpose::Confirm, step: "confirming the result", edit }
+    }
 }
 
 /// What a run is for. No two runs under way have the same key.

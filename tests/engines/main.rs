@@ -19,3 +19,4 @@ mod references;
 mod saved_state;
 mod snapshots;
 mod support;
+mod traces;

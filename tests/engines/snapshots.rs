@@ -49,3 +49,10 @@ fn a_snapshot_that_does_not_fail_costs_three_runs_and_is_not_taken_again_on_resu
     let second = site.run(&format!("{line} --max-tests 3 --resume")).exits(0);
     assert!(!second.stderr.contains("trying a snapshot"), "{}", second.stderr);
 }
+
+#[test]
+fn a_whole_reduction_spends_three_runs_on_snapshots_that_do_not_fail() {
+    let line = "xmlmin page.html --follow --browser chromium --when window.app?.shadowRoot\\&\\&root -v -o out";
+    let log = site().run(line).exits(0).stderr;
+    assert_eq!(log.matches("trying a snapshot").count(), 3, "{log}");
+}

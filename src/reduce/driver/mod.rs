@@ -13,7 +13,7 @@ use super::trace::Tracing;
 use super::workers::Job;
 use super::{Ending, Event, Reducer, Reduction, clue, opening};
 use crate::document::{Document, ParseOptions};
-use crate::{Case, Error, File, Optimization, Oracle, Outcome, Pass, Purpose, Unfinished, Verdict, passes};
+use crate::{Case, Error, File, Optimization, Oracle, Outcome, Pass, Purpose, Unfinished, Verdict};
 
 /// How often the input is tried before it counts as not failing.
 const INPUT_TRIES: usize = 20;
@@ -309,27 +309,15 @@ impl Driver<'_> {
         if self.recoveries > 0 && self.tester.trusts_one_run() && self.tester.runner.settings.repeat.is_none() {
             self.repeat_runs();
         }
-        let can_retry = self.tester.runner.allowance(Purpose::Confirm).is_ok_and(|runs| runs > 1);
-        let lays_out = self.tester.runner.settings.pretty && ending == Ending::Finished && can_retry;
-        let pretty = lays_out.then(|| passes::laid_out(&self.tester.best)).flatten();
-        let pretty = match pretty {
-            Some(document) if !self.tester.twin_passes_alone(&document)? => None,
-            other => other,
-        };
-        for (document, edit) in
-            pretty.map(|it| (it, "lay it out")).into_iter().chain([(self.tester.best.clone(), "none")])
-        {
-            let (case, mut sample) = (document.case(), Sample::default());
-            let job = Job { case: &case, purpose: Purpose::Confirm, step: "confirming the result", edit };
-            let verdict = self.tester.judge(job, &mut sample)?;
+        let best = self.tester.best.clone();
+        let pretty = if ending == Ending::Finished { self.tester.layout_of(&best)? } else { None };
+        for (result, edit) in pretty.map(|it| (it, "lay it out")).into_iter().chain([(best, "none")]) {
+            let mut sample = Sample::default();
+            let verdict = self.tester.confirm(&result, edit, &mut sample)?;
             if verdict.outcome == Outcome::Fails {
-                if case == self.tester.best.case() {
-                    self.tester.output = verdict.output
-                } else {
-                    self.tester.adopt(document, verdict.output)
-                }
                 let is_flaky = !self.input_sample.is_steady() || !sample.is_steady();
-                self.tester.sample(job, &mut sample, |sample| !is_flaky || sample.is_enough())?;
+                let is_enough = |sample: Sample| !is_flaky || sample.is_enough();
+                self.tester.sample(Job::confirming(&result.case(), edit), &mut sample, is_enough)?;
                 self.result_sample = sample;
                 return Ok(Confirmation::Holds);
             } else if verdict.supersedes {

@@ -24,24 +24,25 @@ impl Driver<'_> {
         Ok(ending)
     }
 
-    /// A snapshot is tried first, and once more on a result that still has a script.
+    /// A snapshot is tried first, and once more on a result that still has a script, if runs are left for that.
     fn reduce_with_snapshots(&mut self) -> Result<Ending, Halt> {
-        if self.takes_snapshot()? {
+        let mut runs_left = snapshot::MOST_RUNS;
+        if self.takes_snapshot(&mut runs_left)? {
             return self.reduce();
         }
         let (before, ending) = (self.tester.best.size(), self.reduce()?);
         let is_due = ending == Ending::Finished && self.tester.best.size() < before;
-        if is_due && self.takes_snapshot()? { self.reduce() } else { Ok(ending) }
+        if is_due && self.takes_snapshot(&mut runs_left)? { self.reduce() } else { Ok(ending) }
     }
 
-    fn takes_snapshot(&mut self) -> Result<bool, Halt> {
+    fn takes_snapshot(&mut self, runs_left: &mut usize) -> Result<bool, Halt> {
         let settings = self.tester.runner.settings;
         let is_wanted = settings.has_snapshots
             && settings.strategy.algorithm == Algorithm::Auto
             && !settings.strategy.skip.contains(&Pass::Snapshot)
             // A snapshot has none of the input's bytes, so it could have no good twin.
             && self.tester.twins.is_none();
-        match is_wanted.then(|| snapshot::try_one(&mut self.tester)) {
+        match is_wanted.then(|| snapshot::try_one(&mut self.tester, runs_left)) {
             None | Some(Err(Halt::Ending(Ending::TestLimit))) => Ok(false),
             Some(taken) => taken,
         }

@@ -5,7 +5,7 @@ use crate::document::Document;
 use crate::edit::{Op, Piece};
 use crate::engine::{Effect, Skip, Spec, Stage};
 use crate::passes::rewrite::{Rewrite, Rewriter, replace};
-use crate::syntax::Span;
+use crate::syntax::{Kind, Span};
 
 /// Writes an instruction in a shorter way.
 pub(super) const SHORTER_FORMS: Rewriter = Rewriter {
@@ -34,6 +34,10 @@ fn shorter_form(it: Instruction<'_>) -> Option<Vec<Op>> {
             let name = it.get("name").filter(is_plain)?;
             vec![Piece::Text(format!("<{name}>")), it.copy(it.inner()), Piece::Text(format!("</{name}>"))]
         }
+        // Nothing can use it, so the failure needs only that its value is worked out.
+        "variable" if it.content().next().is_none() && is_last_in_body(it) => {
+            vec![Piece::Text(format!("<{}value-of", it.prefix)), it.copy(tree[select(it)?].span), "/>".into()]
+        }
         "variable" | "param" | "with-param" => {
             let select = select(it.only_child("value-of").or_else(|| it.only_child("copy-of"))?)?;
             vec![it.copy(Span::new(it.span().start, it.inner().start - 1)), it.copy(tree[select].span), "/>".into()]
@@ -51,4 +55,11 @@ fn shorter_form(it: Instruction<'_>) -> Option<Vec<Op>> {
         _ => return None,
     };
     Some(vec![it.becomes(with)])
+}
+
+fn is_last_in_body(it: Instruction<'_>) -> bool {
+    let tree = &it.source.tree;
+    let parent = tree[it.id.node].parent;
+    let last = tree.content(parent).filter(|&sibling| tree[sibling].kind != Kind::Space).last();
+    last == Some(it.id.node) && Some(parent) != tree.root_element()
 }

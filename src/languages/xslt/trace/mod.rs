@@ -19,6 +19,8 @@ use crate::syntax::Span;
 
 pub(crate) const TRACER: Tracer = Tracer { probes, cuts: cuts::suggested, leftovers: modules::leftovers };
 
+const FEWEST_PROBES: usize = 40;
+
 /// The name of the probe at the start of a body.
 fn entered(id: Id) -> String {
     format!("{}.{}e", id.file, id.node)
@@ -38,9 +40,7 @@ fn probes(document: &Document) -> Vec<Op> {
             ops.push(insertion(instruction.file, document[instruction].span.end, &probe));
         }
     }
-    // A few instructions are searched as quickly as they are traced, however large their source is.
-    let source_probes = if ops.len() < sources::FEWEST_STYLESHEET_PROBES { Vec::new() } else { sources::probes(document) };
-    [ops, source_probes].concat()
+    if ops.len() < FEWEST_PROBES { Vec::new() } else { [ops, sources::probes(document)].concat() }
 }
 
 fn probe_at_start(document: &Document, body: &Body<'_>) -> Op {

@@ -8,7 +8,6 @@ use crate::edit::{Id, Op};
 use crate::languages::trace::{Edit, Trace, insertion, mark};
 use crate::syntax::Kind;
 
-pub(super) const FEWEST_STYLESHEET_PROBES: usize = 20;
 const ATTRIBUTE: &str = "xmlmin-mark";
 
 fn visited(id: Id) -> String {

@@ -1,0 +1,77 @@
+//! A copy of the case tells what ran, and the rest goes at once.
+
+use crate::common::{COUNT, Scratch, wait_until};
+use crate::support::stylesheet;
+
+const TRACE_RUN: &str = "following a trace: see what runs";
+
+/// Only one of its thirty branches runs, and prints the needle. No name tells which.
+fn branching_stylesheet() -> Scratch {
+    let branch = |n| format!(r#"<xsl:if test="count(*) * 17 = {n}"><p><xsl:value-of select="{n} * 1001"/></p></xsl:if>"#);
+    Scratch::new().with("doc.xsl", stylesheet(&(0..30).map(branch).collect::<String>())).with("in.xml", "<doc/>")
+}
+
+/// The runs that a reduction with `-v` lists.
+fn runs(log: &str) -> Vec<&str> {
+    log.lines().filter(|line| line.split_whitespace().next().is_some_and(|it| it.parse::<u32>().is_ok())).collect()
+}
+
+/// With `./test`, which runs `command` on the stylesheet and counts its runs.
+fn with_test(command: &str) -> Scratch {
+    branching_stylesheet().with_script("test", &format!("{COUNT}\n{command}"))
+}
+
+const JOB: &str = "xmlmin doc.xsl --match 17017 -v -o out.xsl --timeout 100";
+const TRANSFORM: &str = r#"xsltproc "$1" in.xml"#;
+
+#[test]
+fn one_run_removes_the_branches_that_never_ran_in_any_processor() {
+    let tests = ["xsltproc", "xalan", "saxon", "jdk"].map(|name| format!("--xslt {name}"));
+    for test in tests.iter().map(String::as_str).chain(["-- xsltproc doc.xsl in.xml"]) {
+        let scratch = branching_stylesheet();
+        scratch.run(&format!("{JOB} --max-tests 6 {test}")).exits(0).says("remove what never ran");
+        let result = scratch.read("out.xsl");
+        assert_eq!(result.matches("value-of").count(), 1, "{test}: {result}");
+        assert!(!result.contains("xsl:if") && !result.contains("xmlmin"), "{test}: {result}");
+    }
+}
+
+#[test]
+fn a_silent_test_gets_no_trace_and_one_can_be_skipped() {
+    let scratch = with_test(&format!("{TRANSFORM} 2>&1 | grep -q 17017"));
+    scratch.run("xmlmin doc.xsl -v -o out.xsl -- ./test").exits(0).never_says(TRACE_RUN);
+    with_test(TRANSFORM).run(&format!("{JOB} --skip trace -- ./test")).exits(0).never_says(TRACE_RUN);
+}
+
+#[test]
+fn a_trace_that_is_missing_costs_one_run_and_one_that_is_wrong_three() {
+    let missing = format!("{TRANSFORM} 2>&1 | grep -v xmlmin~");
+    // Only the first mark gets through, so nearly all seems never to have run.
+    let wrong = format!("{TRANSFORM} 2>&1 | awk '!/xmlmin~/ || !marks++'");
+    for (command, cost) in [(missing, 1), (wrong, 3)] {
+        let [traced, plain] = ["", "--skip trace"].map(|flags| {
+            let scratch = with_test(&command);
+            scratch.run(&format!("{JOB} {flags} -- ./test")).exits(0);
+            (scratch.log().len(), scratch.read("out.xsl"))
+        });
+        assert_eq!(traced, (plain.0 + cost, plain.1), "{command}");
+    }
+}
+
+#[test]
+fn after_a_kill_at_any_run_no_finished_run_is_repeated() {
+    let unbroken = with_test(TRANSFORM);
+    let log = unbroken.run(&format!("{JOB} -- ./test")).exits(0).stderr;
+    let trace = 1 + runs(&log).iter().position(|run| run.contains(TRACE_RUN)).unwrap();
+    for killed in trace..trace + 3 {
+        let stall = format!(r#"[ $runs -eq {killed} ] && echo $$ >"$LOG.new" && mv "$LOG.new" "$LOG.pid" && exec sleep 600"#);
+        let scratch = with_test(&format!("{stall}\n{TRANSFORM}"));
+        let mut child = scratch.start(&format!("exec {JOB} -- ./test"));
+        wait_until("a run stalls", || scratch.path("../log/log.pid").exists());
+        child.kill().unwrap();
+        child.wait().unwrap();
+        scratch.run(r#"kill $(cat "$LOG.pid")"#);
+        scratch.run(&format!("{JOB} --resume -- ./test")).exits(0).says(&format!("Resuming after {} runs", killed - 1));
+        assert_eq!((scratch.log().len(), scratch.read("out.xsl")), (unbroken.log().len() + 1, unbroken.read("out.xsl")));
+    }
+}
