@@ -47,19 +47,28 @@ pub(crate) fn leftovers(document: &Document) -> Vec<Cut> {
 pub(crate) struct Cut {
     /// For people who watch the search. They also tell the kinds apart.
     pub words: &'static str,
-    /// Some of its edits are expected to be rejected, so halves of it are worth trying too.
-    pub is_divisible: bool,
+    pub chance: Chance,
     pub edits: Vec<Edit>,
 }
 
+/// How likely a cut is to be accepted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Chance {
+    /// It changes nothing that ran. If it is rejected, the trace does not tell what the failure needs.
+    Sure,
+    Likely,
+    /// A few of its edits are expected to be rejected, so its halves are worth trying too.
+    Mixed,
+}
+
 impl Cut {
-    pub(super) fn whole(words: &'static str, edits: Vec<Edit>) -> Self {
-        Self { words, is_divisible: false, edits }
+    pub(super) fn new(words: &'static str, chance: Chance, edits: Vec<Edit>) -> Self {
+        Self { words, chance, edits }
     }
 
     /// Names what is not tried again once `edit` was rejected: that edit, or else the whole kind.
     pub fn key_of(&self, edit: &Edit) -> Key {
-        key_of((self.words, self.is_divisible.then_some(edit.key)))
+        key_of((self.words, (self.chance == Chance::Mixed).then_some(edit.key)))
     }
 }
 

@@ -123,7 +123,15 @@ pub struct Verdict {
 impl Verdict {
     /// A verdict with no output.
     pub fn new(outcome: Outcome) -> Self {
-        Self { outcome, output: String::new(), replayed: false, guessed: false, supersedes: false, further_runs: 0, offers_trace: false }
+        Self {
+            outcome,
+            output: String::new(),
+            replayed: false,
+            guessed: false,
+            supersedes: false,
+            further_runs: 0,
+            offers_trace: false,
+        }
     }
 
     /// Adds what the run printed.

@@ -9,7 +9,7 @@ use super::workers::Job;
 use crate::document::{Care, Document, Key};
 use crate::edit::Op;
 use crate::engine::{Candidate, Stop, Tester};
-use crate::languages::trace::{self, Cut, Edit, Trace};
+use crate::languages::trace::{self, Chance, Cut, Edit, Trace};
 use crate::syntax::{Space, Spaces};
 use crate::{Outcome, Pass, Purpose};
 
@@ -18,7 +18,7 @@ const STEP: &str = "following a trace";
 const FIRST_WAIT: usize = 12;
 /// Between two traces the case also shrinks to at most this share of its size.
 const MOST_SHARE_LEFT: f32 = 0.95;
-/// A trace that has led to no accepted cut is taken to be wrong after this many rejections.
+/// A trace that is wrong, or has led to no accepted cut, is given up after this many rejections.
 const MOST_REJECTIONS: usize = 2;
 /// A cut is worth a run if it saves this share of the case, and this many bytes.
 const LEAST_SHARE_SAVED: f32 = 0.004;
@@ -36,7 +36,7 @@ pub(super) struct Tracing {
     wait: usize,
     /// In bytes, at the end of the latest trace.
     size: Option<usize>,
-    /// The kinds of cut, and the single edits of divisible ones, that are not tried again.
+    /// The kinds of cut, and the single edits of mixed ones, that are not tried again.
     rejected: FxHashSet<Key>,
 }
 
@@ -63,13 +63,13 @@ pub(super) fn follow(tester: &mut CachingTester<'_>, document: &Document) -> Res
     let mut attempt = Attempt::new(tester, &mut tracing, document);
     attempt.try_cuts(&trace::cuts(document, &trace))?;
     attempt.try_leftovers()?;
-    let Attempt { best, rejections, has_changed_course, .. } = attempt;
+    let Attempt { best, rejections, is_wrong, has_changed_course, .. } = attempt;
     let is_first = tracing.size.is_none();
     // What the new course no longer reaches shows only in a new trace, so that one is due at once.
     tracing.size = Some(if has_changed_course { document } else { best.as_ref().unwrap_or(document) }.size().bytes);
     tracing.wait = if best.is_some() { FIRST_WAIT } else { 2 * tracing.wait };
     tracing.steps_left = if has_changed_course { 0 } else { tracing.wait };
-    if best.is_some() || (!is_first && rejections == 0) {
+    if !is_wrong && (best.is_some() || (!is_first && rejections == 0)) {
         tester.tracing = Some(tracing);
     }
     Ok(best)
@@ -98,6 +98,8 @@ struct Attempt<'a, 't> {
     /// The latest candidate that was accepted.
     best: Option<Document>,
     rejections: usize,
+    /// A sure cut was rejected.
+    is_wrong: bool,
     /// An accepted edit has removed code that did run.
     has_changed_course: bool,
 }
@@ -105,7 +107,17 @@ struct Attempt<'a, 't> {
 impl<'a, 't> Attempt<'a, 't> {
     fn new(tester: &'a mut CachingTester<'t>, tracing: &'a mut Tracing, traced: &Document) -> Self {
         let (base, collected) = (traced.clone(), Spaces::default());
-        Self { tester, tracing, base, collected, accepted: Vec::new(), best: None, rejections: 0, has_changed_course: false }
+        Self {
+            tester,
+            tracing,
+            base,
+            collected,
+            accepted: Vec::new(),
+            best: None,
+            rejections: 0,
+            is_wrong: false,
+            has_changed_course: false,
+        }
     }
 
     fn try_cuts(&mut self, cuts: &[Cut]) -> Result<(), Stop> {
@@ -134,7 +146,7 @@ impl<'a, 't> Attempt<'a, 't> {
 
     /// Saves what it can of a group that holds a bad edit, and notes the rest as rejected.
     fn divide(&mut self, cut: &Cut, group: &[&Edit]) -> Result<(), Stop> {
-        if !cut.is_divisible || group.len() == 1 {
+        if cut.chance != Chance::Mixed || group.len() == 1 {
             self.give_up(cut, group);
             return Ok(());
         }
@@ -159,7 +171,7 @@ impl<'a, 't> Attempt<'a, 't> {
 
     /// Whether the edits were accepted. `None` if they are not worth a run.
     fn try_group(&mut self, cut: &Cut, group: &[&Edit]) -> Result<Option<bool>, Stop> {
-        if self.best.is_none() && self.rejections >= MOST_REJECTIONS {
+        if (self.is_wrong || self.best.is_none()) && self.rejections >= MOST_REJECTIONS {
             return Ok(None);
         }
         let size = self.best.as_ref().unwrap_or(&self.base).size().non_whitespace_bytes;
@@ -171,9 +183,10 @@ impl<'a, 't> Attempt<'a, 't> {
         if is_accepted {
             self.accepted.extend(group.iter().flat_map(|edit| edit.ops.iter().cloned()));
             self.best = Some(candidate.document);
-            self.has_changed_course |= cut.is_divisible;
+            self.has_changed_course |= cut.chance == Chance::Mixed;
         } else {
             self.rejections += 1;
+            self.is_wrong |= cut.chance == Chance::Sure;
         }
         Ok(Some(is_accepted))
     }

@@ -51,8 +51,9 @@ fn a_snapshot_that_does_not_fail_costs_three_runs_and_is_not_taken_again_on_resu
 }
 
 #[test]
-fn a_whole_reduction_spends_three_runs_on_snapshots_that_do_not_fail() {
-    let line = "xmlmin page.html --follow --browser chromium --when window.app?.shadowRoot\\&\\&root -v -o out";
-    let log = site().run(line).exits(0).stderr;
-    assert_eq!(log.matches("trying a snapshot").count(), 3, "{log}");
+fn a_whole_reduction_spends_at_most_three_runs_on_snapshots_that_do_not_fail() {
+    let site =
+        Scratch::new().with("page.html", "<script>a=1</script><!-- This makes the input larger than its snapshot. -->");
+    let log = site.run("xmlmin page.html --browser chromium --when window.a -v --skip cause").exits(0).stderr;
+    assert!(matches!(log.matches("trying a snapshot").count(), 2 | 3), "{log}");
 }

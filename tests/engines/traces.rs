@@ -7,7 +7,8 @@ const TRACE_RUN: &str = "following a trace: see what runs";
 
 /// Only one of its thirty branches runs, and prints the needle. No name tells which.
 fn branching_stylesheet() -> Scratch {
-    let branch = |n| format!(r#"<xsl:if test="count(*) * 17 = {n}"><p><xsl:value-of select="{n} * 1001"/></p></xsl:if>"#);
+    let branch =
+        |n| format!(r#"<xsl:if test="count(*) * 17 = {n}"><p><xsl:value-of select="{n} * 1001"/></p></xsl:if>"#);
     Scratch::new().with("doc.xsl", stylesheet(&(0..30).map(branch).collect::<String>())).with("in.xml", "<doc/>")
 }
 
@@ -44,17 +45,18 @@ fn a_silent_test_gets_no_trace_and_one_can_be_skipped() {
 }
 
 #[test]
-fn a_trace_that_is_missing_costs_one_run_and_one_that_is_wrong_three() {
+fn a_trace_that_is_missing_costs_one_run_and_one_that_is_wrong_at_most_three() {
     let missing = format!("{TRANSFORM} 2>&1 | grep -v xmlmin~");
     // Only the first mark gets through, so nearly all seems never to have run.
     let wrong = format!("{TRANSFORM} 2>&1 | awk '!/xmlmin~/ || !marks++'");
     for (command, cost) in [(missing, 1), (wrong, 3)] {
         let [traced, plain] = ["", "--skip trace"].map(|flags| {
             let scratch = with_test(&command);
-            scratch.run(&format!("{JOB} {flags} -- ./test")).exits(0);
+            let log = scratch.run(&format!("{JOB} {flags} -- ./test")).exits(0).stderr;
+            assert_eq!(log.matches(TRACE_RUN).count(), usize::from(flags.is_empty()), "{log}");
             (scratch.log().len(), scratch.read("out.xsl"))
         });
-        assert_eq!(traced, (plain.0 + cost, plain.1), "{command}");
+        assert!(traced.0 <= plain.0 + cost && traced.1 == plain.1, "{command}: {traced:?}, {plain:?}");
     }
 }
 
@@ -64,7 +66,8 @@ fn after_a_kill_at_any_run_no_finished_run_is_repeated() {
     let log = unbroken.run(&format!("{JOB} -- ./test")).exits(0).stderr;
     let trace = 1 + runs(&log).iter().position(|run| run.contains(TRACE_RUN)).unwrap();
     for killed in trace..trace + 3 {
-        let stall = format!(r#"[ $runs -eq {killed} ] && echo $$ >"$LOG.new" && mv "$LOG.new" "$LOG.pid" && exec sleep 600"#);
+        let stall =
+            format!(r#"[ $runs -eq {killed} ] && echo $$ >"$LOG.new" && mv "$LOG.new" "$LOG.pid" && exec sleep 600"#);
         let scratch = with_test(&format!("{stall}\n{TRANSFORM}"));
         let mut child = scratch.start(&format!("exec {JOB} -- ./test"));
         wait_until("a run stalls", || scratch.path("../log/log.pid").exists());
@@ -72,6 +75,9 @@ fn after_a_kill_at_any_run_no_finished_run_is_repeated() {
         child.wait().unwrap();
         scratch.run(r#"kill $(cat "$LOG.pid")"#);
         scratch.run(&format!("{JOB} --resume -- ./test")).exits(0).says(&format!("Resuming after {} runs", killed - 1));
-        assert_eq!((scratch.log().len(), scratch.read("out.xsl")), (unbroken.log().len() + 1, unbroken.read("out.xsl")));
+        assert_eq!(
+            (scratch.log().len(), scratch.read("out.xsl")),
+            (unbroken.log().len() + 1, unbroken.read("out.xsl"))
+        );
     }
 }

@@ -7,7 +7,7 @@ use super::{entered, finished, sources};
 use crate::document::Document;
 use crate::edit::{Id, Op};
 use crate::languages::split_name;
-use crate::languages::trace::{Cut, Edit, Trace};
+use crate::languages::trace::{Chance, Cut, Edit, Trace};
 use crate::languages::xslt::instruction::stylesheets;
 use crate::syntax::Kind;
 
@@ -45,11 +45,19 @@ pub(super) fn suggested(document: &Document, trace: &Trace) -> Vec<Cut> {
     never_ran.extend(idle.iter().filter(|it| it.name == "function").map(|it| coverage.emptying(it)));
     never_ran.extend(ran.iter().flat_map(|body| coverage.never_ran_in(body)));
     vec![
-        Cut::whole("remove what never ran", never_ran),
+        Cut::new("remove what never ran", Chance::Sure, never_ran),
         // The fault may be a test that gives the wrong answer, and then its branch is needed.
-        Cut::whole("remove the templates that never ran", idle_templates().collect()),
-        Cut::whole("remove what had ended before the failure", ran.iter().flat_map(|it| coverage.ended_in(it)).collect()),
-        Cut::whole("remove the source elements that were never visited", sources::never_visited(document, trace)),
+        Cut::new("remove the templates that never ran", Chance::Likely, idle_templates().collect()),
+        Cut::new(
+            "remove what had ended before the failure",
+            Chance::Likely,
+            ran.iter().flat_map(|it| coverage.ended_in(it)).collect(),
+        ),
+        Cut::new(
+            "remove the source elements that were never visited",
+            Chance::Likely,
+            sources::never_visited(document, trace),
+        ),
     ]
 }
 
@@ -66,9 +74,12 @@ impl Coverage<'_> {
             let ancestors = self.document.source(body.id.file).tree.ancestors(body.id.node);
             started.extend(ancestors.map(|node| body.id.at(node)).chain([body.id]));
             let under_way = self.counts(body).into_iter().filter(|(_, counts)| counts.under_way() > 0);
-            called.extend(under_way.filter(|&(id, _)| self.local_name(id) == "call-template").map(|(id, _)| name_of(id)));
+            called
+                .extend(under_way.filter(|&(id, _)| self.local_name(id) == "call-template").map(|(id, _)| name_of(id)));
         }
-        started.extend(bodies.iter().filter(|it| it.name == "template" && called.contains(&name_of(it.id))).map(|it| it.id));
+        started.extend(
+            bodies.iter().filter(|it| it.name == "template" && called.contains(&name_of(it.id))).map(|it| it.id),
+        );
         started
     }
 

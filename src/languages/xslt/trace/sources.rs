@@ -41,7 +41,9 @@ pub(super) fn probes(document: &Document) -> Vec<Op> {
 /// The instruction by which a rule prints the mark of its node. A pattern that starts with a dot may match a mere value.
 pub(super) fn mark_of_context(source: &Source, body: &Body<'_>) -> String {
     match source.value(body.id.node, "match") {
-        Some(pattern) if body.name == "template" && !pattern.starts_with('.') && source.value(body.id.node, "name").is_none() => {
+        Some(pattern)
+            if body.name == "template" && !pattern.starts_with('.') && source.value(body.id.node, "name").is_none() =>
+        {
             format!("<{}value-of select=\"@{ATTRIBUTE}\"/>", body.prefix)
         }
         _ => String::new(),
