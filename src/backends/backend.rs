@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::debugger::Debugger;
 use super::signal;
 use super::signature::Signature;
-use crate::{Case, Purpose, Trial};
+use crate::{Case, Purpose, Trial, Verdict};
 
 /// Runs cases and says what happened, without deciding whether that was the wanted failure.
 pub(crate) trait Backend: Sync {
@@ -95,6 +95,15 @@ pub(crate) trait Backend: Sync {
     /// How often the test started but was lost and started again, within one `observe`.
     fn lost_runs(&self) -> usize {
         self.inner().map_or(0, Backend::lost_runs)
+    }
+}
+
+impl dyn Backend + '_ {
+    /// Adds to the verdict on the input whether a trace is worth a run.
+    pub fn with_offer_of_trace(&self, purpose: Purpose, verdict: Verdict) -> Verdict {
+        // A command that prints nothing on the input would most likely hide the marks too.
+        let is_heard = !self.may_be_script() || !verdict.output.is_empty();
+        Verdict { offers_trace: purpose == Purpose::Input && is_heard, ..verdict }
     }
 }
 

@@ -49,3 +49,11 @@ fn a_snapshot_that_does_not_fail_costs_three_runs_and_is_not_taken_again_on_resu
     let second = site.run(&format!("{line} --max-tests 3 --resume")).exits(0);
     assert!(!second.stderr.contains("trying a snapshot"), "{}", second.stderr);
 }
+
+#[test]
+fn a_whole_reduction_spends_at_most_three_runs_on_snapshots_that_do_not_fail() {
+    let site =
+        Scratch::new().with("page.html", "<script>a=1</script><!-- This makes the input larger than its snapshot. -->");
+    let log = site.run("xmlmin page.html --browser chromium --when window.a -v --skip cause").exits(0).stderr;
+    assert!(matches!(log.matches("trying a snapshot").count(), 2 | 3), "{log}");
+}

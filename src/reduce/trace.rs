@@ -1,0 +1,212 @@
+//! Asks the program under test what ran, and tries the case without the rest.
+//!
+//! A trace is only a suggestion: the test decides, and the run that takes the trace counts.
+
+use rustc_hash::FxHashSet;
+
+use super::tester::CachingTester;
+use super::workers::Job;
+use crate::document::{Care, Document, Key};
+use crate::edit::Op;
+use crate::engine::{Candidate, Stop, Tester};
+use crate::languages::trace::{self, Chance, Cut, Edit, Trace};
+use crate::syntax::{Space, Spaces};
+use crate::{Outcome, Pass, Purpose};
+
+const STEP: &str = "following a trace";
+/// Between two traces the search makes at least this many runs, and twice as many after a trace that gave nothing.
+const FIRST_WAIT: usize = 12;
+/// Between two traces the case also shrinks to at most this share of its size.
+const MOST_SHARE_LEFT: f32 = 0.95;
+/// A trace that is wrong, or has led to no accepted cut, is given up after this many rejections.
+const MOST_REJECTIONS: usize = 2;
+/// A cut is worth a run if it saves this share of the case, and this many bytes.
+const LEAST_SHARE_SAVED: f32 = 0.004;
+const LEAST_BYTES_SAVED: usize = 40;
+/// Each try at leaving out the edits that the guard refuses costs a parse.
+const MOST_BUILDS: usize = 64;
+/// The definitions that go once no code that ran uses them.
+const COLLECTED: [Space; 6] =
+    [Space::File, Space::Declaration, Space::Mode, Space::Variable, Space::Template, Space::Script];
+
+/// What earlier traces have shown.
+pub(super) struct Tracing {
+    /// The steps of the search until the next trace, and what that number started from.
+    steps_left: usize,
+    wait: usize,
+    /// In bytes, at the end of the latest trace.
+    size: Option<usize>,
+    /// The kinds of cut, and the single edits of mixed ones, that are not tried again.
+    rejected: FxHashSet<Key>,
+}
+
+impl Tracing {
+    pub fn new() -> Self {
+        Self { steps_left: 0, wait: FIRST_WAIT, size: None, rejected: FxHashSet::default() }
+    }
+
+    pub fn count_step(&mut self) {
+        self.steps_left = self.steps_left.saturating_sub(1);
+    }
+
+    fn is_due(&self, document: &Document) -> bool {
+        let has_shrunk = |size: usize| document.size().bytes as f32 <= MOST_SHARE_LEFT * size as f32;
+        self.steps_left == 0 && self.size.is_none_or(has_shrunk)
+    }
+}
+
+/// Traces `document` if that is due. Gives a smaller one that reproduces the failure, if it finds any.
+pub(super) fn follow(tester: &mut CachingTester<'_>, document: &Document) -> Result<Option<Document>, Stop> {
+    // It is put back only if later traces may help.
+    let Some(mut tracing) = tester.tracing.take_if(|tracing| tracing.is_due(document)) else { return Ok(None) };
+    let Some(trace) = take(tester, document)? else { return Ok(None) };
+    let mut attempt = Attempt::new(tester, &mut tracing, document);
+    attempt.try_cuts(&trace::cuts(document, &trace))?;
+    attempt.try_leftovers()?;
+    let Attempt { best, rejections, is_wrong, has_changed_course, .. } = attempt;
+    let is_first = tracing.size.is_none();
+    // What the new course no longer reaches shows only in a new trace, so that one is due at once.
+    tracing.size = Some(if has_changed_course { document } else { best.as_ref().unwrap_or(document) }.size().bytes);
+    tracing.wait = if best.is_some() { FIRST_WAIT } else { 2 * tracing.wait };
+    tracing.steps_left = if has_changed_course { 0 } else { tracing.wait };
+    if !is_wrong && (best.is_some() || (!is_first && rejections == 0)) {
+        tester.tracing = Some(tracing);
+    }
+    Ok(best)
+}
+
+/// `None` if a trace is not worth its run, or the run printed no mark.
+fn take(tester: &mut CachingTester<'_>, document: &Document) -> Result<Option<Trace>, Stop> {
+    let has_runs = tester.runner.allowance(Purpose::Candidate).is_ok_and(|runs| runs > 1);
+    let probes = Some(trace::probes(document)).filter(|probes| has_runs && !probes.is_empty());
+    let Some(copy) = probes.and_then(|probes| document.edit(&probes, Care::None)) else { return Ok(None) };
+    let job = Job { case: &copy.case(), purpose: Purpose::Trace, step: STEP, edit: "see what runs" };
+    let ran = tester.runner.settle().and_then(|()| tester.runner.run(job));
+    let output = ran.map_err(|halt| tester.stop(halt))?.output;
+    Ok(Some(Trace::read([output.as_bytes()])).filter(|trace| !trace.is_empty()))
+}
+
+/// The runs on the cuts of one trace. Each candidate has all edits that were accepted before it.
+struct Attempt<'a, 't> {
+    tester: &'a mut CachingTester<'t>,
+    tracing: &'a mut Tracing,
+    /// The document that the edits are made on.
+    base: Document,
+    /// The spaces whose unused definitions go with each edit.
+    collected: Spaces,
+    accepted: Vec<Op>,
+    /// The latest candidate that was accepted.
+    best: Option<Document>,
+    rejections: usize,
+    /// A sure cut was rejected.
+    is_wrong: bool,
+    /// An accepted edit has removed code that did run.
+    has_changed_course: bool,
+}
+
+impl<'a, 't> Attempt<'a, 't> {
+    fn new(tester: &'a mut CachingTester<'t>, tracing: &'a mut Tracing, traced: &Document) -> Self {
+        let (base, collected) = (traced.clone(), Spaces::default());
+        Self {
+            tester,
+            tracing,
+            base,
+            collected,
+            accepted: Vec::new(),
+            best: None,
+            rejections: 0,
+            is_wrong: false,
+            has_changed_course: false,
+        }
+    }
+
+    fn try_cuts(&mut self, cuts: &[Cut]) -> Result<(), Stop> {
+        cuts.iter().try_for_each(|cut| self.try_cut(cut))
+    }
+
+    fn try_leftovers(&mut self) -> Result<(), Stop> {
+        if self.tester.runner.settings.strategy.skip.contains(&Pass::Unused) {
+            return Ok(());
+        }
+        self.collected = COLLECTED.into_iter().fold(Spaces::default(), Spaces::with);
+        let swept = self.best.as_ref().and_then(|best| best.edit(&[], Care::References(self.collected)));
+        let Some(swept) = swept else { return Ok(()) };
+        (self.base, self.accepted) = (swept, Vec::new());
+        self.try_cuts(&trace::leftovers(&self.base))
+    }
+
+    fn try_cut(&mut self, cut: &Cut) -> Result<(), Stop> {
+        let is_open = |edit: &&Edit| !self.tracing.rejected.contains(&cut.key_of(edit));
+        let edits = self.buildable(&cut.edits.iter().filter(is_open).collect::<Vec<_>>());
+        if !edits.is_empty() && self.try_group(cut, &edits)? == Some(false) {
+            self.divide(cut, &edits)?;
+        }
+        Ok(())
+    }
+
+    /// Saves what it can of a group that holds a bad edit, and notes the rest as rejected.
+    fn divide(&mut self, cut: &Cut, group: &[&Edit]) -> Result<(), Stop> {
+        if cut.chance != Chance::Mixed || group.len() == 1 {
+            self.give_up(cut, group);
+            return Ok(());
+        }
+        let (first, second) = group.split_at(group.len() / 2);
+        let mut is_explained = false;
+        for (half, is_last) in [(first, false), (second, true)] {
+            // If the first half was accepted, the bad edit is in the second, with no run to show it.
+            let is_accepted = if is_last && !is_explained { Some(false) } else { self.try_group(cut, half)? };
+            is_explained = is_accepted != Some(true);
+            match is_accepted {
+                Some(true) => {}
+                Some(false) => self.divide(cut, half)?,
+                None => self.give_up(cut, half),
+            }
+        }
+        Ok(())
+    }
+
+    fn give_up(&mut self, cut: &Cut, group: &[&Edit]) {
+        self.tracing.rejected.extend(group.iter().map(|edit| cut.key_of(edit)));
+    }
+
+    /// Whether the edits were accepted. `None` if they are not worth a run.
+    fn try_group(&mut self, cut: &Cut, group: &[&Edit]) -> Result<Option<bool>, Stop> {
+        if (self.is_wrong || self.best.is_none()) && self.rejections >= MOST_REJECTIONS {
+            return Ok(None);
+        }
+        let size = self.best.as_ref().unwrap_or(&self.base).size().non_whitespace_bytes;
+        let least_saved = LEAST_BYTES_SAVED.max((LEAST_SHARE_SAVED * size as f32) as usize);
+        let is_worth_a_run = |document: &Document| document.size().non_whitespace_bytes + least_saved <= size;
+        let Some(document) = self.build(group).filter(is_worth_a_run) else { return Ok(None) };
+        let candidate = Candidate { document, step: STEP, edit: cut.words.to_owned(), chance: 0.5 };
+        let is_accepted = self.tester.test(&candidate, &[])? == Outcome::Fails;
+        if is_accepted {
+            self.accepted.extend(group.iter().flat_map(|edit| edit.ops.iter().cloned()));
+            self.best = Some(candidate.document);
+            self.has_changed_course |= cut.chance == Chance::Mixed;
+        } else {
+            self.rejections += 1;
+            self.is_wrong |= cut.chance == Chance::Sure;
+        }
+        Ok(Some(is_accepted))
+    }
+
+    fn build(&self, edits: &[&Edit]) -> Option<Document> {
+        let ops: Vec<Op> = self.accepted.iter().chain(edits.iter().flat_map(|edit| &edit.ops)).cloned().collect();
+        self.base.edit(&ops, Care::References(self.collected))
+    }
+
+    /// Leaves out, by halving, the edits that the guard refuses. That takes no run.
+    fn buildable<'e>(&self, edits: &[&'e Edit]) -> Vec<&'e Edit> {
+        let (mut kept, mut groups) = (Vec::new(), std::collections::VecDeque::from([edits]));
+        for _ in 0..MOST_BUILDS {
+            let Some(group) = groups.pop_front().filter(|group| !group.is_empty()) else { break };
+            if self.build(&[&kept, group].concat()).is_some() {
+                kept.extend(group);
+            } else if group.len() > 1 {
+                groups.extend(<[_; 2]>::from(group.split_at(group.len() / 2)));
+            }
+        }
+        kept
+    }
+}
