@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Document, Source};
 use crate::edit::Id;
-use crate::syntax::{Mention, NodeId, Space, Spaces, Symbol, Tree};
+use crate::syntax::{Flags, Kind, Mention, NodeId, Space, Spaces, Symbol, Tree};
 
 /// A node that defines something. It is alive if the unit around it is, and something alive mentions it.
 #[derive(Debug, Default)]
@@ -74,13 +74,38 @@ impl Document {
     /// The assignments to variables that no script declares, with their files.
     pub(super) fn undeclared(&self) -> Vec<(u32, Mention)> {
         let mentions = self.sources().flat_map(|(file, source)| source.tree.mentions.iter().map(move |it| (file, *it)));
-        let mut found: Vec<_> = mentions.filter(|(_, mention)| mention.symbol.space == Space::Undeclared).collect();
+        let mut found: Vec<_> = mentions.filter(|(_, mention)| mention.symbol.space == Space::Assigned).collect();
         if !found.is_empty() {
             let definitions = self.sources().flat_map(|(_, source)| &source.tree.definitions);
             let declared: FxHashSet<Symbol> = definitions.map(|definition| definition.symbol).collect();
             found.retain(|(_, mention)| !declared.contains(&mention.symbol.in_space(Space::Script)));
         }
         found
+    }
+
+    /// Whether a script uses a name that nothing declares, and did not do so in `before`.
+    pub fn has_lost_a_declaration(&self, before: &Self) -> bool {
+        let free = self.free_names();
+        !free.is_empty() && !free.is_subset(&before.free_names())
+    }
+
+    fn free_names(&self) -> FxHashSet<Symbol> {
+        let mut names = FxHashSet::default();
+        for (_, source) in self.sources() {
+            let mentions = source.tree.mentions.iter().filter(|it| it.symbol.space == Space::Script);
+            let is_global = |it: &&Mention| it.symbol == Symbol::global(Space::Script, source.slice(it.label));
+            names.extend(mentions.filter(is_global).map(|mention| mention.symbol));
+        }
+        for definition in self.sources().flat_map(|(_, source)| &source.tree.definitions) {
+            names.remove(&definition.symbol);
+        }
+        names
+    }
+
+    /// Whether a definition in a script is a method or an entry of an object, and not a variable or a function.
+    pub fn is_member(&self, definition: Id) -> bool {
+        let parent = &self[definition.at(self[definition].parent)];
+        self[definition].kind != Kind::Statement && !(parent.kind == Kind::Statement && parent.is(Flags::NEEDS_ITEM))
     }
 
     /// Whether a definition of `symbol` at `id` may go once nothing mentions it.

@@ -3,6 +3,7 @@
 //! Each [`Pass`] lists its moves, with the risk that the failure needs what each would take. A run
 //! tries as many moves together as give it an even chance, since that run tells the most.
 
+mod facts;
 mod grouping;
 mod knowledge;
 mod lookahead;
@@ -19,6 +20,7 @@ mod trial;
 pub(crate) mod tuning;
 mod unverified;
 
+pub(crate) use self::facts::{Fact, Facts, Traced};
 pub(crate) use self::knowledge::Knowledge;
 pub(crate) use self::moves::{Action, Move};
 pub use self::options::{Algorithm, Optimization, Skip};
@@ -60,8 +62,8 @@ pub(crate) trait Tester {
         self.test(candidate, &[])
     }
 
-    /// A smaller document that reproduces the failure, if the tester has its own way to find one now.
-    fn shortcut(&mut self, _document: &Document) -> Result<Option<Document>, Stop> {
+    /// Asks the program what ran, if the tester can and that is due. `is_early` says that the libraries still wait.
+    fn trace(&mut self, _document: &Document, _is_early: bool) -> Result<Option<Traced>, Stop> {
         Ok(None)
     }
 }

@@ -83,6 +83,8 @@ pub(crate) enum Stage {
     Categories,
     NewRoots,
     Gather,
+    Observed,
+    Unread,
     Bodies,
     // The main work.
     Structure,

@@ -52,7 +52,17 @@ impl Stage {
 
     /// Whether its moves are tried however little they save. These stages give the result its promised minimality.
     fn is_exhaustive(self) -> bool {
-        !matches!(self, Self::Code | Self::HoistCode | Self::Shortcuts | Self::Simplify | Self::Evaluate | Self::Retest)
+        !matches!(
+            self,
+            Self::Observed
+                | Self::Unread
+                | Self::Code
+                | Self::HoistCode
+                | Self::Shortcuts
+                | Self::Simplify
+                | Self::Evaluate
+                | Self::Retest
+        )
     }
 }
 

@@ -1,13 +1,13 @@
 //! The state of a search, and its two steps: propose a candidate, and learn from its outcome.
 
 use super::grouping::Offer;
-use super::outline::Survey;
+use super::outline::{Survey, libraries};
 use super::schedule::{Choice, Scheduled};
 use super::trial::Trial;
 use super::tuning::SOLO_DOUBT;
 use super::unverified::UnverifiedEdits;
 use super::{Action, Candidate, Context, Effect, Knowledge, Move, Outline, Pass, Plan, Stage, Stop, Tester};
-use super::{describe, lookahead, schedule};
+use super::{Traced, describe, lookahead, schedule};
 use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::Op;
@@ -19,7 +19,7 @@ pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -
     let knowledge = Knowledge::new(plan);
     let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), trial: None, plan, survey };
     loop {
-        search.take_shortcut(tester)?;
+        search.follow_trace(tester)?;
         let Some(proposal) = search.propose() else { return Ok(()) };
         let outcome = if search.would_end_with(&proposal) {
             tester.test_last(&proposal.candidate)?
@@ -55,12 +55,15 @@ struct Step {
 }
 
 impl Search<'_> {
-    /// Goes on from a smaller document that the tester has found. It may start only from one that is known to reproduce.
-    fn take_shortcut(&mut self, tester: &mut dyn Tester) -> Result<(), Stop> {
-        if self.trial.is_none()
-            && self.unverified.pending().is_none()
-            && let Some(document) = tester.shortcut(&self.document)?
-        {
+    /// A trace may start only from a document that is known to reproduce the failure.
+    fn follow_trace(&mut self, tester: &mut dyn Tester) -> Result<(), Stop> {
+        if self.trial.is_some() || self.unverified.pending().is_some() {
+            return Ok(());
+        }
+        let is_early = !self.knowledge.libraries_are_released() && libraries::have_callers(&self.document);
+        let Some(Traced { smaller, facts }) = tester.trace(&self.document, is_early)? else { return Ok(()) };
+        self.knowledge.facts = facts.into();
+        if let Some(document) = smaller {
             self.document = document;
             self.knowledge.note_change();
             self.knowledge.note_disturbance();
@@ -188,10 +191,14 @@ impl Search<'_> {
             }
         }
         let care = if spec.effect == Effect::RemovesBlindly { Care::Syntax } else { Care::References(collected) };
+        let is_hoist = !self.plan.is_thorough && ops.iter().any(|op| matches!(op, Op::Hoist(..) | Op::Lift(..)));
+        let is_hoist = is_hoist && spec.stage != Stage::Observed;
         let document = self.document.edit(&ops, care).filter(|edited| match spec.effect {
             // Trials do not nest, and one starts only from a case that has been seen to reproduce.
             Effect::MayGrow if self.trial.is_none() && self.unverified.pending().is_none() => true,
             Effect::Normalizes => edited.is_simpler_than(&self.document),
+            // What a hoist keeps is needed, and would stop at a name whose declaration has stayed behind.
+            _ if is_hoist && edited.has_lost_a_declaration(&self.document) => false,
             _ => edited.size() < self.document.size(),
         })?;
         let chance = if first.is_solo { offer.chance * SOLO_DOUBT } else { offer.chance };

@@ -48,7 +48,7 @@ pub(super) fn price_of_a_run(size: usize) -> f32 {
 
 /// As shares of the case's size.
 const PRICE_IN_A_SMALL_CASE: f32 = 0.01;
-const PRICE_IN_A_LARGE_CASE: f32 = 0.001;
+const PRICE_IN_A_LARGE_CASE: f32 = 0.003;
 /// In bytes.
 const MOST_PRICE_IN_A_SMALL_CASE: f32 = 8.0;
 /// However badly its class has done, a move that is still untried is priced at this chance.

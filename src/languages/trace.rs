@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 
-use super::xslt;
-use crate::document::{Document, Key, key_of};
-use crate::edit::{Op, Splice};
+use super::{js, xslt};
+use crate::document::Document;
+use crate::edit::{Id, Op, Splice};
+use crate::engine::{Fact, Facts};
 use crate::syntax::Span;
 
 /// A mark is this, its probe's name, perhaps `=` and a value, and [`MARK_END`].
@@ -20,17 +21,24 @@ pub(super) const MARK_END: &str = "~";
 pub(super) struct Tracer {
     /// None, if there is so little code that it is searched as quickly as it is traced.
     pub probes: fn(&Document) -> Vec<Op>,
-    /// Takes the document as it was without the probes.
+    /// This and the next take the document as it was without the probes.
+    pub facts: fn(&Document, &Trace) -> Vec<(Id, Fact)>,
     pub cuts: fn(&Document, &Trace) -> Vec<Cut>,
     /// What may go from a document that has lost those cuts and its unused definitions.
     pub leftovers: fn(&Document) -> Vec<Cut>,
 }
 
-const TRACERS: &[Tracer] = &[xslt::trace::TRACER];
+const TRACERS: &[Tracer] = &[xslt::trace::TRACER, js::trace::TRACER];
 
 /// The edits that add the probes.
 pub(crate) fn probes(document: &Document) -> Vec<Op> {
     TRACERS.iter().flat_map(|tracer| (tracer.probes)(document)).collect()
+}
+
+/// What a trace tells the passes about single nodes.
+pub(crate) fn facts(document: &Document, trace: &Trace) -> Facts {
+    let all = TRACERS.iter().flat_map(|tracer| (tracer.facts)(document, trace));
+    all.map(|(id, fact)| (document.key(id), fact)).collect()
 }
 
 /// What a trace suggests, the surest first.
@@ -57,27 +65,16 @@ pub(crate) enum Chance {
     /// It changes nothing that ran. If it is rejected, the trace does not tell what the failure needs.
     Sure,
     Likely,
-    /// A few of its edits are expected to be rejected, so its halves are worth trying too.
-    Mixed,
 }
 
 impl Cut {
     pub(super) fn new(words: &'static str, chance: Chance, edits: Vec<Edit>) -> Self {
         Self { words, chance, edits }
     }
-
-    /// Names what is not tried again once `edit` was rejected: that edit, or else the whole kind.
-    pub fn key_of(&self, edit: &Edit) -> Key {
-        key_of((self.words, (self.chance == Chance::Mixed).then_some(edit.key)))
-    }
 }
 
 /// What is done to one part of the code.
-pub(crate) struct Edit {
-    /// Names that part from one trace to the next.
-    pub key: Key,
-    pub ops: Vec<Op>,
-}
+pub(crate) type Edit = Vec<Op>;
 
 pub(super) fn mark(name: &str) -> String {
     [MARK_START, name, MARK_END].concat()
@@ -98,7 +95,7 @@ impl Trace {
     /// Reads what a run printed, or what [`Display`](fmt::Display) has made of that.
     pub fn read<'a>(streams: impl IntoIterator<Item = &'a [u8]>) -> Self {
         static MARK: LazyLock<Regex> = LazyLock::new(|| {
-            let pattern = format!(r"(?-u){MARK_START}([0-9a-z.]+)(?:=([\w%.!*'()-]*))?{MARK_END}(?:\*([0-9]+))?");
+            let pattern = format!(r"(?-u){MARK_START}([0-9a-z.]+)(?:=([\w%@*+./-]*))?{MARK_END}(?:\*([0-9]+))?");
             Regex::new(&pattern).expect("the pattern is fixed")
         });
         let mut trace = Self::default();
@@ -125,6 +122,11 @@ impl Trace {
 
     pub fn is_empty(&self) -> bool {
         self.marks.is_empty()
+    }
+
+    /// The different values that a probe printed.
+    pub(super) fn values<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.marks.get(name).into_iter().flatten().map(|(value, _)| value.as_str())
     }
 
     /// How often a probe printed its mark.

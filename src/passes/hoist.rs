@@ -169,6 +169,11 @@ fn only_element(tree: &Tree, id: NodeId) -> Option<NodeId> {
     content.next().filter(|&only| tree[only].shape == Shape::Element && content.next().is_none())
 }
 
+/// Whether it is a function's body or an object's entry, whose expressions will hardly stand for that function or object.
+fn is_closed_off(tree: &Tree, id: NodeId) -> bool {
+    tree[id].kind == Kind::Block || (tree[id].kind, tree[id].removal) == (Kind::Part, Removal::Item)
+}
+
 impl Hoists<'_> {
     /// Tells whether the move has been rejected before.
     fn offer(&mut self, id: Id, op: Op, risk: f32, company: Company) -> bool {
@@ -253,6 +258,10 @@ impl Hoists<'_> {
             self.offer(id, Op::Lift(id, id.node), 0.1, Company::Grouped);
             return;
         }
+        if tree[id.node].kind == Kind::Block && shape == Shape::Statement && tree.children(id.node).count() == 1 {
+            self.offer(id, Op::Hoist(id, id.node + 1), 0.02, Company::Grouped);
+            return;
+        }
         let declares = std::iter::once(id.node).chain(tree.children(id.node)).any(|it| outline.wanted(id.at(it)) > 0.0);
         // The nearest parts of the same shape, and the outermost expressions of a statement.
         let (mut peers, mut lesser) = (Vec::new(), Vec::new());
@@ -264,6 +273,8 @@ impl Hoists<'_> {
                 inner = node.after;
             } else if shape == Shape::Statement && node.kind == Kind::Block {
                 peers.extend((statements() > 0).then_some((inner, Op::Lift(id, inner))));
+                inner = node.after;
+            } else if shape == Shape::Expression && is_closed_off(tree, inner) && !self.cx.plan.is_thorough {
                 inner = node.after;
             } else if node.shape == shape {
                 peers.push((inner, Op::Hoist(id, inner)));

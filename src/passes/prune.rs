@@ -113,7 +113,8 @@ impl Walk<'_> {
         let is_needed = mark == Mark::Needed || (is_fixed && risk >= 1.0);
         // A run that will surely fail tells nothing, so the search looks inside a likely node at once.
         let odds = if self.layer == Layer::Code { self.cx.knowledge.adjusted(self.layer as u32, risk) } else { risk };
-        let is_likely = odds > if document.source(id.file).tree.coupling == Coupling::Tight { 0.85 } else { 0.62 };
+        let is_tight = document.source(id.file).tree.coupling == Coupling::Tight;
+        let is_likely = odds > if is_tight { 0.85 } else { 0.62 };
         let is_held = self.definitions == Definitions::Deferred
             && mark == Mark::Unknown
             && outline.is_referred_to(id)
@@ -129,6 +130,8 @@ impl Walk<'_> {
         let inside = match document[id].is(Flags::NEEDS_ITEM) {
             true => 1.0,
             false if called.is_some() => 0.95,
+            // Code that holds a function or a block is hardly ever needed without what that does.
+            false if self.layer == Layer::Structure && document[id].kind.is_code() && is_tight => 0.98,
             false if document[id].is(Flags::FRAME) && document[id].is(Flags::XML) => 0.9,
             false => 1.0 - 1.0 / (1.0 + 0.5 * (document[id].after - id.node - 1) as f32),
         };

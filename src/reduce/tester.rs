@@ -10,7 +10,7 @@ use super::runner::{Halt, Runner};
 use super::trace::{self, Tracing};
 use super::workers::{Job, Key, Order};
 use crate::document::Document;
-use crate::engine::{Candidate, Stop, Tester};
+use crate::engine::{Candidate, Stop, Tester, Traced};
 use crate::{Case, Optimization, Outcome, Purpose, Verdict, passes};
 
 const TWIN_EDIT: &str = "the same, on the good twin";
@@ -286,8 +286,8 @@ impl Tester for CachingTester<'_> {
         self.test(candidate, &[])
     }
 
-    fn shortcut(&mut self, document: &Document) -> Result<Option<Document>, Stop> {
-        trace::follow(self, document)
+    fn trace(&mut self, document: &Document, is_early: bool) -> Result<Option<Traced>, Stop> {
+        trace::follow(self, document, is_early)
     }
 
     fn test(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Outcome, Stop> {

@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::tester::CachingTester;
 use super::workers::Job;
-use crate::document::{Care, Document, Key};
+use crate::document::{Care, Document};
 use crate::edit::Op;
-use crate::engine::{Candidate, Stop, Tester};
+use crate::engine::{Candidate, Facts, Stop, Tester, Traced};
 use crate::languages::trace::{self, Chance, Cut, Edit, Trace};
 use crate::syntax::{Space, Spaces};
 use crate::{Outcome, Pass, Purpose};
@@ -18,6 +18,8 @@ const STEP: &str = "following a trace";
 const FIRST_WAIT: usize = 12;
 /// Between two traces the case also shrinks to at most this share of its size.
 const MOST_SHARE_LEFT: f32 = 0.95;
+/// The same while the libraries wait, since each cut in their callers outdates the trace.
+const MOST_SHARE_LEFT_WHILE_EARLY: f32 = 0.25;
 /// A trace that is wrong, or has led to no accepted cut, is given up after this many rejections.
 const MOST_REJECTIONS: usize = 2;
 /// A cut is worth a run if it saves this share of the case, and this many bytes.
@@ -36,43 +38,50 @@ pub(super) struct Tracing {
     wait: usize,
     /// In bytes, at the end of the latest trace.
     size: Option<usize>,
-    /// The kinds of cut, and the single edits of mixed ones, that are not tried again.
-    rejected: FxHashSet<Key>,
+    /// The latest trace was taken while the libraries waited.
+    was_early: bool,
+    /// The words of the cuts that are not tried again.
+    rejected: FxHashSet<&'static str>,
 }
 
 impl Tracing {
     pub fn new() -> Self {
-        Self { steps_left: 0, wait: FIRST_WAIT, size: None, rejected: FxHashSet::default() }
+        Self { steps_left: 0, wait: FIRST_WAIT, size: None, was_early: false, rejected: FxHashSet::default() }
     }
 
     pub fn count_step(&mut self) {
         self.steps_left = self.steps_left.saturating_sub(1);
     }
 
-    fn is_due(&self, document: &Document) -> bool {
-        let has_shrunk = |size: usize| document.size().bytes as f32 <= MOST_SHARE_LEFT * size as f32;
-        self.steps_left == 0 && self.size.is_none_or(has_shrunk)
+    fn is_due(&self, document: &Document, is_early: bool) -> bool {
+        let share = if is_early { MOST_SHARE_LEFT_WHILE_EARLY } else { MOST_SHARE_LEFT };
+        let has_shrunk = |size: usize| document.size().bytes as f32 <= share * size as f32;
+        (self.was_early && !is_early) || (self.steps_left == 0 && self.size.is_none_or(has_shrunk))
     }
 }
 
-/// Traces `document` if that is due. Gives a smaller one that reproduces the failure, if it finds any.
-pub(super) fn follow(tester: &mut CachingTester<'_>, document: &Document) -> Result<Option<Document>, Stop> {
+/// Traces `document` if that is due, and tries what the trace suggests.
+pub(super) fn follow(
+    tester: &mut CachingTester<'_>,
+    document: &Document,
+    is_early: bool,
+) -> Result<Option<Traced>, Stop> {
     // It is put back only if later traces may help.
-    let Some(mut tracing) = tester.tracing.take_if(|tracing| tracing.is_due(document)) else { return Ok(None) };
+    let Some(mut tracing) = tester.tracing.take_if(|it| it.is_due(document, is_early)) else { return Ok(None) };
     let Some(trace) = take(tester, document)? else { return Ok(None) };
     let mut attempt = Attempt::new(tester, &mut tracing, document);
     attempt.try_cuts(&trace::cuts(document, &trace))?;
     attempt.try_leftovers()?;
-    let Attempt { best, rejections, is_wrong, has_changed_course, .. } = attempt;
+    let Attempt { best, rejections, is_wrong, .. } = attempt;
     let is_first = tracing.size.is_none();
-    // What the new course no longer reaches shows only in a new trace, so that one is due at once.
-    tracing.size = Some(if has_changed_course { document } else { best.as_ref().unwrap_or(document) }.size().bytes);
+    (tracing.size, tracing.was_early) = (Some(best.as_ref().unwrap_or(document).size().bytes), is_early);
     tracing.wait = if best.is_some() { FIRST_WAIT } else { 2 * tracing.wait };
-    tracing.steps_left = if has_changed_course { 0 } else { tracing.wait };
-    if !is_wrong && (best.is_some() || (!is_first && rejections == 0)) {
-        tester.tracing = Some(tracing);
-    }
-    Ok(best)
+    tracing.steps_left = tracing.wait;
+    // Only an accepted cut shows that the trace can be trusted.
+    let is_trusted = !is_wrong && (best.is_some() || (!is_first && rejections == 0));
+    tester.tracing = is_trusted.then_some(tracing);
+    let facts = if is_trusted { trace::facts(document, &trace) } else { Facts::default() };
+    Ok(Some(Traced { smaller: best, facts }))
 }
 
 /// `None` if a trace is not worth its run, or the run printed no mark.
@@ -100,24 +109,12 @@ struct Attempt<'a, 't> {
     rejections: usize,
     /// A sure cut was rejected.
     is_wrong: bool,
-    /// An accepted edit has removed code that did run.
-    has_changed_course: bool,
 }
 
 impl<'a, 't> Attempt<'a, 't> {
     fn new(tester: &'a mut CachingTester<'t>, tracing: &'a mut Tracing, traced: &Document) -> Self {
         let (base, collected) = (traced.clone(), Spaces::default());
-        Self {
-            tester,
-            tracing,
-            base,
-            collected,
-            accepted: Vec::new(),
-            best: None,
-            rejections: 0,
-            is_wrong: false,
-            has_changed_course: false,
-        }
+        Self { tester, tracing, base, collected, accepted: Vec::new(), best: None, rejections: 0, is_wrong: false }
     }
 
     fn try_cuts(&mut self, cuts: &[Cut]) -> Result<(), Stop> {
@@ -136,63 +133,29 @@ impl<'a, 't> Attempt<'a, 't> {
     }
 
     fn try_cut(&mut self, cut: &Cut) -> Result<(), Stop> {
-        let is_open = |edit: &&Edit| !self.tracing.rejected.contains(&cut.key_of(edit));
-        let edits = self.buildable(&cut.edits.iter().filter(is_open).collect::<Vec<_>>());
-        if !edits.is_empty() && self.try_group(cut, &edits)? == Some(false) {
-            self.divide(cut, &edits)?;
-        }
-        Ok(())
-    }
-
-    /// Saves what it can of a group that holds a bad edit, and notes the rest as rejected.
-    fn divide(&mut self, cut: &Cut, group: &[&Edit]) -> Result<(), Stop> {
-        if cut.chance != Chance::Mixed || group.len() == 1 {
-            self.give_up(cut, group);
+        let is_given_up = (self.is_wrong || self.best.is_none()) && self.rejections >= MOST_REJECTIONS;
+        if is_given_up || cut.edits.is_empty() || self.tracing.rejected.contains(cut.words) {
             return Ok(());
         }
-        let (first, second) = group.split_at(group.len() / 2);
-        let mut is_explained = false;
-        for (half, is_last) in [(first, false), (second, true)] {
-            // If the first half was accepted, the bad edit is in the second, with no run to show it.
-            let is_accepted = if is_last && !is_explained { Some(false) } else { self.try_group(cut, half)? };
-            is_explained = is_accepted != Some(true);
-            match is_accepted {
-                Some(true) => {}
-                Some(false) => self.divide(cut, half)?,
-                None => self.give_up(cut, half),
-            }
-        }
-        Ok(())
-    }
-
-    fn give_up(&mut self, cut: &Cut, group: &[&Edit]) {
-        self.tracing.rejected.extend(group.iter().map(|edit| cut.key_of(edit)));
-    }
-
-    /// Whether the edits were accepted. `None` if they are not worth a run.
-    fn try_group(&mut self, cut: &Cut, group: &[&Edit]) -> Result<Option<bool>, Stop> {
-        if (self.is_wrong || self.best.is_none()) && self.rejections >= MOST_REJECTIONS {
-            return Ok(None);
-        }
+        let edits = self.buildable(&cut.edits.iter().collect::<Vec<_>>());
         let size = self.best.as_ref().unwrap_or(&self.base).size().non_whitespace_bytes;
         let least_saved = LEAST_BYTES_SAVED.max((LEAST_SHARE_SAVED * size as f32) as usize);
-        let is_worth_a_run = |document: &Document| document.size().non_whitespace_bytes + least_saved <= size;
-        let Some(document) = self.build(group).filter(is_worth_a_run) else { return Ok(None) };
+        let is_worth_a_run = |it: &Document| !edits.is_empty() && it.size().non_whitespace_bytes + least_saved <= size;
+        let Some(document) = self.build(&edits).filter(is_worth_a_run) else { return Ok(()) };
         let candidate = Candidate { document, step: STEP, edit: cut.words.to_owned(), chance: 0.5 };
-        let is_accepted = self.tester.test(&candidate, &[])? == Outcome::Fails;
-        if is_accepted {
-            self.accepted.extend(group.iter().flat_map(|edit| edit.ops.iter().cloned()));
+        if self.tester.test(&candidate, &[])? == Outcome::Fails {
+            self.accepted.extend(edits.into_iter().flatten().cloned());
             self.best = Some(candidate.document);
-            self.has_changed_course |= cut.chance == Chance::Mixed;
         } else {
+            self.tracing.rejected.insert(cut.words);
             self.rejections += 1;
             self.is_wrong |= cut.chance == Chance::Sure;
         }
-        Ok(Some(is_accepted))
+        Ok(())
     }
 
     fn build(&self, edits: &[&Edit]) -> Option<Document> {
-        let ops: Vec<Op> = self.accepted.iter().chain(edits.iter().flat_map(|edit| &edit.ops)).cloned().collect();
+        let ops: Vec<Op> = self.accepted.iter().chain(edits.iter().copied().flatten()).cloned().collect();
         self.base.edit(&ops, Care::References(self.collected))
     }
 

@@ -20,8 +20,8 @@ pub(crate) enum Space {
     /// A schema component or an ID.
     Component,
     Script,
-    /// A variable that a statement assigns to, and that its script does not declare.
-    Undeclared,
+    /// A script's variable that a statement starts by assigning to, so that the statement could declare it.
+    Assigned,
     /// A class, ID or element name. A style rule that needs it counts as its definition.
     Selector,
     /// An element or attribute, whose declaration in the internal subset counts as its definition.
@@ -55,16 +55,14 @@ impl Space {
             Self::File => "files that nothing links to",
             Self::Template | Self::Mode => "templates that nothing calls",
             Self::Variable | Self::Argument => "unused variables and parameters",
-            Self::Declaration | Self::Component | Self::Script | Self::Undeclared | Self::Markup => {
-                "unused declarations"
-            }
+            Self::Declaration | Self::Component | Self::Script | Self::Assigned | Self::Markup => "unused declarations",
             Self::Selector => "style rules that match nothing",
         }
     }
 
     /// Whether a mention must go when its last definition goes.
     pub fn cascades(self) -> bool {
-        !matches!(self, Self::Mode | Self::Argument | Self::Script | Self::Undeclared | Self::Selector | Self::Markup)
+        !matches!(self, Self::Mode | Self::Argument | Self::Script | Self::Assigned | Self::Selector | Self::Markup)
     }
 
     /// Whether a mention without a definition is always an error.

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::progress::Yield;
 use super::tuning::{MOST_RISK, WEIGHT_OF_PRIOR};
-use super::{Action, Move, Plan, Skip, Stage};
+use super::{Action, Facts, Move, Plan, Skip, Stage};
 use crate::Outcome;
 use crate::document::{Document, Key, Origin, key_of};
 use crate::edit::{Id, Op, Piece};
@@ -71,6 +71,8 @@ pub(crate) struct Knowledge {
     texts: BTreeMap<Origin, (Origin, Key)>,
     /// For a needed element of plain data, its values that stood elsewhere too, and how often.
     shared_values: FxHashMap<Key, Arc<[(String, usize)]>>,
+    /// Those of the latest trace.
+    pub facts: Arc<Facts>,
     /// Counts accepted candidates.
     pub version: u32,
     /// For each stage and file that have had a run, the rejections since one was accepted.

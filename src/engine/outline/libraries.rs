@@ -31,3 +31,9 @@ pub(super) fn find(document: &Document) -> (Vec<Id>, bool) {
         scripts(document).into_iter().partition(|&script| document[script].span.len() >= SMALLEST_LIBRARY);
     (large, !small.is_empty())
 }
+
+/// Whether there is both a large script and a small one.
+pub(in crate::engine) fn have_callers(document: &Document) -> bool {
+    let (libraries, has_small) = find(document);
+    has_small && !libraries.is_empty()
+}

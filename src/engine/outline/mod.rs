@@ -1,7 +1,7 @@
 //! What is known about each node of the current document, and what follows from it.
 
 mod inferred;
-mod libraries;
+pub(super) mod libraries;
 mod rarity;
 mod references;
 mod weights;

@@ -39,20 +39,35 @@ impl Outline<'_> {
         // A mark that is raised reaches the ancestors too, whose own uses may then call for another round.
         let mut is_changed = !definitions.is_empty();
         while is_changed {
-            is_changed = self.mark_definitions(&mentions, &mut definitions);
+            is_changed = self.mark_definitions(&mentions, &mut definitions, !knowledge.facts.is_empty());
             is_changed |= self.mark_only_uses();
             is_changed |= self.mark_only_links(&links);
         }
     }
 
     /// Marks what the needed ones of the sorted `mentions` name, and takes that out of `definitions`.
-    fn mark_definitions(&mut self, mentions: &[(Id, Symbol)], definitions: &mut FxHashMap<Symbol, Vec<Id>>) -> bool {
+    fn mark_definitions(
+        &mut self,
+        mentions: &[(Id, Symbol)],
+        definitions: &mut FxHashMap<Symbol, Vec<Id>>,
+        is_traced: bool,
+    ) -> bool {
         let (mut pending, mut is_changed) = (vec![mentions], false);
+        let assigned = mentions.iter().filter(|(_, symbol)| symbol.space == Space::Assigned);
+        let assigned: FxHashSet<Symbol> = assigned.map(|(_, symbol)| symbol.in_space(Space::Script)).collect();
         while let Some(part) = pending.pop() {
             for &(id, symbol) in part {
                 let is_due = definitions.contains_key(&symbol) && self.is_needed(id);
                 let Some(found) = is_due.then(|| definitions.remove(&symbol)).flatten() else { continue };
-                if let ([only], true) = (&found[..], symbol.space.cascades()) {
+                // A script fails on a name with no declaration, unless an assignment can take that over.
+                // A method is known by its name alone, which is evidence enough once only those that ran are left.
+                let is_binding = |only: Id| {
+                    let is_sure = if self.document.is_member(only) { is_traced } else { !assigned.contains(&symbol) };
+                    symbol.space == Space::Script && is_sure
+                };
+                if let [only] = &found[..]
+                    && (symbol.space.cascades() || is_binding(*only))
+                {
                     self.raise(*only, Mark::Needed);
                     is_changed = true;
                     let before = |limit: Id| mentions.partition_point(|&(id, _)| id < limit);

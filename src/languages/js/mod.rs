@@ -1,12 +1,15 @@
 //! JavaScript, from tree-sitter's syntax tree.
 
 mod early_errors;
+mod forms;
 mod language;
 mod loops;
 pub(super) mod passes;
 mod recent;
 mod roles;
 mod scopes;
+mod scripts;
+pub(super) mod trace;
 
 use std::cell::RefCell;
 
@@ -178,6 +181,12 @@ fn enter<'t>(
         }
         "pair" | "method_definition" => {
             let name = syntax.child_by_field_name(if kind == "pair" { "key" } else { "name" });
+            if let Some(name) = name.and_then(|name| text.get(name.byte_range())) {
+                builder.define(Symbol::global(Space::Script, name), node, true);
+            }
+        }
+        "assignment_expression" if syntax.child_by_field_name("right").is_some_and(roles::is_function) => {
+            let name = syntax.child_by_field_name("left").and_then(|left| left.child_by_field_name("property"));
             if let Some(name) = name.and_then(|name| text.get(name.byte_range())) {
                 builder.define(Symbol::global(Space::Script, name), node, true);
             }

@@ -111,3 +111,7 @@ pub(super) fn is_inert(value: Node<'_>) -> bool {
         ),
     }
 }
+
+pub(super) fn is_function(value: Node<'_>) -> bool {
+    matches!(value.kind(), "function_expression" | "arrow_function")
+}

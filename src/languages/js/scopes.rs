@@ -91,10 +91,11 @@ impl<'t> Scopes<'t> {
         for Use { name, scope, statement, label, is_assigned } in std::mem::take(&mut self.uses) {
             let outwards = std::iter::successors(Some(scope), |&it| (it != Scope::GLOBAL).then(|| self.outer[it.0]));
             let home = outwards.take(DEEPEST_LOOKUP).find(|&scope| self.declared.contains(&(scope, name)));
-            if is_assigned && home.is_none() {
-                builder.mention(Symbol::global(Space::Undeclared, name), statement, label.clone());
+            let symbol = self.symbol(name, home.unwrap_or(Scope::GLOBAL));
+            if is_assigned {
+                builder.mention(symbol.in_space(Space::Assigned), statement, label.clone());
             }
-            builder.mention(self.symbol(name, home.unwrap_or(Scope::GLOBAL)), statement, label);
+            builder.mention(symbol, statement, label);
         }
     }
 

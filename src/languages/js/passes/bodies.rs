@@ -22,7 +22,8 @@ impl Pass for Bodies {
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        if !cx.knowledge.pruning_has_stalled() {
+        // After a trace, the functions that are left do run.
+        if !cx.knowledge.pruning_has_stalled() || !cx.knowledge.facts.is_empty() {
             return Vec::new();
         }
         let is_due = |&script: &Id| cx.outline.is_needed(script) && !cx.outline.is_deferred_library(script);

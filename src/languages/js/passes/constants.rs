@@ -1,10 +1,10 @@
 //! Working out what literals add up to: `"a" + "b"` becomes `"ab"`, and `2 * 8` becomes `16`.
 
 use super::inlining;
-use super::scripts::Scripts;
 use crate::document::Document;
 use crate::edit::{Id, Op};
 use crate::engine::Stage;
+use crate::languages::js::scripts::Scripts;
 use crate::passes::rewrite::{Rewrite, Rewriter, replace};
 use crate::syntax::{Flags, Kind, Span};
 

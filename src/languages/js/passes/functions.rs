@@ -1,10 +1,10 @@
 //! Putting a function's body in the places of its calls, with the arguments for its parameters.
 
-use super::scripts::{Call, Function, Scripts};
 use super::{RISK_IF_MOVED, inlining};
 use crate::document::Document;
 use crate::edit::{Id, Op, Piece};
 use crate::engine::{Context, Effect, Move, Pass, Spec, Stage};
+use crate::languages::js::scripts::{Call, Function, Scripts};
 use crate::passes::inline::MOST_USES;
 use crate::passes::rewrite::{Rewrite, Rewriter};
 use crate::syntax::{Kind, Removal, Span};

@@ -7,7 +7,7 @@ use crate::passes::inline;
 use crate::passes::rewrite::{Rewrite, Rewriter, replace};
 use crate::syntax::{Kind, Mention, Space};
 
-/// Puts a large number for the bound of a loop.
+/// Puts a number for the bound of a loop.
 pub(super) const LOOP_BOUNDS: Rewriter = Rewriter {
     spec: Spec {
         name: "js-loop-bounds",
@@ -18,6 +18,9 @@ pub(super) const LOOP_BOUNDS: Rewriter = Rewriter {
     },
     find: loop_bounds,
 };
+
+/// The small one comes first: a loop that doubles something would meet another limit long before the large one.
+const BOUNDS: [&str; 2] = ["16", "999"];
 
 /// A script with more such loops is a library, whose loops go over what its callers give it.
 const MOST_LOOPS: usize = 4;
@@ -39,9 +42,11 @@ fn loop_bounds(document: &Document) -> Vec<Rewrite> {
                 .children(id)
                 .last()
                 .filter(|&it| document[it].kind == Kind::Expression && document[it].span.len() > 12);
-            let large = |value: Id| vec![replace(file, document[value].span, vec!["99".into()])];
-            rewrites.extend(value.map(|value| Rewrite::new(id, "put a large number in", 0.5, large(value)).solo(0)));
+            for (variant, bound) in (0..).zip(BOUNDS) {
+                let ops = value.map(|value| vec![replace(file, document[value].span, vec![bound.into()])]);
+                rewrites.extend(ops.map(|ops| Rewrite::new(id, "put a number in", 0.5, ops).solo(variant)));
+            }
         }
     }
-    if rewrites.len() > MOST_LOOPS { Vec::new() } else { rewrites }
+    if rewrites.len() > MOST_LOOPS * BOUNDS.len() { Vec::new() } else { rewrites }
 }

@@ -5,16 +5,19 @@ mod constants;
 mod functions;
 mod loop_bounds;
 mod numbered_names;
+mod observed;
 mod parameters;
-mod scripts;
 mod stores;
 #[cfg(test)]
 mod tests;
+mod unread;
 mod variables;
 
 use crate::engine::{Effect, Pass, Skip, Spec, Stage};
 
 pub(crate) const ALL: &[&dyn Pass] = &[
+    &observed::Observed,
+    &unread::Unread,
     &bodies::Bodies,
     &loop_bounds::LOOP_BOUNDS,
     &functions::INLINE,

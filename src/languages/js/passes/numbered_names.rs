@@ -1,9 +1,9 @@
 //! Counts a generator's variables afresh, so that `var00317` and `var02280` become `var1` and `var2`.
 
-use super::scripts::Scripts;
 use crate::document::Document;
 use crate::edit::{Id, Op, Piece};
 use crate::engine::{Effect, Skip, Spec, Stage};
+use crate::languages::js::scripts::Scripts;
 use crate::passes::rewrite::{Rewrite, Rewriter, replace};
 use crate::syntax::{Kind, Span};
 

@@ -1,10 +1,10 @@
 //! Removing a parameter that nothing reads together with its arguments, so that the later ones keep their places.
 
-use super::scripts::{Scripts, Use};
 use super::{RISK_IF_MOVED, RISK_IF_SAFE, inlining};
 use crate::document::Document;
 use crate::edit::{Id, Op};
 use crate::engine::Stage;
+use crate::languages::js::scripts::{Scripts, Use};
 use crate::passes::rewrite::{Rewrite, Rewriter};
 
 pub(super) const UNUSED: Rewriter = Rewriter { spec: inlining("js-parameters", Stage::Evaluate), find: unused };

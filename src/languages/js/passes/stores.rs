@@ -2,11 +2,11 @@
 //!
 //! Once their helpers are inlined, this takes away the tables through which fuzzers hand objects on.
 
-use super::scripts::Scripts;
 use super::{RISK_IF_MOVED, inlining};
 use crate::document::Document;
 use crate::edit::{Id, Op};
 use crate::engine::Stage;
+use crate::languages::js::scripts::Scripts;
 use crate::passes::inline::MOST_USES;
 use crate::passes::rewrite::{Rewrite, Rewriter};
 use crate::syntax::{Kind, Removal, Span};

@@ -1,10 +1,10 @@
 //! Putting a variable's value, or an entry of a table that it holds, in the places of its uses.
 
-use super::scripts::{Scripts, Use};
 use super::{RISK_IF_MOVED, RISK_IF_SAFE, inlining};
 use crate::document::Document;
 use crate::edit::{Id, Op, Piece};
 use crate::engine::Stage;
+use crate::languages::js::scripts::{Scripts, Use};
 use crate::passes::inline::MOST_USES;
 use crate::passes::rewrite::{Rewrite, Rewriter};
 use crate::syntax::{Kind, Span};

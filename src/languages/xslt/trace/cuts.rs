@@ -100,15 +100,11 @@ impl Coverage<'_> {
         self.counts(body).iter().map(|(_, counts)| counts.under_way()).sum()
     }
 
-    fn edit(&self, id: Id, ops: Vec<Op>) -> Edit {
-        Edit { key: self.document.key(id), ops }
-    }
-
     /// The node that the failure's message names stays.
     fn removal(&self, id: Id) -> Option<Edit> {
         let tree = &self.document.source(id.file).tree;
         let is_blamed = self.document.pinned().is_some_and(|it| it.file == id.file && tree.holds(id.node, it.node));
-        (self.document.can_remove(id) && !is_blamed).then(|| self.edit(id, vec![Op::Remove(id)]))
+        (self.document.can_remove(id) && !is_blamed).then(|| vec![Op::Remove(id)])
     }
 
     /// A body that has lost its result could not have its declared type.
@@ -120,7 +116,7 @@ impl Coverage<'_> {
     /// A function stays, since expressions that did not call it may still name it.
     fn emptying(&self, body: &Body<'_>) -> Edit {
         let removals = body.instructions.iter().filter_map(|&instruction| self.removal(instruction));
-        self.edit(body.id, removals.chain(self.without_type(body)).flat_map(|edit| edit.ops).collect())
+        removals.chain(self.without_type(body)).flatten().collect()
     }
 
     fn never_ran_in(&self, body: &Body<'_>) -> Vec<Edit> {
@@ -150,7 +146,7 @@ impl Coverage<'_> {
         match taken[..] {
             [] if !idle.is_empty() => self.removal(id).into_iter().collect(),
             [only] if self.entries(only.id) == counts.began && self.can_unwrap(id, only) => {
-                vec![self.edit(id, vec![Op::Lift(id, only.id.node)])]
+                vec![vec![Op::Lift(id, only.id.node)]]
             }
             _ => idle.iter().filter_map(|branch| self.removal(branch.id)).collect(),
         }

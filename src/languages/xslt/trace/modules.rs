@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::{Document, Source};
 use crate::edit::{Id, Op};
-use crate::languages::trace::{Chance, Cut, Edit};
+use crate::languages::trace::{Chance, Cut};
 use crate::languages::xslt::instruction::{Instruction, stylesheets};
 use crate::languages::xslt::keywords::prefix;
 use crate::syntax::Kind;
@@ -36,7 +36,7 @@ pub(super) fn leftovers(document: &Document) -> Vec<Cut> {
         needed.insert(id.file);
     }
     removals.extend(inclusions.iter().filter(|(_, module)| !needed.contains(module)).map(|&(id, _)| id));
-    let edit = |id: Id| Edit { key: document.key(id), ops: vec![Op::Remove(id)] };
+    let edit = |id: Id| vec![Op::Remove(id)];
     let edits = removals.into_iter().filter(|&id| document.can_remove(id)).map(edit);
     vec![Cut::new("remove the modules that are left with no code", Chance::Likely, edits.collect())]
 }

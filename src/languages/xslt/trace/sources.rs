@@ -62,7 +62,7 @@ pub(super) fn never_visited(document: &Document, trace: &Trace) -> Vec<Edit> {
         }
         let is_outermost = |id: &Id| !has_visit[id.node as usize] && has_visit[tree[id.node].parent as usize];
         let removable = elements(file, source).filter(is_outermost).filter(|&id| document.can_remove(id));
-        edits.extend(removable.map(|id| Edit { key: document.key(id), ops: vec![Op::Remove(id)] }));
+        edits.extend(removable.map(|id| vec![Op::Remove(id)]));
     }
     edits
 }

@@ -11,6 +11,7 @@ pub(super) struct Scripts<'a> {
     uses: FxHashMap<Symbol, Vec<Use>>,
     /// By the file and the offset at which a name stands.
     symbols: FxHashMap<(u32, u32), Symbol>,
+    defined: FxHashMap<Id, Symbol>,
 }
 
 /// A place where a name stands.
@@ -35,8 +36,11 @@ pub(super) struct Call {
 
 impl<'a> Scripts<'a> {
     pub fn new(document: &'a Document) -> Self {
-        let mut scripts = Self { document, uses: FxHashMap::default(), symbols: FxHashMap::default() };
+        let (uses, symbols, defined) = Default::default();
+        let mut scripts = Self { document, uses, symbols, defined };
         for (file, source) in document.sources() {
+            let definitions = source.tree.definitions.iter().filter(|it| it.symbol.space == Space::Script);
+            scripts.defined.extend(definitions.map(|it| (Id { file, node: it.node }, it.symbol)));
             for &Mention { symbol, node, label } in &source.tree.mentions {
                 if symbol.space == Space::Script {
                     scripts.uses.entry(symbol).or_default().push(Use { statement: Id { file, node }, label });
@@ -55,16 +59,19 @@ impl<'a> Scripts<'a> {
         })
     }
 
-    /// The nodes of a kind that lie in a script.
-    pub fn nodes(&self, kind: Kind) -> impl Iterator<Item = Id> {
+    /// Each script, as a file or within markup.
+    pub fn roots(&self) -> impl Iterator<Item = Id> {
         let document = self.document;
         let is_script = move |id: Id| match id.node {
             0 => document.source(id.file).language().is_script(),
             _ => document[id].kind == Kind::Code && document[id.at(document[id].parent)].is(Flags::SCRIPT),
         };
-        let scripts =
-            document.ids().take(if self.uses.is_empty() { 0 } else { usize::MAX }).filter(move |&id| is_script(id));
-        scripts.flat_map(move |script| self.within(script)).filter(move |&id| document[id].kind == kind)
+        document.ids().take(if self.uses.is_empty() { 0 } else { usize::MAX }).filter(move |&id| is_script(id))
+    }
+
+    /// The nodes of a kind that lie in a script.
+    pub fn nodes(&self, kind: Kind) -> impl Iterator<Item = Id> {
+        self.roots().flat_map(move |script| self.within(script)).filter(move |&id| self.document[id].kind == kind)
     }
 
     /// A node and its descendants.
@@ -74,7 +81,16 @@ impl<'a> Scripts<'a> {
 
     /// The name that a node starts with.
     pub fn symbol_at(&self, id: Id) -> Option<Symbol> {
-        self.symbols.get(&(id.file, self.document[id].span.start)).copied()
+        self.symbol_used_at(id.file, self.document[id].span.start)
+    }
+
+    /// The name that stands at an offset, if it is in use there.
+    pub fn symbol_used_at(&self, file: u32, offset: u32) -> Option<Symbol> {
+        self.symbols.get(&(file, offset)).copied()
+    }
+
+    pub fn symbol_defined_by(&self, definition: Id) -> Option<Symbol> {
+        self.defined.get(&definition).copied()
     }
 
     pub fn uses_of(&self, symbol: Symbol) -> &[Use] {
@@ -134,7 +150,7 @@ impl<'a> Scripts<'a> {
     }
 
     /// Parameters or arguments.
-    fn is_list_in_parentheses(&self, id: Id) -> bool {
+    pub fn is_list_in_parentheses(&self, id: Id) -> bool {
         let node = &self.document[id];
         (node.kind, node.removal) == (Kind::Part, Removal::Never) && self.document.text(id).starts_with('(')
     }

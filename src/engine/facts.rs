@@ -1,0 +1,24 @@
+//! What a trace has shown. A fact only suggests moves, and the test decides.
+
+use rustc_hash::FxHashMap;
+
+use crate::document::{Document, Key};
+
+/// What one node did in the traced run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fact {
+    NeverRan,
+    /// An expression was always true, or always false. `literal` is its only value, if that can be written.
+    Always {
+        truth: bool,
+        literal: Option<String>,
+    },
+}
+
+pub(crate) type Facts = FxHashMap<Key, Fact>;
+
+pub(crate) struct Traced {
+    /// The document without what never ran, if that reproduces the failure.
+    pub smaller: Option<Document>,
+    pub facts: Facts,
+}
