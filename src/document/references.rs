@@ -74,7 +74,10 @@ impl Document {
     /// The assignments to variables that no script declares, with their files.
     pub(super) fn undeclared(&self) -> Vec<(u32, Mention)> {
         let mentions = self.sources().flat_map(|(file, source)| source.tree.mentions.iter().map(move |it| (file, *it)));
-        let mut found: Vec<_> = mentions.filter(|(_, mention)| mention.symbol.space == Space::Assigned).collect();
+        let is_global =
+            |file: u32, it: &Mention| it.symbol == Symbol::global(Space::Assigned, self.source(file).slice(it.label));
+        let mut found: Vec<_> =
+            mentions.filter(|(file, it)| it.symbol.space == Space::Assigned && is_global(*file, it)).collect();
         if !found.is_empty() {
             let definitions = self.sources().flat_map(|(_, source)| &source.tree.definitions);
             let declared: FxHashSet<Symbol> = definitions.map(|definition| definition.symbol).collect();

@@ -8,6 +8,8 @@ use crate::document::{Document, Key};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Fact {
     NeverRan,
+    /// A block was entered.
+    Ran,
     /// An expression was always true, or always false. `literal` is its only value, if that can be written.
     Always {
         truth: bool,
@@ -20,5 +22,6 @@ pub(crate) type Facts = FxHashMap<Key, Fact>;
 pub(crate) struct Traced {
     /// The document without what never ran, if that reproduces the failure.
     pub smaller: Option<Document>,
-    pub facts: Facts,
+    /// `None` if the trace is not to be trusted.
+    pub facts: Option<Facts>,
 }

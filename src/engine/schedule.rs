@@ -131,9 +131,18 @@ fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) 
     let doubt = tuning::CHANCE_LEFT_BY_A_SOLO_REJECTION.powf(in_vain as f32).max(tuning::LEAST_CHANCE_LEFT);
     let is_doubted = next.is_solo && stage != Stage::Retest;
     let chance = if is_doubted { chance * doubt } else { chance };
+    // Where a stage has saved too little on this kind of code, its risks are too low, and only a large cut gets a run.
+    let so_far = knowledge.yield_of(stage, cx.document[next.id].kind);
+    let has_paid = !matches!(stage, Stage::Code | Stage::HoistCode | Stage::Unwrap)
+        || cx.is_worth(so_far.bytes as f32, so_far.runs.saturating_sub(tuning::RUNS_IN_ADVANCE) as f32);
+    let (chance, runs) = match (has_paid, next.is_solo) {
+        (false, _) => (tuning::LEAST_CHANCE_WHEN_UNTRIED.min(chance), 1.0),
+        (true, true) => (chance, 1.0),
+        (true, false) => (chance, grouping::cost_in_runs(risk)),
+    };
     is_exhaustive
         || is_free
         || knowledge.is_blocked(next.key)
         || knowledge.suspicion(next.key).is_some()
-        || cx.is_worth(next.gain as f32 * chance, if next.is_solo { 1.0 } else { grouping::cost_in_runs(risk) })
+        || cx.is_worth(next.gain as f32 * chance, runs)
 }

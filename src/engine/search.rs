@@ -62,7 +62,9 @@ impl Search<'_> {
         }
         let is_early = !self.knowledge.libraries_are_released() && libraries::have_callers(&self.document);
         let Some(Traced { smaller, facts }) = tester.trace(&self.document, is_early)? else { return Ok(()) };
-        self.knowledge.facts = facts.into();
+        if let Some(facts) = facts {
+            self.knowledge.facts = facts.into();
+        }
         if let Some(document) = smaller {
             self.document = document;
             self.knowledge.note_change();

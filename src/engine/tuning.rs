@@ -48,11 +48,14 @@ pub(super) fn price_of_a_run(size: usize) -> f32 {
 
 /// As shares of the case's size.
 const PRICE_IN_A_SMALL_CASE: f32 = 0.01;
-const PRICE_IN_A_LARGE_CASE: f32 = 0.003;
+const PRICE_IN_A_LARGE_CASE: f32 = 0.004;
 /// In bytes.
 const MOST_PRICE_IN_A_SMALL_CASE: f32 = 8.0;
 /// However badly its class has done, a move that is still untried is priced at this chance.
 pub(super) const LEAST_CHANCE_WHEN_UNTRIED: f32 = 0.2;
+
+/// A stage gets this many runs on one kind of node before what they save must pay for more.
+pub(crate) const RUNS_IN_ADVANCE: usize = 20;
 
 /// Once this many moves of a class have been rejected in a row, each further one leaves
 /// this share of the chance at which its solo moves are priced.

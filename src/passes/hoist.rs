@@ -258,8 +258,8 @@ impl Hoists<'_> {
             self.offer(id, Op::Lift(id, id.node), 0.1, Company::Grouped);
             return;
         }
-        if tree[id.node].kind == Kind::Block && shape == Shape::Statement && tree.children(id.node).count() == 1 {
-            self.offer(id, Op::Hoist(id, id.node + 1), 0.02, Company::Grouped);
+        // A block that stands for a statement has a pass of its own, which needs no run.
+        if tree[id.node].kind == Kind::Block {
             return;
         }
         let declares = std::iter::once(id.node).chain(tree.children(id.node)).any(|it| outline.wanted(id.at(it)) > 0.0);
@@ -294,11 +294,17 @@ impl Hoists<'_> {
         peers.retain(|&(it, _)| {
             !(tree[it].removal == Removal::Item && tree[it].parent == id.node && tree[id.node].is(Flags::NEEDS_ITEM))
         });
-        // A callee or an object does nothing on its own, unless it holds statements.
-        let is_idle = |it: NodeId| tree[it].is(Flags::VITAL) && outline.layer(id.at(it)) == Some(Layer::Code);
+        // A callee, an object or the target of an assignment does nothing on its own, unless it holds statements.
+        let is_target =
+            |it: NodeId| tree[it].removal == Removal::Never && tree[it].span.start == tree[id.node].span.start;
+        let is_idle =
+            |it: NodeId| (tree[it].is(Flags::VITAL) || is_target(it)) && outline.layer(id.at(it)) == Some(Layer::Code);
         let is_filler = |it: NodeId| tree[it].span.len() < 2 || is_idle(it);
         let is_promising = |it: NodeId| !is_filler(it) && outline.is_needed(id.at(it));
-        peers.retain(|&(it, _)| is_promising(it));
+        // A function that is taken out of the call or assignment that held it is never run.
+        let is_function =
+            |it: NodeId| shape == Shape::Expression && tree.children(it).any(|it| tree[it].kind == Kind::Block);
+        peers.retain(|&(it, _)| is_promising(it) && (!is_function(it) || self.cx.plan.is_thorough));
         lesser.retain(|&(it, _)| is_promising(it));
         // A part that leaves most of the needed code behind will hardly do.
         let is_major = |it: NodeId| 3 * tree[it].span.len() > tree[id.node].span.len();

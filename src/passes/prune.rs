@@ -7,11 +7,15 @@ use rustc_hash::FxHashMap;
 
 use super::distance;
 use crate::edit::Id;
-use crate::engine::{Context, Effect, Layer, Mark, Move, Outline, Pass, Skip, Spec, Stage};
+use crate::engine::{Context, Effect, Fact, Layer, Mark, Move, Outline, Pass, Skip, Spec, Stage};
 use crate::syntax::{Coupling, Flags, Kind, Removal, Shape};
 
 /// An operand takes its operator along, and a reader has one thing less to understand.
 const SEPARATOR_BYTES: u32 = 5;
+
+/// Once a trace has removed the rest of a short block, about this share of its statements is needed.
+const RISK_OF_CODE_THAT_RAN: f32 = 0.45;
+const MOST_STATEMENTS_OF_ONE_PURPOSE: usize = 12;
 
 /// Removes files, elements, text, statements and rules.
 pub(super) struct Structure;
@@ -243,6 +247,8 @@ impl Walk<'_> {
         let searched_at_least = children.iter().filter(|&&id| !is_unknown(id) && is_listed(id)).count() as f32 * left
             / children.len() as f32;
         searched = searched.max(searched_at_least);
+        let is_short_and_traced = children.len() <= MOST_STATEMENTS_OF_ONE_PURPOSE
+            && self.cx.knowledge.facts.get(&document.key(parent)) == Some(&Fact::Ran);
         let mut risks = vec![chance; children.len()];
         for (risk, &id) in risks.iter_mut().zip(children).rev().filter(|(_, id)| !is_sure(**id)) {
             let (mass, node) = (self.mass(id), &document[id]);
@@ -253,7 +259,10 @@ impl Walk<'_> {
                 Layer::Code if node.removal == Removal::Cut => 0.35_f32.min(1.5 / children.len() as f32),
                 Layer::Code => (0.5 + 0.07 * (node.after - id.node - 1).min(6) as f32).min(1.5 / children.len() as f32),
                 Layer::Attributes => 0.1,
-                Layer::Structure => expected * mass / left + (density * mass / searched).clamp(0.0, 0.5),
+                Layer::Structure => {
+                    let least = if is_short_and_traced && node.kind.is_code() { RISK_OF_CODE_THAT_RAN } else { 0.0 };
+                    (expected * mass / left + (density * mass / searched).clamp(0.0, 0.5)).max(least)
+                }
             };
             *risk = chance * own.max(outline.wanted(id)).min(0.999_99);
         }

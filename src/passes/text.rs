@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
+use crate::engine::tuning::RUNS_IN_ADVANCE;
 use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage};
 use crate::syntax::Grain;
 use crate::syntax::{Flags, Kind, Removal, Span};
@@ -33,9 +34,6 @@ const SHARE_SAVED_IN_CODE: f32 = 0.1;
 /// The search of a text's inside may meet one more needed unit for each so many bytes that it has saved.
 const BYTES_THAT_EARN_A_TRY: usize = 2;
 const BYTES_THAT_EARN_A_TRY_IN_CODE: usize = 24;
-
-/// Strings in code get this many runs before what they save must pay for more.
-const RUNS_ON_STRINGS_IN_ADVANCE: usize = 20;
 
 /// In characters.
 const LONGEST_WORD: usize = 12;
@@ -137,7 +135,7 @@ impl Value<'_> {
     /// The strings of a program are mostly of one kind. Where many runs on them saved little, the short ones stay.
     fn is_given_up(&self) -> bool {
         let so_far = self.cx.knowledge.yield_of(Stage::Text, Kind::Expression);
-        let runs_to_earn = so_far.runs.saturating_sub(RUNS_ON_STRINGS_IN_ADVANCE);
+        let runs_to_earn = so_far.runs.saturating_sub(RUNS_IN_ADVANCE);
         self.is_code()
             && self.text().len() <= MOST_CHARACTERS
             && !self.cx.is_worth(so_far.bytes as f32, runs_to_earn as f32)

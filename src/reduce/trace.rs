@@ -8,7 +8,7 @@ use super::tester::CachingTester;
 use super::workers::Job;
 use crate::document::{Care, Document};
 use crate::edit::Op;
-use crate::engine::{Candidate, Facts, Stop, Tester, Traced};
+use crate::engine::{Candidate, Stop, Tester, Traced};
 use crate::languages::trace::{self, Chance, Cut, Edit, Trace};
 use crate::syntax::{Space, Spaces};
 use crate::{Outcome, Pass, Purpose};
@@ -40,13 +40,22 @@ pub(super) struct Tracing {
     size: Option<usize>,
     /// The latest trace was taken while the libraries waited.
     was_early: bool,
+    /// The latest traced copy showed the failure.
+    copy_failed: bool,
     /// The words of the cuts that are not tried again.
     rejected: FxHashSet<&'static str>,
 }
 
 impl Tracing {
     pub fn new() -> Self {
-        Self { steps_left: 0, wait: FIRST_WAIT, size: None, was_early: false, rejected: FxHashSet::default() }
+        Self {
+            steps_left: 0,
+            wait: FIRST_WAIT,
+            size: None,
+            was_early: false,
+            copy_failed: false,
+            rejected: FxHashSet::default(),
+        }
     }
 
     pub fn count_step(&mut self) {
@@ -68,7 +77,12 @@ pub(super) fn follow(
 ) -> Result<Option<Traced>, Stop> {
     // It is put back only if later traces may help.
     let Some(mut tracing) = tester.tracing.take_if(|it| it.is_due(document, is_early)) else { return Ok(None) };
-    let Some(trace) = take(tester, document)? else { return Ok(None) };
+    let Some((trace, fails)) = take(tester, document)? else { return Ok(None) };
+    if std::mem::replace(&mut tracing.copy_failed, fails) && !fails {
+        // Earlier copies failed as the case does, so this one has taken another course, perhaps for being slower.
+        tester.tracing = Some(Tracing { steps_left: tracing.wait, was_early: is_early, ..tracing });
+        return Ok(None);
+    }
     let mut attempt = Attempt::new(tester, &mut tracing, document);
     attempt.try_cuts(&trace::cuts(document, &trace))?;
     attempt.try_leftovers()?;
@@ -80,19 +94,20 @@ pub(super) fn follow(
     // Only an accepted cut shows that the trace can be trusted.
     let is_trusted = !is_wrong && (best.is_some() || (!is_first && rejections == 0));
     tester.tracing = is_trusted.then_some(tracing);
-    let facts = if is_trusted { trace::facts(document, &trace) } else { Facts::default() };
+    let facts = is_trusted.then(|| trace::facts(document, &trace));
     Ok(Some(Traced { smaller: best, facts }))
 }
 
-/// `None` if a trace is not worth its run, or the run printed no mark.
-fn take(tester: &mut CachingTester<'_>, document: &Document) -> Result<Option<Trace>, Stop> {
+/// Also says whether the copy showed the failure. `None` if a trace is not worth its run, or the run printed no mark.
+fn take(tester: &mut CachingTester<'_>, document: &Document) -> Result<Option<(Trace, bool)>, Stop> {
     let has_runs = tester.runner.allowance(Purpose::Candidate).is_ok_and(|runs| runs > 1);
     let probes = Some(trace::probes(document)).filter(|probes| has_runs && !probes.is_empty());
     let Some(copy) = probes.and_then(|probes| document.edit(&probes, Care::None)) else { return Ok(None) };
     let job = Job { case: &copy.case(), purpose: Purpose::Trace, step: STEP, edit: "see what runs" };
     let ran = tester.runner.settle().and_then(|()| tester.runner.run(job));
-    let output = ran.map_err(|halt| tester.stop(halt))?.output;
-    Ok(Some(Trace::read([output.as_bytes()])).filter(|trace| !trace.is_empty()))
+    let verdict = ran.map_err(|halt| tester.stop(halt))?;
+    let trace = Trace::read([verdict.output.as_bytes()]);
+    Ok((!trace.is_empty()).then_some((trace, verdict.outcome == Outcome::Fails)))
 }
 
 /// The runs on the cuts of one trace. Each candidate has all edits that were accepted before it.

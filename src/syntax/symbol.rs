@@ -22,7 +22,7 @@ pub(crate) enum Space {
     Script,
     /// A script's variable that a statement starts by assigning to, so that the statement could declare it.
     Assigned,
-    /// A class, ID or element name. A style rule that needs it counts as its definition.
+    /// A class, ID or element name. A style rule that needs it counts as its definition. Also a custom property.
     Selector,
     /// An element or attribute, whose declaration in the internal subset counts as its definition.
     Markup,

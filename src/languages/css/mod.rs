@@ -54,6 +54,7 @@ fn open_rule(builder: &mut Builder, text: &str, head: Range<usize>, brace: usize
     if text[head.clone()].starts_with('@') {
         let queries = split(text, find(&text[..head.end], head.start, b" \t\r\n(")..head.end, b",");
         list(builder, queries, Removal::Never);
+        mention_custom_properties(builder, &text[head.clone()], rule);
     } else if !in_keyframes && !head.is_empty() {
         selectors(builder, text, head, rule);
     }
@@ -112,12 +113,22 @@ fn after_keyword<'a>(text: &'a str, keyword: &str) -> Option<&'a str> {
     start.eq_ignore_ascii_case(keyword).then_some(rest)
 }
 
+fn mention_custom_properties(builder: &mut Builder, text: &str, node: NodeId) {
+    let words = text.split(|c: char| !(c.is_alphanumeric() || c == '-' || c == '_'));
+    words.filter(|word| word.starts_with("--")).for_each(|name| builder.mention_selectors(name, node));
+}
+
 /// Also an at-rule without a block. `whole` includes the semicolon.
 fn declaration(builder: &mut Builder, text: &str, head: Range<usize>, whole: Range<usize>) {
     let node = builder.open(Kind::Statement, whole);
     let body = &text[..head.end];
     let is_import = after_keyword(&text[head.clone()], "@import").is_some();
     let start = if is_import { head.start + "@import".len() } else { head.end.min(find(body, head.start, b":") + 1) };
+    // A custom property does nothing unless something names it, just as a rule for a class does.
+    if let Some(name) = text[head.start..start].strip_suffix(':').filter(|name| name.starts_with("--")) {
+        builder.define(Symbol::selector(name.trim_ascii_end()), node, false);
+    }
+    mention_custom_properties(builder, &body[start..], node);
     let important = find(body, start, b"!");
     let values = split(text, start..important, b" \t\r\n,");
     for range in &values {

@@ -59,6 +59,13 @@ impl<'a> Scripts<'a> {
         })
     }
 
+    /// Those whose name has no other definition, so that each use is surely theirs.
+    pub fn sole_definitions(&self) -> impl Iterator<Item = (Id, &[Use])> {
+        let mut counts: FxHashMap<Symbol, usize> = FxHashMap::default();
+        self.defined.values().for_each(|&symbol| *counts.entry(symbol).or_default() += 1);
+        self.definitions().filter(move |(id, _)| self.defined.get(id).is_some_and(|symbol| counts[symbol] == 1))
+    }
+
     /// Each script, as a file or within markup.
     pub fn roots(&self) -> impl Iterator<Item = Id> {
         let document = self.document;

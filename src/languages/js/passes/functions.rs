@@ -10,7 +10,12 @@ use crate::passes::rewrite::{Rewrite, Rewriter};
 use crate::syntax::{Kind, Removal, Span};
 
 /// Inlines functions and methods, and those that are called where they stand.
-pub(super) const INLINE: Rewriter = Rewriter { spec: inlining("js-functions", Stage::Simplify), find: inlined };
+pub(super) const INLINE: Rewriter =
+    Rewriter { spec: inlining("js-functions", Stage::Simplify), find: |document| inlined(document, false) };
+
+/// A method is more often reached in ways that its name does not show, so what is learnt of these is kept apart.
+pub(super) const INLINE_METHODS: Rewriter =
+    Rewriter { spec: inlining("js-methods", Stage::Simplify), find: |document| inlined(document, true) };
 
 /// Inlines a function with branches though the case grows, since each call may need only one of them.
 pub(super) struct Specialize;
@@ -32,16 +37,18 @@ impl Pass for Specialize {
     }
 }
 
-fn inlined(document: &Document) -> Vec<Rewrite> {
+fn inlined(document: &Document, wants_methods: bool) -> Vec<Rewrite> {
     let scripts = &Scripts::new(document);
-    let named = scripts.definitions().filter(|(_, uses)| uses.len() <= MOST_USES).filter_map(|(definition, uses)| {
-        let is_recursive = uses.iter().any(|used| scripts.holds(definition, used.statement));
-        let (calls, function) = (scripts.calls(uses)?, scripts.function_defined_by(definition)?);
-        // One edit of a statement would undo the other.
-        let is_shared = uses.windows(2).any(|pair| scripts.holds(pair[0].statement, pair[1].statement));
-        let ops: Vec<Op> = calls.iter().map(|call| expanded(scripts, &function, call)).collect::<Option<_>>()?;
-        (!is_recursive && !is_shared).then(|| (definition, function.body, [ops, vec![Op::Remove(definition)]].concat()))
-    });
+    let named =
+        scripts.sole_definitions().filter(|(_, uses)| uses.len() <= MOST_USES).filter_map(|(definition, uses)| {
+            let is_recursive = uses.iter().any(|used| scripts.holds(definition, used.statement));
+            let (calls, function) = (scripts.calls(uses)?, scripts.function_defined_by(definition)?);
+            // One edit of a statement would undo the other.
+            let is_shared = uses.windows(2).any(|pair| scripts.holds(pair[0].statement, pair[1].statement));
+            let ops: Vec<Op> = calls.iter().map(|call| expanded(scripts, &function, call)).collect::<Option<_>>()?;
+            (!is_recursive && !is_shared)
+                .then(|| (definition, function.body, [ops, vec![Op::Remove(definition)]].concat()))
+        });
     let in_place = scripts.nodes(Kind::Expression).filter_map(|id| {
         let is_parenthesized = document.text(scripts.parent(id)).starts_with('(');
         let call = scripts.call_of(id).or_else(|| scripts.call_of(scripts.parent(id)).filter(|_| is_parenthesized))?;
@@ -52,7 +59,8 @@ fn inlined(document: &Document) -> Vec<Rewrite> {
     // What stood in the way in a long body, such as a clash of names, is likely gone from a short one.
     let is_short = |body: Id| scripts.parts(body).len() <= 2;
     let rewrite = |(id, body, ops)| Rewrite::new(id, "inline", RISK_IF_MOVED, ops).solo(is_short(body).into());
-    named.chain(in_place).map(rewrite).collect()
+    let named = named.filter(|(definition, ..)| document.is_member(*definition) == wants_methods);
+    named.chain(in_place.filter(|_| !wants_methods)).map(rewrite).collect()
 }
 
 /// A function's statements, and the expression that it ends by returning. `None` if it may return earlier.

@@ -1,6 +1,6 @@
 //! A script often works a loop's bound out from the page, and any large number would do as well.
 
-use crate::document::Document;
+use crate::document::{Document, key_of};
 use crate::edit::Id;
 use crate::engine::{Effect, Skip, Spec, Stage};
 use crate::passes::inline;
@@ -42,9 +42,16 @@ fn loop_bounds(document: &Document) -> Vec<Rewrite> {
                 .children(id)
                 .last()
                 .filter(|&it| document[it].kind == Kind::Expression && document[it].span.len() > 12);
-            for (variant, bound) in (0..).zip(BOUNDS) {
+            // It is tried once the block proves needed, which spares the search for all that the bound was made from.
+            let block =
+                source.tree.ancestors(id.node).find(|&it| matches!(source.tree[it].kind, Kind::Block | Kind::Code));
+            let around = id.at(block.unwrap_or(0));
+            for bound in BOUNDS {
                 let ops = value.map(|value| vec![replace(file, document[value].span, vec![bound.into()])]);
-                rewrites.extend(ops.map(|ops| Rewrite::new(id, "put a number in", 0.5, ops).solo(variant)));
+                rewrites.extend(ops.map(|ops| {
+                    Rewrite::new(around, "put a number for a loop's bound in", 0.5, ops)
+                        .solo(key_of((document.key(id), bound)))
+                }));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The passes for scripts.
 
 mod bodies;
+mod braces;
 mod constants;
 mod functions;
 mod loop_bounds;
@@ -21,11 +22,13 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &bodies::Bodies,
     &loop_bounds::LOOP_BOUNDS,
     &functions::INLINE,
+    &functions::INLINE_METHODS,
     &stores::FORWARD,
     &variables::INLINE,
     &parameters::UNUSED,
     &functions::Specialize,
     &constants::FOLD,
+    &braces::DROP,
     &numbered_names::RENUMBER,
 ];
 

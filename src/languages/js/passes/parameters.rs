@@ -23,5 +23,5 @@ fn unused(document: &Document) -> Vec<Rewrite> {
         };
         Some(function.parameters.into_iter().enumerate().filter(is_unread).map(removal).collect::<Vec<_>>())
     };
-    scripts.definitions().filter_map(of_function).flatten().collect()
+    scripts.sole_definitions().filter_map(of_function).flatten().collect()
 }

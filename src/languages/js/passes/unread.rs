@@ -11,8 +11,8 @@ use crate::languages::js::forms::{self, Store, keyword};
 use crate::languages::js::scripts::Scripts;
 use crate::syntax::{Kind, Removal, Space, Span, Symbol};
 
-/// In bytes. In a shorter script, most stores are meant for the engine, as one to `innerHTML` is.
-const SMALLEST_SCRIPT: u32 = 2048;
+/// In bytes. In a shorter script, most properties are set for the engine to read, as `innerHTML` is.
+const SMALLEST_LIBRARY: u32 = 2048;
 /// Each round finds what only the code of the rounds before it has read.
 const MOST_ROUNDS: usize = 16;
 
@@ -30,9 +30,12 @@ impl Pass for Unread {
             return Vec::new();
         }
         let scripts = &Scripts::new(cx.document);
-        let large = scripts.roots().filter(|&script| cx.document[script].span.len() >= SMALLEST_SCRIPT);
-        let mut units: Vec<Unit> =
-            large.flat_map(|script| scripts.within(script).skip(1)).filter_map(|id| unit(scripts, id)).collect();
+        let units_in = |script: Id| {
+            let is_large = cx.document[script].span.len() >= SMALLEST_LIBRARY;
+            let all = scripts.within(script).skip(1).filter_map(|id| unit(scripts, id));
+            all.filter(move |unit| is_large || unit.names.iter().all(|(name, _)| matches!(name, Name::Variable(_))))
+        };
+        let mut units: Vec<Unit> = scripts.roots().flat_map(units_in).collect();
         let mut readers = Readers::new(scripts, &units);
         // A store that was needed while it had readers gets another try.
         let removal = |unit: &Unit| Move::removal(cx, unit.id, unit.risk.1).in_class(unit.risk.0).variant("unread");

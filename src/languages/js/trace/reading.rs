@@ -20,6 +20,7 @@ pub(super) fn facts(document: &Document, trace: &Trace) -> Vec<(Id, Fact)> {
             truth: truth(trace, id)?,
             literal: literal(trace, id).filter(|_| own_calls.contains(&id)),
         }),
+        Kind::Block if trace.count(&probe_name(id)) > 0 => Some(Fact::Ran),
         _ => is_idle(scripts, trace, id).then_some(Fact::NeverRan),
     };
     heard(scripts, trace).filter_map(|id| Some((id, fact(id)?))).collect()
