@@ -81,3 +81,58 @@ fn after_a_kill_at_any_run_no_finished_run_is_repeated() {
         );
     }
 }
+
+/// Only one of its fifty commands is called, by a name that is worked out. It needs one of its two ways.
+fn library() -> String {
+    let command = |n| {
+        format!("lib.command{n} = function (x) {{ var y = x * {n}; if (isBig(y)) {{ return y + 1; }} return -y; }};\n")
+    };
+    let commands: String = (0..50).map(command).collect();
+    format!(
+        "'use strict'\nvar lib = {{}}\nfunction isBig(y) {{ return y > 100 || y < -100 }}\n{commands}\
+         console.log('got ' + lib['command' + 17](1000)) // The end."
+    )
+}
+
+#[test]
+fn a_script_is_traced_in_an_engine_and_in_both_browsers() {
+    let page = format!("<!doctype html><script>{}</script>", library());
+    let jobs = [
+        "a.js --match 'got 17001' -- node a.js",
+        "a.html --console 'got 17001' --browser chromium",
+        "a.html --console 'got 17001' --browser firefox",
+    ];
+    for job in jobs {
+        let scratch = Scratch::new().with("a.js", library()).with("a.html", &page);
+        let line = format!("xmlmin -j1 -v -o out --max-tests 8 --skip cause {job}");
+        scratch.run(&line).exits(0).says("remove the script that never ran");
+        let result = scratch.read("out");
+        assert!(
+            result.matches("var y").count() == 1 && !result.contains("-y") && !result.contains("xmlmin"),
+            "{result}"
+        );
+    }
+}
+
+#[test]
+fn what_a_trace_has_seen_takes_the_place_of_tests_and_calls() {
+    let scratch = Scratch::new().with("a.js", library());
+    let log = scratch.run("xmlmin a.js -j1 -v --match 'got 17001' -- node a.js").exits(0).stderr;
+    let result = scratch.read("a.min.js");
+    assert!(!result.contains("isBig") && !result.contains("if") && result.len() < 100, "{result}");
+    assert!(runs(&log).len() <= 40, "{log}");
+}
+
+#[test]
+fn what_a_library_stores_and_nothing_reads_goes_in_one_run() {
+    let store = |n| format!("lib.table{n} = Object.keys({{a: {n}, b: lib.table{}}});\n", n / 2 + 100);
+    let stores: String = (0..60).map(store).collect();
+    let script = format!(
+        "var lib = {{}};\nif (lib.never) {{ {} }}\n{stores}console.log('got', lib.table7.length);",
+        "lib.x(); ".repeat(9)
+    );
+    let scratch = Scratch::new().with("a.js", script);
+    let line = "xmlmin a.js -j1 -v --max-tests 9 --skip cause --match 'got 2' -- node a.js";
+    scratch.run(line).exits(0).says("removing what nothing reads");
+    assert_eq!(scratch.read("a.min.js").matches("Object.keys").count(), 1);
+}

@@ -9,7 +9,7 @@ use crate::passes::inline::MOST_USES;
 use crate::passes::rewrite::{Rewrite, Rewriter};
 use crate::syntax::{Kind, Removal, Span};
 
-/// Inlines functions and methods, and those that are called where they stand.
+/// Inlines functions, also those that are called where they stand.
 pub(super) const INLINE: Rewriter =
     Rewriter { spec: inlining("js-functions", Stage::Simplify), find: |document| inlined(document, false) };
 

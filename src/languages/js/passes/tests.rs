@@ -120,3 +120,42 @@ fn an_assignment_takes_over_a_declaration_that_goes() {
     let first = document.ids().find(|&id| document[id].kind == Kind::Statement).unwrap();
     assert_eq!(edited(&document, &[Op::Remove(first)]), "var v = f(); g(v);");
 }
+
+#[test]
+fn a_parameter_is_not_declared_again() {
+    let document = parsed("x(); function f(a) { a = g(a); h(a) }");
+    let first = document.ids().find(|&id| document[id].kind == Kind::Statement).unwrap();
+    assert_eq!(edited(&document, &[Op::Remove(first)]), "function f(a) { a = g(a); h(a) }");
+}
+
+#[test]
+fn a_method_is_inlined_only_if_no_other_has_its_name() {
+    check(
+        &functions::INLINE_METHODS,
+        &[
+            ("var o = {m: function (a) { g(a) }}; o.m(1);", &["var o = {}; g(1);"]),
+            ("var o = {m: function (a) { g(a) }}; p.m = function () { h() }; p.m(1);", &[]),
+        ],
+    );
+}
+
+#[test]
+fn braces_go_unless_an_else_would_change_its_if() {
+    check(
+        &braces::DROP,
+        &[
+            ("if (a) { b(); } else c();", &["if (a) b(); else c();"]),
+            ("if (a) { if (b) c(); } else d();", &[]),
+            ("function f() { g(); }", &[]),
+        ],
+    );
+}
+
+#[test]
+fn a_loop_gets_a_small_bound_before_a_large_one() {
+    let expected = ["16", "999"].map(|bound| format!("var n = {bound}; while (n--) g();"));
+    check(
+        &loop_bounds::LOOP_BOUNDS,
+        &[("var n = list.children.length; while (n--) g();", &[&expected[0], &expected[1]])],
+    );
+}

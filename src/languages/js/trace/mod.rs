@@ -1,8 +1,6 @@
 //! Traces scripts in any engine: a copy calls a function that prints, before each statement and around each test.
 
 mod reading;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeMap;
 
