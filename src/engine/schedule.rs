@@ -7,7 +7,7 @@
 //! 3. What only makes sense on a case that is nearly done, in order again.
 //!
 //! Two things hold back more. While a blamed node is pinned, only what is around it is pruned. While
-//! libraries are deferred, the last phase waits.
+//! libraries are deferred or a script is only assumed to run, the last phase waits.
 
 use rustc_hash::FxHashMap;
 
@@ -47,7 +47,7 @@ impl Stage {
 
     fn is_due(self, cx: &Context<'_>) -> bool {
         (self <= Self::Structure || self == Self::Blamed || cx.outline.pinned.is_none())
-            && (self < Self::Leftovers || !cx.outline.has_deferred_libraries())
+            && (self < Self::Leftovers || !(cx.outline.has_deferred_libraries() || cx.outline.has_assumptions))
     }
 
     /// Whether its moves are tried however little they save. These stages give the result its promised minimality.

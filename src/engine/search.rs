@@ -147,13 +147,16 @@ impl Search<'_> {
             let document = self.document.clone();
             let outline = Outline::new(&document, &self.knowledge, self.plan, self.survey);
             let scheduled = schedule::next(&Context::new(&outline, &self.knowledge, self.plan));
-            let has_deferred_libraries = outline.has_deferred_libraries();
+            let (has_deferred_libraries, has_assumptions) = (outline.has_deferred_libraries(), outline.has_assumptions);
             drop(outline);
             let Some(Scheduled { choice, sizes, .. }) = scheduled else {
                 if self.document.unpin() {
                     continue;
                 } else if has_deferred_libraries {
                     self.knowledge.release_libraries();
+                    continue;
+                } else if has_assumptions {
+                    self.knowledge.doubt_that_code_runs();
                     continue;
                 }
                 return None;
@@ -194,7 +197,7 @@ impl Search<'_> {
         }
         let care = if spec.effect == Effect::RemovesBlindly { Care::Syntax } else { Care::References(collected) };
         let is_hoist = !self.plan.is_thorough && ops.iter().any(|op| matches!(op, Op::Hoist(..) | Op::Lift(..)));
-        let is_hoist = is_hoist && spec.stage != Stage::Observed;
+        let is_hoist = is_hoist && spec.stage != Stage::Observed && self.knowledge.assumes_that_code_runs();
         let document = self.document.edit(&ops, care).filter(|edited| match spec.effect {
             // Trials do not nest, and one starts only from a case that has been seen to reproduce.
             Effect::MayGrow if self.trial.is_none() && self.unverified.pending().is_none() => true,

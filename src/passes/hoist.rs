@@ -259,9 +259,11 @@ impl Hoists<'_> {
             return;
         }
         // A block that stands for a statement has a pass of its own, which needs no run.
-        if tree[id.node].kind == Kind::Block {
+        let is_program = tree.coupling == Coupling::Tight;
+        if is_program && (tree[id.node].kind, shape) == (Kind::Block, Shape::Statement) {
             return;
         }
+        let is_run = is_program && self.cx.knowledge.assumes_that_code_runs() && !self.cx.plan.is_thorough;
         let declares = std::iter::once(id.node).chain(tree.children(id.node)).any(|it| outline.wanted(id.at(it)) > 0.0);
         // The nearest parts of the same shape, and the outermost expressions of a statement.
         let (mut peers, mut lesser) = (Vec::new(), Vec::new());
@@ -274,7 +276,7 @@ impl Hoists<'_> {
             } else if shape == Shape::Statement && node.kind == Kind::Block {
                 peers.extend((statements() > 0).then_some((inner, Op::Lift(id, inner))));
                 inner = node.after;
-            } else if shape == Shape::Expression && is_closed_off(tree, inner) && !self.cx.plan.is_thorough {
+            } else if shape == Shape::Expression && is_run && is_closed_off(tree, inner) {
                 inner = node.after;
             } else if node.shape == shape {
                 peers.push((inner, Op::Hoist(id, inner)));
@@ -304,7 +306,7 @@ impl Hoists<'_> {
         // A function that is taken out of the call or assignment that held it is never run.
         let is_function =
             |it: NodeId| shape == Shape::Expression && tree.children(it).any(|it| tree[it].kind == Kind::Block);
-        peers.retain(|&(it, _)| is_promising(it) && (!is_function(it) || self.cx.plan.is_thorough));
+        peers.retain(|&(it, _)| is_promising(it) && !(is_run && is_function(it)));
         lesser.retain(|&(it, _)| is_promising(it));
         // A part that leaves most of the needed code behind will hardly do.
         let is_major = |it: NodeId| 3 * tree[it].span.len() > tree[id.node].span.len();

@@ -75,7 +75,15 @@ fn removals(cx: &Context<'_>) -> Vec<Move> {
             document.children(id).next().is_none()
                 && (document.coupling() == Coupling::None || cx.knowledge.may_have_lost_a_user(document.key(id)))
         }
-        Kind::Statement => document.text(id).trim_end_matches([';', ' ', '\n']).ends_with("()") || is_bare(id),
+        Kind::Statement => {
+            let ends_in_empty_block = document
+                .children(id)
+                .last()
+                .is_some_and(|it| document[it].kind == Kind::Block && document[it].after == it.node + 1);
+            let is_empty_rule =
+                ends_in_empty_block && document.children(id).all(|it| document[it].kind != Kind::Expression);
+            document.text(id).trim_end_matches([';', ' ', '\n']).ends_with("()") || is_bare(id) || is_empty_rule
+        }
         _ => false,
     };
     let removal = |id: Id| match is_empty(id) {

@@ -41,7 +41,7 @@ fn code_in_a_page_ends_as_its_needed_parts() {
         (
             "<script>function f(a){try{if(a){g(1,boom(2),3)}}catch(e){}}f(1)</script>",
             &["boom("],
-            "<script>boom();</script>",
+            "<script>boom()</script>",
         ),
         ("<svg><a onclick='one();two()'/></svg>", &["two()"], "<a onclick='two()'/>"),
     ] {
@@ -225,4 +225,24 @@ fn the_surviving_ranges_are_those_of_the_input() {
         result.surviving("a.xml").iter().map(|range| &input[range.clone()]).collect::<Vec<_>>(),
         ["<b>", "needle</b>"]
     );
+}
+
+#[test]
+fn a_declaration_goes_if_the_failure_needs_only_the_text_of_its_use() {
+    let result = reduced(
+        "a.js",
+        "function helper() { return 1 }\nvar size = measure();\nboom(helper, size);",
+        &["boom(helper, size)"],
+    );
+    assert_eq!(result.trim(), "boom(helper, size);");
+}
+
+#[test]
+fn custom_properties_that_nothing_names_go_in_one_run() {
+    let unused: String = (0..200).map(|n| format!("--p{n}:{n}px;")).collect();
+    let page = format!("<style>p{{{unused}--used:red;color:var(--used)}}</style><p>");
+    let reducer = Reducer::new(case("a.html", &page)).max_tests(5);
+    let result = reducer.run(&|case: &Case| case.main().bytes().windows(5).any(|it| it == b"color")).unwrap();
+    let text = String::from_utf8_lossy(result.case.main().bytes()).into_owned();
+    assert!(!text.contains("--p"), "{text}");
 }

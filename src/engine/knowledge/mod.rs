@@ -81,6 +81,7 @@ pub(crate) struct Knowledge {
     /// The most suspect groups that there have been at once.
     most_suspects: usize,
     libraries_are_released: bool,
+    doubts_that_code_runs: bool,
     pruning_has_broken_something: bool,
     collects_unused: bool,
     /// The last version that may have changed what other parts are needed for.
@@ -180,6 +181,18 @@ impl Knowledge {
     /// Ends the wait of the libraries, once all around them is done.
     pub(super) fn release_libraries(&mut self) {
         self.libraries_are_released = true;
+    }
+
+    /// Whether to leave the moves that would only stop a script before it fails.
+    ///
+    /// Without a trace, the failure may come before anything runs, so this holds only until the main work is done.
+    pub fn assumes_that_code_runs(&self) -> bool {
+        !self.facts.is_empty() || !self.doubts_that_code_runs
+    }
+
+    pub(super) fn doubt_that_code_runs(&mut self) {
+        self.doubts_that_code_runs = true;
+        self.blocked.clear();
     }
 
     /// A prior risk times `(rejected + w) / (expected + w)` for its class, where `w` is the weight of the prior.

@@ -72,6 +72,8 @@ pub(crate) struct Outline<'a> {
     wanted: FxHashMap<Id, f32>,
     /// The nodes that mention a variable, whose definition may go with them.
     names: FxHashSet<Id>,
+    /// There is a script, and that it runs is assumed and has not been seen.
+    pub has_assumptions: bool,
     /// The large scripts.
     libraries: Vec<Id>,
     /// They are not to be opened yet.
@@ -91,6 +93,9 @@ impl<'a> Outline<'a> {
             mentions.map(move |mention| Id { file, node: mention.node })
         });
         let (libraries, has_callers) = libraries::find(document);
+        let has_script = document
+            .sources()
+            .any(|(_, source)| source.tree.mentions.iter().any(|it| it.symbol.space == Space::Script));
         let mut outline = Self {
             document,
             plan,
@@ -105,6 +110,7 @@ impl<'a> Outline<'a> {
             deferred_definitions,
             wanted,
             names: variables.collect(),
+            has_assumptions: has_script && knowledge.facts.is_empty() && knowledge.assumes_that_code_runs(),
             libraries,
             defers_libraries: has_callers && !knowledge.libraries_are_released(),
         };

@@ -39,7 +39,7 @@ impl Outline<'_> {
         // A mark that is raised reaches the ancestors too, whose own uses may then call for another round.
         let mut is_changed = !definitions.is_empty();
         while is_changed {
-            is_changed = self.mark_definitions(&mentions, &mut definitions, !knowledge.facts.is_empty());
+            is_changed = self.mark_definitions(&mentions, &mut definitions, knowledge);
             is_changed |= self.mark_only_uses();
             is_changed |= self.mark_only_links(&links);
         }
@@ -50,7 +50,7 @@ impl Outline<'_> {
         &mut self,
         mentions: &[(Id, Symbol)],
         definitions: &mut FxHashMap<Symbol, Vec<Id>>,
-        is_traced: bool,
+        knowledge: &Knowledge,
     ) -> bool {
         let (mut pending, mut is_changed) = (vec![mentions], false);
         let assigned = mentions.iter().filter(|(_, symbol)| symbol.space == Space::Assigned);
@@ -59,15 +59,9 @@ impl Outline<'_> {
             for &(id, symbol) in part {
                 let is_due = definitions.contains_key(&symbol) && self.is_needed(id);
                 let Some(found) = is_due.then(|| definitions.remove(&symbol)).flatten() else { continue };
-                // A script fails on a name with no declaration, unless an assignment can take that over.
-                // A method is known by its name alone, which is evidence enough once only those that ran are left.
-                let is_binding = |only: Id| {
-                    let is_sure = if self.document.is_member(only) { is_traced } else { !assigned.contains(&symbol) };
-                    symbol.space == Space::Script && is_sure
-                };
-                if let [only] = &found[..]
-                    && (symbol.space.cascades() || is_binding(*only))
-                {
+                let is_assumed =
+                    matches!(found[..], [only] if self.is_needed_to_run(only, symbol, &assigned, knowledge));
+                if let ([only], true) = (&found[..], symbol.space.cascades() || is_assumed) {
                     self.raise(*only, Mark::Needed);
                     is_changed = true;
                     let before = |limit: Id| mentions.partition_point(|&(id, _)| id < limit);
@@ -79,6 +73,23 @@ impl Outline<'_> {
             }
         }
         is_changed
+    }
+
+    /// Whether a script that runs would stop at a use of `symbol` without this definition.
+    fn is_needed_to_run(
+        &self,
+        definition: Id,
+        symbol: Symbol,
+        assigned: &FxHashSet<Symbol>,
+        knowledge: &Knowledge,
+    ) -> bool {
+        match symbol.space {
+            // A method is known by its name alone, which is evidence enough once only those that ran are left.
+            Space::Script if self.document.is_member(definition) => !knowledge.facts.is_empty(),
+            // An assignment can take over the declaration.
+            Space::Script => !assigned.contains(&symbol) && knowledge.assumes_that_code_runs(),
+            _ => false,
+        }
     }
 
     /// A definition that is needed would go with its one use, so that is needed too.

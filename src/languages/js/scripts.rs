@@ -219,7 +219,18 @@ impl<'a> Scripts<'a> {
         let is_suffixed =
             self.document.children(value).next().is_some_and(|first| self.document[first].is(Flags::VITAL));
         let is_tight = self.is_leaf(value) || (is_suffixed && !self.document.text(value).starts_with("new "));
-        if is_tight || self.stands_alone(site) { text } else { [vec!["(".into()], text, vec![")".into()]].concat() }
+        let joins_strings =
+            self.is_sum(value) && self.document.text(value).starts_with(['"', '\'']) && self.is_sum(self.parent(site));
+        if is_tight || joins_strings || self.stands_alone(site) {
+            text
+        } else {
+            [vec!["(".into()], text, vec![")".into()]].concat()
+        }
+    }
+
+    fn is_sum(&self, id: Id) -> bool {
+        let first = self.document.children(id).next().filter(|_| self.document[id].is(Flags::NEEDS_ITEM));
+        first.is_some_and(|first| self.after(id.file, self.document[first].span).starts_with('+'))
     }
 
     pub fn copy(&self, id: Id) -> Piece {

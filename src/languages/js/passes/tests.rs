@@ -52,6 +52,8 @@ fn a_variable_is_inlined_only_in_its_own_scope() {
             ("var v = 1; g(v); h(function (v) { return v });", &["g(1); h(function (v) { return v });"]),
             ("let v = 1; { let v = 2; g(v) }", &["let v = 1; { g(2) }"]),
             ("var v = a + b; g(v * 2);", &["g((a + b) * 2);"]),
+            ("var v = 'a' + b; g(c + v);", &["g(c + 'a' + b);"]),
+            ("var v = a + b; g('c' + v);", &["g('c' + (a + b));"]),
             ("var v = 1; v++; g(v);", &[]),
             ("var v = {}; g(v, v);", &[]),
             ("var v = function () { g() }; v();", &[]),
