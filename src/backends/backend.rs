@@ -167,7 +167,7 @@ pub(crate) struct Observation {
     pub refusal: Option<Refusal>,
     /// Why the run cannot count whatever else it shows, as when a reference rejects the case.
     pub veto: Option<String>,
-    /// The page as it was shown, in one or two forms with NUL between them.
+    /// The page as it was shown, in a few forms with NUL between them.
     pub snapshots: String,
     /// What a browser showed, to be held against another.
     #[cfg(feature = "browser-backends")]

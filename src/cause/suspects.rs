@@ -112,12 +112,15 @@ fn uses_a_name(document: &Document, id: Id) -> bool {
     tree.mentions.iter().any(|mention| is_name(mention.symbol.space) && tree.holds(id.node, mention.node))
 }
 
-/// Whether the node is only what a selector or the test finds an element by. Removing it hides the failure from them.
+/// Whether the node is only what a selector or the test finds an element by, or says how code is loaded.
+/// Removing it hides the failure without touching its cause.
 fn is_hook(document: &Document, id: Id) -> bool {
     let source = document.source(id.file);
     let is_handle = |node| matches!(source.name(node), "class" | "id");
     match document[id].kind {
-        Kind::Attribute => is_handle(id.node),
+        Kind::Attribute => {
+            is_handle(id.node) || matches!(source.name(document[id].parent), "script" | "link" | "style")
+        }
         Kind::Element => {
             source.tree.attributes(id.node).next().is_some() && source.tree.attributes(id.node).all(is_handle)
         }

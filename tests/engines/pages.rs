@@ -85,8 +85,20 @@ fn a_comparison_goes_on_from_a_snapshot() {
 }
 
 #[test]
+fn a_style_that_only_the_reference_knows_reaches_the_snapshot() {
+    let script = "document.body.innerHTML = '<p id=p>'; // This makes the input larger than its snapshot.";
+    let scratch = with_page(&format!(
+        "<!doctype html><style>p {{ -webkit-user-drag: none }}</style><body><script>{script}</script>"
+    ));
+    let line = "xmlmin page.html --browser firefox --against chromium --max-tests 7 --differs 'getComputedStyle(p).webkitUserDrag == \"none\"'";
+    scratch.run(line).exits(0).says("Going on from a snapshot");
+}
+
+#[test]
 fn plain_text_is_no_difference() {
-    let scratch = with_page("<!doctype html><h1>Title</h1><p>Some <b>bold</b> text<div style='height: 3000px'></div>");
+    let scratch = with_page(
+        "<!doctype html><h1>Title</h1><p style='font-family: sans-serif'>Some <b>bold</b> text<div style='height: 3000px'></div>",
+    );
     for options in ["", "--pixels p"] {
         let line = format!("xmlmin page.html --browser firefox --against chromium {options} {ONCE}");
         scratch.run(&line).exits(1).says("the same in both browsers");

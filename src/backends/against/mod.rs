@@ -96,7 +96,16 @@ impl Backend for Against {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         let mut seen = self.subject.observe(case, trial, limit)?;
         let Learnt { shown, reference_time } = self.learnt().clone();
-        // A snapshot or a trace is only read from the subject. What it suggests will be held against the reference.
+        if trial.purpose == Purpose::Snapshot && self.reference.backend.takes_snapshots() {
+            // A browser leaves out the styles that it does not know, and those are often the difference.
+            let theirs =
+                self.reference.backend.observe(case, trial, limit.max(self.reference.backend.first_limit()))?;
+            let mut pages: Vec<&str> = seen.snapshots.split('\0').collect();
+            let other = theirs.snapshots.split('\0').next().filter(|page| !pages.contains(page));
+            pages.splice(1..1, other);
+            seen.snapshots = pages.join("\0");
+        }
+        // A snapshot or a trace is only read. What it suggests will be held against the reference.
         let is_reading = matches!(trial.purpose, Purpose::Snapshot | Purpose::Trace);
         if is_reading || !self.may_show_failure(&Evidence::new(&seen, case), shown.as_ref(), trial.purpose) {
             return Ok(seen);

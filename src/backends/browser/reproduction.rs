@@ -108,7 +108,7 @@ fn served(browser: &str, setup: &Setup, case: &Case, main: &Path) -> String {
     let page = page.filter(|page| file.starts_with(page)).unwrap_or(&file);
     let server = if needs_own_server(case) || (page != file && format!("{page}index.html") != file) {
         // As the body of an `if`, the script still runs when the whole command is shown indented.
-        let script = include_str!("serve.py").trim_end().replace('\n', "\n ");
+        let script = Vec::from_iter(include_str!("serve.py").lines().filter(|line| !line.is_empty())).join("\n ");
         format!("python3 -c 'if True:\n {script}' {PORT} {folder}")
     } else {
         format!("python3 -m http.server {PORT} --bind 127.0.0.1 --directory {folder}")

@@ -140,7 +140,7 @@ impl Chromium {
         self.send_to(&session, "Target.setAutoAttach", targets::auto_attach());
         if page.compared.is_some() {
             // Firefox takes the system's default fonts, and both do without scroll bars.
-            let fonts = json!({"standard": "serif", "serif": "serif", "sansSerif": "sans-serif", "fixed": "monospace"});
+            let fonts = json!({"standard": "serif", "serif": "serif", "sansSerif": "sans", "fixed": "monospace"});
             self.call("Page.setFontFamilies", json!({"fontFamilies": fonts}))?;
             self.call("Emulation.setScrollbarsHidden", json!({"hidden": true}))?;
         }

@@ -3,6 +3,8 @@
 //! Much of a library runs only to set itself up, so a trace keeps it. A property is known by its name alone: it is
 //! read if that word stands anywhere else in a script.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::Id;
@@ -129,18 +131,21 @@ fn seems_idle(scripts: &Scripts<'_>, id: Id) -> bool {
     }
 }
 
+/// A file, and an offset in it.
+type Place = (u32, u32);
+
 /// Where each name stands.
 struct Readers {
-    /// The file and offset of each place, and whether it only gives the name a value.
-    places: FxHashMap<Name, Vec<((u32, u32), bool)>>,
+    /// With each place, whether it only gives the name a value.
+    places: FxHashMap<Name, Vec<(Place, bool)>>,
     /// Those that are not in a unit that goes.
-    left: std::collections::BTreeSet<(u32, u32)>,
+    left: BTreeSet<Place>,
 }
 
 impl Readers {
     fn new(scripts: &Scripts<'_>, units: &[Unit]) -> Self {
         let targets = units.iter().flat_map(|unit| unit.names.iter().map(|(_, span)| (unit.id.file, span.start)));
-        let targets: FxHashSet<(u32, u32)> = targets.collect();
+        let targets: FxHashSet<Place> = targets.collect();
         let mut places: FxHashMap<Name, Vec<_>> = FxHashMap::default();
         for script in scripts.roots() {
             for (at, word) in forms::words(scripts.document.text(script)) {

@@ -1,4 +1,4 @@
-/* exported PROBE */
+/* eslint no-unused-vars: "off" */
 /**
  * Prints a mark the first time that probe `number` sees a value, and hands the value on.
  * After two different values it tells only true from false.
