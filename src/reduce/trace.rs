@@ -20,8 +20,8 @@ const FIRST_WAIT: usize = 12;
 const MOST_SHARE_LEFT: f32 = 0.95;
 /// The same while the libraries wait, since each cut in their callers outdates the trace.
 const MOST_SHARE_LEFT_WHILE_EARLY: f32 = 0.25;
-/// A trace that is wrong, or has led to no accepted cut, is given up after this many rejections.
-const MOST_REJECTIONS: usize = 2;
+/// A trace that is wrong, or has led to no accepted cut, is given up after this many cuts.
+const MOST_TRIES: usize = 2;
 /// A cut is worth a run if it saves this share of the case, and this many bytes.
 const LEAST_SHARE_SAVED: f32 = 0.004;
 const LEAST_BYTES_SAVED: usize = 40;
@@ -86,13 +86,13 @@ pub(super) fn follow(
     let mut attempt = Attempt::new(tester, &mut tracing, document);
     attempt.try_cuts(&trace::cuts(document, &trace))?;
     attempt.try_leftovers()?;
-    let Attempt { best, rejections, is_wrong, .. } = attempt;
+    let Attempt { best, tries, is_wrong, .. } = attempt;
     let is_first = tracing.size.is_none();
     (tracing.size, tracing.was_early) = (Some(best.as_ref().unwrap_or(document).size().bytes), is_early);
     tracing.wait = if best.is_some() { FIRST_WAIT } else { 2 * tracing.wait };
     tracing.steps_left = tracing.wait;
     // Only an accepted cut shows that the trace can be trusted.
-    let is_trusted = !is_wrong && (best.is_some() || (!is_first && rejections == 0));
+    let is_trusted = !is_wrong && (best.is_some() || (!is_first && tries == 0));
     tester.tracing = is_trusted.then_some(tracing);
     let facts = is_trusted.then(|| trace::facts(document, &trace));
     Ok(Some(Traced { smaller: best, facts }))
@@ -121,7 +121,7 @@ struct Attempt<'a, 't> {
     accepted: Vec<Op>,
     /// The latest candidate that was accepted.
     best: Option<Document>,
-    rejections: usize,
+    tries: usize,
     /// A sure cut was rejected.
     is_wrong: bool,
 }
@@ -129,7 +129,7 @@ struct Attempt<'a, 't> {
 impl<'a, 't> Attempt<'a, 't> {
     fn new(tester: &'a mut CachingTester<'t>, tracing: &'a mut Tracing, traced: &Document) -> Self {
         let (base, collected) = (traced.clone(), Spaces::default());
-        Self { tester, tracing, base, collected, accepted: Vec::new(), best: None, rejections: 0, is_wrong: false }
+        Self { tester, tracing, base, collected, accepted: Vec::new(), best: None, tries: 0, is_wrong: false }
     }
 
     fn try_cuts(&mut self, cuts: &[Cut]) -> Result<(), Stop> {
@@ -148,7 +148,7 @@ impl<'a, 't> Attempt<'a, 't> {
     }
 
     fn try_cut(&mut self, cut: &Cut) -> Result<(), Stop> {
-        let is_given_up = (self.is_wrong || self.best.is_none()) && self.rejections >= MOST_REJECTIONS;
+        let is_given_up = (self.is_wrong || self.best.is_none()) && self.tries >= MOST_TRIES;
         if is_given_up || cut.edits.is_empty() || self.tracing.rejected.contains(cut.words) {
             return Ok(());
         }
@@ -158,12 +158,12 @@ impl<'a, 't> Attempt<'a, 't> {
         let is_worth_a_run = |it: &Document| !edits.is_empty() && it.size().non_whitespace_bytes + least_saved <= size;
         let Some(document) = self.build(&edits).filter(is_worth_a_run) else { return Ok(()) };
         let candidate = Candidate { document, step: STEP, edit: cut.words.to_owned(), chance: 0.5 };
+        self.tries += 1;
         if self.tester.test(&candidate, &[])? == Outcome::Fails {
             self.accepted.extend(edits.into_iter().flatten().cloned());
             self.best = Some(candidate.document);
         } else {
             self.tracing.rejected.insert(cut.words);
-            self.rejections += 1;
             self.is_wrong |= cut.chance == Chance::Sure;
         }
         Ok(())

@@ -53,10 +53,9 @@ fn a_trace_that_is_missing_costs_one_run_and_one_that_is_wrong_at_most_three() {
         let [traced, plain] = ["", "--skip trace"].map(|flags| {
             let scratch = with_test(&command);
             let log = scratch.run(&format!("{JOB} {flags} -- ./test")).exits(0).stderr;
-            assert_eq!(log.matches(TRACE_RUN).count(), usize::from(flags.is_empty()), "{log}");
-            (scratch.log().len(), scratch.read("out.xsl"))
+            (runs(&log).iter().filter(|run| run.contains("following a trace")).count(), scratch.read("out.xsl"))
         });
-        assert!(traced.0 <= plain.0 + cost && traced.1 == plain.1, "{command}: {traced:?}, {plain:?}");
+        assert_eq!((traced.0, plain.0, traced.1), (cost, 0, plain.1), "{command}");
     }
 }
 
@@ -119,20 +118,20 @@ fn what_a_trace_has_seen_takes_the_place_of_tests_and_calls() {
     let scratch = Scratch::new().with("a.js", library());
     let log = scratch.run("xmlmin a.js -j1 -v --match 'got 17001' -- node a.js").exits(0).stderr;
     let result = scratch.read("a.min.js");
-    assert!(!result.contains("isBig") && !result.contains("if") && result.len() < 100, "{result}");
+    assert!(!result.contains("isBig") && !result.contains("if") && result.contains("(x * 17) + 1"), "{result}");
     assert!(runs(&log).len() <= 40, "{log}");
 }
 
 #[test]
-fn what_a_library_stores_and_nothing_reads_goes_in_one_run() {
+fn what_a_library_stores_and_nothing_reads_goes_in_a_few_runs() {
     let store = |n| format!("lib.table{n} = Object.keys({{a: {n}, b: lib.table{}}});\n", n / 2 + 100);
     let stores: String = (0..60).map(store).collect();
     let script = format!(
-        "var lib = {{}};\nif (lib.never) {{ {} }}\n{stores}console.log('got', lib.table7.length);",
+        "var lib = {{}};\nif (lib.never) {{ {} }}\n{stores}console.log('got', typeof lib.table7);",
         "lib.x(); ".repeat(9)
     );
     let scratch = Scratch::new().with("a.js", script);
-    let line = "xmlmin a.js -j1 -v --max-tests 9 --skip cause --match 'got 2' -- node a.js";
+    let line = "xmlmin a.js -j1 -v --max-tests 9 --skip cause --match 'got object' -- node a.js";
     scratch.run(line).exits(0).says("removing what nothing reads");
     assert_eq!(scratch.read("a.min.js").matches("Object.keys").count(), 1);
 }

@@ -14,7 +14,7 @@ use crate::languages::js::scripts::Scripts;
 use crate::syntax::{Kind, Removal, Space, Span, Symbol};
 
 /// In bytes. In a shorter script, most properties are set for the engine to read, as `innerHTML` is.
-const SMALLEST_LIBRARY: u32 = 2048;
+const SMALLEST_LIBRARY: f32 = 2048.0;
 /// Each round finds what only the code of the rounds before it has read.
 const MOST_ROUNDS: usize = 16;
 
@@ -33,7 +33,8 @@ impl Pass for Unread {
         }
         let scripts = &Scripts::new(cx.document);
         let units_in = |script: Id| {
-            let is_large = cx.document[script].span.len() >= SMALLEST_LIBRARY;
+            let size = cx.document[script].span.len() as f32;
+            let is_large = cx.starting_size((cx.document.key(script), "unread"), size) >= SMALLEST_LIBRARY;
             let all = scripts.within(script).skip(1).filter_map(|id| unit(scripts, id));
             all.filter(move |unit| is_large || unit.names.iter().all(|(name, _)| matches!(name, Name::Variable(_))))
         };

@@ -5,12 +5,12 @@ use rustc_hash::FxHashSet;
 
 use super::{calls_of_own_functions, place_of_probe, probe_name};
 use crate::document::Document;
-use crate::edit::{Id, Op};
+use crate::edit::{Id, Op, Splice};
 use crate::engine::Fact;
 use crate::languages::js::forms::{Declarations, Form};
 use crate::languages::js::scripts::Scripts;
 use crate::languages::trace::{Chance, Cut, Trace};
-use crate::syntax::Kind;
+use crate::syntax::{Kind, Removal};
 
 pub(super) fn facts(document: &Document, trace: &Trace) -> Vec<(Id, Fact)> {
     let scripts = &Scripts::new(document);
@@ -50,7 +50,12 @@ pub(super) fn cuts(document: &Document, trace: &Trace) -> Vec<Cut> {
             _ => {}
         }
     }
-    let edits = removed.into_iter().map(|id| vec![Op::Remove(id)]);
+    // A block keeps its braces, by which its fact is found again.
+    let removal = |id: Id| match document[id].kind {
+        Kind::Block if document[id].removal != Removal::Cut => Op::splice(id.file, Splice::cut(document[id].inner)),
+        _ => Op::Remove(id),
+    };
+    let edits = removed.into_iter().map(|id| vec![removal(id)]);
     vec![Cut::new("remove the script that never ran", Chance::Sure, edits.collect())]
 }
 
