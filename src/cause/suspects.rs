@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{trimmed, words};
 use crate::document::{Document, Origin, Source};
 use crate::edit::Id;
-use crate::syntax::{Kind, Removal, Space};
+use crate::syntax::{Kind, Removal, Shape, Space};
 
 /// Each of these is a natural logarithm of odds, and they are added up.
 mod weight {
@@ -15,6 +15,8 @@ mod weight {
     pub const BLAMED: f64 = 3.0;
     /// The failure's message holds a word of it.
     pub const QUOTED: f64 = 2.0;
+    /// It is a style's declaration. Changing that is a workaround, where deleting the content that it styles is not.
+    pub const STYLE: f64 = 2.0;
     /// It uses a name that is defined elsewhere, and the original may have many such uses.
     pub const USES_A_NAME: f64 = -1.5;
     /// It is a letter or two of text, and most likely any text would do.
@@ -65,6 +67,7 @@ pub(crate) fn suspects(original: &Document, result: &Document, output: &str, bla
         let rarest = words(text).map(|word| counts[word]).filter(|&count| count > 0).min().unwrap_or(1);
         let facts = [
             (weight::BLAMED, blamed.is_some_and(|it| it.file == id.file && tree.holds(it.node, id.node))),
+            (weight::STYLE, (result[id].kind, result[id].shape) == (Kind::Statement, Shape::Unique)),
             (weight::USES_A_NAME, uses_a_name(result, id)),
             (weight::ANY_TEXT, result[id].kind == Kind::Text && text.is_ascii() && text.trim().len() <= 2),
             (weight::QUOTED, words(text).any(|word| printed.contains(word))),

@@ -102,7 +102,8 @@ fn join_alike(cx: &Context<'_>, moves: Vec<Move>) -> Vec<Move> {
     let join = |next: Move| match needed.get(&role_of(&next)) {
         Some(all) if all[0] == next.id => {
             let joined = Move::edit(cx, "unwrap", next.id, ops.remove(&role_of(&next))?, next.risk);
-            Some(joined.described("unwrap each").keyed(role_of(&next)))
+            // The first record names the move, since depths and prefixes change while the records stay the same.
+            Some(joined.described("unwrap each").variant("each"))
         }
         Some(_) => None,
         None => Some(next),

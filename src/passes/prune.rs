@@ -56,8 +56,10 @@ impl Pass for Leftovers {
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
         let all = [Layer::Structure, Layer::Code].into_iter().flat_map(|layer| moves(cx, layer, Definitions::Offered));
-        all.filter(|next| cx.outline.layer(next.id) == Some(Layer::Structure) || cx.outline.goes_with_last_use(next.id))
-            .collect()
+        // A bare name in a declaration is worth a run only in a small case.
+        let is_worthy =
+            |next: &Move| cx.outline.goes_with_last_use(next.id) && cx.is_worth(1.5 * next.gain as f32, 1.0);
+        all.filter(|next| cx.outline.layer(next.id) == Some(Layer::Structure) || is_worthy(next)).collect()
     }
 }
 

@@ -130,3 +130,16 @@ fn a_good_version_that_is_of_no_use_is_refused_and_nothing_is_written() {
     }
     assert_eq!(scratch.names(""), ["bad.xml", "doc.xml", "other.xml"]);
 }
+
+#[test]
+fn a_style_is_named_before_the_text_that_it_styles_and_before_how_a_script_is_loaded() {
+    let page = "<style>p { color: red; white-space: nowrap }</style>\n<script defer>a()</script><p>lengthy</p>";
+    let test = r#"grep -q 'white-space: nowrap' "$1" && grep -q '>lengthy' "$1" && grep -q '<script defer' "$1""#;
+    let json = Scratch::new()
+        .with("a.html", page)
+        .with_script("test", test)
+        .run("xmlmin a.html --json -- ./test")
+        .exits(0)
+        .json();
+    assert_eq!(json["cause"]["text"], "white-space: nowrap");
+}
