@@ -238,6 +238,11 @@ impl Search<'_> {
                 if spec.effect == Effect::KeepsMeaning {
                     knowledge.hand_on_needs(document, moves);
                 }
+                // With only the root known to be needed, unwrapping would go on by one level a run.
+                let id = moves[0].id;
+                if spec.stage == Stage::Unwrap && moves.len() == 1 && document[id].parent == 0 {
+                    knowledge.renew_hope_of_pruning(id.file);
+                }
                 if referring_parts(&candidate.document) < referring_parts(document) {
                     knowledge.note_unlinking();
                 }

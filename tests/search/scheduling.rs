@@ -131,3 +131,11 @@ fn no_candidate_lacks_a_child_that_xsl_fo_requires() {
     let (result, _) = run(Reducer::new(case("a.fo", input)), fails);
     assert_eq!(result.matches("<block").count(), 2, "{result}");
 }
+
+#[test]
+fn deep_nesting_is_not_unwrapped_by_one_level_a_run() {
+    let xml = format!("{}<needle/>{}", "<a>".repeat(3000), "</a>".repeat(3000));
+    let (result, runs) = run(Reducer::new(case("a.xml", xml)), holding(&["<needle"]));
+    assert_eq!(result, "<needle/>");
+    assert!(runs <= 60, "{runs}");
+}

@@ -33,6 +33,11 @@ impl Knowledge {
         }
     }
 
+    /// Lets pruning start afresh in a file, whatever was rejected there lately.
+    pub(in crate::engine) fn renew_hope_of_pruning(&mut self, file: u32) {
+        self.streaks.entry((Stage::Structure, file)).and_modify(|streak| *streak = 0);
+    }
+
     pub(in crate::engine) fn count_yield(&mut self, stage: Stage, kind: Kind, bytes: usize) {
         let so_far = self.yields.entry((stage, kind)).or_default();
         *so_far = Yield { runs: so_far.runs + 1, bytes: so_far.bytes + bytes };

@@ -124,7 +124,11 @@ impl<'a> Scripts<'a> {
 
     /// The children, without comments.
     pub fn parts(&self, id: Id) -> Vec<Id> {
-        self.document.children(id).filter(|&child| self.document[child].kind != Kind::Comment).collect()
+        self.parts_of(id).collect()
+    }
+
+    fn parts_of(&self, id: Id) -> impl Iterator<Item = Id> {
+        self.document.children(id).filter(|&child| self.document[child].kind != Kind::Comment)
     }
 
     /// The text from the end of `span` on, without the white space at its start.
@@ -192,7 +196,8 @@ impl<'a> Scripts<'a> {
 
     pub fn call_of(&self, callee: Id) -> Option<Call> {
         let id = self.parent(callee);
-        let [first, arguments] = self.parts(id)[..] else { return None };
+        // The parent may be a list of thousands, and this is asked for each of them.
+        let [first, arguments] = self.parts_of(id).take(3).collect::<Vec<_>>()[..] else { return None };
         let is_call = first == callee
             && self.is_list_in_parentheses(arguments)
             && self.document[id].span.start == self.document[callee].span.start;
