@@ -22,7 +22,7 @@ pub(crate) use self::origins::Origin;
 pub(crate) use self::snapshot::Snapshot;
 pub(crate) use self::source::Source;
 use crate::edit::Id;
-use crate::syntax::{Coupling, Kind, Node, Space, Span, Symbol};
+use crate::syntax::{Coupling, Flags, Kind, Node, Space, Span, Symbol};
 use crate::{Case, Error};
 
 /// Offsets are 32 bits wide, and a tree takes several times its text's memory.
@@ -149,6 +149,14 @@ impl Document {
     /// Every node, in document order.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id> {
         self.sources().flat_map(|(file, source)| source.tree.ids().map(move |node| Id { file, node }))
+    }
+
+    /// Each script of the case, as a file or within markup.
+    pub fn scripts(&self) -> impl Iterator<Item = Id> {
+        self.ids().filter(move |&id| match id.node {
+            0 => self.source(id.file).language().is_script(),
+            _ => self[id].kind == Kind::Code && self[id.at(self[id].parent)].is(Flags::SCRIPT),
+        })
     }
 
     pub fn children(&self, id: Id) -> impl Iterator<Item = Id> + Clone {

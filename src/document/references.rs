@@ -6,6 +6,11 @@ use super::{Document, Source};
 use crate::edit::Id;
 use crate::syntax::{Flags, Kind, Mention, NodeId, Space, Spaces, Symbol, Tree};
 
+/// Whether a name in `space` belongs to no function or block.
+fn is_global(source: &Source, mention: &Mention, space: Space) -> bool {
+    mention.symbol.space == space && mention.symbol == Symbol::global(space, source.slice(mention.label))
+}
+
 /// A node that defines something. It is alive if the unit around it is, and something alive mentions it.
 #[derive(Debug, Default)]
 struct Unit {
@@ -74,10 +79,8 @@ impl Document {
     /// The assignments to variables that no script declares, with their files.
     pub(super) fn undeclared(&self) -> Vec<(u32, Mention)> {
         let mentions = self.sources().flat_map(|(file, source)| source.tree.mentions.iter().map(move |it| (file, *it)));
-        let is_global =
-            |file: u32, it: &Mention| it.symbol == Symbol::global(Space::Assigned, self.source(file).slice(it.label));
         let mut found: Vec<_> =
-            mentions.filter(|(file, it)| it.symbol.space == Space::Assigned && is_global(*file, it)).collect();
+            mentions.filter(|(file, it)| is_global(self.source(*file), it, Space::Assigned)).collect();
         if !found.is_empty() {
             let definitions = self.sources().flat_map(|(_, source)| &source.tree.definitions);
             let declared: FxHashSet<Symbol> = definitions.map(|definition| definition.symbol).collect();
@@ -95,9 +98,8 @@ impl Document {
     fn free_names(&self) -> FxHashSet<Symbol> {
         let mut names = FxHashSet::default();
         for (_, source) in self.sources() {
-            let mentions = source.tree.mentions.iter().filter(|it| it.symbol.space == Space::Script);
-            let is_global = |it: &&Mention| it.symbol == Symbol::global(Space::Script, source.slice(it.label));
-            names.extend(mentions.filter(is_global).map(|mention| mention.symbol));
+            let mentions = source.tree.mentions.iter().filter(|it| is_global(source, it, Space::Script));
+            names.extend(mentions.map(|mention| mention.symbol));
         }
         for definition in self.sources().flat_map(|(_, source)| &source.tree.definitions) {
             names.remove(&definition.symbol);

@@ -134,7 +134,7 @@ fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) 
     // Where a stage has saved too little on this kind of code, its risks are too low, and only a large cut gets a run.
     let so_far = knowledge.yield_of(stage, cx.document[next.id].kind);
     let has_paid = !matches!(stage, Stage::Code | Stage::HoistCode | Stage::Unwrap)
-        || cx.is_worth(so_far.bytes as f32, so_far.runs.saturating_sub(tuning::RUNS_IN_ADVANCE) as f32);
+        || cx.is_worth(so_far.bytes as f32, so_far.runs_to_earn());
     let (chance, runs) = match (has_paid, next.is_solo) {
         (false, _) => (tuning::LEAST_CHANCE_WHEN_UNTRIED.min(chance), 1.0),
         (true, true) => (chance, 1.0),

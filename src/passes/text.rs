@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
-use crate::engine::tuning::RUNS_IN_ADVANCE;
 use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage};
 use crate::syntax::Grain;
 use crate::syntax::{Flags, Kind, Removal, Span};
@@ -135,10 +134,9 @@ impl Value<'_> {
     /// The strings of a program are mostly of one kind. Where many runs on them saved little, the short ones stay.
     fn is_given_up(&self) -> bool {
         let so_far = self.cx.knowledge.yield_of(Stage::Text, Kind::Expression);
-        let runs_to_earn = so_far.runs.saturating_sub(RUNS_IN_ADVANCE);
         self.is_code()
             && self.text().len() <= MOST_CHARACTERS
-            && !self.cx.is_worth(so_far.bytes as f32, runs_to_earn as f32)
+            && !self.cx.is_worth(so_far.bytes as f32, so_far.runs_to_earn())
     }
 
     fn is_one_word(&self) -> bool {

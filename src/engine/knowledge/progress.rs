@@ -3,7 +3,9 @@
 use super::Knowledge;
 use crate::Outcome;
 use crate::engine::Stage;
-use crate::engine::tuning::{HOPE_LEFT_BY_A_REJECTION, REJECTIONS_BY_CHANCE, SUSPECT_GROUPS_IN_A_STALL};
+use crate::engine::tuning::{
+    HOPE_LEFT_BY_A_REJECTION, REJECTIONS_BY_CHANCE, RUNS_IN_ADVANCE, SUSPECT_GROUPS_IN_A_STALL,
+};
 use crate::syntax::Kind;
 
 /// What a stage has spent and saved on one kind of node.
@@ -11,6 +13,13 @@ use crate::syntax::Kind;
 pub(crate) struct Yield {
     pub runs: usize,
     pub bytes: usize,
+}
+
+impl Yield {
+    /// The first runs are free, so that a stage has the chance to show what it saves.
+    pub fn runs_to_earn(self) -> f32 {
+        self.runs.saturating_sub(RUNS_IN_ADVANCE) as f32
+    }
 }
 
 impl Knowledge {

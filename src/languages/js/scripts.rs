@@ -66,14 +66,9 @@ impl<'a> Scripts<'a> {
         self.definitions().filter(move |(id, _)| self.defined.get(id).is_some_and(|symbol| counts[symbol] == 1))
     }
 
-    /// Each script, as a file or within markup.
+    /// Each script. A case in which no name is used has nothing for these passes, and is not searched.
     pub fn roots(&self) -> impl Iterator<Item = Id> {
-        let document = self.document;
-        let is_script = move |id: Id| match id.node {
-            0 => document.source(id.file).language().is_script(),
-            _ => document[id].kind == Kind::Code && document[id.at(document[id].parent)].is(Flags::SCRIPT),
-        };
-        document.ids().take(if self.uses.is_empty() { 0 } else { usize::MAX }).filter(move |&id| is_script(id))
+        (!self.uses.is_empty()).then(|| self.document.scripts()).into_iter().flatten()
     }
 
     /// The nodes of a kind that lie in a script.
