@@ -19,9 +19,14 @@ pub(crate) enum Fact {
 
 pub(crate) type Facts = FxHashMap<Key, Fact>;
 
+/// The text of the one value that an expression had, where a pass would otherwise have to guess it.
+pub(crate) type Values = FxHashMap<Key, String>;
+
 pub(crate) struct Traced {
     /// The document without what never ran, if that reproduces the failure.
     pub smaller: Option<Document>,
     /// `None` if the trace is not to be trusted.
     pub facts: Option<Facts>,
+    /// These need no trust, since a wrong one costs no more than a wrong guess.
+    pub values: Values,
 }

@@ -20,7 +20,7 @@ mod trial;
 pub(crate) mod tuning;
 mod unverified;
 
-pub(crate) use self::facts::{Fact, Facts, Traced};
+pub(crate) use self::facts::{Fact, Facts, Traced, Values};
 pub(crate) use self::knowledge::Knowledge;
 pub(crate) use self::moves::{Action, Move};
 pub use self::options::{Algorithm, Optimization, Skip};

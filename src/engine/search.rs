@@ -61,7 +61,8 @@ impl Search<'_> {
             return Ok(());
         }
         let is_early = !self.knowledge.libraries_are_released() && libraries::have_callers(&self.document);
-        let Some(Traced { smaller, facts }) = tester.trace(&self.document, is_early)? else { return Ok(()) };
+        let Some(Traced { smaller, facts, values }) = tester.trace(&self.document, is_early)? else { return Ok(()) };
+        self.knowledge.values = values.into();
         if let Some(facts) = facts {
             self.knowledge.facts = facts.into();
         }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{js, xslt};
 use crate::document::Document;
 use crate::edit::{Id, Op, Splice};
-use crate::engine::{Fact, Facts};
+use crate::engine::{Fact, Facts, Values};
 use crate::syntax::Span;
 
 /// A mark is this, its probe's name, perhaps `=` and a value, and [`MARK_END`].
@@ -21,8 +21,9 @@ pub(super) const MARK_END: &str = "~";
 pub(super) struct Tracer {
     /// None, if there is so little code that it is searched as quickly as it is traced.
     pub probes: fn(&Document) -> Vec<Op>,
-    /// This and the next take the document as it was without the probes.
+    /// This and the next two take the document as it was without the probes.
     pub facts: fn(&Document, &Trace) -> Vec<(Id, Fact)>,
+    pub values: fn(&Document, &Trace) -> Vec<(Id, String)>,
     pub cuts: fn(&Document, &Trace) -> Vec<Cut>,
     /// What may go from a document that has lost those cuts and its unused definitions.
     pub leftovers: fn(&Document) -> Vec<Cut>,
@@ -39,6 +40,12 @@ pub(crate) fn probes(document: &Document) -> Vec<Op> {
 pub(crate) fn facts(document: &Document, trace: &Trace) -> Facts {
     let all = TRACERS.iter().flat_map(|tracer| (tracer.facts)(document, trace));
     all.map(|(id, fact)| (document.key(id), fact)).collect()
+}
+
+/// The values that a trace has seen.
+pub(crate) fn values(document: &Document, trace: &Trace) -> Values {
+    let all = TRACERS.iter().flat_map(|tracer| (tracer.values)(document, trace));
+    all.map(|(id, value)| (document.key(id), value)).collect()
 }
 
 /// What a trace suggests, the surest first.

@@ -95,7 +95,7 @@ pub(super) fn follow(
     let is_trusted = !is_wrong && (best.is_some() || (!is_first && tries == 0));
     tester.tracing = is_trusted.then_some(tracing);
     let facts = is_trusted.then(|| trace::facts(document, &trace));
-    Ok(Some(Traced { smaller: best, facts }))
+    Ok(Some(Traced { smaller: best, facts, values: trace::values(document, &trace) }))
 }
 
 /// Also says whether the copy showed the failure. `None` if a trace is not worth its run, or the run printed no mark.

@@ -135,3 +135,19 @@ fn what_a_library_stores_and_nothing_reads_goes_in_a_few_runs() {
     scratch.run(line).exits(0).says("removing what nothing reads");
     assert_eq!(scratch.read("a.min.js").matches("Object.keys").count(), 1);
 }
+
+#[test]
+fn a_loop_gets_the_bound_that_it_had_and_a_guess_only_where_that_cannot_be_seen() {
+    for (rounds, least, flags, bound) in [(13, 10, "", 13), (13, 10, "--skip trace", 16), (70, 50, "--skip trace", 999)]
+    {
+        let script = format!(
+            "var settings = JSON.parse('{{\"rounds\": \"{rounds}\"}}');\nvar list = [];\n\
+             var left = parseInt(settings.rounds);\nwhile (left--) list.push(left);\n\
+             console.log(list.join(' '));\n"
+        );
+        let scratch = Scratch::new().with("a.js", script);
+        scratch.run(&format!("xmlmin a.js -j1 {flags} --match '{least} [0-9 ]* 1 0' -- node a.js")).exits(0);
+        let result = scratch.read("a.min.js");
+        assert!(result.contains(&format!("left = {bound}")) && !result.contains("settings"), "{result}");
+    }
+}

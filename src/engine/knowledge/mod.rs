@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::progress::Yield;
 use super::tuning::{MOST_RISK, WEIGHT_OF_PRIOR};
-use super::{Action, Facts, Move, Plan, Skip, Stage};
+use super::{Action, Facts, Move, Plan, Skip, Stage, Values};
 use crate::Outcome;
 use crate::document::{Document, Key, Origin, key_of};
 use crate::edit::{Id, Op, Piece};
@@ -73,6 +73,7 @@ pub(crate) struct Knowledge {
     shared_values: FxHashMap<Key, Arc<[(String, usize)]>>,
     /// Those of the latest trace.
     pub facts: Arc<Facts>,
+    pub values: Arc<Values>,
     /// Counts accepted candidates.
     pub version: u32,
     /// For each stage and file that have had a run, the rejections since one was accepted.

@@ -1,5 +1,6 @@
 //! JavaScript, from tree-sitter's syntax tree.
 
+mod bounds;
 mod early_errors;
 mod forms;
 mod language;

@@ -20,7 +20,7 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &observed::Observed,
     &unread::Unread,
     &bodies::Bodies,
-    &loop_bounds::LOOP_BOUNDS,
+    &loop_bounds::LoopBounds,
     &functions::INLINE,
     &functions::INLINE_METHODS,
     &stores::FORWARD,

@@ -152,12 +152,3 @@ fn braces_go_unless_an_else_would_change_its_if() {
         ],
     );
 }
-
-#[test]
-fn a_loop_gets_a_small_bound_before_a_large_one() {
-    let expected = ["16", "999"].map(|bound| format!("var n = {bound}; while (n--) g();"));
-    check(
-        &loop_bounds::LOOP_BOUNDS,
-        &[("var n = list.children.length; while (n--) g();", &[&expected[0], &expected[1]])],
-    );
-}

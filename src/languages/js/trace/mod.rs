@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
+use super::bounds;
 use super::forms::{Form, keyword};
 use super::scripts::Scripts;
 use crate::document::Document;
@@ -14,7 +15,7 @@ use crate::languages::trace::{MARK_END, MARK_START, Tracer, insertion};
 use crate::syntax::{Flags, Kind, Removal};
 
 pub(crate) const TRACER: Tracer =
-    Tracer { probes, facts: reading::facts, cuts: reading::cuts, leftovers: |_| Vec::new() };
+    Tracer { probes, facts: reading::facts, values: reading::values, cuts: reading::cuts, leftovers: |_| Vec::new() };
 
 const FEWEST_STATEMENTS: usize = 40;
 
@@ -25,14 +26,16 @@ fn probe_name(id: Id) -> String {
 
 fn probes(document: &Document) -> Vec<Op> {
     let scripts = &Scripts::new(document);
-    if scripts.nodes(Kind::Statement).count() < FEWEST_STATEMENTS {
+    let bounds = bounds::worked_out(scripts);
+    if bounds.is_empty() && scripts.nodes(Kind::Statement).count() < FEWEST_STATEMENTS {
         return Vec::new();
     }
-    let own_calls = calls_of_own_functions(scripts);
-    scripts.roots().flat_map(|script| probes_in(scripts, script, &own_calls)).collect()
+    let values: FxHashSet<Id> = calls_of_own_functions(scripts).into_iter().chain(bounds).collect();
+    scripts.roots().flat_map(|script| probes_in(scripts, script, &values)).collect()
 }
 
-fn probes_in(scripts: &Scripts<'_>, script: Id, own_calls: &FxHashSet<Id>) -> Vec<Op> {
+/// `values` are the expressions to watch besides the tests.
+fn probes_in(scripts: &Scripts<'_>, script: Id, values: &FxHashSet<Id>) -> Vec<Op> {
     let (document, function) = (scripts.document, format!("xmlmin{}_{}", script.file, script.node));
     if !document.source(script.file).kept.is_empty() {
         return Vec::new();
@@ -43,7 +46,7 @@ fn probes_in(scripts: &Scripts<'_>, script: Id, own_calls: &FxHashSet<Id>) -> Ve
     for id in scripts.within(script).skip(1) {
         let (node, call) = (&document[id], format!(" {function}({}", id.node));
         watched.extend(Form::of(scripts, id).tests());
-        if watched.contains(&id) || own_calls.contains(&id) {
+        if watched.contains(&id) || values.contains(&id) {
             *texts.entry(node.span.start).or_default() += &format!("{call},(");
             texts.entry(node.span.end).or_default().insert_str(0, "))");
         } else if let Some(offset) = place_of_probe(scripts, id) {

@@ -7,6 +7,7 @@ use super::{calls_of_own_functions, place_of_probe, probe_name};
 use crate::document::Document;
 use crate::edit::{Id, Op, Splice};
 use crate::engine::Fact;
+use crate::languages::js::bounds;
 use crate::languages::js::forms::{Declarations, Form};
 use crate::languages::js::scripts::Scripts;
 use crate::languages::trace::{Chance, Cut, Trace};
@@ -24,6 +25,11 @@ pub(super) fn facts(document: &Document, trace: &Trace) -> Vec<(Id, Fact)> {
         _ => is_idle(scripts, trace, id).then_some(Fact::NeverRan),
     };
     heard(scripts, trace).filter_map(|id| Some((id, fact(id)?))).collect()
+}
+
+pub(super) fn values(document: &Document, trace: &Trace) -> Vec<(Id, String)> {
+    let bounds = bounds::worked_out(&Scripts::new(document));
+    bounds.into_iter().filter_map(|id| Some((id, literal(trace, id)?))).collect()
 }
 
 pub(super) fn cuts(document: &Document, trace: &Trace) -> Vec<Cut> {

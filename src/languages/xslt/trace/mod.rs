@@ -17,8 +17,13 @@ use crate::languages::trace::{Tracer, insertion, mark};
 use crate::passes::rewrite::replace;
 use crate::syntax::Span;
 
-pub(crate) const TRACER: Tracer =
-    Tracer { probes, facts: |_, _| Vec::new(), cuts: cuts::suggested, leftovers: modules::leftovers };
+pub(crate) const TRACER: Tracer = Tracer {
+    probes,
+    facts: |_, _| Vec::new(),
+    values: |_, _| Vec::new(),
+    cuts: cuts::suggested,
+    leftovers: modules::leftovers,
+};
 
 const FEWEST_PROBES: usize = 40;
 
