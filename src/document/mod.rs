@@ -153,9 +153,13 @@ impl Document {
 
     /// Each script of the case, as a file or within markup.
     pub fn scripts(&self) -> impl Iterator<Item = Id> {
-        self.ids().filter(move |&id| match id.node {
-            0 => self.source(id.file).language().is_script(),
-            _ => self[id].kind == Kind::Code && self[id.at(self[id].parent)].is(Flags::SCRIPT),
+        self.sources().flat_map(|(file, source)| {
+            let (tree, is_script) = (&source.tree, source.language().is_script());
+            // The search asks at each step, so a file that is one script is not walked.
+            let nodes = tree.ids().take(if is_script { 1 } else { usize::MAX });
+            let is_embedded =
+                move |node: u32| tree[node].kind == Kind::Code && tree[tree[node].parent].is(Flags::SCRIPT);
+            nodes.filter(move |&node| is_script || is_embedded(node)).map(move |node| Id { file, node })
         })
     }
 
