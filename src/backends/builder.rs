@@ -223,16 +223,7 @@ impl OracleBuilder {
         }
         let current = env::current_dir()?;
         let work_dir = self.work_dir.clone().unwrap_or_else(env::temp_dir);
-        Ok(Site {
-            root: current.clone(),
-            files,
-            current,
-            mentioned: Vec::new(),
-            work_dir,
-            moved_to: None,
-            #[cfg(feature = "cli")]
-            archive: None,
-        })
+        Ok(Site { root: current.clone(), files, current, work_dir, ..Site::default() })
     }
 
     fn backend(&self, site: &Site, notes: Notes) -> io::Result<Box<dyn Backend>> {

@@ -70,7 +70,7 @@ impl Debugger {
                 [&[program.into()], &options.map(OsString::from)[..]].concat()
             }
         };
-        let mut command = stage.command(&start[0]);
+        let mut command = stage.command(&start[0])?;
         command.args(&start[1..]).args(words);
         Ok(command)
     }

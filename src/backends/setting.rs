@@ -26,6 +26,7 @@ pub(crate) enum Setting {
     Narrowing,
     /// The advice to run a program as the user would, without our restrictions.
     OwnCommand,
+    Sandbox,
     Signal,
     Source,
     Timeout,
@@ -55,6 +56,7 @@ impl Setting {
             Self::MoreFiles => "`Case::with`",
             Self::Narrowing => "`matching`",
             Self::OwnCommand => "run the program with `OracleBuilder::command`",
+            Self::Sandbox => "the choice of a sandbox",
             Self::Signal => "`signal`",
             Self::Source => "`source`",
             Self::Timeout => "`timeout`",

@@ -13,6 +13,7 @@ use super::questions::QuestionArgs;
 use super::values::{self, MemoryLimit, Report};
 use crate::backends::judge::Conditions;
 use crate::backends::signal;
+use crate::backends::workspace::Sandbox;
 use crate::{Algorithm, Format, Optimization, Pass};
 
 const EXAMPLES: &str = "\
@@ -213,6 +214,10 @@ pub(super) struct RunArgs {
     /// With --launcher, every machine must see it under this path.
     #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath, hide_short_help = true)]
     pub work_dir: Option<PathBuf>,
+
+    /// How your files are kept from a run [default: the first of these that works]
+    #[arg(long, value_name = "NAME", env = "XMLMIN_SANDBOX", hide_short_help = true)]
+    pub sandbox: Option<Sandbox>,
 }
 
 #[derive(Debug, clap::Args)]

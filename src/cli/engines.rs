@@ -7,6 +7,7 @@ use clap::{ArgGroup, ValueEnum, ValueHint};
 
 use super::identity;
 use super::paths::located;
+use crate::backends::workspace::Sandbox;
 use crate::backends::xslt::Processor;
 
 #[derive(Debug, clap::Args)]
@@ -82,5 +83,19 @@ impl ValueEnum for Processor {
             Self::Saxon => PossibleValue::new("saxon").help("Saxon for Java"),
             Self::Jdk => PossibleValue::new("jdk").help("XSLTC, which comes with Java"),
         })
+    }
+}
+
+impl ValueEnum for Sandbox {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()).help(match self {
+            Self::Overlay => "Writes go to a layer above your folders",
+            Self::Landlock => "The nearest files are copied, and the others are read-only",
+            Self::Copy => "Whole folders are copied, for a test that uses a daemon or gains privileges",
+        }))
     }
 }

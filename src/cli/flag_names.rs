@@ -16,6 +16,7 @@ pub(super) fn of(setting: Setting) -> &'static str {
         Setting::MoreFiles => "--follow or --also",
         Setting::Narrowing => "--match or --against",
         Setting::OwnCommand => "paste the program's own command after --",
+        Setting::Sandbox => "--sandbox",
         Setting::Signal => "--signal",
         Setting::Source => "--source",
         Setting::Timeout => "--timeout",

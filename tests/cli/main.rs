@@ -20,6 +20,7 @@ mod real_programs;
 mod reports;
 mod runaways;
 mod same_bug;
+mod sandboxes;
 mod slowness;
 mod slurm;
 mod stopping;

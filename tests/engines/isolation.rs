@@ -109,3 +109,16 @@ fn no_process_and_no_profile_remains() {
         }
     }
 }
+
+#[test]
+fn a_download_reaches_none_of_the_users_folders() {
+    let page = r#"<a id=link download=page.html href="data:text/plain,downloaded">x</a><script>link.click()</script>"#;
+    for browser in BROWSERS {
+        let scratch = Scratch::new().with("page.html", page).with("home/Downloads/mine", "");
+        scratch
+            .run(&format!("HOME=$PWD/home xmlmin page.html --browser {browser} --when link --wait 1 {BRIEFLY}"))
+            .exits(0);
+        assert_eq!(scratch.run("grep -rLs '<a' . --exclude='*state'").stdout, "./home/Downloads/mine\n", "{browser}");
+        assert!(scratch.temporary_files().is_empty());
+    }
+}

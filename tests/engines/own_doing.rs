@@ -60,3 +60,25 @@ fn a_sanitizers_report_on_a_processor_is_a_failure_even_at_exit_0() {
     let finished = scratch.run("xmlmin doc.xsl --xslt xsltproc --xslt-path build -o -").exits(0).says("in numbers.c:7");
     assert!(finished.stdout.contains("<xsl:number") && !finished.stdout.contains("<p"), "{finished:?}");
 }
+
+#[test]
+fn a_processor_writes_no_real_file_and_reaches_no_server_in_any_sandbox() {
+    let bystander = Bystander::new();
+    let redirect =
+        r#"<r:write xmlns:r="http://xml.apache.org/xalan/redirect" xsl:extension-element-prefixes="r" file="REAL"/>"#;
+    let document = r#"<xsl:result-document href="file://REAL"><a/></xsl:result-document>"#;
+    let import = bystander.fill(r#"<xsl:import href="http://127.0.0.1:TCP_PORT/base.xsl"/><xsl:template match="/">"#);
+    for sandbox in ["landlock", "overlay"] {
+        let scratch = Scratch::new().with("site/index.html", "published");
+        for (processor, body) in [("saxon", document), ("jdk", redirect)] {
+            let body = body.replace("REAL", &scratch.path("site/index.html").to_string_lossy());
+            scratch.write("doc.xsl", stylesheet(&body));
+            let finished = scratch.run(&format!("xmlmin doc.xsl --xslt {processor} --sandbox {sandbox}")).exits(1);
+            finished.says("only because xmlmin refused to let the stylesheet write");
+            assert_eq!(scratch.read("site/index.html"), "published");
+        }
+        scratch.write("doc.xsl", stylesheet("<p/>").replace(r#"<xsl:template match="/">"#, &import));
+        scratch.run(&format!("xmlmin doc.xsl --xslt xalan --sandbox {sandbox}")).exits(1).says("refused to fetch");
+    }
+    assert!(!bystander.was_reached());
+}

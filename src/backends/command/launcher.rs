@@ -90,7 +90,7 @@ impl Launcher {
         stdin: Option<&Path>,
         limits: Limits<'_>,
     ) -> io::Result<Observation> {
-        let mut command = stage.command(self.program());
+        let mut command = stage.command(self.program())?;
         command.args(&self.words[1..]).args(["/bin/sh", "-c", JOB, "xmlmin-job"]);
         command.arg(stage.current()).arg(stdin.unwrap_or(Path::new("/dev/null"))).args(words);
         let limits = Limits { memory: None, start_mark: Some(START_MARK), grace: GRACE, ..limits };

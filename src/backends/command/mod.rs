@@ -4,6 +4,7 @@ mod access;
 mod code;
 mod identity;
 mod launcher;
+mod mentions;
 mod rehearsal;
 mod stand_in;
 mod template;
@@ -19,14 +20,16 @@ use self::access::Access;
 pub(crate) use self::code::TestCode;
 pub(crate) use self::identity::{data_files, identity};
 pub(crate) use self::launcher::Launcher;
+use self::mentions::delegates;
+pub(crate) use self::mentions::{mentioned_paths, named_paths};
 pub(crate) use self::rehearsal::Rehearsal;
 use self::stand_in::StandIn;
-pub(crate) use self::template::{Template, mentioned_paths};
+pub(crate) use self::template::Template;
 use super::backend::{Backend, Observation};
 use super::debugger::Debugger;
 use super::process::{self, Limits};
 use super::shell;
-use super::workspace::{Site, Stage, Workspace};
+use super::workspace::{Guest, Site, Stage, Workspace};
 use crate::{Case, Trial};
 
 /// A debug build of a browser can take minutes on a large page.
@@ -59,6 +62,7 @@ type Prepared<'a> = (Stage<'a>, Vec<OsString>, Option<PathBuf>);
 pub(crate) struct CommandBackend {
     command: Vec<OsString>,
     site: Site,
+    guest: Guest,
     template: Template,
     access: Access,
     line_form: LineForm,
@@ -75,11 +79,17 @@ impl CommandBackend {
         find_program(options.launcher.as_ref().map_or(program, |launcher| launcher.program()))?;
         let mut site = site.clone();
         site.mentioned.extend(mentioned_paths(command, &site.current));
+        site.named.extend(named_paths(command, &site.current));
         let template = Template::new(command, &site, options.stdin);
         let access = Access::of(command, &template, &site);
         let line_form = if access == Access::Arguments { LineForm::Plain } else { LineForm::Linked };
-        let workspace = Workspace::new(site.clone())?;
-        Ok(Self { command: command.to_vec(), site, template, access, line_form, workspace, options })
+        let guest = if options.launcher.is_some() || delegates(command, &site.current) {
+            Guest::Delegate
+        } else {
+            Guest::Command
+        };
+        let workspace = Workspace::new(site.clone(), guest)?;
+        Ok(Self { command: command.to_vec(), site, guest, template, access, line_form, workspace, options })
     }
 
     /// The forms of the printed line that are worth a [`Rehearsal`], in order. None if the plain one is certain.
@@ -141,7 +151,7 @@ impl CommandBackend {
         limits: Limits<'_>,
     ) -> io::Result<Observation> {
         let run = |program: &OsStr, arguments: &[OsString]| {
-            let mut command = stage.command(program);
+            let mut command = stage.command(program)?;
             if let Some(path) = stdin {
                 command.stdin(fs::File::open(path)?);
             }

@@ -37,7 +37,8 @@ impl Rehearsal {
         let others = input.files()[1..].iter().map(emptied).chain(result.files().iter().map(saved));
         let files = Case::new(emptied(input.main())).with_distinct(others);
         let paths = files.files().iter().map(|file| file.path().to_owned());
-        let workspace = Workspace::new(Site { root: "/".into(), files: paths.collect(), ..site.clone() })?;
+        let site = Site { root: "/".into(), files: paths.collect(), ..site.clone() };
+        let workspace = Workspace::new(site, backend.guest)?;
         Ok(Self { backend, workspace, files, locate: Box::new(locate), real: Box::new(real) })
     }
 }

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
 
-use super::code::words_in_named_code;
 use crate::backends::shell::Quoting;
 use crate::backends::workspace::Site;
 
@@ -216,14 +215,4 @@ pub(crate) fn scripts(command: &[OsString], current: &Path) -> Vec<Vec<u8>> {
 /// Whatever may be a path or a program's name.
 pub(super) fn words_of_script(script: &[u8]) -> impl Iterator<Item = &[u8]> {
     script.split(|byte| SEPARATORS.contains(byte))
-}
-
-/// Whatever may be a relative path in the command or in its scripts, made absolute.
-pub(crate) fn mentioned_paths(command: &[OsString], current: &Path) -> Vec<PathBuf> {
-    let (scripts, in_code) = (scripts(command, current), words_in_named_code(command, current));
-    let words = command.iter().chain(&in_code).map(|word| word.as_bytes());
-    let parts = words.clone().chain(scripts.iter().map(Vec::as_slice)).flat_map(words_of_script);
-    let paths = words.chain(parts).map(|path| Path::new(OsStr::from_bytes(path)));
-    let unique: std::collections::BTreeSet<_> = paths.filter(|path| path.is_relative()).collect();
-    unique.into_iter().map(|path| current.join(path)).collect()
 }

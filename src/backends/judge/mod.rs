@@ -23,7 +23,7 @@ use crate::languages::trace::Trace;
 use crate::{Cancel, Case, Oracle, Outcome, Purpose, Tally, Trial, Verdict};
 
 /// A message that varies in some way that we do not foresee must not fill the user's folder.
-const MOST_OTHER_CRASHES: usize = 20;
+pub(crate) const MOST_OTHER_CRASHES: usize = 20;
 /// With this many rejected cases that failed much as the input does, the signature may be too strict.
 const FEWEST_NEAR_MISSES: usize = 3;
 /// In bytes. A smaller result that is also under half of the input is good enough to need no advice.

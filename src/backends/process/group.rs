@@ -4,6 +4,7 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{PoisonError, RwLock};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
@@ -14,6 +15,16 @@ use super::{orphans, system};
 const MARK_VARIABLE: &str = "XMLMIN_RUN";
 /// A process that forks as fast as we kill must not hold us for ever.
 const MOST_SWEEPS: usize = 50;
+
+/// Shared while a child is started, and held alone by [`without_spawning`].
+static SPAWNING: RwLock<()> = RwLock::new(());
+
+/// Calls `write` while no child is being started. A new child holds our open files for a moment, and a program
+/// that is open for writing cannot be run.
+pub(crate) fn without_spawning<T>(write: impl FnOnce() -> T) -> T {
+    let _alone = SPAWNING.write().unwrap_or_else(PoisonError::into_inner);
+    write()
+}
 
 /// A child in a process group of its own. Dropping it kills the child and its descendants.
 pub(crate) struct Group {
@@ -26,6 +37,7 @@ impl Group {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let id = format!("{}-{}", std::process::id(), SERIAL.fetch_add(1, Ordering::Relaxed));
+        let _spawning = SPAWNING.read().unwrap_or_else(PoisonError::into_inner);
         let child = orphans::spawn_leader(command.env(MARK_VARIABLE, &id).process_group(0))?;
         Ok(Self { child, mark: format!("{MARK_VARIABLE}={id}"), status: None })
     }

@@ -16,7 +16,7 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 pub(crate) use self::capture::Capture;
-pub(crate) use self::group::Group;
+pub(crate) use self::group::{Group, without_spawning};
 pub(crate) use self::orphans::adopt_orphans;
 pub(crate) use self::system::total_memory;
 use super::backend::{Exit, Observation};

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::plan::{Entry, Plan};
+use crate::backends::process;
 use crate::{Case, File};
 
 /// File times are coarse. Dating ours back by this much makes any later write show.
@@ -53,12 +54,12 @@ struct FolderState {
     files: Vec<FileState>,
 }
 
-/// A copy, or a file of the case.
+/// A copy, a file of the case, or a name that must stay free.
 struct FileState {
     name: OsString,
     path: PathBuf,
     stamp: Option<Stamp>,
-    in_case: Option<PathBuf>,
+    entry: Entry,
     written: Option<File>,
 }
 
@@ -76,12 +77,16 @@ impl Mirror {
             let is_disturbed = state.stamp.is_none() || Stamp::of(&folder) != state.stamp;
             if is_disturbed {
                 state.restore_names(&self.top, real, entries)?;
+                if plan.is_layer {
+                    make_transparent(&folder);
+                }
             }
             let mut is_changed = is_disturbed;
             for file in &mut state.files {
-                is_changed |= match &file.in_case {
-                    Some(path) => file.write(files.get(path.as_path()).copied())?,
-                    None => file.restore_copy(real)?,
+                is_changed |= match &file.entry {
+                    Entry::Reduced(path) => file.write(files.get(path.as_path()).copied(), plan.is_layer)?,
+                    Entry::Copy => file.restore_copy(real)?,
+                    _ => file.write(None, plan.is_layer)?,
                 };
             }
             if is_changed {
@@ -95,15 +100,16 @@ impl Mirror {
 
 impl FolderState {
     fn new(folder: &Path, entries: &HashMap<OsString, Entry>) -> Self {
-        let file = |(name, entry): (&OsString, &Entry)| {
-            let in_case = match entry {
-                Entry::Reduced(path) => Some(path.clone()),
-                Entry::Copy => None,
-                _ => return None,
-            };
-            Some(FileState { name: name.clone(), path: folder.join(name), stamp: None, in_case, written: None })
+        let file = |(name, entry): (&OsString, &Entry)| FileState {
+            name: name.clone(),
+            path: folder.join(name),
+            stamp: None,
+            entry: entry.clone(),
+            written: None,
         };
-        Self { files: entries.iter().filter_map(file).collect(), ..Self::default() }
+        let files =
+            entries.iter().filter(|(_, entry)| matches!(entry, Entry::Reduced(_) | Entry::Copy | Entry::Absent));
+        Self { files: files.map(file).collect(), ..Self::default() }
     }
 
     /// Removes what does not belong in the folder, and makes the missing links and subfolders.
@@ -118,7 +124,7 @@ impl FolderState {
             let belongs = match entries.get(&name) {
                 Some(Entry::Link | Entry::Alias(_)) => kind.is_symlink() && self.links.get(&name) == Some(&found.ino()),
                 Some(Entry::Folder) => kind.is_dir(),
-                Some(Entry::Copy | Entry::Reduced(_)) => true,
+                Some(Entry::Copy | Entry::Reduced(_) | Entry::Absent) => true,
                 None => false,
             };
             if belongs {
@@ -133,7 +139,7 @@ impl FolderState {
                 Entry::Link => symlink(real.join(name), &path)?,
                 Entry::Alias(target) => symlink(below(top, target), &path)?,
                 Entry::Folder => fs::create_dir(&path)?,
-                Entry::Copy | Entry::Reduced(_) => continue,
+                Entry::Copy | Entry::Reduced(_) | Entry::Absent => continue,
             }
             self.links.insert(name.clone(), path.symlink_metadata()?.ino());
         }
@@ -143,8 +149,9 @@ impl FolderState {
 
 impl FileState {
     /// Brings a file of the case up to date, and says whether that changed its folder.
-    fn write(&mut self, wanted: Option<&File>) -> io::Result<bool> {
-        let is_intact = Stamp::of(&self.path) == self.stamp;
+    fn write(&mut self, wanted: Option<&File>, is_layer: bool) -> io::Result<bool> {
+        // In a layer, even a file that is absent has something in its place.
+        let is_intact = Stamp::of(&self.path) == self.stamp && (self.stamp.is_some() || !is_layer);
         let is_same = |a: &File, b: &File| std::ptr::eq(a.bytes(), b.bytes()) || a.bytes() == b.bytes();
         let is_current = match (wanted, &self.written) {
             (Some(wanted), Some(written)) => is_same(wanted, written),
@@ -164,6 +171,8 @@ impl FileState {
             file.write_all(wanted.bytes())?;
             file.set_len(wanted.bytes().len() as u64)?;
             file.set_modified(SystemTime::now() - BACKDATING)?;
+        } else if is_layer {
+            hide_real_file(&self.path)?;
         }
         (self.stamp, self.written) = (Stamp::of(&self.path), wanted.cloned());
         Ok(!is_reused)
@@ -176,18 +185,30 @@ impl FileState {
         }
         remove(&self.path)?;
         let original = real.join(&self.name);
-        if let Ok(source) = fs::File::open(&original) {
-            let (metadata, mut copy) = (source.metadata()?, fs::File::create_new(&self.path)?);
-            // A log that grows as fast as it is read has no end.
-            io::copy(&mut source.take(metadata.len()), &mut copy)?;
-            copy.set_modified(metadata.modified()?.min(SystemTime::now() - BACKDATING))?;
-            copy.set_permissions(Permissions::from_mode(metadata.mode() & 0o777))?;
-        } else {
-            // The command will meet the same error as we did.
-            symlink(original, &self.path)?;
+        // A file that has gone or cannot be read is left out.
+        if let Ok(metadata) = fs::File::open(&original).and_then(|source| source.metadata()) {
+            // This clones the file where the file system can.
+            process::without_spawning(|| fs::copy(&original, &self.path))?;
+            fs::set_permissions(&self.path, Permissions::from_mode(metadata.mode() & 0o777 | 0o400))?;
+            fs::File::open(&self.path)?.set_modified(metadata.modified()?.min(SystemTime::now() - BACKDATING))?;
         }
         self.stamp = Stamp::of(&self.path);
         Ok(true)
+    }
+}
+
+/// An overlay takes a character device with the number 0 for a file that was removed.
+fn hide_real_file(path: &Path) -> io::Result<()> {
+    let path = std::ffi::CString::new(path.as_os_str().as_encoded_bytes())?;
+    // SAFETY: the path ends in NUL and outlives the call.
+    if unsafe { libc::mknod(path.as_ptr(), libc::S_IFCHR, 0) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+/// An overlay marks a folder that a run has put in the place of another, and would then not show the real one.
+fn make_transparent(folder: &Path) {
+    for mark in ["user.overlay.opaque", "trusted.overlay.opaque", "trusted.overlay.redirect"] {
+        // Most folders have no mark.
+        let _ = rustix::fs::removexattr(folder, mark);
     }
 }
 

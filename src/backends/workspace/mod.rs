@@ -1,8 +1,17 @@
 //! Private working folders, in which a candidate stands where the user's file does.
+//!
+//! A private folder repeats the real paths from `/` down, so every relative path resolves as it does
+//! for the user. A [`Sandbox`] sees to it that no such path leads to a real file that can be written.
 
 mod home;
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(not(target_os = "linux"))]
+mod macos;
 mod mirror;
+mod neighbours;
 mod plan;
+mod sandbox;
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -15,7 +24,8 @@ use regex::bytes::{NoExpand, Regex};
 
 pub(crate) use self::home::Home;
 use self::mirror::{Mirror, below, make_own_folder, remove};
-use self::plan::Plan;
+use self::sandbox::Protection;
+pub(crate) use self::sandbox::{Guest, Sandbox};
 use super::backend::Observation;
 use super::setting::Setting::WorkDir;
 use crate::Case;
@@ -29,10 +39,18 @@ pub(crate) struct Site {
     pub files: Vec<PathBuf>,
     /// The folder that xmlmin was started in.
     pub current: PathBuf,
-    /// Absolute paths that a run may read or write, and which should be private if they can be.
+    /// What the test may reach by a relative path, made absolute.
     pub mentioned: Vec<PathBuf>,
+    /// The files that the case links to and that are not part of it.
+    pub linked: Vec<PathBuf>,
+    /// What the test names by an absolute path, and so may write.
+    pub named: Vec<PathBuf>,
+    /// What xmlmin itself writes. Runs do not see it, or a test that reads a whole folder would find the best case.
+    pub outputs: Vec<PathBuf>,
     /// Where the private folders go.
     pub work_dir: PathBuf,
+    /// The sandbox that the user has chosen. Without one, the first that works is taken.
+    pub sandbox: Option<Sandbox>,
     /// Where runs find the case, if not at `root`: among the neighbours of another folder.
     pub moved_to: Option<PathBuf>,
     /// The main file, if it is an archive whose parts are reduced.
@@ -43,7 +61,7 @@ pub(crate) struct Site {
 /// A private folder for each worker. Dropping it removes them all.
 pub(crate) struct Workspace {
     site: Site,
-    plan: Plan,
+    protection: Protection,
     home: Home,
     /// Matches the part that a private path has before the real one.
     private_prefix: Regex,
@@ -51,12 +69,15 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(site: Site) -> io::Result<Self> {
+    /// # Errors
+    /// If there is no room to work, or no sandbox can keep the user's files from `guest`.
+    pub fn new(site: Site, guest: Guest) -> io::Result<Self> {
         let site = Site { root: site.moved_to.clone().unwrap_or(site.root), ..site };
         let home = Home::new(&site.work_dir).map_err(|cause| unusable(&site.work_dir, &cause))?;
         let prefix = format!("{}/[0-9]+/fs", regex::escape(&home.path().to_string_lossy()));
         let private_prefix = Regex::new(&prefix).map_err(io::Error::other)?;
-        Ok(Self { plan: Plan::new(&site), site, home, private_prefix, idle: Mutex::default() })
+        let protection = Protection::choose(&site, guest, home.path())?;
+        Ok(Self { site, protection, home, private_prefix, idle: Mutex::default() })
     }
 
     /// Whether the absolute `path` is where the user has a file of the case.
@@ -71,7 +92,7 @@ impl Workspace {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let mut mirror = idle().remove(&worker).unwrap_or_else(|| Mirror::new(stage.top.clone()));
         mirror
-            .refresh(&self.plan, case)
+            .refresh(&self.protection.plan, case)
             .and_then(|()| make_empty_folder(&stage.temporary))
             .map_err(|cause| unusable(&self.site.work_dir, &cause))?;
         idle().insert(worker, mirror);
@@ -93,12 +114,13 @@ fn unusable(work_dir: &Path, cause: &io::Error) -> io::Error {
 /// A case laid out for one run.
 pub(crate) struct Stage<'a> {
     workspace: &'a Workspace,
+    /// Stands for `/`.
     top: PathBuf,
     temporary: PathBuf,
 }
 
 impl Stage<'_> {
-    /// The absolute path of a file of the case.
+    /// The absolute path by which a run finds a file of the case.
     pub fn path_of(&self, file: &Path) -> PathBuf {
         below(&self.top, &self.workspace.site.root.join(file))
     }
@@ -124,11 +146,12 @@ impl Stage<'_> {
         &self.temporary
     }
 
-    /// A command that starts in this folder, with its own `TMPDIR` and no input.
-    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let (mut command, current) = (Command::new(program), self.current());
+    /// A command that starts in this folder and in the sandbox, with its own `TMPDIR` and no input.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> io::Result<Command> {
+        let current = self.current();
+        let mut command = self.workspace.protection.confinement.command(program.as_ref(), &self.top, &current)?;
         command.current_dir(&current).env("PWD", &current).env("TMPDIR", self.temporary()).stdin(Stdio::null());
-        command
+        Ok(command)
     }
 
     /// Puts the user's paths in place of private ones, which differ from worker to worker.

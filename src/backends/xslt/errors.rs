@@ -25,13 +25,26 @@ pub(super) fn read(seen: &mut Observation, first_error: fn(&str) -> Option<Strin
 
 /// What xmlmin's own options kept the processor from doing.
 fn refusal(stderr: &str, seen: &Observation) -> Option<Refusal> {
-    static FETCH: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?:Attempt to load network entity|keeps\s+the\s+processor\s+offline:)\s+(\S+)"));
+    static FETCH: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?:Attempt to load network entity|keeps\s+the\s+processor\s+offline:",
+            r"|unable to (?:resolve host/address|(?:create|connect) socket for URL))\s+'?(\S+)"
+        ))
+    });
     static WRITE: LazyLock<Regex> = LazyLock::new(|| pattern(r"write rights for (\S+) denied"));
+    static DENIED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(/\S+)\s+\((?:Permission\s+denied|Read-only\s+file\s+system)\)"));
+    static UNWRITTEN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?:Failed to create|Cannot write to)\s+(?:output\s+file|URI)\s+(?:file:)?(/[^\s:]+)")
+    });
     if let Some(found) = WRITE.captures(stderr) {
         let what = format!("to let the stylesheet write {}, which is outside the run's folder", &found[1]);
         let is_the_failure = seen.failure.as_ref().is_none_or(|failure| failure.contains("write"));
         return Some(Refusal { what, is_the_failure });
+    }
+    if let Some(found) = DENIED.captures(stderr).or_else(|| UNWRITTEN.captures(stderr)) {
+        let what = format!("to let the stylesheet write {}, which is outside the run's folder", &found[1]);
+        return Some(Refusal { what, is_the_failure: seen.exit != Exit::Code(0) });
     }
     let mut refusal = Refusal::of_network(&FETCH.captures(stderr)?[1], seen.failure.as_deref());
     // This is all that XSLTC says of a module that it could not load.

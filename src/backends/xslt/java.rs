@@ -15,7 +15,7 @@ use crate::backends::engine::{EngineOptions, TRIVIAL_SOURCE, version_line};
 use crate::backends::process::{self, Limits};
 use crate::backends::shell;
 use crate::backends::warm::Warm;
-use crate::backends::workspace::{Home, Stage, Workspace};
+use crate::backends::workspace::{Guest, Home, Stage, Workspace};
 use crate::{Cancel, Case, Purpose, Trial};
 
 const INSTALL_JDK: &str = "install a JDK with `apt install default-jdk-headless` or `brew install openjdk`";
@@ -64,7 +64,7 @@ impl JavaProcessor {
     }
 
     fn new(java: PathBuf, saxon: Option<OsString>, job: Job, options: EngineOptions) -> io::Result<Self> {
-        let workspace = Workspace::new(job.site.clone())?;
+        let workspace = job.workspace(&java, &options, Guest::Processor)?;
         let runner = Home::new(&job.site.work_dir)?;
         let jvms = Warm::new("JVM", options.cold, options.notes.clone());
         let processor = Self { jvms, java, saxon, runner, workspace, job, options };
@@ -144,7 +144,7 @@ impl JavaProcessor {
 
     /// A new JVM, or `None` if that was cancelled. Where CPU time counts, it has loaded the processor already.
     fn start(&self, stage: &Stage<'_>, case: &Case, trial: &Trial<'_>) -> io::Result<Option<Jvm>> {
-        let Some(mut jvm) = Jvm::start(&mut self.command(stage), trial.cancel)? else { return Ok(None) };
+        let Some(mut jvm) = Jvm::start(&mut self.command(stage)?, trial.cancel)? else { return Ok(None) };
         if trial.cpu_limit.is_none() {
             return Ok(Some(jvm));
         }
@@ -162,14 +162,15 @@ impl JavaProcessor {
         }
     }
 
-    fn command(&self, stage: &Stage<'_>) -> Command {
-        let mut command = stage.command(&self.java);
+    fn command(&self, stage: &Stage<'_>) -> io::Result<Command> {
+        let mut command = stage.command(&self.java)?;
+        command.arg(OsString::from_iter(["-Djava.io.tmpdir=".as_ref(), stage.temporary().as_os_str()]));
         // A warm JVM must not drop the messages of exceptions that it has seen often.
         command.args(tuning()).args(NO_XPATH_LIMITS).arg("-XX:-OmitStackTraceInFastThrow");
         // The rest is for what the JVM needs besides its heap.
         command.args(self.options.memory_limit.map(|bytes| format!("-Xmx{}m", ((bytes / 2) >> 20).max(16))));
         command.arg("-cp").arg(self.class_path()).args(["Runner", if self.saxon.is_some() { "saxon" } else { "jdk" }]);
-        command
+        Ok(command)
     }
 
     /// XSLTC has no command of its own, so the line hands a few statements to `jshell`.

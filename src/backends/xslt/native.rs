@@ -13,7 +13,7 @@ use crate::backends::debugger::Debugger;
 use crate::backends::engine::{EngineOptions, version_line};
 use crate::backends::process::{self, Limits};
 use crate::backends::shell;
-use crate::backends::workspace::{Stage, Workspace};
+use crate::backends::workspace::{Guest, Stage, Workspace};
 use crate::{Case, Trial};
 
 const CATALOG_VARIABLE: &str = "XML_CATALOG_FILES";
@@ -29,7 +29,7 @@ impl Xsltproc {
     pub fn new(job: Job, options: EngineOptions) -> io::Result<Self> {
         let advice = "install it with `apt install xsltproc` or `brew install libxslt`";
         let program = options.program(&["xsltproc"], advice)?;
-        Ok(Self { program, workspace: Workspace::new(job.site.clone())?, job, options })
+        Ok(Self { workspace: job.workspace(&program, &options, Guest::GuardedProcessor)?, program, job, options })
     }
 
     /// With a `result`, the stylesheet may write further documents beside that file.
@@ -56,7 +56,7 @@ impl Xsltproc {
     fn run(&self, case: &Case, trial: &Trial<'_>, limit: Duration, may_write: bool) -> io::Result<Observation> {
         let stage = self.workspace.stage(case, trial.worker)?;
         let result = stage.temporary().join("result");
-        let mut command = stage.command(&self.program);
+        let mut command = stage.command(&self.program)?;
         let paths = self.job.staged(&stage, case)?;
         command.envs(self.catalog_files(&paths).map(|files| (CATALOG_VARIABLE, files)));
         command.args(self.arguments(&stage, paths, may_write.then_some(&result)));
@@ -124,12 +124,8 @@ pub(super) struct Xalan {
 impl Xalan {
     pub fn new(job: Job, options: EngineOptions) -> io::Result<Self> {
         let advice = "install it with `apt install xalan` or `brew install xalan-c`";
-        Ok(Self {
-            program: options.program(&["Xalan"], advice)?,
-            workspace: Workspace::new(job.site.clone())?,
-            job,
-            options,
-        })
+        let program = options.program(&["Xalan"], advice)?;
+        Ok(Self { workspace: job.workspace(&program, &options, Guest::Processor)?, program, job, options })
     }
 
     fn parameters(&self) -> Vec<OsString> {
@@ -152,7 +148,7 @@ impl Backend for Xalan {
     fn observe(&self, case: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
         let stage = self.workspace.stage(case, trial.worker)?;
         let limits = Limits::of_trial(limit, self.options.memory_limit, trial);
-        let mut seen = process::run(stage.command(&self.program).args(self.arguments(&stage, case)?), limits)?;
+        let mut seen = process::run(stage.command(&self.program)?.args(self.arguments(&stage, case)?), limits)?;
         stage.restore_paths(&mut seen);
         errors::read(&mut seen, errors::of_xalan);
         if seen.exit == Exit::Code(0) && seen.failure.is_none() {

@@ -8,8 +8,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 use crate::Case;
 use crate::backends::backend::Parameter;
-use crate::backends::engine::TRIVIAL_SOURCE;
-use crate::backends::workspace::{Site, Stage};
+use crate::backends::command::named_paths;
+use crate::backends::engine::{EngineOptions, TRIVIAL_SOURCE};
+use crate::backends::workspace::{Guest, Site, Stage, Workspace};
 
 /// A file that the user names.
 #[derive(Clone)]
@@ -50,6 +51,17 @@ pub(super) struct Paths {
 }
 
 impl Job {
+    /// The private folders for runs of `program`. If the user gave a script for it, that may write what it names.
+    pub fn workspace(&self, program: &Path, options: &EngineOptions, guest: Guest) -> io::Result<Workspace> {
+        let mut site = self.site.clone();
+        if options.path.is_some() {
+            site.named = named_paths(&[program.into()], &site.current);
+        }
+        let fixed = self.transformation.stylesheet.iter().chain(&self.transformation.catalogs);
+        site.linked.extend(fixed.map(|named| named.real.clone()));
+        Workspace::new(site, guest)
+    }
+
     pub fn parameters(&self) -> Vec<Parameter> {
         self.transformation.parameters.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

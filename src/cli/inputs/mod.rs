@@ -22,6 +22,9 @@ use crate::backends::workspace::Site;
 use crate::languages::Follower;
 use crate::{Case, File, Format, languages};
 
+/// A linked file that is larger is data, and is not read for links of its own.
+const LARGEST_LINKED: u64 = 1 << 20;
+
 /// The case, and where its files really are.
 #[derive(Clone)]
 pub(super) struct Inputs {
@@ -104,10 +107,10 @@ impl Inputs {
             root,
             files: case.files().iter().map(|file| file.path().to_owned()).collect(),
             current,
-            mentioned: Vec::new(),
             work_dir: args.running.work_dir.clone().unwrap_or_else(env::temp_dir),
-            moved_to: None,
+            sandbox: args.running.sandbox,
             archive,
+            ..Site::default()
         };
         let case = site.archive.as_ref().map_or(case, |archive| archive.parts().clone());
         Ok(Self { case, site, test_code: found.code_met, catalogs, named, unrequested: Vec::new() })
@@ -136,6 +139,28 @@ impl Inputs {
     pub fn shown(&self, real: &Path) -> PathBuf {
         let path = real.strip_prefix(&self.site.current).unwrap_or(real);
         if path.as_os_str().is_empty() { ".".into() } else { undashed(path.to_owned()) }
+    }
+
+    /// The absolute paths of the files that the case links to, directly or through others, and that it does not hold.
+    pub fn linked_files(&self) -> Vec<PathBuf> {
+        if self.site.archive.is_some() {
+            return Vec::new();
+        }
+        let follower = Follower::new(self.case.main(), &self.site.root.join(self.case.main().path()));
+        let mut seen: HashSet<PathBuf> = self.real_paths().collect();
+        let mut due: Vec<(File, PathBuf)> = self.case.files().iter().cloned().zip(self.real_paths()).collect();
+        let mut linked = Vec::new();
+        while let Some((file, place)) = due.pop() {
+            let targets = follower.linked_files(&file, &place).into_iter().filter_map(|(path, _)| located(&path).ok());
+            for target in targets.filter(|target| seen.insert(target.clone())) {
+                let is_small = target.metadata().is_ok_and(|found| found.is_file() && found.len() <= LARGEST_LINKED);
+                if is_small && let Ok(bytes) = std::fs::read(&target) {
+                    due.push((File::new(&target, bytes), target.clone()));
+                }
+                linked.push(target);
+            }
+        }
+        linked
     }
 
     /// The files that `result` links to and that were not reduced with it.

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{fs, iter};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -16,6 +16,9 @@ const LONGEST_NAME: usize = 255;
 /// After Ctrl-C, a folder is synced for this long at most. Thousands of files can take a minute, and the
 /// system writes the rest out by itself soon after.
 const LONGEST_SYNC_WHEN_CANCELLED: Duration = Duration::from_millis(100);
+
+const DRAFT: &str = ".xmlmin-new";
+const REPLACED: &str = ".xmlmin-old";
 
 /// `path` with `suffix` added to its name.
 pub(in crate::cli) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
@@ -37,9 +40,14 @@ pub(super) fn hidden(path: &Path, suffix: &str) -> PathBuf {
     suffixed(&path.with_file_name(OsString::from_iter([".".as_ref(), path.file_name().unwrap_or_default()])), suffix)
 }
 
+/// `path`, and the names that backing it up and replacing it would take.
+pub(super) fn paths_used_for(path: &Path) -> [PathBuf; 4] {
+    [path.to_owned(), next_backup(path), hidden(path, DRAFT), hidden(path, REPLACED)]
+}
+
 /// The name is fixed, so that the next run clears away what a killed one left.
 fn draft_of(path: &Path) -> io::Result<PathBuf> {
-    let draft = hidden(path, ".xmlmin-new");
+    let draft = hidden(path, DRAFT);
     discard(&draft)?;
     Ok(draft)
 }
@@ -129,7 +137,7 @@ fn exchange(draft: &Path, path: &Path) -> io::Result<()> {
             return Ok(());
         }
     }
-    let aside = hidden(path, ".xmlmin-old");
+    let aside = hidden(path, REPLACED);
     discard(&aside)?;
     fs::rename(path, &aside)?;
     fs::rename(draft, path).inspect_err(|_| drop(fs::rename(&aside, path)))?;
@@ -151,12 +159,10 @@ pub(in crate::cli) fn files_in(top: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The first of `name(1)`, `name(2)` and so on that is free.
-fn first_free(name: impl Fn(usize) -> PathBuf) -> PathBuf {
-    iter::successors(Some(1), |number| Some(number + 1))
-        .map(name)
-        .find(|path| path.symlink_metadata().is_err())
-        .unwrap_or_default()
+/// `path` with the first number after it that is free.
+fn next_backup(path: &Path) -> PathBuf {
+    let mut names = (1..).map(|number: usize| suffixed(path, &format!(".{number}")));
+    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
 /// Moves what is at `path` to a numbered backup, unless there is nothing in it to lose.
@@ -165,7 +171,7 @@ pub(in crate::cli) fn back_up(path: &Path) -> io::Result<Option<PathBuf>> {
     if if found.is_dir() { fs::read_dir(path)?.next().is_none() } else { found.len() == 0 } {
         return Ok(None);
     }
-    let backup = first_free(|number| suffixed(path, &format!(".{number}")));
+    let backup = next_backup(path);
     fs::rename(path, &backup)?;
     Ok(Some(backup))
 }

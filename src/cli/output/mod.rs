@@ -19,6 +19,7 @@ use super::failure::Failure;
 use super::inputs::Inputs;
 use super::paths::{located, undashed};
 use crate::backends::archive::Archive;
+use crate::backends::judge::MOST_OTHER_CRASHES;
 use crate::backends::slow::repeats;
 use crate::{Cancel, Case, File};
 
@@ -77,6 +78,20 @@ impl Destination {
     /// Whether `real` is this output or is named after it, as state, backups and other crashes are.
     pub fn is_ours(&self, real: &Path) -> bool {
         is_named_after(real, &self.path) || is_named_after(real, &self.good_twin().path)
+    }
+
+    /// The absolute paths of what a reduction may write while its runs go on.
+    pub fn written_paths(&self) -> Vec<PathBuf> {
+        let mut paths = vec![self.manifest_path(), self.good_twin().path];
+        paths.extend(atomic::paths_used_for(&self.path));
+        paths.extend(self.state_path());
+        paths.extend((1..=MOST_OTHER_CRASHES).map(|number| self.crash_path(number)));
+        paths.iter().filter_map(|path| located(path).ok()).collect()
+    }
+
+    fn crash_path(&self, number: usize) -> PathBuf {
+        let name = if self.shape == Shape::Folder { atomic::suffixed } else { before_extension };
+        name(&self.path, &format!(".crash-{number}"))
     }
 
     /// Where the result's good twin goes.
@@ -163,9 +178,8 @@ impl Destination {
     /// Saves a case with another crash beside the output, unless an earlier reduction has done so.
     pub fn save_crash(&self, case: &Case) -> io::Result<PathBuf> {
         let is_folder = self.shape == Shape::Folder;
-        let name = if is_folder { atomic::suffixed } else { before_extension };
         for number in 1.. {
-            let place = Self { path: name(&self.path, &format!(".crash-{number}")), ..self.clone() };
+            let place = Self { path: self.crash_path(number), ..self.clone() };
             match place.path.symlink_metadata() {
                 Ok(_) if place.read(case).as_ref() != Some(case) => continue,
                 Ok(_) => {}

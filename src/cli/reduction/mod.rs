@@ -35,7 +35,9 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
     let display = Display::new(&args.display);
     let destination = Destination::choose(args, main)?;
     signals::forgo_core_files();
-    let inputs = reading::inputs(args, main, &destination)?;
+    let mut inputs = reading::inputs(args, main, &destination)?;
+    inputs.site.outputs = destination.written_paths();
+    inputs.site.linked = inputs.linked_files();
     let destination = Destination {
         archive: inputs.site.archive.clone(),
         has_repeats: args.slow.slow.is_some(),

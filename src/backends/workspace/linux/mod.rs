@@ -1,0 +1,48 @@
+//! The sandboxes that Linux offers.
+
+mod namespace;
+mod overlay;
+mod read_only;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use self::namespace::Sealed;
+use self::read_only::ReadOnly;
+use super::Site;
+use super::home::FOLDER_PREFIX;
+use super::plan::is_kernels;
+use super::sandbox::{Confinement, Protection, Sandbox};
+
+pub(super) fn for_command(sandbox: Sandbox, site: &Site, home: &Path) -> io::Result<Protection> {
+    if sandbox == Sandbox::Overlay { overlay::protection(site, home) } else { read_only::protection(site, home) }
+}
+
+pub(super) fn for_processor(sandbox: Sandbox, site: &Site, home: &Path) -> io::Result<Box<dyn Confinement>> {
+    // Only a script that the user has put in the processor's place names anything, such as its log.
+    let named = site.named.iter().filter_map(|path| if path.exists() { Some(&**path) } else { path.parent() });
+    let writable: Vec<PathBuf> = named.filter(|path| path.exists()).chain([home]).map(Path::to_owned).collect();
+    Ok(match sandbox {
+        Sandbox::Overlay => Box::new(Sealed::new(writable)?),
+        _ => Box::new(ReadOnly::offline(writable)?),
+    })
+}
+
+/// Every symbolic link in and below `folders`. A relative path through one can lead to any real file.
+fn symbolic_links(folders: &[PathBuf]) -> Vec<PathBuf> {
+    let mut links = Vec::new();
+    let mut searched: BTreeSet<PathBuf> = BTreeSet::new();
+    for folder in folders {
+        let is_new = |entry: &walkdir::DirEntry| {
+            let is_ours = entry.file_name().as_encoded_bytes().starts_with(FOLDER_PREFIX.as_bytes());
+            !entry.file_type().is_dir() || !(is_ours || is_kernels(entry.path()) || searched.contains(entry.path()))
+        };
+        if !folder.ancestors().any(|above| searched.contains(above)) {
+            let entries = walkdir::WalkDir::new(folder).same_file_system(true).into_iter().filter_entry(is_new);
+            links.extend(entries.flatten().filter(|entry| entry.path_is_symlink()).map(|entry| entry.into_path()));
+            searched.insert(folder.clone());
+        }
+    }
+    links
+}
