@@ -3,22 +3,31 @@
 //! That takes a run of its own. At first only the result is checked. If it crashes in another place
 //! than the input, every candidate that crashes is checked from then on.
 
+use std::collections::HashMap;
 use std::io;
 use std::time::Duration;
 
 use super::Judge;
 use super::learning::unplaced_warning;
-use crate::backends::backend::Note;
+use crate::backends::backend::{Exit, Note, Observation};
 use crate::backends::debugger::{Debugger, MOST_FRAMES};
+use crate::backends::setting::Setting::{Match, Signal};
 use crate::backends::signature::Backtrace;
 use crate::{Case, Outcome, Purpose, Trial, Verdict};
 
-/// A debugger reads all of a program's symbols before it starts.
-const TIME_TO_LOAD: Duration = Duration::from_secs(60);
+/// gdb sometimes hangs behind a pipeline. So a run under a debugger has a short limit, which is doubled for each
+/// further attempt. The last is long enough for reading the symbols of a browser.
+const ATTEMPTS: u32 = 7;
+/// A run under a debugger may take this many times as long as the longest so far.
+const TIME_MULTIPLE: u32 = 3;
 
-/// What the debugger has seen, by the digest of the case. `None` where it gave no backtrace.
+/// What the debugger has seen.
 #[derive(Default)]
-pub(super) struct Backtraces(std::collections::HashMap<u128, Option<Backtrace>>);
+pub(super) struct Backtraces {
+    /// By the digest of the case. `None` where the debugger gave no backtrace.
+    seen: HashMap<u128, Option<Backtrace>>,
+    longest_run: Duration,
+}
 
 impl Judge {
     /// Corrects the verdict on a case that crashes, but not where the input does.
@@ -81,20 +90,42 @@ impl Judge {
         trial: &Trial<'_>,
         verdict: &mut Verdict,
     ) -> io::Result<Option<Backtrace>> {
-        if let Some(known) = self.state().backtraces.0.get(&case.digest()) {
+        if let Some(known) = self.state().backtraces.seen.get(&case.digest()) {
             return Ok(known.clone());
         } else if verdict.further_runs >= trial.spare_runs {
             return Ok(None);
         }
-        let seen = self.backend.debug(debugger, case, trial, self.limit(trial.purpose) + TIME_TO_LOAD)?;
+        let Some(seen) = self.debug(debugger, case, trial)? else {
+            if trial.purpose != Purpose::Candidate {
+                return Ok(None);
+            }
+            let name = debugger.name();
+            return Err(io::Error::other(format!("{name} keeps hanging. With {Signal} or {Match}, it is not used")));
+        };
         let backtrace = Backtrace::read(&String::from_utf8_lossy(&seen.stdout), MOST_FRAMES, case);
         verdict.further_runs += 1;
         let mut state = self.state();
         state.tally.count(Outcome::Fails);
         // A run that was cut short says nothing of the case, which may be asked about again.
         if !trial.cancel.is_cancelled() {
-            state.backtraces.0.insert(case.digest(), backtrace.clone());
+            state.backtraces.seen.insert(case.digest(), backtrace.clone());
         }
         Ok(backtrace)
+    }
+
+    /// Runs `case` under the debugger until a run comes to its end. One that does not says nothing of the case.
+    fn debug(&self, debugger: &Debugger, case: &Case, trial: &Trial<'_>) -> io::Result<Option<Observation>> {
+        let longest_run = self.state().backtraces.longest_run;
+        let first_limit = self.limit(Purpose::Candidate).saturating_add(longest_run * TIME_MULTIPLE);
+        for attempt in 0..ATTEMPTS {
+            let seen = self.backend.debug(debugger, case, trial, first_limit.saturating_mul(1 << attempt))?;
+            let mut state = self.state();
+            if seen.exit != Exit::TimedOut {
+                state.backtraces.longest_run = state.backtraces.longest_run.max(seen.duration);
+                return Ok(Some(seen));
+            }
+            state.tally.cancelled += 1;
+        }
+        Ok(None)
     }
 }
