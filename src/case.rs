@@ -19,6 +19,8 @@ pub struct File {
     /// The format was given, and not detected.
     is_format_chosen: bool,
     required: bool,
+    /// Its path in the input, if it has been given another.
+    former_path: Option<Arc<Path>>,
 }
 
 /// How a file came by its format makes no difference.
@@ -51,7 +53,14 @@ impl File {
     pub fn new(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
         let (path, bytes) = (path.into(), bytes.into());
         let format = Format::detect(&path, &bytes);
-        Self { path: path.into(), content: bytes.into(), format, is_format_chosen: false, required: false }
+        Self {
+            path: path.into(),
+            content: bytes.into(),
+            format,
+            is_format_chosen: false,
+            required: false,
+            former_path: None,
+        }
     }
 
     /// Reads the file as `format`, whatever its name, its content and the links to it suggest.
@@ -99,6 +108,16 @@ impl File {
     #[cfg(feature = "cli")]
     pub(crate) fn with_path(&self, path: &Path) -> Self {
         Self { path: path.into(), ..self.clone() }
+    }
+
+    /// The same file of the input, under another path.
+    pub(crate) fn renamed(&self, path: &Path) -> Self {
+        Self { path: path.into(), former_path: Some(self.path.clone()), ..self.clone() }
+    }
+
+    /// The path that the file has in the input, if it has been [renamed](Self::renamed).
+    pub(crate) fn former_path(&self) -> Option<&Path> {
+        self.former_path.as_deref()
     }
 
     pub(crate) fn with_bytes(&self, bytes: Vec<u8>) -> Self {
@@ -183,6 +202,13 @@ impl Case {
     pub fn file(&self, path: impl AsRef<Path>) -> Option<&File> {
         let places = self.places.get_or_init(|| self.files.iter().map(|file| file.path.clone()).zip(0..).collect());
         places.get(path.as_ref()).map(|&place| &self.files[place])
+    }
+
+    /// Where this case has the file that the input has at `path`.
+    #[cfg_attr(not(feature = "backends"), expect(dead_code, reason = "only a back end looks files up by name"))]
+    pub(crate) fn path_now<'a>(&'a self, path: &'a Path) -> &'a Path {
+        let renamed = || self.files.iter().find(|file| file.former_path() == Some(path));
+        self.file(path).or_else(renamed).map_or(path, File::path)
     }
 
     /// The bytes of all files together.

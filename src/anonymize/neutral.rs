@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::words::{Role, is_keyword};
+use super::keywords;
+use super::words::Role;
 
 /// How many words of one shape are tried.
 const MOST_TRIES: u32 = 10_000;
@@ -34,7 +35,7 @@ pub(super) fn neutral(word: &str, role: Role, is_free: &dyn Fn(&str) -> bool) ->
     // The file's encoding may have no bytes for our letters of its script.
     let plain: String = word.chars().map(|c| if c.is_ascii() { c } else { 'a' }).collect();
     let in_ascii = (0..MOST_TRIES).filter(|_| plain != word).map(|number| numbered(&plain, role, number));
-    in_own_script.chain(in_ascii).find(|new| !is_keyword(new) && is_free(new))
+    in_own_script.chain(in_ascii).find(|new| !keywords::is_any(new) && is_free(new))
 }
 
 fn numbered(word: &str, role: Role, number: u32) -> String {

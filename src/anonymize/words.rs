@@ -1,13 +1,15 @@
 //! Finds the user's words in a file, and tells them from those of its language.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rustc_hash::FxHashSet;
 
+use super::keywords::{self, List};
+use super::{code, markup};
 use crate::Format;
 use crate::document::Source;
-use crate::syntax::{Kind, NodeId, Span, addresses};
+use crate::syntax::{Kind, NodeId, Span, addresses, host_offset};
 
 /// What a word is, which decides what may take its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,13 +23,6 @@ pub(super) enum Role {
     /// The number of a character, as in `&#233;` or `\u00e9`.
     Escape,
 }
-
-/// The names that HTML, SVG, CSS, JavaScript, XSLT, XPath and schemas define, in lower case and split at their hyphens.
-static KEYWORDS: LazyLock<FxHashSet<&str>> =
-    LazyLock::new(|| include_str!("keywords.txt").split_ascii_whitespace().collect());
-
-/// The values of these attributes are mostly words of the language.
-const ENUMERATED: &[&str] = &["base", "charset", "data-type", "encoding", "method", "order", "rel", "type", "use"];
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     let pieces = [
@@ -43,8 +38,12 @@ static PIECE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pieces.join("|")).expect("the pattern is fixed")
 });
 
-pub(super) fn is_keyword(word: &str) -> bool {
-    KEYWORDS.contains(word.to_ascii_lowercase().as_str())
+/// Each place of a word of the user's in the path of a file.
+pub(super) fn places_in_path(path: &str) -> Vec<Range<usize>> {
+    static WORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[[0-9A-Za-z[^\x00-\x7f]]&&\S]+").expect("the pattern is fixed"));
+    let is_own = |word: &str| !matches!(word, "0" | "1") && !keywords::is_in(&[List::File], word);
+    WORD.find_iter(path).filter(|word| is_own(word.as_str())).map(|word| word.range()).collect()
 }
 
 /// Each place of a word of the user's, in order.
@@ -52,15 +51,14 @@ pub(super) fn places(source: &Source) -> Vec<(Span, Role)> {
     if source.file.format() == Format::Binary {
         return Vec::new();
     }
-    let (reader, text) = (Reader::new(source), source.text.as_str());
+    let (reader, text) = (Reader { source }, source.text.as_str());
     let (mut places, mut at) = (Vec::new(), 0);
     for address in addresses(text) {
         if address.start < at {
             continue;
         }
         reader.read(at..address.start, &mut places);
-        let slashes = text[address.clone()].rfind('/').map_or(0, |last| last + 1);
-        let host = address.start + slashes..address.end;
+        let host = address.start + host_offset(&text[address.clone()])..address.end;
         let is_markup = |kind| matches!(kind, Kind::Namespace | Kind::Declaration);
         if &text[host.clone()] == "www.w3.org"
             && reader.holders(host.start).any(|node| is_markup(source.tree[node].kind))
@@ -68,9 +66,9 @@ pub(super) fn places(source: &Source) -> Vec<(Span, Role)> {
             at = text[host.end..].find(['"', '\'', ' ', '>']).map_or(text.len(), |length| host.end + length);
             continue;
         }
-        let scheme = text[address.start..host.start].trim_end_matches([':', '/', '\\']);
-        if !is_keyword(scheme) {
-            reader.read(address.start..host.start, &mut places);
+        let scheme = text[address.start..host.start].split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or("");
+        if !keywords::is_in(&[List::Xml], scheme) {
+            reader.read(address.start..address.start + scheme.len(), &mut places);
         }
         places.push((host.into(), Role::Host));
         at = address.end;
@@ -81,21 +79,15 @@ pub(super) fn places(source: &Source) -> Vec<(Span, Role)> {
 
 struct Reader<'a> {
     source: &'a Source,
-    /// In XML without a namespace of the W3C's, even a `table` or a `title` is the user's own element.
-    has_own_elements: bool,
 }
 
-impl<'a> Reader<'a> {
-    fn new(source: &'a Source) -> Self {
-        Self { source, has_own_elements: source.file.format().is_xml() && !source.text.contains("://www.w3.org/") }
-    }
-
+impl Reader<'_> {
     /// The nodes around an offset, the innermost first.
     fn holders(&self, offset: usize) -> impl Iterator<Item = NodeId> {
         self.source.tree.around(offset as u32)
     }
 
-    fn read(&self, range: std::ops::Range<usize>, places: &mut Vec<(Span, Role)>) {
+    fn read(&self, range: Range<usize>, places: &mut Vec<(Span, Role)>) {
         let (text, mut at) = (&self.source.text[..range.end], range.start);
         while let Some(found) = PIECE.captures_at(text, at) {
             let whole = found.get_match().range();
@@ -129,37 +121,21 @@ impl<'a> Reader<'a> {
         {
             return None;
         }
-        let own = |role| Some(if word.starts_with(|c: char| c.is_ascii_digit()) { Role::Data } else { role });
-        let unless_keyword = |role| if is_keyword(word) { None } else { own(role) };
-        match kind {
-            Kind::Value => match source.name(source.tree[node].parent) {
-                "version" if !self.has_own_elements && word.len() == 1 => None,
-                name if !self.has_own_elements && ENUMERATED.contains(&name) => unless_keyword(Role::Data),
-                _ => Some(Role::Data),
-            },
-            Kind::Text | Kind::Cdata | Kind::Comment | Kind::Opaque => Some(Role::Data),
-            Kind::Instruction if before == "<?" || before == "<?xml-" => unless_keyword(Role::Name),
-            Kind::Instruction => Some(Role::Data),
-            Kind::Element | Kind::Attribute | Kind::Namespace if self.has_own_elements => {
-                let is_reserved = matches!(word, "xml" | "xmlns") || before.ends_with("xml:");
-                if is_reserved { None } else { own(Role::Name) }
+        let name_unless = |is_defined: bool| (!is_defined).then_some(Role::Name);
+        let is_upper_case = !word.contains(char::is_lowercase);
+        let role = match kind {
+            Kind::Value if markup::defines_value(source, source.tree[node].parent, span) => None,
+            Kind::Value | Kind::Text | Kind::Cdata | Kind::Comment | Kind::Opaque => Some(Role::Data),
+            Kind::Instruction if before == "<?" || before == "<?xml-" => {
+                name_unless(keywords::is_in(&[List::Xml], word))
             }
-            Kind::Element | Kind::Attribute | Kind::Namespace => unless_keyword(Role::Name),
-            _ if is_quoted(before) => Some(Role::Data),
-            // Whatever it spells, a class, an id, a variable or a custom property is the user's.
-            _ if before.starts_with(['.', '#', '$']) && !before.contains([' ', '/', '[', ':']) => own(Role::Name),
-            Kind::Declaration if self.has_own_elements && word.contains(char::is_lowercase) => own(Role::Name),
-            _ => unless_keyword(Role::Name),
-        }
+            Kind::Instruction => Some(Role::Data),
+            Kind::Element | Kind::Attribute | Kind::Namespace => name_unless(markup::defines_name(source, node, word)),
+            Kind::Declaration if before.matches(['"', '\'']).count() % 2 == 1 => Some(Role::Data),
+            Kind::Declaration if ["doctype", "html"].contains(&&*word.to_ascii_lowercase()) => None,
+            Kind::Declaration => name_unless(is_upper_case && keywords::is_in(&[List::Xml], word)),
+            _ => code::role(source, node, span),
+        };
+        role.map(|role| if word.starts_with(|c: char| c.is_ascii_digit()) { Role::Data } else { role })
     }
-}
-
-/// Whether the code that starts with `before` is then within a string or a URL.
-fn is_quoted(before: &str) -> bool {
-    let open = before.chars().fold(None, |open, c| match open {
-        None if matches!(c, '"' | '\'' | '`') => Some(c),
-        Some(quote) if quote == c => None,
-        _ => open,
-    });
-    open.is_some() || before.rsplit(')').next().is_some_and(|last| last.contains("url("))
 }

@@ -7,7 +7,7 @@ use similar::TextDiff;
 use super::text::{counted, visible_line};
 use crate::anonymize::Word;
 use crate::cause::Cause;
-use crate::{Case, languages};
+use crate::{Case, Format, languages};
 
 /// The lines that stay in view around each difference.
 const CONTEXT_LINES: usize = 2;
@@ -33,7 +33,7 @@ pub(super) fn cause_sentence(cause: &Cause, quote: &dyn Fn(&str) -> String) -> S
 /// A unified diff from the good twin to the result. `name` gives what each file is called.
 pub(super) fn twin_diff(good: &Case, result: &Case, name: &dyn Fn(&Path) -> String) -> String {
     let mut diff = String::new();
-    for file in result.files() {
+    for file in result.files().iter().filter(|file| file.format() != Format::Binary) {
         let (old, new) = (good.file(file.path()).map(languages::decoded).unwrap_or_default(), languages::decoded(file));
         let name = name(file.path());
         let lines = TextDiff::from_lines(&old, &new);
@@ -44,13 +44,16 @@ pub(super) fn twin_diff(good: &Case, result: &Case, name: &dyn Fn(&Path) -> Stri
     diff
 }
 
-/// What is left of the input in a result that was made anonymous. `files` describes the files whose names or bytes
+/// What is left of the input in a result that was made anonymous. `files` describes the files whose bytes
 /// stayed, and `name` gives what each file is called.
 pub(super) fn what_stayed(words: &[Word], files: &[String], name: &dyn Fn(&Path) -> String) -> String {
     let place = |word: &Word| {
         let text: String = word.text.chars().take(LONGEST_WORD_SHOWN).collect();
         let kind = if word.is_name { "the name" } else { "the data" };
-        format!("{kind} \"{text}\" ({}, line {})", name(&word.file), word.line)
+        match word.line {
+            Some(line) => format!("{kind} \"{text}\" ({}, line {line})", name(&word.file)),
+            None => format!("{kind} \"{text}\" (in the path of {})", name(&word.file)),
+        }
     };
     let (names, data): (Vec<&Word>, Vec<&Word>) = words.iter().partition(|word| word.is_name);
     let lines: Vec<String> = data.into_iter().chain(names).map(place).chain(files.iter().cloned()).collect();

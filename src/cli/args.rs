@@ -118,6 +118,14 @@ pub(super) struct FileArgs {
     #[arg(long, value_parser = values::format(), hide_short_help = true)]
     pub format: Option<Format>,
 
+    /// The output for a page that is given by an address, a recording or a folder, unless another is named.
+    #[arg(skip)]
+    pub default_output: Option<PathBuf>,
+
+    /// What the user gave for such a page.
+    #[arg(skip)]
+    pub given: Option<PathBuf>,
+
     /// The folder that a recorded page's links from the root start at.
     #[arg(skip)]
     pub root: Option<PathBuf>,

@@ -11,7 +11,7 @@ use super::args::Args;
 use super::browser::values::preference_file;
 use super::display::Display;
 use super::failure::Failure;
-use super::output::atomic;
+use super::output::{atomic, in_writable_folder};
 use crate::File;
 use crate::backends::browser::Browser;
 
@@ -70,13 +70,14 @@ pub(super) fn prepare(mut args: Args) -> Result<Args, Failure> {
 
     let real = folder.canonicalize().map_err(|cause| Failure::io("read", &folder, &cause))?;
     let named = if folder.file_name().is_some() { &folder } else { &real };
-    let output = args.files.output.get_or_insert(atomic::suffixed(named, ".min"));
+    let default_output = args.files.default_output.insert(in_writable_folder(atomic::suffixed(named, ".min")));
+    let output = args.files.output.as_ref().unwrap_or(default_output);
     let (flags, mut used) = (&mut args.engines.browser, Vec::new());
     if let Some(name) = assets.get("prefs").filter(|_| flags.browser == Some(Browser::Firefox) && flags.prefs.is_none())
     {
         let preferences = preference_file(&folder.join(name).to_string_lossy());
         let preferences = flags.prefs.insert(preferences.map_err(|cause| unreadable(name, &cause))?);
-        preferences.file = Some(output.join(name));
+        preferences.file = (!args.questions.anonymize).then(|| output.join(name));
         used.push(format!("the preferences in {}", name.display()));
     }
     if let Some(seconds) = info.duration.filter(|&seconds| seconds > 0.0 && flags.wait.is_none()) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::account::Account;
+use super::account::{Account, Anonymous};
 use super::failure::Status;
 use super::text::is_steering;
 use crate::cause::Cause;
@@ -12,8 +12,53 @@ use crate::{Case, Ending};
 
 const VERSION: u32 = 1;
 
+const WITHHELD: &str = "Withheld by --anonymize: see standard error.";
+
+/// The fields that may quote the input or its paths. With `--anonymize`, each stays empty unless
+/// [`Self::anonymous`] fills it.
+#[derive(Default)]
+struct Texts<'a> {
+    error: Option<&'a str>,
+    signature: Option<&'a str>,
+    reproduction: Option<&'a str>,
+    warnings: Vec<&'a str>,
+    dependencies: Vec<String>,
+    other_crashes: &'a [(PathBuf, String)],
+    cause: Option<&'a Cause>,
+}
+
+impl<'a> Texts<'a> {
+    fn whole(account: &'a Account, error: Option<&'a str>) -> Self {
+        Self {
+            error,
+            signature: account.signature.as_deref(),
+            reproduction: account.reproduction.as_deref(),
+            warnings: account.warnings.iter().map(String::as_str).collect(),
+            dependencies: account.dependencies.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
+            other_crashes: &account.other_crashes,
+            cause: account.cause.as_ref(),
+        }
+    }
+
+    fn anonymous(anonymous: &'a Anonymous, whole: &Self) -> Self {
+        Self {
+            error: whole.error.map(|_| WITHHELD),
+            signature: anonymous.signature.as_deref(),
+            reproduction: anonymous.reproduction.as_deref(),
+            warnings: vec![WITHHELD; whole.warnings.len()],
+            dependencies: vec![WITHHELD.to_owned(); whole.dependencies.len()],
+            ..Self::default()
+        }
+    }
+}
+
 /// One line, with every field whatever the outcome.
 pub(super) fn line(account: &Account, status: Status, error: Option<&str>) -> String {
+    let whole = Texts::whole(account, error);
+    let texts = match &account.anonymous {
+        Some(anonymous) => Texts::anonymous(anonymous, &whole),
+        None => whole,
+    };
     let path = |path: &PathBuf| path.to_string_lossy().into_owned();
     let paths = |paths: &[PathBuf]| paths.iter().map(path).collect::<Vec<_>>();
     let size = |case: &Case| json!({ "bytes": case.size(), "files": case.files().len() });
@@ -23,7 +68,7 @@ pub(super) fn line(account: &Account, status: Status, error: Option<&str>) -> St
         let Cause { file, line, text, replacement, places, takes_uses } = cause;
         json!({ "file": path(file), "line": line, "text": text, "replacement": replacement, "places": places, "with_uses": takes_uses })
     };
-    let mut object = json!({
+    let object = json!({
         "version": VERSION,
         "xmlmin": env!("CARGO_PKG_VERSION"),
         "outcome": match status {
@@ -34,7 +79,7 @@ pub(super) fn line(account: &Account, status: Status, error: Option<&str>) -> St
             Status::Interrupted => "interrupted",
             Status::Error => "error",
         },
-        "error": error,
+        "error": texts.error,
         "before": account.input.as_ref().map(size),
         "after": account.result.as_ref().map(size),
         "minimal": account.ending == Some(Ending::Finished),
@@ -54,31 +99,20 @@ pub(super) fn line(account: &Account, status: Status, error: Option<&str>) -> St
         },
         "replayed": account.replayed,
         "seconds": account.elapsed.as_millis() as f64 / 1000.0,
-        "signature": account.signature,
+        "signature": texts.signature,
         "failure_rate": account.failure_rate,
-        "reproduce": account.reproduction,
+        "reproduce": texts.reproduction,
         "output": account.output.as_ref().map(path),
         "state": account.state.as_ref().map(path),
         "backups": paths(&account.backups),
         "reports": paths(&account.reports),
-        "other_crashes": account.other_crashes.iter().map(crash).collect::<Vec<_>>(),
-        "depends_on": paths(&account.dependencies),
-        "warnings": account.warnings,
-    "cause": account.cause.as_ref().map(cause),
-    "good": account.good.as_ref().map(path),
-    "anonymized": false,
+        "other_crashes": texts.other_crashes.iter().map(crash).collect::<Vec<_>>(),
+        "depends_on": texts.dependencies,
+        "warnings": texts.warnings,
+        "cause": texts.cause.map(cause),
+        "good": account.good.as_ref().map(path),
+        "anonymized": account.anonymous.as_ref().is_some_and(|anonymous| anonymous.is_done),
     });
-    if let Some(anonymous) = &account.anonymous {
-        // Any of these may quote the input or its paths.
-        let withheld = "Withheld by --anonymize: see standard error.";
-        object["error"] = json!(error.map(|_| withheld));
-        object["warnings"] = json!(vec![withheld; account.warnings.len()]);
-        object["depends_on"] = json!(vec![withheld; account.dependencies.len()]);
-        object["cause"] = json!(null);
-        object["signature"] = json!(anonymous.signature);
-        object["reproduce"] = json!(anonymous.reproduction);
-        object["anonymized"] = json!(anonymous.is_done);
-    }
     // JSON lets some control characters stand as they are, but this may go to a terminal.
     let mut line = String::new();
     for c in object.to_string().chars() {

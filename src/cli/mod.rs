@@ -57,6 +57,7 @@ pub fn run_command_line() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     let mut account = Account::default();
     let args = parse::parse(&words);
+    account.anonymous = args.as_ref().is_ok_and(|args| args.questions.anonymize).then(Default::default);
     #[cfg(feature = "browser")]
     let args = args.and_then(grizzly::prepare).and_then(recording::prepare);
     let outcome = match args {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::account::Account;
 use super::display::Display;
 use super::history::History;
-use super::output::Destination;
+use super::output::{CRASH, Destination};
 use crate::backends::backend::Note;
 use crate::{Case, Event};
 
@@ -23,6 +23,8 @@ pub(super) struct Progress<'a> {
     pub history: History,
     pub account: &'a mut Account,
     pub destination: &'a Destination,
+    /// With `--anonymize`, where the result goes once it is anonymous.
+    pub anonymous_destination: Option<&'a Destination>,
     pub inbox: Receiver<Note>,
     /// Said once, if the reduction turns out to be long.
     pub advice: Option<String>,
@@ -78,7 +80,7 @@ impl Progress<'_> {
         self.display.refresh(&self.history);
     }
 
-    fn read_notes(&mut self) {
+    pub fn read_notes(&mut self) {
         while let Ok(note) = self.inbox.try_recv() {
             match note {
                 Note::Keeping(failure) => self.display.say(&format!("Keeping {failure}.")),
@@ -101,10 +103,10 @@ impl Progress<'_> {
     }
 
     fn save_crash(&mut self, signature: String, case: &Case) {
-        if self.account.anonymous.is_some() {
+        if self.anonymous_destination.is_some() {
             return self.display.say(&format!("Another crash, not saved since it is not anonymous: {signature}."));
         }
-        match self.destination.save_crash(case) {
+        match self.destination.save_aside(CRASH, case) {
             Ok(path) => {
                 self.display.say(&format!("Another crash, saved as {}: {signature}.", path.display()));
                 self.account.other_crashes.push((path, signature));

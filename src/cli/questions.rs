@@ -11,10 +11,10 @@ pub(super) struct QuestionArgs {
     #[arg(long, value_name = "PATH", conflicts_with = "slow", hide_short_help = true)]
     pub good: Option<PathBuf>,
 
-    /// Replace the result's text, values and names by neutral ones, as far as the test agrees
+    /// Replace the result's text, values, names and file names by neutral ones, as far as the test agrees
     ///
     /// Reports and JSON then hold nothing of the original. What had to stay is listed on the
-    /// terminal. Saved state, and a result that is stopped early, are not anonymous.
+    /// terminal. Until the last step, the result and the saved state are called private.*.
     #[arg(long, hide_short_help = true)]
     pub anonymize: bool,
 }

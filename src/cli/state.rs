@@ -11,11 +11,13 @@ use super::args::Args;
 use super::choose;
 use super::failure::Failure;
 use super::inputs::Inputs;
+use super::output::Mode;
 use crate::backends::command;
 use crate::backends::journal::record::{self, Header, Record};
 
 pub(super) struct StateFile {
     path: PathBuf,
+    mode: Mode,
     locked: Option<fs::File>,
     /// The bytes that a resumed reduction builds on.
     kept: u64,
@@ -32,9 +34,9 @@ pub(super) fn header(args: &Args, inputs: &Inputs) -> Header {
 
 impl StateFile {
     /// Locks the file if there is one, and writes nothing.
-    pub fn open(path: PathBuf) -> Result<Self, Failure> {
-        let locked = if path.symlink_metadata().is_ok() { lock(&path, false)? } else { None };
-        Ok(Self { path, locked, kept: 0 })
+    pub fn open(path: PathBuf, mode: Mode) -> Result<Self, Failure> {
+        let locked = if path.symlink_metadata().is_ok() { lock(&path, None)? } else { None };
+        Ok(Self { path, mode, locked, kept: 0 })
     }
 
     pub fn path(&self) -> &Path {
@@ -75,7 +77,7 @@ impl StateFile {
         let file = loop {
             match &self.locked {
                 Some(file) => break file,
-                None => self.locked = lock(&self.path, true)?,
+                None => self.locked = lock(&self.path, Some(self.mode))?,
             }
         };
         file.set_len(self.kept)
@@ -89,9 +91,9 @@ impl StateFile {
     }
 }
 
-/// `None` if another run finished and removed the file meanwhile.
-fn lock(path: &Path, may_create: bool) -> Result<Option<fs::File>, Failure> {
-    let mut options = fs::OpenOptions::new();
+/// `None` if another run finished and removed the file meanwhile. With a mode, the file is made if need be.
+fn lock(path: &Path, mode: Option<Mode>) -> Result<Option<fs::File>, Failure> {
+    let (mut options, may_create) = (mode.unwrap_or(Mode::OPEN).options(), mode.is_some());
     let file = match options.read(true).append(true).create(may_create).custom_flags(libc::O_NOFOLLOW).open(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound && !may_create => return Ok(None),
         opened => opened.map_err(|cause| Failure::io("write", path, &cause))?,

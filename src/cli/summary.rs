@@ -59,16 +59,15 @@ pub(super) fn print_what_stayed(account: &Account, reduction: &Reduction, destin
     let Some(words) = &reduction.answers.stayed else {
         let why = account.ending.and_then(early_stop).unwrap_or("The failure did not hold with other words");
         let state = if account.state.is_some() { ", and neither is the saved state" } else { "" };
-        let text = format!("{why}, so the result is not anonymous{state}. No report was written.");
+        let text =
+            format!("{why}, so the result in {} is not anonymous{state}. No report was written.", destination.shown());
         return console.say_labelled(Style::Warning, "Warning: ", &text);
     };
-    let has_names = destination.shape == Shape::Folder || destination.archive.is_some();
-    let left_of = |file: &File| match file.format() {
-        Format::Binary if !file.bytes().is_empty() => Some(format!("all of the file {}", file.path().display())),
-        _ => has_names.then(|| format!("the name of the file {}", file.path().display())),
-    };
-    let files: Vec<String> = reduction.case.files().iter().filter_map(left_of).collect();
-    console.say(Style::Plain, &what_stayed(words, &files, &|file| place_of(file, destination)));
+    let result = &reduction.case;
+    let binary = result.files().iter().filter(|file| file.format() == Format::Binary && !file.bytes().is_empty());
+    let files: Vec<String> =
+        binary.map(|file| format!("all of the file {}", place_of(file.path(), destination))).collect();
+    console.say(Style::Plain, &what_stayed(words, &files, &|file| place_of(result.path_now(file), destination)));
 }
 
 /// Where the user finds a file of the result.
@@ -80,7 +79,11 @@ fn print_if_short(console: &mut Console, result: &Case, destination: &Destinatio
     if result.size() > MOST_BYTES {
         return;
     }
-    let texts: Vec<String> = result.files().iter().map(languages::decoded).collect();
+    let text_of = |file: &File| match file.format() {
+        Format::Binary => format!("(a binary file of {})", counted(file.bytes().len(), "byte")),
+        _ => languages::decoded(file),
+    };
+    let texts: Vec<String> = result.files().iter().map(text_of).collect();
     if texts.iter().map(|text| text.lines().count() + 2).sum::<usize>() > MOST_LINES {
         return;
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Care, Document, Origin, Source};
+use super::{Care, Document, Origin, Source, targets};
 use crate::syntax::{Space, Termination, addresses};
 
 pub(super) fn allows(before: &Document, after: &Document, care: Care) -> bool {
@@ -28,7 +28,7 @@ pub(super) fn allows(before: &Document, after: &Document, care: Care) -> bool {
     // Inlining and layout add bytes, and any candidate may turn out to be the result.
     let fits = after.file_bytes() <= after.input.bytes;
     let is_sound = syntax <= 0 && (static_errors <= 0 || !compiles) && !is_orphaned;
-    is_sound && fits && !names_new_host(before, after) && !weakens_loop(before, after)
+    is_sound && fits && !names_new_host(before, after) && !names_new_target(after) && !weakens_loop(before, after)
 }
 
 /// The files of `after` that the edit has changed.
@@ -47,6 +47,24 @@ fn addresses_in(source: &Source) -> impl Iterator<Item = &str> {
 
 pub(super) fn addresses_of(sources: &[Source]) -> FxHashSet<String> {
     sources.iter().flat_map(addresses_in).map(str::to_owned).collect()
+}
+
+/// Whether there is a place to write outside the document's folder that the input did not have.
+fn names_new_target(after: &Document) -> bool {
+    let sources: Vec<&Source> = after.sources().map(|(_, source)| source).collect();
+    after.input.targets.as_ref().is_some_and(|known| targets_in(&sources).any(|target| !known.contains(target)))
+}
+
+/// Each such place, and each definition that one depends on.
+fn targets_in<'a>(sources: &[&'a Source]) -> impl Iterator<Item = &'a str> + use<'a> {
+    let places: Vec<&str> = sources.iter().flat_map(|source| targets::of(source)).collect();
+    targets::definitions(places.clone(), sources).into_iter().chain(places)
+}
+
+/// `None` if nothing in the input names a file to write, so that no candidate needs to be searched.
+pub(super) fn targets_of(sources: &[Source]) -> Option<FxHashSet<String>> {
+    let names_file = sources.iter().any(targets::has_any);
+    names_file.then(|| targets_in(&Vec::from_iter(sources)).map(str::to_owned).collect())
 }
 
 /// Whether a loop that is still there has lost some of its reason to end.

@@ -10,6 +10,7 @@ mod references;
 mod selector;
 mod snapshot;
 mod source;
+mod targets;
 
 use std::hash::{Hash, Hasher};
 use std::ops::{Index, Range};
@@ -69,6 +70,8 @@ struct Input {
     linked: FxHashSet<Symbol>,
     /// The scheme, host and port of each of its addresses.
     addresses: FxHashSet<String>,
+    /// The places outside its folder that it names for writing. `None` if no cut could make one.
+    targets: Option<FxHashSet<String>>,
     /// The size of its files together.
     bytes: usize,
 }
@@ -110,7 +113,8 @@ impl Document {
         keep::protect(&mut sources, options)?;
         let links = sources.iter().flat_map(|source| &source.tree.mentions).map(|mention| mention.symbol);
         let linked = links.filter(|symbol| symbol.space == Space::File).collect();
-        let input = Arc::new(Input { linked, addresses: guard::addresses_of(&sources), bytes: case.size() });
+        let (addresses, targets) = (guard::addresses_of(&sources), guard::targets_of(&sources));
+        let input = Arc::new(Input { linked, addresses, targets, bytes: case.size() });
         let files = sources.into_iter().map(|source| Some(Arc::new(source))).collect();
         Ok(Self { files, input, written: origins::WRITTEN, pin: None, derived: Arc::default() })
     }

@@ -92,6 +92,10 @@ struct Settings {
     /// A version of the input that does not fail.
     good: Option<Case>,
     anonymize: bool,
+    /// Whether the names of the files are part of the result, and so are made anonymous too.
+    shows_file_names: bool,
+    /// Whether the oracle packs each candidate into an archive.
+    is_packed: bool,
 }
 
 impl<'a> Reducer<'a> {
@@ -120,6 +124,8 @@ impl<'a> Reducer<'a> {
             has_snapshots: false,
             good: None,
             anonymize: false,
+            shows_file_names: false,
+            is_packed: false,
         };
         Self { input: crate::languages::with_linked_formats(input), settings, listener: Box::new(|_| ()) }
     }
@@ -263,6 +269,14 @@ impl<'a> Reducer<'a> {
     #[cfg(feature = "cli")]
     pub(crate) fn anonymize(mut self, anonymize: bool) -> Self {
         self.settings.anonymize = anonymize;
+        self
+    }
+
+    /// Says whether the files of the case are the parts of an archive, or those of a folder.
+    #[cfg(feature = "cli")]
+    pub(crate) fn written_as(mut self, is_archive: bool, is_folder: bool) -> Self {
+        self.settings.is_packed = is_archive;
+        self.settings.shows_file_names = is_archive || is_folder;
         self
     }
 

@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use address::addresses;
+pub(crate) use address::{addresses, host_offset};
 pub(crate) use builder::{Builder, Embedded};
 pub(crate) use encoding::Codec;
 pub(crate) use grain::{Grain, reference_length};

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use regex::Regex;
 use walkdir::WalkDir;
 
-use crate::common::Scratch;
+use crate::common::{Scratch, assert_nothing_leaks};
 
 /// Each `@` is a word of the user's, in every kind of node that the language has.
 const TEMPLATES: [(&str, &str); 7] = [
@@ -93,9 +93,76 @@ fn both_twins_get_the_same_words() {
 }
 
 #[test]
-fn a_result_that_is_stopped_early_is_called_not_anonymous_and_is_not_reported() {
+fn a_result_that_is_stopped_early_is_called_private_and_is_not_reported() {
     let scratch = Scratch::with_long_job("");
     let finished = scratch.run("xmlmin doc.xml -q --anonymize --max-tests 8 --json --report bug.md -- ./test").exits(0);
-    let json = finished.says("the result is not anonymous, and neither is the saved state").json();
-    assert_eq!((&json["anonymized"], scratch.path("bug.md").exists()), (&false.into(), false));
+    let json = finished.says("the result in private.min.xml is not anonymous, and neither is the saved state").json();
+    assert_eq!((&json["anonymized"], &json["output"]), (&false.into(), &"private.min.xml".into()));
+    assert_eq!(scratch.names("."), ["doc.xml", "private.min.xml", "private.min.xml.xmlmin-state", "test"]);
+}
+
+/// Each job's inputs lie in the folder `in`. `@1` to `@9` are planted words, and the test needs only `needle`.
+const JOBS: [(&str, &str); 4] = [
+    (
+        r#"python3 -c 'import zipfile
+with zipfile.ZipFile("in/@1.zip", "w") as z:
+    z.writestr("@2/@3.xml", "<@4 a=\"@5\"><needle/></@4>"); z.writestr("@6.txt", "needle @7")'"#,
+        r#"in/@1.zip --match txt -- python3 -c 'import sys, zipfile; z = zipfile.ZipFile(sys.argv[1])
+found = [name for name in z.namelist() if b"needle" in z.read(name)]; len(found) == 2 and sys.exit(f"{sys.argv[1]}: {found}")'"#,
+    ),
+    (
+        r#"mkdir in/@2 && echo '<r @3="@4">@2/@5.xml</r>' >in/@1.xml && echo '<needle>@6</needle>' >in/@2/@5.xml"#,
+        r#"in/@1.xml --also in/@2 -- sh -c 'grep -q needle "${0%/*}/$(grep -o "[a-z]*/[a-z]*.xml" "$0")"'"#,
+    ),
+    (
+        r#"echo '<r><@2 who="@3">needle</@2><@4/></r>' >in/@1.xml && sed s/needle/@5/ in/@1.xml >in/@6.xml"#,
+        "in/@1.xml --good in/@6.xml -- grep -q needle",
+    ),
+    (
+        r#"mkdir in/@2 && echo '<needle>@3</needle>' >in/@1.xml && echo 'cd in; grep -q needle @1.xml' >in/@2/@4.sh"#,
+        "in/@1.xml -- sh in/@2/@4.sh",
+    ),
+];
+
+#[test]
+fn no_name_of_a_file_is_published_and_no_stop_leaves_a_word_under_an_anonymous_name() {
+    for (seed, (make, arguments)) in (0..).zip(JOBS) {
+        let rng = &mut Rng::with_seed(seed);
+        let words: Vec<String> = std::iter::repeat_with(|| planted(rng)).take(9).collect();
+        let fill = |text: &str| {
+            (1..).zip(&words).fold(text.to_owned(), |text, (n, word)| text.replace(&format!("@{n}"), word))
+        };
+        let scratch = Scratch::new();
+        scratch.run(&format!("mkdir in && {}", fill(make))).exits(0);
+        let flags = "--anonymize --resume --json --report bug.md --report bug.html";
+        let mut parts = 0;
+        loop {
+            parts += 1;
+            let finished = scratch.run(&format!("xmlmin --max-tests 9 {flags} {}", fill(arguments))).exits(0);
+            assert_nothing_leaks(&scratch, &finished);
+            if finished.json()["anonymized"] == true {
+                break;
+            }
+            assert!(parts < 20, "{finished:?}");
+        }
+        assert!(parts > 1 || seed == 3, "{arguments}");
+    }
+}
+
+#[test]
+fn a_binary_file_is_named_and_not_shown() {
+    let scratch = Scratch::with_haystack().with("photo.jpg", b"\xff\xd8\xff\xe1\0\0Exif\0zqabcdefg\0\xff\xd9");
+    let test = r#"grep -q "<needle" "$0" && grep -aq Exif "${0%/*}"/*.jpg"#;
+    let line =
+        format!("xmlmin doc.xml --also photo.jpg --anonymize --report bug.md --report bug.html -- sh -c '{test}'");
+    scratch.run(&line).exits(0).says("all of the file anonymous.min/").never_says("zqabcdefg");
+    assert!(!(scratch.read("bug.md") + &scratch.read("bug.html")).contains("zqabcdefg"));
+}
+
+/// The second release left the folder, with `--anonymize --max-tests 6`.
+#[test]
+fn state_beside_an_anonymous_output_is_resumed() {
+    let scratch = Scratch::new().with_copy_of("tests/cli/state-v3-anonymous");
+    scratch.run("xmlmin doc.xml --anonymize --resume -- ./test").exits(0).says("Resuming after 6 runs");
+    assert_eq!(scratch.names("."), ["anonymous.min.xml", "doc.xml", "test"]);
 }

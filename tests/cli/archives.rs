@@ -139,3 +139,42 @@ open('secret.docx', 'wb').write(b'\xd0\xcf\x11\xe0')"#;
         assert_eq!(finished.stderr.lines().count(), 1, "{finished:?}");
     }
 }
+
+#[test]
+fn a_name_that_is_not_marked_as_utf8_keeps_its_bytes() {
+    // The first is UTF-8 and the second Latin-1. Python marks both, so the placeholders are overwritten.
+    for name in [r"b'\xc3\x9cber.xml'", r"b'\xdc\xdcber.xml'"] {
+        let make = format!(
+            "import zipfile\nwith zipfile.ZipFile('a.zip', 'w') as z: z.writestr('XXber.xml', '<r><a/><needle/></r>')\n\
+             data = open('a.zip', 'rb').read(); open('a.zip', 'wb').write(data.replace(b'XXber.xml', {name}))"
+        );
+        let read = format!(
+            "import sys, zipfile; sys.exit(b'<needle' not in zipfile.ZipFile(sys.argv[1]).read({name}.decode('cp437')))"
+        );
+        let scratch = Scratch::new().with("make.py", make).with("read.py", read);
+        let finished = scratch.run(&format!("{PYTHON} make.py && xmlmin a.zip -- {PYTHON} read.py")).exits(0);
+        finished.says("\n<needle/>\n");
+        scratch.run(&format!("{PYTHON} read.py a.min.zip")).exits(0);
+    }
+}
+
+#[test]
+fn a_failure_that_repacking_loses_is_refused() {
+    let make = "import zipfile\nwith zipfile.ZipFile('a.zip', 'w') as z: z.writestr('a.xml', '<r><a/></r>'); z.comment = b'needle'";
+    let scratch = Scratch::new().with("make.py", make);
+    let finished = scratch.run(&format!("{PYTHON} make.py && xmlmin a.zip -- grep -q needle")).exits(2);
+    finished.says("not once its parts are packed anew");
+    assert_eq!(scratch.names("."), ["a.zip", "make.py"]);
+}
+
+#[test]
+fn a_compressed_file_that_cannot_be_opened_is_refused() {
+    for (kind, make) in [
+        ("xz", "import lzma; lzma.open('packed', 'wb').write(b'<needle/>')"),
+        ("bzip2", "import bz2; bz2.open('packed', 'wb').write(b'<needle/>')"),
+        ("tar", "import tarfile\nwith tarfile.open('packed', 'w:gz') as tar: tar.add('make.py')"),
+    ] {
+        let finished = Scratch::new().with("make.py", make).run(&format!("{PYTHON} make.py && xmlmin packed -- true"));
+        finished.exits(2).says(&format!("is packed with {kind}, which xmlmin cannot open"));
+    }
+}

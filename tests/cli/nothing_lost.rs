@@ -3,27 +3,45 @@
 use crate::common::{Finished, HAYSTACK, Scratch, is_alive, send_signal, wait_until};
 
 #[test]
-fn an_input_that_the_test_overwrites_is_put_back_before_the_next_run() {
-    for write in [r#"cp "$1" "$REAL""#, r#"rm "$REAL""#, r#"ln -sf "$1" "$REAL""#] {
-        let test = format!("cat \"$REAL\" >>\"$LOG\"; echo >>\"$LOG\"; {write}; grep -q '<needle' \"$1\"");
-        let scratch = Scratch::with_haystack().with_script("test", &test);
-        scratch.set_mode("doc.xml", 0o640);
+fn an_input_that_changes_is_left_alone_and_the_version_that_was_read_is_kept_once() {
+    for write in [r#"echo "<!-- $runs -->" >>"$REAL""#, r#"cp "$1" "$REAL""#, r#"rm -f "$REAL""#] {
+        let scratch = Scratch::with_long_job(write);
+        let original = scratch.read("doc.xml");
         let finished = scratch.run("REAL=$PWD/doc.xml xmlmin doc.xml --json -- ./test").exits(0);
-        let json = finished.says("The input doc.xml was changed during a run, and has been put back").json();
+        let json = finished.says("the version that it read, which is kept as doc.xml.original-1").json();
         assert_eq!(json["warnings"].as_array().unwrap().len(), 1, "{write}");
-        assert_eq!([scratch.read("doc.xml"), scratch.read("doc.min.xml")], [HAYSTACK, "<needle/>"]);
-        assert!(scratch.log().iter().all(|seen| seen == HAYSTACK), "{write}");
-        assert_eq!(scratch.run("stat -c '%a %F' doc.xml").stdout, "640 regular file\n");
-        assert_eq!(scratch.names("."), ["doc.min.xml", "doc.xml", "test"]);
+        assert_eq!(
+            (scratch.read("doc.xml.original-1"), scratch.path("doc.xml.original-2").exists()),
+            (original, false)
+        );
+        assert!(!write.contains("echo") || scratch.read("doc.xml").matches("<!--").count() == scratch.log().len());
+        scratch.run("REAL=$PWD/spare ./test doc.min.xml").exits(0);
     }
 }
 
 #[test]
-fn a_change_that_may_be_the_users_own_is_saved() {
-    let scratch = Scratch::with_long_job(r#"[ $runs -eq 5 ] && echo '<edited/>' >"$REAL""#);
-    let original = scratch.read("doc.xml");
-    scratch.run("REAL=$PWD/doc.xml xmlmin doc.xml -- ./test").exits(0).says("is in doc.min.xml.changed-1");
-    assert_eq!([scratch.read("doc.xml"), scratch.read("doc.min.xml.changed-1")], [&original, "<edited/>\n"]);
+fn a_hand_edit_of_the_output_is_saved() {
+    for (flags, edited, backup) in [("", "out", "out.1"), ("--also other.xml", "out/doc.xml", "out.1/doc.xml")] {
+        let scratch =
+            Scratch::with_long_job(r#"[ $runs -eq 4 ] && echo '<edited/>' >"$EDITED""#).with("other.xml", "<a/>");
+        scratch
+            .run(&format!("EDITED=$PWD/{edited} xmlmin doc.xml {flags} -o out -- ./test"))
+            .exits(0)
+            .says("edit is in out.1");
+        assert_eq!(scratch.read(backup), "<edited/>\n");
+        scratch.run(&format!("./test {edited}")).exits(0);
+    }
+}
+
+#[test]
+fn what_holds_the_inputs_text_is_no_more_readable_than_the_input() {
+    for (mode, flags) in [(0o600, ""), (0o640, "--also other.xml"), (0o600, "--anonymize")] {
+        let scratch = Scratch::with_long_job("").with("other.xml", "<a/>");
+        scratch.set_mode("doc.xml", mode);
+        scratch.run(&format!("umask 022; xmlmin doc.xml {flags} --max-tests 4 --report bug.html -- ./test")).exits(0);
+        let modes = scratch.run("find . -type f ! -name test ! -name other.xml -printf '%m\n'").stdout;
+        assert!(modes.lines().count() >= 3 && modes.lines().all(|it| it == format!("{mode:o}")), "{flags}: {modes}");
+    }
 }
 
 #[test]
@@ -128,4 +146,17 @@ fn a_job_that_the_scheduler_finds_out_of_memory_is_turned_down() {
         scratch.run("xmlmin doc.xml --launcher ./launch -- ./test").exits(0).never_says("was lost");
         assert_eq!(scratch.read("doc.min.xml"), "<r><a/><needle/></r>");
     }
+}
+
+/// One message has two causes, so the search finishes with the wrong one, and then goes back.
+#[test]
+fn a_confirmed_result_is_kept_when_the_search_goes_back() {
+    let orders: String = (0..400).map(|n| format!("<order id=\"{n}\"><item>Part {n}</item></order>\n")).collect();
+    let test = r#"has() { grep -q "<$1" "$file"; }; file=$1
+has rebate || { has 'order id' && ! has total; } || exit 0; echo 'error: no total' >&2; exit 1"#;
+    let scratch = Scratch::new().with("doc.xml", format!("<orders>\n{orders}<rebate/><total/></orders>"));
+    let finished =
+        scratch.with_script("test", test).run("xmlmin doc.xml --json -- ./test && cat doc.min.earlier-1.xml >&2");
+    let json = finished.exits(0).says("Going back").says("is kept as doc.min.earlier-1.xml").says("<order id").json();
+    assert_eq!(json["backups"], serde_json::json!(["doc.min.earlier-1.xml"]));
 }

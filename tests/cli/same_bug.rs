@@ -111,6 +111,16 @@ fn a_bare_signal_is_placed_behind_a_script_and_by_lldb() {
 }
 
 #[test]
+fn a_debugger_that_hangs_is_run_again() {
+    let gdb = r#"echo >>"$LOG"; [ $(wc -l <"$LOG") -eq 3 ] && exec sleep 600; PATH=${PATH#*:} exec gdb "$@""#;
+    let source = C.replace("FAULT", "*cell = 1").replace("CELL", "0");
+    let scratch = Scratch::new().with("doc.xml", TWO_FAULTS).with("p.c", source).with_script("bin/gdb", gdb);
+    let finished = scratch.run("cc -g p.c -o p && PATH=$PWD/bin:$PATH xmlmin doc.xml --no-pretty -o - -- ./p");
+    assert_eq!(finished.exits(0).never_says("No backtrace").stdout, "<r><layout/><paint/></r>");
+    assert!(scratch.log().len() > 3);
+}
+
+#[test]
 fn any_crash_takes_the_smallest_case_that_crashes() {
     let scratch =
         Scratch::new().with("doc.xml", TWO_FAULTS).with("p.c", C.replace("FAULT", "assert(cell)").replace("CELL", "0"));

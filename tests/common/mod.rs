@@ -189,3 +189,15 @@ pub fn is_alive(pid: &str) -> bool {
 pub fn send_signal(child: &Child, name: &str) {
     assert!(Command::new("kill").args(["-s", name, &child.id().to_string()]).status().unwrap().success());
 }
+
+/// Checks that no planted word, which starts with `zq`, is in standard output or in the name or content of a file
+/// that may be published. The inputs must lie in the folder `in`.
+#[track_caller]
+pub fn assert_nothing_leaks(scratch: &Scratch, finished: &Finished) {
+    let published = r#"find . -path ./in -prune -o -name '*private.*' -prune -o -print"#;
+    let unzipped = "import sys, zipfile; z = zipfile.ZipFile(sys.argv[1]); print([z.read(it) for it in z.namelist()])";
+    let show = format!(r#"echo "$f"; cat "$f"; case $f in *.zip) python3 -c '{unzipped}' "$f";; esac"#);
+    let text = scratch.run(&format!("{published} | while read -r f; do {show}; done")).stdout + &finished.stdout;
+    let leaks: Vec<&str> = text.lines().filter(|line| line.contains("zq") && !line.contains("base64,")).collect();
+    assert!(leaks.is_empty(), "{leaks:#?}\n{}", finished.stderr);
+}

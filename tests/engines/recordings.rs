@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::browsers::BROWSERS;
 use crate::common::Scratch;
+use crate::support::BRIEFLY;
 
 /// Serves one text at one path on loopback. Returns the origin, and the paths that are asked for.
 fn serve(path: &'static str, media_type: &'static str, body: String) -> (String, Arc<Mutex<Vec<String>>>) {
@@ -136,4 +137,56 @@ fn follow_finds_what_a_modern_page_loads() {
     }
     let json = scratch.run("xmlmin index.html --follow --max-tests 1 --json -- grep -q base").exits(0).json();
     assert_eq!(json["before"]["files"], 9);
+}
+
+fn har(entries: &[(&str, &str, &str)]) -> String {
+    let entry = |&(url, media_type, text): &(&str, &str, &str)| {
+        let content = serde_json::json!({"mimeType": media_type, "text": text});
+        serde_json::json!({"request": {"url": url}, "response": {"status": 200, "content": content}})
+    };
+    serde_json::json!({"log": {"entries": entries.iter().map(entry).collect::<Vec<_>>()}}).to_string()
+}
+
+#[test]
+fn an_anonymous_result_names_no_recording_host_file_or_typed_text() {
+    let page = r#"<input autofocus><script src="https://zqcdn.test/zqlib/zqapp.js"></script>"#;
+    let script = r#"document.querySelector("input").oninput = event => console.error("boom " + event.target.value)"#;
+    let entries = [
+        ("https://zqshop.test/zqcart", "text/html", page),
+        ("https://zqcdn.test/zqlib/zqapp.js", "text/javascript", script),
+    ];
+    let scratch = Scratch::new().with("in/zqintranet.har", har(&entries));
+    let flags = "--anonymize --json --report bug.md --report bug.html --skip inline,snapshot --do 'click input' --do 'type zqtyped'";
+    let finished =
+        scratch.run(&format!("xmlmin in/zqintranet.har --browser chromium --console 'boom z' {flags}")).exits(0);
+    assert_eq!((&finished.json()["anonymized"], &finished.json()["after"]["files"]), (&true.into(), &2.into()));
+    crate::common::assert_nothing_leaks(&scratch, &finished);
+}
+
+#[test]
+fn no_id_of_a_session_is_written() {
+    let page =
+        r#"<a href="/next;jsessionid=zq1234567"></a><script src="/(S(zqabcdefgh))/a.js?PHPSESSID=zq7654321"></script>"#;
+    let script =
+        ("https://a.test/(S(zqabcdefgh))/a.js?PHPSESSID=zq7654321", "text/javascript", "console.error('boom')");
+    let scratch = Scratch::new()
+        .with("in/a.har", har(&[("https://a.test/cart;jsessionid=zq1234567", "text/html", page), script]));
+    let finished =
+        scratch.run(&format!("xmlmin in/a.har --browser chromium --console boom --json --report bug.html {BRIEFLY}"));
+    scratch.run("mv in/a.* . && rm a.har").exits(0);
+    crate::common::assert_nothing_leaks(&scratch, &finished.exits(0));
+}
+
+#[test]
+fn a_recording_has_the_limits_of_other_inputs_and_may_lie_in_a_read_only_folder() {
+    let urls: Vec<String> = (0..10_001).map(|number| format!("https://h{number}.test/a.js")).collect();
+    let mut entries = vec![("https://a.test/", "text/html", "<p id=p>")];
+    let scratch = Scratch::new().with("in/small.har", har(&entries));
+    entries.extend(urls.iter().map(|url| (url.as_str(), "text/javascript", "0")));
+    scratch.write("many.har", har(&entries));
+    scratch.run("xmlmin many.har --browser chromium").exits(2).says("past the limit of 10000 files");
+    scratch.run("truncate -s 2G large.mhtml && xmlmin large.mhtml --browser chromium").exits(2).says("limit of 1 GiB");
+    let line = format!("mount -o bind,ro in in && xmlmin in/small.har --browser chromium --when p {BRIEFLY}");
+    scratch.run(&format!("unshare --map-root-user --mount sh -c '{line}'")).exits(0).says("in small.recorded/");
+    assert!(scratch.path("small.min/index.html").exists());
 }

@@ -39,6 +39,38 @@ fn an_address_goes_whole_or_keeps_its_scheme_and_host() {
 }
 
 #[test]
+fn an_address_with_escaped_slashes_keeps_its_host() {
+    for (name, input, slash) in [
+        ("a.json", r#"{"u": "http:@@images.shop.test@pic"}"#, r"\u002F"),
+        ("a.xml", r#"<img src="http:@@images.shop.test@pic"/>"#, "&#x2F;"),
+        ("a.html", r#"<a href="/go?to=http:@@images.shop.test@pic">"#, "%2F"),
+    ] {
+        for candidate in candidates(name, &input.replace('@', slash), |it| it.contains("http") && it.contains("pic")) {
+            let candidate = candidate.replace(slash, "/");
+            let host =
+                candidate.split_once("http://").map(|(_, rest)| rest.split(['/', '"', '\\', '%']).next().unwrap());
+            assert!(matches!(host, None | Some("" | "images.shop.test")), "{candidate}");
+        }
+    }
+}
+
+#[test]
+fn no_cut_makes_a_new_place_to_write_outside_the_folder() {
+    for place in ["{$dir}/etc/notes.txt", "out/etc/notes.txt", "file:///srv/site/notes.txt", "a/../../b/notes.txt"] {
+        let input = sheet(&format!(
+            r#"<xsl:param name="dir" select="'out'"/><xsl:template match="/"><xsl:result-document href="{place}"/></xsl:template>"#
+        ));
+        for candidate in candidates("a.xsl", &input, |text| text.contains("href=") && text.contains("notes")) {
+            let href = candidate.split_once("href=\"").map_or("", |(_, rest)| rest.split('"').next().unwrap());
+            let leads_out = href.starts_with('/') || href.starts_with("file:") || href.contains("..");
+            let is_computed = href.starts_with('{') && href.contains('/');
+            assert!(href == place || !(leads_out || is_computed), "{candidate}");
+            assert!(!is_computed || candidate.contains("'out'") || !candidate.contains("xsl:param"), "{candidate}");
+        }
+    }
+}
+
+#[test]
 fn the_text_around_an_address_still_shrinks() {
     let reduced = |input: &str, part: &str| run(Reducer::new(case("a.xml", input)), holding(&[part])).0;
     assert_eq!(reduced("<r>see http://a.test/b and NEEDLE, http://c.test</r>", "NEEDLE"), "<r>NEEDLE</r>");

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Archive;
 use crate::backends::backend::{Backend, Observation};
 use crate::backends::debugger::Debugger;
-use crate::{Case, Trial};
+use crate::{Case, Purpose, Trial};
 
 pub(crate) struct Packing {
     pub inner: Box<dyn Backend>,
@@ -21,7 +21,10 @@ impl Backend for Packing {
     }
 
     fn observe(&self, parts: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {
-        self.inner.observe(&self.archive.pack(parts)?, trial, limit)
+        // A candidate with all the input's parts shows whether packing them anew keeps the failure.
+        let is_candidate = trial.purpose == Purpose::Candidate;
+        let packed = if is_candidate { self.archive.pack_anew(parts) } else { self.archive.pack(parts) };
+        self.inner.observe(&packed?, trial, limit)
     }
 
     fn debug(&self, debugger: &Debugger, parts: &Case, trial: &Trial<'_>, limit: Duration) -> io::Result<Observation> {

@@ -51,8 +51,11 @@ impl Archive {
             [0xd0, 0xcf, 0x11, 0xe0, ..] if has_office_name(file.path()) => {
                 return Err("is encrypted, or in the old binary format: save it again without a password".to_owned());
             }
-            _ => return Ok(None),
+            bytes => return closed_kind(bytes).map_or(Ok(None), |kind| Err(cannot_open(kind))),
         };
+        if let (Layout::Gzip, Some(kind)) = (&layout, parts.first().and_then(|part| closed_kind(part.bytes()))) {
+            return Err(cannot_open(kind));
+        }
         let main = main_part(&parts).ok_or("is an empty archive: there is nothing to reduce")?;
         let parts = Case::new(parts.remove(main)).with_distinct(parts);
         Ok(Some(Self { original: Case::new(file.clone()), parts, layout }))
@@ -72,6 +75,11 @@ impl Archive {
         if *parts == self.parts {
             return Ok(self.original.clone());
         }
+        self.pack_anew(parts)
+    }
+
+    /// An archive of `parts` that has none of the user's own packing, even if no part has changed.
+    fn pack_anew(&self, parts: &Case) -> io::Result<Case> {
         let bytes = match &self.layout {
             Layout::Zip(entries) => zipped::pack(entries, parts)?,
             Layout::Gzip => {
@@ -89,6 +97,28 @@ impl Archive {
         let left = |part: &File| Some(part.with_bytes(found.file(part.path())?.bytes().to_vec()));
         Some(Case::new(left(self.parts.main())?).with_distinct(self.parts.files()[1..].iter().filter_map(left)))
     }
+}
+
+/// The kind of a compressed file or an archive that is not opened here. Cutting its bytes would only break it.
+fn closed_kind(bytes: &[u8]) -> Option<&'static str> {
+    const TAR_SIGNATURE_OFFSET: usize = 257;
+    let is_tar = |rest: &[u8]| rest.starts_with(b"ustar\0") || rest.starts_with(b"ustar  \0");
+    match bytes {
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some("xz"),
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => Some("bzip2"),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Some("Zstandard"),
+        [0x04, 0x22, 0x4d, 0x18, ..] => Some("LZ4"),
+        [0x5d, 0, 0, ..] => Some("LZMA"),
+        [b'L', b'Z', b'I', b'P', 1, ..] => Some("lzip"),
+        [0x1f, 0x9d, ..] => Some("compress"),
+        [b'7', b'z', 0xbc, 0xaf, ..] => Some("7z"),
+        [b'R', b'a', b'r', b'!', 0x1a, ..] => Some("RAR"),
+        _ => bytes.get(TAR_SIGNATURE_OFFSET..).is_some_and(is_tar).then_some("tar"),
+    }
+}
+
+fn cannot_open(kind: &str) -> String {
+    format!("is packed with {kind}, which xmlmin cannot open: unpack it, and have the test read or pack what was in it")
 }
 
 fn has_office_name(path: &Path) -> bool {

@@ -16,6 +16,8 @@ const MOST_ENTRIES: usize = 10_000;
 #[derive(Debug)]
 pub(super) struct Entry {
     name: String,
+    /// The name's own bytes, unless they are ASCII or marked as UTF-8. Each reader has its own idea of them.
+    unmarked_name: Option<Vec<u8>>,
     method: CompressionMethod,
 }
 
@@ -49,7 +51,8 @@ pub(super) fn unpack(bytes: &[u8]) -> Result<Vec<(Entry, File)>, String> {
 
 fn describe(archive: &mut ZipArchive<Cursor<&[u8]>>, index: usize) -> Result<Entry, String> {
     let raw = archive.by_index_raw(index).map_err(broken)?;
-    let (name, method) = (raw.name().to_owned(), raw.compression());
+    let unmarked_name = (raw.name_raw() != raw.name().as_bytes()).then(|| raw.name_raw().to_vec());
+    let (name, method) = (str::from_utf8(raw.name_raw()).unwrap_or(raw.name()).to_owned(), raw.compression());
     if raw.encrypted() {
         return Err(encrypted());
     } else if !matches!(method, CompressionMethod::Stored | CompressionMethod::Deflated) {
@@ -58,7 +61,7 @@ fn describe(archive: &mut ZipArchive<Cursor<&[u8]>>, index: usize) -> Result<Ent
         // The test may well unpack what it is given.
         return Err(format!("holds {name:?}, whose name leads outside the archive"));
     }
-    Ok(Entry { name, method })
+    Ok(Entry { name, unmarked_name, method })
 }
 
 fn encrypted() -> String {
@@ -68,15 +71,51 @@ fn encrypted() -> String {
 /// Keeps the order and the storage of `entries`. Times are fixed, so that equal parts give equal bytes.
 pub(super) fn pack(entries: &[Entry], parts: &Case) -> io::Result<Vec<u8>> {
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
-    for entry in entries {
-        let Some(part) = parts.file(&entry.name) else { continue };
+    let mut unmarked_names = Vec::new();
+    let present = entries.iter().filter_map(|entry| Some((entry, parts.file(parts.path_now(entry.name.as_ref()))?)));
+    for (index, (entry, part)) in present.enumerate() {
+        let mut name = part.former_path().map_or(entry.name.clone(), |_| part.path().to_string_lossy().into_owned());
+        if let Some(bytes) = entry.unmarked_name.as_deref().filter(|_| part.former_path().is_none()) {
+            name = placeholder(unmarked_names.len(), bytes);
+            unmarked_names.push((index, bytes));
+        }
         let options = SimpleFileOptions::DEFAULT.compression_method(entry.method);
-        if entry.name.ends_with('/') {
-            writer.add_directory(&entry.name, options)?;
+        if name.ends_with('/') {
+            writer.add_directory(name, options)?;
         } else {
-            writer.start_file(&entry.name, options)?;
+            writer.start_file(name, options)?;
             writer.write_all(part.bytes())?;
         }
     }
-    Ok(writer.finish()?.into_inner())
+    with_names(writer.finish()?.into_inner(), &unmarked_names)
+}
+
+/// The writer marks every name that is not ASCII as UTF-8. So it is given control characters that spell `number`
+/// and are as long as `name`, and [`with_names`] then writes the name over them.
+fn placeholder(mut number: usize, name: &[u8]) -> String {
+    const BASE: usize = 32;
+    let mut digit = || {
+        let lowest = (number % BASE) as u8;
+        number /= BASE;
+        char::from(lowest)
+    };
+    name.iter().map(|&byte| if byte == b'/' { '/' } else { digit() }).collect()
+}
+
+/// Writes each name over that of the entry with its index, in both of the entry's headers.
+fn with_names(mut archive: Vec<u8>, names: &[(usize, &[u8])]) -> io::Result<Vec<u8>> {
+    const NAME_IN_LOCAL_HEADER: usize = 30;
+    const NAME_IN_CENTRAL_HEADER: usize = 46;
+    if names.is_empty() {
+        return Ok(archive);
+    }
+    let mut reader = ZipArchive::new(Cursor::new(archive.clone()))?;
+    for &(index, name) in names {
+        let entry = reader.by_index_raw(index)?;
+        let local = entry.header_start() as usize + NAME_IN_LOCAL_HEADER;
+        for start in [local, entry.central_header_start() as usize + NAME_IN_CENTRAL_HEADER] {
+            archive[start..start + name.len()].copy_from_slice(name);
+        }
+    }
+    Ok(archive)
 }

@@ -54,7 +54,7 @@ impl Response {
 /// The responses to the page at `url` and to all that it loads, also after the user's actions.
 pub(crate) fn record(backend: &BrowserBackend, url: &str, cancel: &Cancel) -> io::Result<Vec<Response>> {
     let setup = &backend.setup;
-    let failed = |cause: &str| io::Error::other(format!("cannot record {url}: {cause}"));
+    let failed = |cause: &str| io::Error::other(cause);
     let tab: Option<Box<dyn Tab>> = match setup.browser {
         Browser::Firefox => Firefox::start(setup, None, cancel)?.map(|tab| Box::new(tab) as _),
         Browser::Chromium => Chromium::start(setup, None, cancel)?.map(|tab| Box::new(tab) as _),

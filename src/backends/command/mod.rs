@@ -113,10 +113,13 @@ impl CommandBackend {
         };
         let is_in_place = self.workspace.is_input(&self.site.current.join(locate(main)));
         if is_in_place || self.line_form == LineForm::Plain {
-            return (Vec::new(), with_stdin(shell::join(self.template.fill_for_user(locate)), locate(main)));
+            return (
+                Vec::new(),
+                with_stdin(shell::join(self.template.fill_for_user(|file| locate(case.path_now(file)))), locate(main)),
+            );
         }
         let folder = StandIn::new(&self.site);
-        let line = stand_in::join(self.template.fill(|file| folder.path_of(file)));
+        let line = stand_in::join(self.template.fill(|file| folder.path_of(case.path_now(file))));
         (folder.steps(case, locate, self.line_form == LineForm::Linked), with_stdin(line, folder.path_of(main)))
     }
 

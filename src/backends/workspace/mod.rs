@@ -28,7 +28,7 @@ use self::sandbox::Protection;
 pub(crate) use self::sandbox::{Guest, Sandbox};
 use super::backend::Observation;
 use super::setting::Setting::WorkDir;
-use crate::Case;
+use crate::{Case, File};
 
 /// Where the user's files are. Folders are absolute and hold no symbolic link.
 #[derive(Clone, Debug, Default)]
@@ -88,11 +88,13 @@ impl Workspace {
     /// Lays `case` out in the worker's folder, which is then as if no run had been there.
     pub fn stage(&self, case: &Case, worker: usize) -> io::Result<Stage<'_>> {
         let folder = self.home.path().join(worker.to_string());
-        let stage = Stage { workspace: self, top: folder.join("fs"), temporary: folder.join("tmp") };
+        let renamed = case.files().iter().filter(|file| file.former_path().is_some()).cloned().collect();
+        let stage = Stage { workspace: self, top: folder.join("fs"), temporary: folder.join("tmp"), renamed };
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let mut mirror = idle().remove(&worker).unwrap_or_else(|| Mirror::new(stage.top.clone()));
         mirror
             .refresh(&self.protection.plan, case)
+            .and_then(|()| stage.renamed.iter().try_for_each(|file| stage.write_renamed(file)))
             .and_then(|()| make_empty_folder(&stage.temporary))
             .map_err(|cause| unusable(&self.site.work_dir, &cause))?;
         idle().insert(worker, mirror);
@@ -117,12 +119,27 @@ pub(crate) struct Stage<'a> {
     /// Stands for `/`.
     top: PathBuf,
     temporary: PathBuf,
+    /// The files of the case that have other paths than in the input.
+    renamed: Vec<File>,
 }
 
 impl Stage<'_> {
     /// The absolute path by which a run finds a file of the case.
     pub fn path_of(&self, file: &Path) -> PathBuf {
-        below(&self.top, &self.workspace.site.root.join(file))
+        let renamed = self.renamed.iter().find(|renamed| renamed.former_path() == Some(file));
+        below(&self.top, &self.workspace.site.root.join(renamed.map_or(file, File::path)))
+    }
+
+    /// Writes a file for which the plan has no place. The next run's layout removes it again.
+    fn write_renamed(&self, file: &File) -> io::Result<()> {
+        let mut path = below(&self.top, &self.workspace.site.root);
+        for name in file.path() {
+            // Nothing is written through a link, which may lead to one of the user's files.
+            make_own_folder(&path)?;
+            path.push(name);
+        }
+        remove(&path)?;
+        fs::write(path, file.bytes())
     }
 
     /// The path to give a command. Some programs read it as an address, in which `#`, `?` and `%` have

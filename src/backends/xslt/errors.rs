@@ -37,12 +37,14 @@ fn refusal(stderr: &str, seen: &Observation) -> Option<Refusal> {
     static UNWRITTEN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?:Failed to create|Cannot write to)\s+(?:output\s+file|URI)\s+(?:file:)?(/[^\s:]+)")
     });
+    // XSLTC does not say that it could not make the file's folder. It words a file that it cannot read otherwise.
+    static UNMADE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^ERROR: java.io.FileNotFoundException: (/\S+)"));
     if let Some(found) = WRITE.captures(stderr) {
         let what = format!("to let the stylesheet write {}, which is outside the run's folder", &found[1]);
         let is_the_failure = seen.failure.as_ref().is_none_or(|failure| failure.contains("write"));
         return Some(Refusal { what, is_the_failure });
     }
-    if let Some(found) = DENIED.captures(stderr).or_else(|| UNWRITTEN.captures(stderr)) {
+    if let Some(found) = [&DENIED, &UNWRITTEN, &UNMADE].iter().find_map(|sign| sign.captures(stderr)) {
         let what = format!("to let the stylesheet write {}, which is outside the run's folder", &found[1]);
         return Some(Refusal { what, is_the_failure: seen.exit != Exit::Code(0) });
     }

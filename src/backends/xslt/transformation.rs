@@ -101,10 +101,11 @@ impl Job {
             None => Some(fixed(named)),
         };
         let catalogs = self.transformation.catalogs.iter().filter_map(catalog).collect();
+        let source = self.source.as_deref().map(|source| case.path_now(source));
         let main = reduced(case.main().path());
         match &self.transformation.stylesheet {
             Some(stylesheet) => Paths { stylesheet: fixed(stylesheet), source: main, catalogs },
-            None => Paths { stylesheet: main, source: self.source.as_deref().map_or("-".into(), reduced), catalogs },
+            None => Paths { stylesheet: main, source: source.map_or("-".into(), reduced), catalogs },
         }
     }
 }

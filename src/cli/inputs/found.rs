@@ -10,8 +10,8 @@ use crate::cli::paths::located;
 use crate::{File, Format};
 
 /// Far above what the reducer takes, and low enough to refuse a disk image without reading it.
-const MOST_BYTES: u64 = 1 << 30;
-const MOST_FILES: usize = 10_000;
+pub(in crate::cli) const MOST_BYTES: u64 = 1 << 30;
+pub(in crate::cli) const MOST_FILES: usize = 10_000;
 /// What version control, editors, package managers and the system keep in a folder. Some of it is secret.
 const NAMES_OF_TOOLS: [&str; 30] = [
     ".DS_Store",
@@ -105,23 +105,15 @@ impl Found {
 
     pub fn add(&mut self, path: &Path, place: impl Fn(&Path) -> io::Result<PathBuf>) -> Result<(), Failure> {
         let unreadable = |cause: io::Error| Failure::io("read", path, &cause);
-        let refuse = |cause: &str| Err(Failure::usage(format!("{} {cause}", path.display())));
-        let metadata = path.metadata().map_err(unreadable)?;
-        if metadata.is_dir() {
-            return refuse("is a folder: name the main document, and add the folder with --also");
-        } else if !metadata.is_file() {
-            return refuse("is not a regular file: save the document first");
-        }
-        if !self.paths.insert(located(path).map_err(unreadable)?) {
+        if path.is_file() && !self.paths.insert(located(path).map_err(unreadable)?) {
             return Ok(());
-        }
-        self.bytes += metadata.len();
-        if self.bytes > MOST_BYTES {
-            return refuse(&format!("takes the input past the limit of {} GiB", MOST_BYTES >> 30));
         } else if self.files.len() == MOST_FILES {
-            return refuse(&format!("takes the input past the limit of {MOST_FILES} files"));
+            let name = path.display();
+            return Err(Failure::usage(format!("{name} takes the input past the limit of {MOST_FILES} files")));
         }
-        self.files.push(File::new(place(path).map_err(unreadable)?, fs::read(path).map_err(unreadable)?));
+        let bytes = read_within_limit(path, self.bytes)?;
+        self.bytes += bytes.len() as u64;
+        self.files.push(File::new(place(path).map_err(unreadable)?, bytes));
         Ok(())
     }
 
@@ -146,6 +138,22 @@ impl Found {
             }
         }
         Ok(())
+    }
+}
+
+/// Reads a regular file, unless it takes an input that has `earlier_bytes` already past the limit.
+pub(in crate::cli) fn read_within_limit(path: &Path, earlier_bytes: u64) -> Result<Vec<u8>, Failure> {
+    let unreadable = |cause: io::Error| Failure::io("read", path, &cause);
+    let refuse = |cause: &str| Err(Failure::usage(format!("{} {cause}", path.display())));
+    let metadata = path.metadata().map_err(unreadable)?;
+    if metadata.is_dir() {
+        refuse("is a folder: name the main document, and add the folder with --also")
+    } else if !metadata.is_file() {
+        refuse("is not a regular file: save the document first")
+    } else if earlier_bytes + metadata.len() > MOST_BYTES {
+        refuse(&format!("takes the input past the limit of {} GiB", MOST_BYTES >> 30))
+    } else {
+        fs::read(path).map_err(unreadable)
     }
 }
 

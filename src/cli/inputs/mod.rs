@@ -12,6 +12,8 @@ use std::sync::Arc;
 
 pub(super) use self::found::Selection;
 use self::found::{Found, placed};
+#[cfg(feature = "browser")]
+pub(super) use self::found::{MOST_BYTES, MOST_FILES, read_within_limit};
 use super::args::Args;
 use super::catalog;
 use super::failure::Failure;

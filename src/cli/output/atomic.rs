@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Mode;
 use crate::{Cancel, Case, File};
 
 /// The most bytes that common file systems allow in a name.
@@ -52,7 +53,7 @@ fn draft_of(path: &Path) -> io::Result<PathBuf> {
     Ok(draft)
 }
 
-fn discard(path: &Path) -> io::Result<()> {
+pub(super) fn discard(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {
         Ok(found) if found.is_dir() => fs::remove_dir_all(path),
         Ok(_) => fs::remove_file(path),
@@ -60,15 +61,15 @@ fn discard(path: &Path) -> io::Result<()> {
     }
 }
 
-fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = fs::File::create_new(path)?;
+fn write_durably(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
+    let mut file = mode.create_file(path)?;
     file.write_all(bytes)?;
     file.sync_all()
 }
 
-pub(in crate::cli) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(in crate::cli) fn replace_file(path: &Path, bytes: &[u8], mode: Mode) -> io::Result<()> {
     let draft = draft_of(path)?;
-    write_durably(&draft, bytes).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(discard(&draft)))
+    write_durably(&draft, bytes, mode).and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(discard(&draft)))
 }
 
 /// Makes `path` a folder that holds `case`. `previous` is what we last put there, and `ours` are
@@ -79,10 +80,11 @@ pub(in crate::cli) fn replace_folder(
     previous: Option<&Case>,
     ours: &HashSet<PathBuf>,
     cancel: &Cancel,
+    mode: Mode,
 ) -> io::Result<()> {
     let draft = draft_of(path)?;
     let replace = || {
-        fs::create_dir(&draft)?;
+        mode.create_folder(&draft)?;
         let previous: HashMap<&Path, &File> =
             previous.into_iter().flat_map(Case::files).map(|file| (file.path(), file)).collect();
         let (mut written, mut folders) = (Vec::new(), HashSet::new());
@@ -95,7 +97,7 @@ pub(in crate::cli) fn replace_folder(
                 && fs::read(&old).is_ok_and(|bytes| bytes == file.bytes())
                 && fs::hard_link(old, &new).is_ok())
             {
-                fs::File::create_new(&new)?.write_all(file.bytes())?;
+                mode.create_file(&new)?.write_all(file.bytes())?;
                 written.push(new);
             }
         }

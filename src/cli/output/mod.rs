@@ -1,6 +1,7 @@
 //! Where results go, and what must never be written.
 
 pub(super) mod atomic;
+mod mode;
 pub(super) mod writer;
 
 use std::collections::HashSet;
@@ -14,6 +15,7 @@ use std::{fs, io};
 
 use rustix::fs::{Access, access};
 
+pub(super) use self::mode::Mode;
 use super::args::Args;
 use super::failure::Failure;
 use super::inputs::Inputs;
@@ -25,6 +27,11 @@ use crate::{Cancel, Case, File};
 
 /// Starts the list, kept beside an output folder, of the files that xmlmin may have written there.
 const MANIFEST_HEADER: &[u8] = b"xmlmin-files 1\0";
+
+/// The label of a case with another crash.
+pub(super) const CRASH: &str = "crash";
+/// The label of a confirmed result that the search went back from.
+pub(super) const EARLIER: &str = "earlier";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -44,18 +51,20 @@ pub(super) struct Destination {
     pub has_repeats: bool,
     /// Files that every output folder has besides those of its case.
     pub companions: Vec<File>,
+    pub mode: Mode,
 }
 
 impl Destination {
     fn new(path: PathBuf, shape: Shape) -> Self {
-        Self { path, shape, archive: None, has_repeats: false, companions: Vec::new() }
+        Self { path, shape, archive: None, has_repeats: false, companions: Vec::new(), mode: Mode::OPEN }
     }
 
     pub fn choose(args: &Args, main: &Path) -> Result<Self, Failure> {
         let is_folder = args.files.follow || !args.files.also.is_empty() || !args.required_files().is_empty();
         let shape = if is_folder { Shape::Folder } else { Shape::File };
         let main = &if args.questions.anonymize { neutral_name(main) } else { main.to_owned() };
-        match &args.files.output {
+        let default_output = args.files.default_output.as_ref().filter(|_| !args.questions.anonymize);
+        match args.files.output.as_ref().or(default_output) {
             None => Ok(Self::new(default_path(main, shape), shape)),
             Some(path) if path.as_os_str() == "-" => {
                 let obstacle = match () {
@@ -75,6 +84,46 @@ impl Destination {
         }
     }
 
+    /// Where a result waits until it has been made anonymous, so that this place never holds the input's text.
+    pub fn private(&self) -> Self {
+        let name = self.path.file_name().unwrap_or_default().as_bytes();
+        let rest = name.strip_prefix(b"anonymous.").unwrap_or(name);
+        let path = self.path.with_file_name(atomic::joined("private.".as_ref(), OsStr::from_bytes(rest)));
+        let shape = if self.shape == Shape::Stdout { Shape::File } else { self.shape };
+        Self { path, shape, ..self.clone() }
+    }
+
+    /// The output, its twin, its state, and the lists of their files.
+    fn own_paths(&self) -> Vec<PathBuf> {
+        let twin = self.good_twin();
+        [self.path.clone(), self.manifest_path(), twin.manifest_path(), twin.path]
+            .into_iter()
+            .chain(self.state_path())
+            .collect()
+    }
+
+    /// Takes over a stopped reduction that lies at `other`, unless there is one here.
+    pub fn take_over_from(&self, other: &Self) -> io::Result<()> {
+        let has_state = |place: &Self| place.state_path().is_some_and(|path| path.exists());
+        if has_state(other) && !has_state(self) {
+            for (old, new) in other.own_paths().into_iter().zip(self.own_paths()).filter(|(old, _)| old.exists()) {
+                atomic::back_up(&new)?;
+                fs::rename(old, new)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes the output and the list of its files, once its anonymous form lies elsewhere.
+    pub fn remove(&self) -> io::Result<()> {
+        let ours = self.read_manifest();
+        if self.shape != Shape::Folder || atomic::files_in(&self.path)?.iter().all(|file| ours.contains(file)) {
+            atomic::discard(&self.path)?;
+            atomic::discard(&self.manifest_path())?;
+        }
+        Ok(())
+    }
+
     /// Whether `real` is this output or is named after it, as state, backups and other crashes are.
     pub fn is_ours(&self, real: &Path) -> bool {
         is_named_after(real, &self.path) || is_named_after(real, &self.good_twin().path)
@@ -85,13 +134,13 @@ impl Destination {
         let mut paths = vec![self.manifest_path(), self.good_twin().path];
         paths.extend(atomic::paths_used_for(&self.path));
         paths.extend(self.state_path());
-        paths.extend((1..=MOST_OTHER_CRASHES).map(|number| self.crash_path(number)));
+        paths.extend((1..=MOST_OTHER_CRASHES).flat_map(|number| [CRASH, EARLIER].map(|it| self.aside(it, number))));
         paths.iter().filter_map(|path| located(path).ok()).collect()
     }
 
-    fn crash_path(&self, number: usize) -> PathBuf {
+    fn aside(&self, label: &str, number: usize) -> PathBuf {
         let name = if self.shape == Shape::Folder { atomic::suffixed } else { before_extension };
-        name(&self.path, &format!(".crash-{number}"))
+        name(&self.path, &format!(".{label}-{number}"))
     }
 
     /// Where the result's good twin goes.
@@ -175,18 +224,23 @@ impl Destination {
         Some(Case::new(read(case.main())?).with_distinct(case.files()[1..].iter().filter_map(read)))
     }
 
-    /// Saves a case with another crash beside the output, unless an earlier reduction has done so.
-    pub fn save_crash(&self, case: &Case) -> io::Result<PathBuf> {
+    /// Saves a case beside the output, with `label` and a number in its name, unless an earlier reduction has done so.
+    pub fn save_aside(&self, label: &str, case: &Case) -> io::Result<PathBuf> {
         let is_folder = self.shape == Shape::Folder;
         for number in 1.. {
-            let place = Self { path: self.crash_path(number), ..self.clone() };
+            let place = Self { path: self.aside(label, number), ..self.clone() };
             match place.path.symlink_metadata() {
                 Ok(_) if place.read(case).as_ref() != Some(case) => continue,
                 Ok(_) => {}
-                Err(_) if is_folder => {
-                    atomic::replace_folder(&place.path, &self.packed(case)?, None, &HashSet::new(), &Cancel::new())?
-                }
-                Err(_) => atomic::replace_file(&place.path, self.packed(case)?.main().bytes())?,
+                Err(_) if is_folder => atomic::replace_folder(
+                    &place.path,
+                    &self.packed(case)?,
+                    None,
+                    &HashSet::new(),
+                    &Cancel::new(),
+                    self.mode,
+                )?,
+                Err(_) => atomic::replace_file(&place.path, self.packed(case)?.main().bytes(), self.mode)?,
             }
             return Ok(place.path);
         }
@@ -207,7 +261,7 @@ impl Destination {
     pub fn write_manifest(&self, input: &Case) -> io::Result<()> {
         let input = self.with_companions(input);
         let names: Vec<&[u8]> = input.files().iter().map(|file| file.path().as_os_str().as_bytes()).collect();
-        atomic::replace_file(&self.manifest_path(), &[MANIFEST_HEADER, &names.join(&0)].concat())
+        atomic::replace_file(&self.manifest_path(), &[MANIFEST_HEADER, &names.join(&0)].concat(), self.mode)
     }
 }
 
@@ -217,7 +271,7 @@ pub(super) fn is_named_after(real: &Path, written: &Path) -> bool {
     match real.as_os_str().as_bytes().strip_prefix(written.as_os_str().as_bytes()) {
         Some(b"" | b".xmlmin-state") => true,
         Some(rest) => {
-            let infixes = [".crash-", ".changed-", ".original-", "."];
+            let infixes = [".crash-", ".changed-", ".earlier-", ".original-", "."];
             infixes.iter().any(|infix| rest.strip_prefix(infix.as_bytes()).is_some_and(is_number))
         }
         None => false,
@@ -232,14 +286,23 @@ fn default_path(main: &Path, shape: Shape) -> PathBuf {
         _ => before_extension(main, ".min"),
     };
     let beside = if shape == Shape::Folder && main.extension().is_some() { beside.with_extension("") } else { beside };
-    if check_parent(&beside).is_ok() { beside } else { beside.file_name().unwrap_or_default().into() }
+    in_writable_folder(beside)
+}
+
+/// `path`, or its name in the current folder if its own is read-only.
+pub(super) fn in_writable_folder(path: PathBuf) -> PathBuf {
+    if check_parent(&path).is_ok() { path } else { path.file_name().unwrap_or_default().into() }
 }
 
 /// A name for the output that says nothing of the input but its type.
 fn neutral_name(main: &Path) -> PathBuf {
+    /// What follows the last dot of `notes.smithers` is a name.
+    const LONGEST_EXTENSION: usize = 5;
+    let is_type = |extension: &OsStr| extension.len() <= LONGEST_EXTENSION;
     match main.extension() {
         Some(last) if last == "gz" => neutral_name(&main.with_extension("")).with_added_extension(last),
-        extension => Path::new("anonymous").with_extension(extension.unwrap_or_default()),
+        Some(last) if is_type(last) => Path::new("anonymous").with_extension(last),
+        _ => "anonymous".into(),
     }
 }
 

@@ -1,14 +1,15 @@
 //! Keeps the output up to date from a thread of its own, so that no run waits for the disk.
 
 use std::collections::HashSet;
-use std::io;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use super::{Destination, Shape, atomic};
-use crate::{Cancel, Case};
+use crate::backends::backend::{Note, Notes};
+use crate::{Cancel, Case, File};
 
 /// With a fast test, syncing each improvement to the disk would be a large part of our work.
 const INTERVAL: Duration = Duration::from_millis(500);
@@ -19,14 +20,21 @@ pub(in crate::cli) struct Writer {
 }
 
 impl Writer {
-    /// Writes `first` before it returns. If a later write fails, `cancel` is set.
-    pub fn start(destination: &Destination, input: &Case, first: Option<Case>, cancel: Cancel) -> io::Result<Self> {
+    /// Writes `first` before it returns, unless the output `is_there` already. If a later write fails, `cancel` is set.
+    pub fn start(
+        destination: &Destination,
+        input: &Case,
+        (first, is_there): (&Case, bool),
+        cancel: Cancel,
+        notes: Notes,
+    ) -> io::Result<Self> {
         if destination.shape == Shape::Folder {
             destination.write_manifest(input)?;
         }
         let ours = destination.with_companions(input).files().iter().map(|file| file.path().to_owned()).collect();
-        let mut target = Target { destination: destination.clone(), ours, written: None, cancel: cancel.clone() };
-        first.map_or(Ok(()), |first| target.write(first))?;
+        let written = is_there.then(|| destination.packed(first)).transpose()?;
+        let mut target = Target { destination: destination.clone(), ours, written, cancel: cancel.clone(), notes };
+        target.write(first.clone())?;
         let (cases, queue) = mpsc::channel();
         let thread = thread::Builder::new().spawn(move || {
             let mut due = Instant::now();
@@ -40,6 +48,11 @@ impl Writer {
             Ok(())
         })?;
         Ok(Self { cases, thread })
+    }
+
+    /// Writes a result that nothing follows.
+    pub fn write_once(destination: &Destination, case: &Case) -> io::Result<()> {
+        Self::start(destination, case, (case, false), Cancel::new(), mpsc::channel().0)?.finish()
     }
 
     pub fn write(&self, case: &Case) {
@@ -59,15 +72,37 @@ struct Target {
     ours: HashSet<PathBuf>,
     written: Option<Case>,
     cancel: Cancel,
+    notes: Notes,
 }
 
 impl Target {
+    /// Moves the output to a backup if it is no longer what was last written.
+    fn save_edit(&mut self) -> io::Result<()> {
+        let destination = &self.destination;
+        let is_edited = |file: &File| fs::read(destination.locate(file.path())).is_ok_and(|it| it != file.bytes());
+        if destination.shape == Shape::Stdout || !self.written.iter().flat_map(Case::files).any(is_edited) {
+            return Ok(());
+        }
+        self.written = None;
+        if let Some(backup) = atomic::back_up(&destination.path)? {
+            let (output, backup) = (destination.shown(), backup.display());
+            let text = format!("{output} was edited, and the search did not take that up. The edit is in {backup}.");
+            // Nobody listens once the reduction is over.
+            let _ = self.notes.send(Note::Warning(text));
+        }
+        Ok(())
+    }
+
     fn write(&mut self, case: Case) -> io::Result<()> {
+        self.save_edit()?;
         let (path, case) = (&self.destination.path, self.destination.packed(&case)?);
+        let mode = self.destination.mode;
         match self.destination.shape {
             _ if self.written.as_ref() == Some(&case) => {}
-            Shape::File => atomic::replace_file(path, case.main().bytes())?,
-            Shape::Folder => atomic::replace_folder(path, &case, self.written.as_ref(), &self.ours, &self.cancel)?,
+            Shape::File => atomic::replace_file(path, case.main().bytes(), mode)?,
+            Shape::Folder => {
+                atomic::replace_folder(path, &case, self.written.as_ref(), &self.ours, &self.cancel, mode)?
+            }
             Shape::Stdout => {}
         }
         self.written = Some(case);

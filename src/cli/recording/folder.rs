@@ -1,13 +1,17 @@
 //! Lays responses out as the files of one site, with each other origin in a folder named after it.
 
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
-use regex::bytes::{NoExpand, Regex};
+use regex::bytes::{Captures, Regex};
+use url::Url;
 
 use super::headers::Origins;
 use crate::backends::browser::recording::{ADDED_EXTENSIONS, Response};
 use crate::backends::browser::{headers, origins, pages};
+use crate::cli::inputs::{MOST_BYTES, MOST_FILES};
 use crate::{Case, File};
 
 const MOST_REDIRECTS: usize = 10;
@@ -29,7 +33,8 @@ impl<'a> Address<'a> {
         let rest = url.strip_prefix("http://").or(url.strip_prefix("https://"))?.split(['?', '#']).next()?;
         let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
         let authority = authority.rsplit('@').next()?;
-        let host = authority.rsplit_once(':').map_or(authority, |(host, _)| host);
+        let host =
+            authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(authority, |(host, _)| host);
         let is_name = host.contains(char::is_alphanumeric) && authority.len() <= LONGEST_NAME && !host.contains('\0');
         is_name.then_some(Self { host, authority, path })
     }
@@ -65,17 +70,19 @@ pub(super) fn is_page(response: &Response) -> bool {
 }
 
 /// The files, and the path at which the first page was asked for. Of several responses for one path the first counts.
-pub(super) fn lay_out(responses: &[Response]) -> Option<(Case, String)> {
-    let page = responses.iter().find(|response| response.is_success() && is_page(response))?;
-    let main = Address::parse(&page.url)?;
-    let all = distinct_origins(responses);
-    let (rewrites, origins) = (rewrites(&all, &main), Origins { main: &main, all: &all });
-    let file = |address: &Address<'_>, response: &Response| {
-        let mut body = response.body.clone();
-        for (pattern, replacement) in rewrites.iter().filter(|_| pages::is_text(&essence(&response.media_type))) {
-            body = pattern.replace_all(&body, NoExpand(replacement.as_bytes())).into_owned();
-        }
-        File::new(address.file(&main, &response.media_type), body)
+/// `None` if there is no page.
+///
+/// # Errors
+/// If the files are past the limits for an input.
+pub(super) fn lay_out(responses: &[Response]) -> Result<Option<(Case, String)>, String> {
+    let page = responses.iter().find(|response| response.is_success() && is_page(response));
+    let Some((page, main)) = page.and_then(|page| Some((page, Address::parse(&page.url)?))) else { return Ok(None) };
+    let addresses = responses.iter().filter_map(|response| Address::parse(&response.url));
+    let all: BTreeMap<&str, Address<'_>> = addresses.map(|address| (address.authority, address)).collect();
+    let origins = Origins { main: &main, all: &all };
+    let file = |path: PathBuf, response: &Response| match pages::is_text(&essence(&response.media_type)) {
+        true => File::new(path, rewritten(&response.body, &origins)),
+        false => File::new(path, &*response.body),
     };
     // These come last, so that none takes the name of a response.
     let mut descriptions = Vec::new();
@@ -88,58 +95,83 @@ pub(super) fn lay_out(responses: &[Response]) -> Option<(Case, String)> {
             descriptions.push(File::new(name, format!("{}\n", address.authority)));
         }
     };
-    let mut case = Case::new(file(&main, page));
+    let mut names = Names::default();
+    let mut case = Case::new(file(main.file(&main, &page.media_type), page));
+    names.take(case.main().path());
     describe(case.main(), &main, page);
+    // Of several responses for one address, the first is entered last.
+    let by_address = responses.iter().rev().filter_map(|it| Some((Url::parse(&it.url).ok()?, it))).collect();
+    let mut bytes = 0;
     for response in responses {
-        let Some((address, last)) = Address::parse(&response.url).zip(after_redirects(response, responses)) else {
+        let Some((address, last)) = Address::parse(&response.url).zip(after_redirects(response, &by_address)) else {
             continue;
         };
-        let file = file(&address, last);
+        let path = address.file(&main, &last.media_type);
         let leads_to_page = last.url == page.url;
-        if !leads_to_page && has_room(&case, &file) {
+        if !leads_to_page && names.take(&path) {
+            bytes += last.body.len() as u64;
+            if bytes > MOST_BYTES || case.files().len() == MOST_FILES {
+                return Err(format!("it is past the limit of {MOST_FILES} files and {} GiB", MOST_BYTES >> 30));
+            }
+            let file = file(path, last);
             describe(&file, &address, last);
             case = case.with(file);
         }
     }
-    let add = |case: Case, file: File| if has_room(&case, &file) { case.with(file) } else { case };
-    Some((descriptions.into_iter().fold(case, add), main.path.to_owned()))
+    descriptions.retain(|file| names.take(file.path()));
+    Ok(Some((case.with_distinct(descriptions), main.path.to_owned())))
 }
 
-/// One name cannot be both a file and a folder.
-fn has_room(case: &Case, file: &File) -> bool {
-    !case.files().iter().any(|other| other.path().starts_with(file.path()) || file.path().starts_with(other.path()))
+/// The paths that are in use. One name cannot be both a file and a folder.
+#[derive(Default)]
+struct Names {
+    files: HashSet<PathBuf>,
+    folders: HashSet<PathBuf>,
 }
 
-fn after_redirects<'a>(mut response: &'a Response, all: &'a [Response]) -> Option<&'a Response> {
+impl Names {
+    /// Enters the path of a file if there is room for it, and says whether there was.
+    fn take(&mut self, path: &Path) -> bool {
+        let has_room = !self.folders.contains(path) && !path.ancestors().any(|it| self.files.contains(it));
+        if has_room {
+            self.files.insert(path.to_owned());
+            self.folders.extend(path.ancestors().skip(1).map(Path::to_owned));
+        }
+        has_room
+    }
+}
+
+fn after_redirects<'a>(mut response: &'a Response, by_address: &HashMap<Url, &'a Response>) -> Option<&'a Response> {
     for _ in 0..MOST_REDIRECTS {
         if response.is_success() {
             return Some(response);
         }
-        let location = Some(&response.location).filter(|location| !location.is_empty())?;
-        response = all.iter().find(|next| next.url.ends_with(location) && next.url != response.url)?;
+        let mut next = Url::parse(&response.url).ok()?.join(&response.location).ok()?;
+        next.set_fragment(None);
+        response = by_address.get(&next)?;
     }
     None
 }
 
-/// An address of each origin. The longer names come first, since one may start with another.
-fn distinct_origins(responses: &[Response]) -> Vec<Address<'_>> {
-    let mut origins: Vec<Address<'_>> = responses.iter().filter_map(|it| Address::parse(&it.url)).collect();
-    origins.sort_by_key(|origin| (std::cmp::Reverse(origin.authority.len()), origin.authority));
-    origins.dedup_by_key(|origin| origin.authority);
-    origins
-}
-
 /// Makes links to the recorded origins lead into the site, and drops the checksums that any cut would break.
-fn rewrites(origins: &[Address<'_>], main: &Address<'_>) -> Vec<(Regex, String)> {
-    let mut rewrites = vec![(r#"\sintegrity=("sha[^"]*"|'sha[^']*'|sha[^\s>]*)"#.to_owned(), String::new())];
-    for origin in origins {
-        let (authority, root) = (regex::escape(origin.authority), origin.root(main));
-        // JSON may escape its slashes. A script may hold an origin alone, and add the path itself.
-        rewrites.push((format!(r"(https?:)?\\?/\\?/{authority}\\?/"), format!("{root}/")));
-        rewrites
-            .extend(['"', '\'', '`'].map(|quote| (format!("https?://{authority}{quote}"), format!("{root}{quote}"))));
-    }
-    rewrites.into_iter().filter_map(|(pattern, replacement)| Some((Regex::new(&pattern).ok()?, replacement))).collect()
+fn rewritten(text: &[u8], origins: &Origins<'_>) -> Vec<u8> {
+    // JSON may escape its slashes. A script may hold an origin alone, and add the path itself.
+    static CHANGED: LazyLock<Regex> = LazyLock::new(|| {
+        let patterns = [
+            r#"\sintegrity=(?:"sha[^"]*"|'sha[^']*'|sha[^\s>]*)"#,
+            r"(?:https?:)?\\?/\\?/(?<before_path>[\w.:\[\]-]+)\\?/",
+            r#"https?://(?<alone>[\w.:\[\]-]+)(?<quote>["'`])"#,
+        ];
+        Regex::new(&patterns.join("|")).expect("the pattern is fixed")
+    });
+    let replacement = |found: &Captures<'_>| {
+        let Some(authority) = found.name("before_path").or(found.name("alone")) else { return Vec::new() };
+        let Some(origin) = str::from_utf8(authority.as_bytes()).ok().and_then(|it| origins.all.get(it)) else {
+            return found[0].to_vec();
+        };
+        [origin.root(origins.main).as_bytes(), found.name("quote").map_or(b"/", |quote| quote.as_bytes())].concat()
+    };
+    CHANGED.replace_all(text, replacement).into_owned()
 }
 
 #[cfg(test)]
@@ -162,7 +194,7 @@ mod tests {
 
     fn others(responses: &[Response]) -> Vec<String> {
         let show = |file: &File| format!("{} {}", file.path().display(), String::from_utf8_lossy(file.bytes()));
-        lay_out(responses).unwrap().0.files()[1..].iter().map(show).collect()
+        lay_out(responses).unwrap().unwrap().0.files()[1..].iter().map(show).collect()
     }
 
     #[test]
@@ -190,12 +222,27 @@ mod tests {
     }
 
     #[test]
+    fn a_redirect_leads_to_the_file_that_it_names() {
+        let redirect =
+            |url: &str, location: &str| Response { status: 302, location: location.into(), ..response(url, "", "") };
+        let responses = [
+            response("http://[::1]/", "text/html", "page"),
+            response("http://[::1]/vendor/app.js", "text/javascript", "vendor"),
+            redirect("http://[::1]/old.js", "/app.js"),
+            redirect("http://[::1]/lib/older.js", "../app.js"),
+            response("http://[::1]/app.js", "text/javascript", "own"),
+        ];
+        assert_eq!(others(&responses), ["vendor/app.js vendor", "old.js own", "lib/older.js own", "app.js own"]);
+    }
+
+    #[test]
     fn origins_become_folders_and_no_path_leads_out() {
         let (case, path) = lay_out(&[
             response("http://me:secret@a.test/shop/", "text/html", "<link href=//b.test:81/css?x integrity=sha1-x>"),
             response("https://b.test:81/css?x", "text/css; charset=utf-8", "@import 'http://a.test/b.css'"),
             response("http://a.test/%2e%2e/../up.png", "image/png", "x"),
         ])
+        .unwrap()
         .unwrap();
         let files: Vec<_> = case.files().iter().map(|it| (it.path().to_str().unwrap(), it.bytes())).collect();
         assert_eq!(path, "shop/");

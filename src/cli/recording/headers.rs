@@ -1,5 +1,6 @@
 //! Chooses the headers that change what a page may do. No other is written, since it may hold a cookie or a token.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -34,7 +35,8 @@ const OF_OTHER_ORIGINS: [&str; 4] = [
 /// The origins of a recording, which its headers may name.
 pub(super) struct Origins<'a> {
     pub main: &'a Address<'a>,
-    pub all: &'a [Address<'a>],
+    /// By their hosts and ports.
+    pub all: &'a BTreeMap<&'a str, Address<'a>>,
 }
 
 impl Origins<'_> {
@@ -68,11 +70,11 @@ impl Origins<'_> {
         if name == RESOURCE_POLICY && value == "same-site" && site(address.host) == site(self.main.host) {
             return "cross-origin".to_owned();
         }
-        let replace = |value: String, origin: &Address<'_>| {
-            let [secure, plain] = ["https", "http"].map(|scheme| format!("{scheme}://{}", origin.authority));
-            value.replace(&secure, &self.stand_in(origin)).replace(&plain, &self.stand_in(origin))
-        };
-        self.all.iter().fold(value.to_owned(), replace)
+        static ORIGIN: LazyLock<regex::Regex> =
+            LazyLock::new(|| regex::Regex::new(r"https?://([\w.:\[\]-]+)").expect("a valid pattern"));
+        let stand_in =
+            |found: &regex::Captures<'_>| self.all.get(&found[1]).map_or(found[0].into(), |it| self.stand_in(it));
+        ORIGIN.replace_all(value, stand_in).into_owned()
     }
 
     /// The address for reports often holds a key, and nothing could reach it.
@@ -80,7 +82,7 @@ impl Origins<'_> {
         let directive = |directive: &str| {
             let mut words: Vec<String> = directive.split_whitespace().map(str::to_owned).collect();
             let is_allowed = |origin: &&Address<'_>| words.iter().skip(1).any(|source| allows(source, origin));
-            let stand_ins: Vec<String> = self.all.iter().filter(is_allowed).map(|it| self.stand_in(it)).collect();
+            let stand_ins: Vec<String> = self.all.values().filter(is_allowed).map(|it| self.stand_in(it)).collect();
             words.extend(stand_ins);
             words.first().filter(|name| !name.to_ascii_lowercase().starts_with("report-")).map(|_| words.join(" "))
         };

@@ -1,9 +1,12 @@
 //! Reads the parts of an MHTML file as the responses that they once were.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
 use mail_parser::decoders::base64::base64_decode;
 use mail_parser::decoders::quoted_printable::quoted_printable_decode;
 use mail_parser::{Encoding, MessageParser, MessagePart, MimeHeaders};
-use regex::bytes::{NoExpand, Regex};
+use regex::bytes::{Captures, Regex};
 
 use crate::backends::browser::recording::Response;
 
@@ -15,13 +18,14 @@ const DISK: (&str, &str) = ("file:///", "http://disk/");
 pub(super) fn responses(bytes: &[u8]) -> Result<Vec<Response>, String> {
     let message = MessageParser::default().parse(bytes).ok_or("it is not a MIME message, as an MHTML file is")?;
     // Chromium writes declarative shadow roots with an attribute that only its MHTML reader knows.
-    let mut replacements = vec![("<template shadowmode=".to_owned(), "<template shadowrootmode=".to_owned())];
-    replacements.push((DISK.0.to_owned(), DISK.1.to_owned()));
-    let mut responses = Vec::new();
+    let mut replacements =
+        HashMap::from([("<template shadowmode=".to_owned(), "<template shadowrootmode=".to_owned())]);
+    replacements.insert(DISK.0.to_owned(), DISK.1.to_owned());
+    let (mut responses, mut locations) = (Vec::new(), HashSet::new());
     for (number, part) in message.parts.iter().filter(|part| !part.is_multipart()).enumerate() {
         let Some(kind) = part.content_type() else { continue };
         let location = part.content_location().unwrap_or_default().replacen(DISK.0, DISK.1, 1);
-        let is_taken = responses.iter().any(|earlier: &Response| earlier.url == location);
+        let is_taken = !locations.insert(location.clone());
         let extension = kind.subtype().unwrap_or_default().split('+').next().unwrap_or_default();
         let url = if location.starts_with("http") && !is_taken {
             location.clone()
@@ -29,20 +33,21 @@ pub(super) fn responses(bytes: &[u8]) -> Result<Vec<Response>, String> {
             format!("{PARTS}/{number}.{extension}")
         };
         for id in part.content_id().into_iter().chain(location.strip_prefix("cid:")) {
-            replacements.push((format!("cid:{id}"), url.clone()));
+            replacements.entry(format!("cid:{id}")).or_insert(url.clone());
         }
         let mut media_type = format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or_default());
         media_type.extend(kind.attribute("charset").map(|name| format!("; charset={name}")));
         let body = body(part, bytes).ok_or_else(|| format!("the part {url} is damaged or cut short"))?;
         responses.push(Response { url, status: 200, media_type, body, ..Response::default() });
     }
-    // One id may start with another.
-    replacements.sort_by_key(|(old, _)| std::cmp::Reverse(old.len()));
-    for (old, new) in &replacements {
-        let old = Regex::new(&regex::escape(old)).map_err(|_| "the id of a part is too long")?;
-        for response in responses.iter_mut().filter(|response| response.media_type.starts_with("text/")) {
-            response.body = old.replace_all(&response.body, NoExpand(new.as_bytes())).into_owned();
-        }
+    static REPLACED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"<template shadowmode=|file:///|cid:(?-u:[^\s"'<>()&#\\])+"#).expect("the pattern is fixed")
+    });
+    let replacement = |found: &Captures<'_>| {
+        replacements.get(&*String::from_utf8_lossy(&found[0])).map_or(found[0].to_vec(), |new| new.clone().into_bytes())
+    };
+    for response in responses.iter_mut().filter(|response| response.media_type.starts_with("text/")) {
+        response.body = REPLACED.replace_all(&response.body, replacement).into_owned();
     }
     Ok(responses)
 }

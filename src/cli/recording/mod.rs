@@ -4,6 +4,7 @@ mod folder;
 mod har;
 mod headers;
 mod mhtml;
+mod sessions;
 
 use std::collections::HashSet;
 use std::fs;
@@ -17,7 +18,8 @@ use super::args::Args;
 use super::choose::browsers;
 use super::display::Display;
 use super::failure::Failure;
-use super::output::atomic;
+use super::inputs::read_within_limit;
+use super::output::{Mode, atomic, in_writable_folder};
 use super::signals;
 use super::text::counted;
 use crate::backends::browser::recording::{self, Response};
@@ -51,7 +53,7 @@ pub(super) fn prepare(mut args: Args) -> Result<Args, Failure> {
         Source::Address(url) => Address::parse(url).map_or("page".into(), |address| address.host.into()),
         Source::Har | Source::Mhtml => given.with_extension(""),
     };
-    let folder = atomic::suffixed(&name, ".recorded");
+    let folder = in_writable_folder(atomic::suffixed(&name, ".recorded"));
     let saved = fs::read(folder.join(ENTRANCE)).ok().and_then(|text| serde_json::from_slice::<Entrance>(&text).ok());
     let entrance = match saved {
         Some(saved) if args.search.resume && saved.version <= VERSION => saved,
@@ -61,7 +63,8 @@ pub(super) fn prepare(mut args: Args) -> Result<Args, Failure> {
     let rest = if let Source::Address(url) = &source { url.find(['?', '#']).map_or("", |at| &url[at..]) } else { "" };
     args.engines.browser.start = Some(entrance.path + rest);
     args.file = Some(folder.join(entrance.file));
-    args.files.output.get_or_insert(atomic::suffixed(&name, ".min"));
+    args.files.default_output = Some(in_writable_folder(atomic::suffixed(&name, ".min")));
+    args.files.given = Some(given);
     args.files.also.push(folder.clone());
     args.files.root = Some(folder);
     Ok(args)
@@ -82,21 +85,36 @@ fn source_of(given: &Path, args: &Args) -> Result<Option<Source>, Failure> {
 }
 
 fn responses(source: &Source, given: &Path, args: &Args) -> Result<Vec<Response>, Failure> {
-    let read = || fs::read(given).map_err(|cause| Failure::io("read", given, &cause));
-    let unreadable = |cause: String| Failure::usage(format!("cannot read {}: {cause}", given.display()));
-    match source {
-        Source::Har => har::responses(&read()?).map_err(unreadable),
-        Source::Mhtml => mhtml::responses(&read()?).map_err(unreadable),
+    let unreadable = |cause: String| unreadable(given, &cause);
+    let mut responses = match source {
+        Source::Har => har::responses(&read_within_limit(given, 0)?).map_err(unreadable)?,
+        Source::Mhtml => mhtml::responses(&read_within_limit(given, 0)?).map_err(unreadable)?,
         Source::Address(url) => {
             let recorder = browsers::recorder(args, &mpsc::channel().0)?;
-            Ok(recording::record(&recorder, url, &signals::cancel_on_signals()?)?)
+            let recorded = recording::record(&recorder, url, &signals::cancel_on_signals()?);
+            recorded.map_err(|cause| Failure::usage(format!("cannot record {}: {cause}", shown(given))))?
         }
+    };
+    sessions::remove(&mut responses).map_err(unreadable)?;
+    Ok(responses)
+}
+
+/// What the user gave, without the parts of an address that may hold a secret.
+fn shown(given: &Path) -> String {
+    let text = given.to_string_lossy();
+    match Address::parse(&text) {
+        Some(_) => sessions::removed_from_address(text.split(['?', '#']).next().unwrap_or_default()),
+        None => text.into_owned(),
     }
 }
 
+fn unreadable(given: &Path, cause: &str) -> Failure {
+    Failure::usage(format!("cannot read {}: {cause}", shown(given)))
+}
+
 fn write(responses: &[Response], given: &Path, folder: &Path, args: &Args) -> Result<Entrance, Failure> {
-    let Some((case, path)) = folder::lay_out(responses) else {
-        return Err(Failure::usage(format!("{} gives no HTML, XHTML or SVG page with content", given.display())));
+    let Some((case, path)) = folder::lay_out(responses).map_err(|cause| unreadable(given, &cause))? else {
+        return Err(Failure::usage(format!("{} gives no HTML, XHTML or SVG page with content", shown(given))));
     };
     let entrance = Entrance { version: VERSION, file: case.main().path().to_owned(), path };
     let count = counted(case.files().len(), "file");
@@ -105,7 +123,7 @@ fn write(responses: &[Response], given: &Path, folder: &Path, args: &Args) -> Re
     if let Some(backup) = atomic::back_up(folder).map_err(|cause| Failure::io("move", folder, &cause))? {
         display.say(&format!("Moved the existing {} to {}.", folder.display(), backup.display()));
     }
-    atomic::replace_folder(folder, &case, None, &HashSet::new(), &Cancel::new())
+    atomic::replace_folder(folder, &case, None, &HashSet::new(), &Cancel::new(), Mode::of([given]))
         .map_err(|cause| Failure::io("write", folder, &cause))?;
     display.say(&format!("Saved the page as {count} in {}/.", folder.display()));
     Ok(entrance)

@@ -36,7 +36,7 @@ impl Job<'_> {
         #[cfg(feature = "browser")]
         let rehearsed = self.with_fewer_actions(&reduction)?.or(rehearsed);
         let backend = rehearsed.as_deref().unwrap_or(self.judge.backend());
-        originals.restore(Some(result), progress);
+        originals.check(progress);
         self.settle(progress);
         let account = &mut *progress.account;
         account.result = Some(destination.expanded(result)?);
@@ -47,11 +47,20 @@ impl Job<'_> {
         if let Some(twin) = &reduction.answers.good {
             good::write(twin, progress)?;
         }
-        let privacy = self.args.questions.anonymize.then(|| self.withhold(&reduction, progress)).transpose()?;
-        // A report on a result that could not be made anonymous would be published by mistake.
-        if privacy.is_none() || reduction.answers.stayed.is_some() {
-            report::write_all(self.args, self.inputs, &reduction, backend, privacy.as_ref(), progress)?;
+        let privacy = self.args.questions.anonymize.then(|| Privacy::new(self.args, self.inputs, &reduction));
+        if let Some(privacy) = &privacy {
+            // A report on a result that could not be made anonymous would be published by mistake.
+            if reduction.answers.stayed.is_none() {
+                return Ok(reduction);
+            }
+            let account = &mut *progress.account;
+            account.anonymous = Some(Anonymous {
+                is_done: true,
+                signature: account.signature.as_ref().map(|text| privacy.without_words(text)),
+                reproduction: account.reproduction.as_ref().map(|text| privacy.command(text)),
+            });
         }
+        report::write_all(self.args, self.inputs, &reduction, backend, privacy.as_ref(), progress)?;
         #[cfg(feature = "browser")]
         self.write_wpt(&reduction.case, progress)?;
         if destination.shape == Shape::Stdout {
@@ -59,25 +68,6 @@ impl Job<'_> {
             print_result(destination.packed(result)?.main())?;
         }
         Ok(reduction)
-    }
-
-    /// Enters the forms of the account's texts that may be published.
-    fn withhold(&self, reduction: &Reduction, progress: &mut Progress<'_>) -> Result<Privacy, Failure> {
-        let (account, destination) = (&mut *progress.account, progress.destination);
-        let output = report::with_short_paths(self.args, reduction, self.inputs, destination);
-        let (privacy, is_done) =
-            (Privacy::new(self.args, self.inputs, reduction, &output), reduction.answers.stayed.is_some());
-        account.anonymous = Some(Anonymous {
-            is_done,
-            signature: account.signature.as_ref().filter(|_| is_done).map(|text| privacy.without_words(text)),
-            reproduction: account.reproduction.as_ref().map(|text| privacy.without_folders(text)),
-        });
-        if is_done && destination.shape == Shape::Folder {
-            // Until now the list beside the folder has named every file of the input.
-            let listed = destination.write_manifest(&reduction.case);
-            listed.map_err(|cause| Failure::io("write", &destination.path, &cause))?;
-        }
-        Ok(privacy)
     }
 
     /// Whether one more run on the result is allowed, and would mean something if it did not fail.

@@ -12,7 +12,7 @@ use crate::cli::output::Destination;
 use crate::cli::output::writer::Writer;
 use crate::cli::paths::located;
 use crate::cli::progress::Progress;
-use crate::{Cancel, Case, File, cause, languages};
+use crate::{Case, File, cause, languages};
 
 /// The whole case in its good version. Refuses, before any run, a twin that could not be written.
 pub(super) fn read(path: &Path, inputs: &Inputs, destination: &Destination) -> Result<Case, Failure> {
@@ -68,9 +68,7 @@ fn with_file(path: &Path, input: &Case) -> Result<Case, Failure> {
 pub(super) fn write(twin: &Case, progress: &mut Progress<'_>) -> Result<(), Failure> {
     let destination = progress.destination.good_twin();
     back_up(&destination.path, progress)?;
-    Writer::start(&destination, twin, Some(twin.clone()), Cancel::new())
-        .and_then(Writer::finish)
-        .map_err(|cause| Failure::io("write", &destination.path, &cause))?;
+    Writer::write_once(&destination, twin).map_err(|cause| Failure::io("write", &destination.path, &cause))?;
     progress.account.good = Some(destination.path);
     Ok(())
 }

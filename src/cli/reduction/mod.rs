@@ -16,14 +16,14 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
 
-use super::account::{Account, Anonymous};
+use super::account::Account;
 use super::args::Args;
 use super::display::Display;
 use super::failure::{Failure, Status};
 use super::history::History;
 use super::inputs::Inputs;
 use super::originals::Originals;
-use super::output::Destination;
+use super::output::{Destination, Mode};
 use super::progress::Progress;
 use super::text::listed;
 use super::{choose, report, signals, summary};
@@ -31,24 +31,31 @@ use crate::backends::judge::Judge;
 use crate::{Cancel, Case, Ending};
 
 pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Status, Failure> {
-    account.anonymous = args.questions.anonymize.then(Anonymous::default);
     let display = Display::new(&args.display);
-    let destination = Destination::choose(args, main)?;
+    let public = Destination::choose(args, main)?;
+    let destination = if args.questions.anonymize { public.private() } else { public.clone() };
+    if args.questions.anonymize && args.search.resume {
+        // State of formats 1 and 3 may lie beside the anonymous output.
+        destination.take_over_from(&public).map_err(|cause| Failure::io("move", &public.path, &cause))?;
+    }
     signals::forgo_core_files();
-    let mut inputs = reading::inputs(args, main, &destination)?;
-    inputs.site.outputs = destination.written_paths();
+    let mut inputs = reading::inputs(args, main, &destination, &public)?;
+    inputs.site.outputs = [destination.written_paths(), public.written_paths()].concat();
     inputs.site.linked = inputs.linked_files();
-    let destination = Destination {
+    let mode = Mode::of(inputs.real_paths().chain(args.questions.good.clone()));
+    let [destination, public] = [destination, public].map(|destination| Destination {
         archive: inputs.site.archive.clone(),
         has_repeats: args.slow.slow.is_some(),
         // They name the input's files and the user's folders.
         companions: if args.questions.anonymize { Vec::new() } else { args.files.companions.clone() },
+        mode,
         ..destination
-    };
+    });
     account.input = Some(inputs.case.clone());
+    public.check(&inputs)?;
     destination.check(&inputs)?;
-    report::check(args, &inputs, &destination)?;
-    let good = args.questions.good.as_ref().map(|path| good::read(path, &inputs, &destination)).transpose()?;
+    report::check(args, &inputs, &public)?;
+    let good = args.questions.good.as_ref().map(|path| good::read(path, &inputs, &public)).transpose()?;
     let cancel = signals::cancel_on_signals()?;
     signals::allow_files_for(choose::jobs(args));
     let (notes, inbox) = mpsc::channel();
@@ -61,33 +68,36 @@ pub(super) fn run(args: &Args, main: &Path, account: &mut Account) -> Result<Sta
         history,
         account,
         destination: &destination,
+        anonymous_destination: args.questions.anonymize.then_some(&public),
         inbox,
         advice: advice(args),
         early_crashes: Some(Vec::new()),
     };
     let job = Job { args, inputs: &inputs, good: good.as_ref(), judge: &judge, cancel };
     #[cfg(feature = "browser")]
-    job.check_wpt(&destination)?;
+    job.check_wpt(&public)?;
     job.tell_of_test_code(&mut progress);
     inputs.remark_on_language().inspect(|remark| progress.display.say(remark));
     if args.questions.anonymize {
-        progress.display.say("Until the last step, the output and the saved state are not anonymous.");
+        let place = destination.shown();
+        progress.display.say(&format!("Until it is anonymous, the result is kept as {place}."));
     }
     let mut originals = Originals::new(&inputs);
     let outcome = job.with_folded_records(&mut progress, |job, progress| {
         job.search(notes, &mut originals, progress)
             .and_then(|reduction| job.deliver(reduction, &mut originals, progress))
     });
-    originals.restore(None, &mut progress);
+    originals.check(&mut progress);
     job.settle(&mut progress);
+    let destination = &progress.destination.clone();
     drop(progress);
     let reduction = outcome?;
     if !args.display.quiet {
-        summary::print(account, &inputs.case, &reduction, &destination);
+        summary::print(account, &inputs.case, &reduction, destination);
     }
     // Whoever publishes the result must know what is left in it, so this is said even with --quiet.
     if args.questions.anonymize {
-        summary::print_what_stayed(account, &reduction, &destination);
+        summary::print_what_stayed(account, &reduction, destination);
     }
     Ok(match reduction.ending {
         Ending::Cancelled => Status::Interrupted,

@@ -12,12 +12,19 @@ use crate::cli::paths::located;
 use crate::cli::{report, state};
 
 /// Reads the case. A reduction that is resumed goes on with the files that it began with.
-pub(super) fn inputs(args: &Args, main: &Path, destination: &Destination) -> Result<Inputs, Failure> {
+pub(super) fn inputs(
+    args: &Args,
+    main: &Path,
+    destination: &Destination,
+    public: &Destination,
+) -> Result<Inputs, Failure> {
     let root = args.files.root.clone().unwrap_or_default();
     let companions: Vec<_> =
         args.files.companions.iter().filter_map(|it| located(&root.join(it.path())).ok()).collect();
     let is_companion = |path: &Path| !companions.is_empty() && located(path).is_ok_and(|it| companions.contains(&it));
-    let is_ours = |path: &Path| destination.is_ours(path) || report::is_ours(args, path) || is_companion(path);
+    let is_ours = |path: &Path| {
+        destination.is_ours(path) || public.is_ours(path) || report::is_ours(args, path) || is_companion(path)
+    };
     let read = |selection| Inputs::read(args, main, selection, &is_ours);
     let documents = read(Selection::Documents);
 

@@ -12,6 +12,7 @@ use crate::cli::display::Display;
 use crate::cli::failure::Failure;
 use crate::cli::keeper::Keeper;
 use crate::cli::originals::Originals;
+use crate::cli::output::Shape;
 use crate::cli::progress::Progress;
 use crate::cli::state::{self, StateFile};
 use crate::cli::text::counted;
@@ -26,27 +27,32 @@ impl Job<'_> {
         progress: &mut Progress<'_>,
     ) -> Result<Reduction, Failure> {
         let (input, header) = (&self.inputs.case, state::header(self.args, self.inputs));
-        let mut state = progress.destination.state_path().map(StateFile::open).transpose()?;
+        let mut state = progress
+            .destination
+            .state_path()
+            .map(|path| StateFile::open(path, progress.destination.mode))
+            .transpose()?;
         let saved = state.as_mut().map(|state| self.records_to_resume(state, &header, &mut progress.display));
         let saved = saved.transpose()?.flatten();
         let mut outputs = saved_outputs(saved.as_deref().unwrap_or_default());
         let journal = match saved {
-            Some(records) => Journal::resume(self.judge, records, notes),
-            None => Journal::new(self.judge, &header, notes),
+            Some(records) => Journal::resume(self.judge, records, notes.clone()),
+            None => Journal::new(self.judge, &header, notes.clone()),
         };
-        let mut keeper = Keeper::new(progress.destination, state, self.cancel.clone());
+        let mut keeper = Keeper::new(progress.destination, state, self.cancel.clone(), notes);
         let resumed = self.args.search.resume.then(|| keeper.resumed(input, &journal)).flatten();
+        let is_folder = progress.destination.shape == Shape::Folder;
         let mut outcome = progress.during(|progress| {
             let listener = |event: Event<'_>| {
                 let mut progress = progress.lock();
                 progress.hear(event);
                 match event {
                     Event::Reproduced => keeper.begin(input, &journal, &mut progress),
-                    Event::Improved(case) => keeper.improved(case),
+                    Event::Improved(case) => keeper.improved(case, &mut progress),
                     Event::Tested(test) => {
                         keeper.tested(&test);
                         if !test.verdict.replayed {
-                            originals.restore(Some(test.case), &mut progress);
+                            originals.check(&mut progress);
                         }
                     }
                     Event::Notice(_) => {}
@@ -54,6 +60,7 @@ impl Job<'_> {
             };
             configure(self.reducer(), self.args, self.judge.tally().total())
                 .resuming(resumed)
+                .written_as(self.inputs.site.archive.is_some(), is_folder)
                 .with_snapshots(self.judge.backend().takes_snapshots())
                 .good(self.good.cloned())
                 .cancel_on(self.cancel.clone())
@@ -68,11 +75,7 @@ impl Job<'_> {
             reduction.replace_case(best.clone(), output);
             progress.hear(Event::Improved(best));
         }
-        let reduction = outcome.as_ref().ok();
-        // Resuming after an unreliable test would only replay its answers.
-        let is_final =
-            reduction.is_some_and(|reduction| matches!(reduction.ending, Ending::Finished | Ending::Unreliable));
-        keeper.finish(reduction.map(|reduction| &reduction.case), is_final, progress)?;
+        keeper.finish(outcome.as_ref().ok(), progress)?;
         outcome.map_err(|error| diagnosis::explain(error, self.inputs, self.judge, progress.account.output.as_deref()))
     }
 

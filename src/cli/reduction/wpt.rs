@@ -34,7 +34,7 @@ impl Job<'_> {
             None => delay(page.wait),
         };
         back_up(path, progress)?;
-        atomic::replace_file(path, &[result.main().bytes(), addition.as_bytes()].concat())
+        atomic::replace_file(path, &[result.main().bytes(), addition.as_bytes()].concat(), progress.destination.mode)
             .map_err(|cause| Failure::io("write", path, &cause))?;
         progress.account.reports.push(path.clone());
         if result.files().len() > 1 {

@@ -1,6 +1,6 @@
 //! One self-contained page. It has no script, and its policy forbids running or loading anything.
 
-use super::{Findings, flakiness, original, pictures};
+use super::{Findings, Original, flakiness, original, pictures};
 use crate::cli::answers::cause_sentence;
 use crate::cli::history::History;
 use crate::cli::text::{counted, grouped, rough_size, rough_time, visible};
@@ -16,7 +16,7 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
         .diff
         .as_ref()
         .map(|diff| format!("<section id=\"diff\"><h2>What changed</h2>{}</section>", code(diff)));
-    let flaky = findings.reduction.failure_rate.map(flakiness).unwrap_or_default();
+    let flaky = findings.failure_rate.map(flakiness).unwrap_or_default();
     let output = match findings.output.trim() {
         "" => "<p>The test printed nothing.</p>".to_owned(),
         _ => code(&findings.output),
@@ -50,10 +50,11 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
         cause = cause.unwrap_or_default(),
         diff = diff.unwrap_or_default(),
         failure = escaped(&findings.failure),
-        figures = findings.figures(),
+        figures = findings.figures,
         result = result(findings),
         pictures = pictures::section("How the result looks", &findings.pictures),
-        input_pictures = pictures::section("How the original looks", &findings.input_pictures),
+        input_pictures =
+            pictures::section("How the original looks", findings.original.as_ref().map_or(&[], |it| &it.pictures)),
         command = code(&findings.command),
         unreduced = unreduced(findings),
         plot = plot(findings.history),
@@ -79,15 +80,13 @@ fn result(findings: &Findings<'_>) -> String {
         let caveat = listing.caveat.map(|caveat| format!("<p>{caveat}</p>")).unwrap_or_default();
         format!("<h3>{}</h3>{text}{caveat}", escaped(&listing.name))
     };
-    findings.reduction.case.files().iter().map(file).collect()
+    findings.result.files().iter().map(file).collect()
 }
 
 fn original(findings: &Findings<'_>) -> String {
-    if findings.is_anonymous {
-        return String::new();
-    }
-    let marked = original::marked(findings.input, findings.reduction);
-    if findings.input.files().iter().all(|file| findings.reduction.surviving(file.path()).is_empty()) {
+    let Some(Original { input, reduction, .. }) = findings.original else { return String::new() };
+    let marked = original::marked(input, reduction);
+    if input.files().iter().all(|file| reduction.surviving(file.path()).is_empty()) {
         let remark = "The result has no text from it, as when it comes from a snapshot of the page.";
         return format!("<section id=\"original\"><h2>The original</h2><p>{remark}</p>{marked}</section>");
     }

@@ -25,7 +25,7 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
         head.extend(["### What changed".to_owned(), block("diff", diff)]);
     }
     head.extend(["### Failure".to_owned(), short_span(&findings.failure)]);
-    head.extend(findings.reduction.failure_rate.map(super::flakiness));
+    head.extend(findings.failure_rate.map(super::flakiness));
     head.push("### To reproduce".to_owned());
 
     let mut tail = Vec::new();
@@ -40,7 +40,7 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
     if !findings.output.trim().is_empty() {
         tail.extend(["### Output".to_owned(), block("text", &findings.output)]);
     }
-    tail.extend(["### Versions".to_owned(), block("text", &findings.versions.join("\n")), findings.figures()]);
+    tail.extend(["### Versions".to_owned(), block("text", &findings.versions.join("\n")), findings.figures.clone()]);
 
     let files = files(findings, MOST_BYTES.saturating_sub(length(&head) + length(&tail) + LAST_WORDS));
     [head, files, tail].concat().join("\n\n") + "\n"
@@ -53,7 +53,7 @@ fn length(blocks: &[String]) -> usize {
 /// As many of the result's files as fit in `room` bytes.
 fn files(findings: &Findings<'_>, mut room: usize) -> Vec<String> {
     let (mut blocks, mut left_out) = (Vec::new(), 0);
-    for file in findings.reduction.case.files() {
+    for file in findings.result.files() {
         let listing = findings.listing(file);
         let mut own = vec![format!("{}:", span(&listing.name))];
         own.extend(listing.text.map(|text| fenced(file.language().fence(), &text)));

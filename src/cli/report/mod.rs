@@ -7,7 +7,7 @@ mod pictures;
 
 use std::path::{Path, PathBuf};
 
-use super::account::{Account, early_stop, flakiness};
+use super::account::{early_stop, flakiness};
 use super::answers::twin_diff;
 use super::args::Args;
 use super::failure::Failure;
@@ -22,7 +22,7 @@ use super::text::{counted, grouped, rough_time, share_removed, visible};
 use crate::backends::backend::{Backend, Picture};
 use crate::backends::command::data_files;
 use crate::cause::Cause;
-use crate::{Case, File, Reduction, languages};
+use crate::{Case, Ending, File, Format, Reduction, languages};
 
 /// Trackers refuse much more, and nobody reads it.
 const MOST_PASTED_BYTES: usize = 30_000;
@@ -30,11 +30,16 @@ const MOST_PASTED_BYTES: usize = 30_000;
 const LONGEST_FAILURE_IN_TITLE: usize = 80;
 const LONGEST_CAUSE_IN_TITLE: usize = 50;
 
-/// What both kinds of report say.
+/// What both kinds of report say. All but `original` and `cause` may be published.
 struct Findings<'a> {
-    input: &'a Case,
-    reduction: &'a Reduction,
-    account: &'a Account,
+    /// Absent if the report is anonymous.
+    original: Option<Original<'a>>,
+    /// Absent then too.
+    cause: Option<&'a Cause>,
+    result: &'a Case,
+    failure_rate: Option<f64>,
+    /// The sizes and the runs, in a sentence or two.
+    figures: String,
     history: &'a History,
     destination: &'a Destination,
     /// For a reader who has saved the files under the names in the report.
@@ -45,16 +50,19 @@ struct Findings<'a> {
     unreduced: Vec<PathBuf>,
     versions: Vec<String>,
     pictures: Vec<Picture>,
-    input_pictures: Vec<Picture>,
     /// The failure that is kept, in words.
     failure: String,
     /// The part of those words that says the most.
     headline: String,
-    cause: Option<&'a Cause>,
     /// From the good twin to the result.
     diff: Option<String>,
-    /// Nothing of the original may be shown.
-    is_anonymous: bool,
+}
+
+struct Original<'a> {
+    input: &'a Case,
+    /// It tells what survives of the input.
+    reduction: &'a Reduction,
+    pictures: Vec<Picture>,
 }
 
 /// Whether `real` is a report that is asked for, or a backup of one.
@@ -92,42 +100,46 @@ pub(super) fn write_all(
     unreduced.extend(args.engines.transformation.stylesheet.clone());
     unreduced.sort();
     unreduced.dedup();
-    let shows_pictures =
-        args.display.report.iter().any(|report| report.is_html) && reduction.ending != crate::Ending::Cancelled;
+    let wants_pictures = args.display.report.iter().any(|it| it.is_html) && reduction.ending != Ending::Cancelled;
+    let has_binary_file = reduction.case.files().iter().any(|file| file.format() == Format::Binary);
+    let shows_pictures = wants_pictures && privacy.is_none_or(|it| !it.has_typed_text() && !has_binary_file);
     let pictures = if shows_pictures { backend.pictures(&reduction.case)? } else { Vec::new() };
-    // A result that crashes or hangs has no picture, and neither would the input.
-    let shows_input = !pictures.is_empty() && privacy.is_none() && reduction.case != inputs.case;
+    let original = match privacy {
+        Some(_) => None,
+        None => {
+            // A result that crashes or hangs has no picture, and neither would the input.
+            let shows_input = !pictures.is_empty() && reduction.case != inputs.case;
+            let pictures = if shows_input { backend.pictures(&inputs.case)? } else { Vec::new() };
+            Some(Original { input: &inputs.case, reduction, pictures })
+        }
+    };
+    let publish = |text: &str, form: fn(&Privacy, &str) -> String| privacy.map_or(text.into(), |it| form(it, text));
     let (failure, headline) = in_words(args, progress.account.signature.as_deref(), &reduction.output);
-    let mut findings = Findings {
-        pictures,
-        input_pictures: if shows_input { backend.pictures(&inputs.case)? } else { Vec::new() },
-        input: &inputs.case,
-        reduction,
-        account: progress.account,
+    let command = backend.reproduction(&reduction.case, &|file| undashed(name_of(file, destination)));
+    let versions = [backend.versions(), vec![own_version()]].concat();
+    let diff = |good| twin_diff(good, &reduction.case, &|file| shown_name(file, destination));
+    let findings = Findings {
+        cause: original.as_ref().and(reduction.answers.cause.as_ref()),
+        original,
+        result: &reduction.case,
+        failure_rate: reduction.failure_rate,
+        figures: figures(&inputs.case, reduction, progress),
         history: &progress.history,
         destination,
-        command: backend.reproduction(&reduction.case, &|file| undashed(name_of(file, destination))),
-        output: with_short_paths(args, reduction, inputs, destination),
-        unreduced,
-        versions: [backend.versions(), vec![own_version()]].concat(),
-        failure,
-        headline,
-        cause: reduction.answers.cause.as_ref(),
-        diff: reduction
-            .answers
-            .good
-            .as_ref()
-            .map(|good| twin_diff(good, &reduction.case, &|file| shown_name(file, destination))),
-        is_anonymous: false,
+        command: publish(&command, Privacy::command),
+        output: publish(&with_short_paths(args, reduction, inputs, destination), Privacy::output),
+        unreduced: unreduced.iter().map(|path| publish(&path.to_string_lossy(), Privacy::command).into()).collect(),
+        versions: versions.iter().map(|line| publish(line, Privacy::command)).collect(),
+        pictures,
+        failure: publish(&failure, Privacy::without_words),
+        headline: publish(&headline, Privacy::without_words),
+        diff: reduction.answers.good.as_ref().map(diff),
     };
-    if let Some(privacy) = privacy {
-        findings.withhold(privacy);
-    }
     let render = |is_html: bool| if is_html { html::page(&findings) } else { markdown::report(&findings) };
     let texts: Vec<String> = args.display.report.iter().map(|report| render(report.is_html)).collect();
     for (report, text) in args.display.report.iter().zip(texts) {
         back_up(&report.path, progress)?;
-        atomic::replace_file(&report.path, text.as_bytes())
+        atomic::replace_file(&report.path, text.as_bytes(), destination.mode)
             .map_err(|cause| Failure::io("write", &report.path, &cause))?;
         progress.account.reports.push(report.path.clone());
     }
@@ -164,12 +176,7 @@ fn shown_name(file: &Path, destination: &Destination) -> String {
 }
 
 /// The test knew the result by the input's absolute path, where its line numbers would mislead.
-pub(super) fn with_short_paths(
-    args: &Args,
-    reduction: &Reduction,
-    inputs: &Inputs,
-    destination: &Destination,
-) -> String {
+fn with_short_paths(args: &Args, reduction: &Reduction, inputs: &Inputs, destination: &Destination) -> String {
     let named = if destination.archive.is_some() { inputs.on_disk() } else { &reduction.case };
     let files =
         named.files().iter().map(|file| (inputs.site.root.join(file.path()), name_of(file.path(), destination)));
@@ -192,24 +199,13 @@ fn own_version() -> String {
 /// A file of the result as a report shows it.
 struct Listing {
     name: String,
-    /// Absent if it is too long.
+    /// Absent if it is binary or too long.
     text: Option<String>,
     /// Why the reader needs the file itself.
     caveat: Option<String>,
 }
 
 impl Findings<'_> {
-    fn withhold(&mut self, privacy: &Privacy) {
-        (self.is_anonymous, self.cause) = (true, None);
-        (self.failure, self.headline) = (privacy.without_words(&self.failure), privacy.without_words(&self.headline));
-        for text in [&mut self.command, &mut self.output].into_iter().chain(&mut self.versions) {
-            *text = privacy.without_folders(text);
-        }
-        for path in &mut self.unreduced {
-            *path = path.file_name().unwrap_or_default().into();
-        }
-    }
-
     /// A line for a tracker's list of bugs. `quote` makes the user's text safe.
     fn title(&self, quote: &dyn Fn(&str) -> String) -> String {
         let short = |text: &str, most: usize| match text.char_indices().nth(most) {
@@ -220,7 +216,7 @@ impl Findings<'_> {
         match self.cause.filter(|cause| !cause.text.is_empty()) {
             Some(cause) => format!("{} causes {failure}", short(&cause.text, LONGEST_CAUSE_IN_TITLE)),
             None => {
-                let name = name_of(self.reduction.case.main().path(), self.destination);
+                let name = name_of(self.result.main().path(), self.destination);
                 format!("{failure} on {}", short(&name.to_string_lossy(), LONGEST_CAUSE_IN_TITLE))
             }
         }
@@ -228,7 +224,10 @@ impl Findings<'_> {
 
     fn listing(&self, file: &File) -> Listing {
         let name = shown_name(file.path(), self.destination);
-        if file.bytes().len() > MOST_PASTED_BYTES {
+        if file.format() == Format::Binary && !file.bytes().is_empty() {
+            let caveat = format!("This is a binary file of {}.", counted(file.bytes().len(), "byte"));
+            return Listing { name, text: None, caveat: Some(caveat) };
+        } else if file.bytes().len() > MOST_PASTED_BYTES {
             let caveat = format!("At {}, this file is too long to show.", counted(file.bytes().len(), "byte"));
             return Listing { name, text: None, caveat: Some(caveat) };
         }
@@ -239,23 +238,19 @@ impl Findings<'_> {
         let caveat = super::slow::remark_on_repeats(&text).or(caveat);
         Listing { name, text: Some(text), caveat }
     }
+}
 
-    /// Holds none of the user's text.
-    fn figures(&self) -> String {
-        let (before, after) = (self.input.size(), self.reduction.case.size());
-        let time = if self.history.replayed == 0 {
-            format!(" and {}", rough_time(self.account.elapsed))
-        } else {
-            String::new()
-        };
-        let figures = format!(
-            "Reduced from {} to {} ({}) in {}{time}.",
-            grouped(before),
-            counted(after, "byte"),
-            share_removed(before, after),
-            counted(self.account.tally.total() + self.history.replayed, "run"),
-        );
-        let stop = early_stop(self.reduction.ending).map(|stop| format!(" {stop}, so it may not be minimal."));
-        figures + &stop.unwrap_or_default()
-    }
+/// Holds none of the user's text.
+fn figures(input: &Case, reduction: &Reduction, progress: &Progress<'_>) -> String {
+    let (before, after, replayed) = (input.size(), reduction.case.size(), progress.history.replayed);
+    let time = if replayed == 0 { format!(" and {}", rough_time(progress.account.elapsed)) } else { String::new() };
+    let figures = format!(
+        "Reduced from {} to {} ({}) in {}{time}.",
+        grouped(before),
+        counted(after, "byte"),
+        share_removed(before, after),
+        counted(progress.account.tally.total() + replayed, "run"),
+    );
+    let stop = early_stop(reduction.ending).map(|stop| format!(" {stop}, so it may not be minimal."));
+    figures + &stop.unwrap_or_default()
 }

@@ -6,7 +6,7 @@ use std::thread;
 
 use super::flakiness::{Rule, Sample, Watch};
 use super::history::History;
-use super::inquiry::{Answers, Good};
+use super::inquiry::{Anonymous, Answers, Good};
 use super::runner::{Halt, Runner};
 use super::tester::{CachingTester, Interruption};
 use super::trace::Tracing;
@@ -41,8 +41,7 @@ struct Driver<'a> {
     /// Until its difference from the input is isolated.
     good: Option<Good>,
     answers: Answers,
-    /// The result's good twin, once both have other words than the original.
-    anonymous_twin: Option<Document>,
+    anonymous: Option<Anonymous>,
 }
 
 pub(super) fn run(reducer: Reducer<'_>, oracle: &dyn Oracle) -> Result<Reduction, Unfinished> {
@@ -82,7 +81,7 @@ fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
         recoveries: 0,
         good,
         answers: Answers::default(),
-        anonymous_twin: None,
+        anonymous: None,
     };
     let reproduced = driver.reproduce();
     let has_begun = reproduced.is_ok();
@@ -95,21 +94,26 @@ fn run_with(input: Case, runner: Runner<'_>) -> Result<Reduction, Unfinished> {
             return Err(Unfinished { error, best: has_begun.then(|| driver.tester.best.case()) });
         }
     };
-    let Driver { tester, input, input_sample, result_sample, mut answers, anonymous_twin, .. } = driver;
+    let Driver { tester, input, input_sample, result_sample, mut answers, anonymous, .. } = driver;
     if let Some(twins) = tester.twins.as_ref().filter(|_| settings.good.is_some()) {
-        answers.good = anonymous_twin.or_else(|| twins.twin_of(&tester.best)).map(|twin| twin.case());
+        answers.good = twins.twin_of(&tester.best).map(|twin| twin.case());
+    }
+    let (mut case, mut output) = (tester.best.case(), tester.output);
+    if let Some(anonymous) = anonymous {
+        (case, output) = (anonymous.case, anonymous.output);
+        (answers.good, answers.stayed) = (anonymous.twin, Some(anonymous.stayed));
     }
     let sample = if result_sample.runs > 0 { result_sample } else { input_sample };
     let files = (0..).zip(input.files()).zip(views);
     Ok(Reduction {
-        case: tester.best.case(),
+        case,
         ending,
         tally: tester.runner.tally,
         failure_rate: (!sample.is_steady() || !input_sample.is_steady()).then(|| sample.rate()),
         survivors: files
             .map(|((number, file), view)| (file.path().to_owned(), view.in_bytes(tester.best.surviving(number))))
             .collect(),
-        output: tester.output,
+        output,
         answers,
     })
 }
@@ -137,6 +141,9 @@ impl Driver<'_> {
     /// Makes sure, as far as the limits allow, that the input fails and that an empty document does not.
     fn reproduce(&mut self) -> Result<(), Halt> {
         let mut checked = self.check_test();
+        if checked.is_ok() && self.input_sample.hits > 0 && self.tester.runner.settings.is_packed {
+            checked = self.check_packing();
+        }
         if let (Ok(()), Some(good), 1..) = (&checked, &mut self.good, self.input_sample.hits) {
             checked = good.check(&mut self.tester);
         }
@@ -197,6 +204,19 @@ impl Driver<'_> {
                 return Err(Halt::Error(Error::AcceptsAnything { output: verdict.output }));
             }
         }
+    }
+
+    /// Every candidate is packed anew, so a failure that lies in the user's own packing would show in none.
+    fn check_packing(&mut self) -> Result<(), Halt> {
+        self.tester.runner.settle()?;
+        let job =
+            Job { case: &self.input, purpose: Purpose::Candidate, step: "checking the input", edit: "pack it anew" };
+        if self.tester.judge(job, &mut Sample::default())?.outcome == Outcome::Fails {
+            return Ok(());
+        }
+        let cause = "the archive fails, but not once its parts are packed anew. So the failure lies in the archive's \
+                     own structure, such as two entries of one name, which xmlmin cannot reduce";
+        Err(Halt::Error(Error::Invalid(cause.to_owned())))
     }
 
     /// The runs so far may all have missed a flaky failure, and been taken for a script's yes.

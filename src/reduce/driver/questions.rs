@@ -19,7 +19,7 @@ impl Driver<'_> {
             ending = self.find_cause()?;
         }
         if ending == Ending::Finished && self.tester.runner.settings.anonymize {
-            self.answers.stayed = inquiry::anonymize(&mut self.tester, &mut self.anonymous_twin)?;
+            self.anonymous = inquiry::anonymize(&mut self.tester)?;
         }
         Ok(ending)
     }

@@ -3,7 +3,7 @@
 use super::{CachingTester, Halt, Job, Sample};
 use crate::anonymize::{self, Word};
 use crate::document::Document;
-use crate::{Outcome, Purpose};
+use crate::{Case, Outcome, Purpose};
 
 const STEP: &str = "replacing the input's words";
 /// A small result needs most of its names, and halving a group in which most are needed takes two runs for each.
@@ -11,16 +11,23 @@ const MOST_TRIED_SINGLY: usize = 16;
 /// A confirmation that misses makes the oracle stricter, so a second attempt can end otherwise.
 const ATTEMPTS: usize = 2;
 
-/// Makes the best case anonymous, puts its twin with the same words in `good`, and gives the words that had to stay.
-/// `None` if no such result could be confirmed, and nothing was changed.
-pub(in crate::reduce) fn anonymize(
-    tester: &mut CachingTester<'_>,
-    good: &mut Option<Document>,
-) -> Result<Option<Vec<Word>>, Halt> {
+/// A result in which the user's words are replaced.
+pub(in crate::reduce) struct Anonymous {
+    pub case: Case,
+    /// What the test printed on it.
+    pub output: String,
+    /// Its good twin, with the same words.
+    pub twin: Option<Case>,
+    /// The words that the test needs.
+    pub stayed: Vec<Word>,
+}
+
+/// The best case with other words, or `None` if no such result could be confirmed.
+pub(in crate::reduce) fn anonymize(tester: &mut CachingTester<'_>) -> Result<Option<Anonymous>, Halt> {
     let twin = tester.twins.as_ref().filter(|_| tester.runner.settings.good.is_some());
     let twin = twin.and_then(|twins| twins.twin_of(&tester.best));
     let versions: Vec<Document> = [tester.best.clone()].into_iter().chain(twin).collect();
-    let words = anonymize::words_of(&versions, &tester.history.get(0));
+    let words = anonymize::words_of(&versions, &tester.history.get(0), tester.runner.settings.shows_file_names);
     let (names, data): (Vec<&Word>, Vec<&Word>) = words.iter().partition(|word| word.is_name);
     for _ in 0..ATTEMPTS {
         let mut attempt =
@@ -28,13 +35,14 @@ pub(in crate::reduce) fn anonymize(
         attempt.replace(&data, 1)?;
         attempt.replace(&names, MOST_TRIED_SINGLY)?;
         let Attempt { latest, stayed, .. } = attempt;
-        let Some(mut latest) = latest else { return Ok(Some(stayed)) };
-        let job = Job { case: &latest[0].case(), purpose: Purpose::Confirm, step: STEP, edit: "none" };
+        let Some(mut latest) = latest else {
+            let (case, twin) = (versions[0].case(), versions.get(1).map(Document::case));
+            return Ok(Some(Anonymous { case, output: tester.output.clone(), twin, stayed }));
+        };
+        let job = Job { case: &latest[0], purpose: Purpose::Confirm, step: STEP, edit: "none" };
         let verdict = tester.judge(job, &mut Sample::default())?;
         if verdict.outcome == Outcome::Fails {
-            tester.adopt(latest.remove(0), verdict.output);
-            *good = latest.pop();
-            return Ok(Some(stayed));
+            return Ok(Some(Anonymous { case: latest.remove(0), output: verdict.output, twin: latest.pop(), stayed }));
         }
     }
     Ok(None)
@@ -45,7 +53,7 @@ struct Attempt<'a, 'b> {
     /// The result, and its good twin if it has one.
     versions: &'a [Document],
     /// The same with the words so far replaced.
-    latest: Option<Vec<Document>>,
+    latest: Option<Vec<Case>>,
     replaced: Vec<&'a Word>,
     stayed: Vec<Word>,
 }
@@ -69,8 +77,8 @@ impl<'a> Attempt<'a, '_> {
         let edited = self.versions.iter().map(|version| anonymize::replaced(version, &words));
         let Some(edited) = edited.collect::<Option<Vec<_>>>() else { return Ok(false) };
         let edit = format!("replace {} of them", group.len());
-        let mut outcome = |document: &Document| {
-            let job = Job { case: &document.case(), purpose: Purpose::Candidate, step: STEP, edit: &edit };
+        let mut outcome = |case: &Case| {
+            let job = Job { case, purpose: Purpose::Candidate, step: STEP, edit: &edit };
             self.tester.judge(job, &mut Sample::default()).map(|verdict| verdict.outcome)
         };
         if outcome(&edited[0])? != Outcome::Fails {

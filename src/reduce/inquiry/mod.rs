@@ -8,7 +8,7 @@ mod isolate;
 #[cfg(test)]
 mod tests;
 
-pub(super) use self::anonymize::anonymize;
+pub(super) use self::anonymize::{Anonymous, anonymize};
 pub(super) use self::cause::{Drift, find_cause};
 pub(super) use self::drift::{close_second_way, go_back};
 pub(super) use self::good::{Good, Twins};
