@@ -126,7 +126,10 @@ impl Visitor {
     /// Puts the case on the server, and gives the address that opens it.
     fn publish(&self, setup: &Setup, case: &Case, purpose: Purpose) -> (String, Sighting) {
         let pages = Pages::new(case, setup.engine.source.as_deref());
-        let start = setup.page.start.as_ref().unwrap_or(&pages.start).clone();
+        let start = match &setup.page.start {
+            Some(recorded) if case.main().former_path().is_none() => recorded.clone(),
+            _ => pages.start.clone(),
+        };
         let origins = self.server.publish(if purpose == Purpose::Snapshot { pages.unguarded() } else { pages });
         (format!("{}/{start}", origins.own), Sighting { origins, ..Sighting::default() })
     }
