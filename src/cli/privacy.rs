@@ -101,14 +101,18 @@ impl Privacy {
         without_other_paths(&text)
     }
 
-    /// What a program printed on the anonymous result.
+    /// What a program printed on the anonymous result. A page may print typed text in any form, so then nothing is given.
     pub fn output(&self, text: &str) -> String {
+        if self.has_typed_text() { String::new() } else { self.without_names(text) }
+    }
+
+    fn without_names(&self, text: &str) -> String {
         masked(&self.command(text), |word| self.name_words.contains(word))
     }
 
     /// Text that was learnt from the original, such as the signature of its failure.
     pub fn without_words(&self, text: &str) -> String {
-        masked(&self.output(text), |word| self.input_words.contains(word) && !self.printed_words.contains(word))
+        masked(&self.without_names(text), |word| self.input_words.contains(word) && !self.printed_words.contains(word))
     }
 }
 

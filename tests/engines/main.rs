@@ -17,6 +17,7 @@ mod processors;
 mod recordings;
 mod references;
 mod saved_state;
+mod sequences;
 mod snapshots;
 mod support;
 mod traces;

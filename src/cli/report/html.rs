@@ -18,6 +18,7 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
         .map(|diff| format!("<section id=\"diff\"><h2>What changed</h2>{}</section>", code(diff)));
     let flaky = findings.failure_rate.map(flakiness).unwrap_or_default();
     let output = match findings.output.trim() {
+        "" if findings.original.is_none() => "<p>None is shown.</p>".to_owned(),
         "" => "<p>The test printed nothing.</p>".to_owned(),
         _ => code(&findings.output),
     };
