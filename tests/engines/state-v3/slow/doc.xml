@@ -1,0 +1,1 @@
+<r><junk>text</junk><list><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a><a><b/></a></list></r>
