@@ -1,7 +1,7 @@
 //! Every algorithm on the project's own samples, with the real Xalan-C as the test.
 //!
 //! `cargo bench --bench algorithms`. It needs `Xalan`, which `scripts/install xalan` installs.
-//! It also redraws `docs/size-over-runs.svg`.
+//! It also redraws `docs/design/size-over-runs.svg`.
 
 mod plot;
 
@@ -96,7 +96,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         traces.push((algorithm.name(), row(&oracle, &input, algorithm, &[])?));
     }
     traces.retain(|(name, _)| ["auto", "ddmin-lines", "hdd-star", "hddh", "perses"].contains(name));
-    std::fs::write(samples().join("../docs/size-over-runs.svg"), plot::svg(&traces))?;
+    std::fs::write(samples().join("../docs/design/size-over-runs.svg"), plot::svg(&traces))?;
     for without in Optimization::ALL.chunks(1).chain([Optimization::ALL]) {
         row(&oracle, &input, Algorithm::HddStar, without)?;
     }

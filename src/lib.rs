@@ -1,36 +1,47 @@
 //! Cuts a failing XML, XSLT or HTML document down to the few lines that matter.
+//!
+//! [`reduce`] and [`Reducer`] work on a case in memory, with any test. With the feature `backends`, the module `job`
+//! does all that the command does.
+
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "each layer serves those above it"))]
 
 mod anonymize;
 #[cfg(feature = "backends")]
 pub mod backends;
+mod base;
 mod baselines;
-mod case;
 mod cause;
 #[cfg(feature = "cli")]
 mod cli;
 mod document;
 mod edit;
 mod engine;
-mod error;
 #[cfg(any(test, feature = "fuzzing"))]
 #[doc(hidden)]
 pub mod invariants;
+#[cfg(feature = "backends")]
+pub mod job;
+#[cfg(feature = "backends")]
+mod judge;
 mod languages;
 mod passes;
-mod reduce;
+#[cfg(feature = "backends")]
+mod programs;
+mod reducer;
+mod session;
+mod steps;
 mod syntax;
 
-pub use case::{Case, File};
+pub use base::{Case, Error, File, Outcome, Tally, Unfinished};
+pub use cause::Cause;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use engine::{Algorithm, Optimization, Skip as Pass};
-pub use error::{Error, Unfinished};
 pub use languages::Format;
-pub use reduce::{
-    Cancel, Ending, Event, Oracle, Outcome, Purpose, Reducer, Reduction, Tally, Test, Trial, Verdict, reduce,
-};
+pub use reducer::{Reducer, Reduction, reduce};
+pub use session::{Cancel, Ending, Event, Oracle, Purpose, Test, Trial, Verdict};
 
-#[cfg(all(doctest, feature = "browser-backends"))]
+#[cfg(all(doctest, feature = "backends"))]
 #[doc = include_str!("../docs/library.md")]
 struct Manual;

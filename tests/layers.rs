@@ -7,12 +7,18 @@ use std::path::Path;
 use regex::Regex;
 use walkdir::WalkDir;
 
-/// A module may import only those after it. What the crate root exports is open to all.
+/// A module may import only those after it.
 #[rustfmt::skip]
 const LAYERS: &[&str] = &[
+    "invariants",
     "cli",
     "backends",
-    "reduce",
+    "job",
+    "programs",
+    "judge",
+    "reducer",
+    "steps",
+    "session",
     "anonymize",
     "cause",
     "baselines",
@@ -21,6 +27,7 @@ const LAYERS: &[&str] = &[
     "engine",
     "document",
     "edit",
+    "base",
     "syntax",
 ];
 
@@ -29,9 +36,8 @@ type ModulePath = Vec<String>;
 
 /// Every path that starts with `crate` or `super` in the source of `module`, made absolute.
 fn paths_in(source: &str, module: &[String]) -> Vec<ModulePath> {
-    let code = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
     let token = Regex::new(r"//.*|::|\w+|\S").unwrap();
-    let tokens: Vec<&str> = token.find_iter(code).map(|it| it.as_str()).filter(|it| !it.starts_with("//")).collect();
+    let tokens: Vec<&str> = token.find_iter(source).map(|it| it.as_str()).filter(|it| !it.starts_with("//")).collect();
     let (mut rest, mut paths) = (&tokens[..], Vec::new());
     while !rest.is_empty() {
         match rest {
@@ -66,65 +72,75 @@ fn read_path<'a>(tokens: &'a [&'a str], mut prefix: ModulePath, paths: &mut Vec<
     rest
 }
 
-/// Each module of the library with each path that it names.
-fn imports() -> Vec<(ModulePath, ModulePath)> {
+/// Each module of the library with its source, less its unit tests.
+fn sources() -> Vec<(ModulePath, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let files = WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
+    let read = |file: std::path::PathBuf| {
+        let name = file.strip_prefix(&root).unwrap().with_extension("");
+        let module = name.iter().map(|part| part.to_str().unwrap().to_owned()).filter(|part| part != "mod").collect();
+        (module, fs::read_to_string(&file).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned())
+    };
+    files
+        .filter(|file| file.extension().is_some_and(|it| it == "rs") && !file.ends_with("tests.rs"))
+        .map(read)
+        .collect()
+}
+
+/// Each module with each path that it names. A name that the crate root exports counts as the module that has it.
+fn imports() -> Vec<(ModulePath, ModulePath)> {
+    let (roots, modules): (Vec<_>, Vec<_>) =
+        sources().into_iter().partition(|(it, _)| it == &["lib"] || it == &["main"]);
+    let mut homes = BTreeMap::new();
+    for export in roots.iter().flat_map(|(_, source)| source.split("pub use ").skip(1)) {
+        let (home, names) = export.split(';').next().unwrap().split_once("::").unwrap();
+        homes.extend(names.split(|c: char| !c.is_alphanumeric() && c != '_').map(|name| (name, home)));
+    }
     let mut imports = Vec::new();
-    for file in WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path()) {
-        if file.extension().is_some_and(|extension| extension == "rs") && !file.ends_with("tests.rs") {
-            let name = file.strip_prefix(&root).unwrap().with_extension("");
-            let module: ModulePath =
-                name.iter().map(|part| part.to_str().unwrap().to_owned()).filter(|part| part != "mod").collect();
-            let paths = paths_in(&fs::read_to_string(&file).unwrap(), &module);
-            imports.extend(paths.into_iter().map(|path| (module.clone(), path)));
+    for (module, source) in &modules {
+        for mut path in paths_in(source, module) {
+            if let Some(home) = path.first().and_then(|name| homes.get(name.as_str())) {
+                path.insert(0, (*home).to_owned());
+            }
+            imports.push((module.clone(), path));
         }
     }
     imports
 }
 
-/// The modules that are in a ring or between two rings.
-fn rings(mut imported: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
-    loop {
-        let is_outside = |name: &&String| {
-            let imports_none = imported[*name].iter().all(|other| !imported.contains_key(other));
-            imports_none || imported.values().all(|others| !others.contains(*name))
-        };
-        match imported.keys().find(is_outside).cloned() {
-            Some(name) => imported.remove(&name),
-            None => return imported.into_keys().collect(),
-        };
-    }
-}
-
 #[test]
 fn a_module_imports_only_the_layers_after_it() {
     let imports = imports();
-    let layer = |path: &ModulePath| LAYERS.iter().position(|layer| path.first().is_some_and(|name| name == layer));
+    let layer = |path: &ModulePath| {
+        LAYERS.iter().position(|layer| path[0] == *layer).unwrap_or_else(|| panic!("{path:?} is in no layer"))
+    };
     for name in LAYERS {
         assert!(imports.iter().any(|(module, _)| module[0] == *name), "there is no module {name}");
     }
     let upward: Vec<String> = imports
         .iter()
-        .filter(|(module, path)| layer(module).zip(layer(path)).is_some_and(|(from, to)| to < from))
+        .filter(|(module, path)| layer(path) < layer(module))
         .map(|(module, path)| format!("{} imports {}", module.join("::"), path.join("::")))
         .collect();
     assert!(upward.is_empty(), "{upward:#?}");
 }
 
+/// The modules whose source matches `pattern`, less its comments.
+fn modules_with(pattern: &str) -> Vec<String> {
+    let pattern = Regex::new(&format!(r"(?m)^[^/\n]*(?:{pattern})")).unwrap();
+    let found = sources().into_iter().filter(|(_, source)| pattern.is_match(source)).map(|(it, _)| it.join("::"));
+    BTreeSet::from_iter(found).into_iter().collect()
+}
+
 #[test]
-fn the_modules_of_the_command_line_form_no_ring() {
-    let mut imported: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for (module, path) in imports() {
-        if let ([top, from, ..], [other_top, to, ..]) = (&module[..], &path[..])
-            && top == "cli"
-            && other_top == "cli"
-            && from != to
-        {
-            imported.entry(from.clone()).or_default().insert(to.clone());
-        }
-    }
-    assert!(imported["reduction"].contains("args"));
-    assert_eq!(rings(imported), [""; 0]);
+fn only_the_session_makes_a_trial_without_which_no_oracle_runs() {
+    assert_eq!(modules_with(r"\bTrial \{ purpose[^=\n]*$"), ["session::runner", "session::workers"]);
+}
+
+#[test]
+fn only_the_command_line_knows_of_flags_and_prints() {
+    let outside = modules_with(r"\bclap::|\bArgs\b|println!|io::std(?:out|err)\(");
+    assert!(outside.len() > 3 && outside.iter().all(|module| module.starts_with("cli")), "{outside:?}");
 }
 
 #[test]
@@ -133,11 +149,4 @@ fn every_way_to_write_an_import_is_read() {
     let paths = paths_in(source, &["cli".to_owned(), "x".to_owned()]);
     let paths: Vec<String> = paths.iter().map(|path| path.join(" ")).collect();
     assert_eq!(paths, ["cli a", "cli b self", "cli b C", "e f", "g <"]);
-}
-
-#[test]
-fn a_ring_of_three_is_found() {
-    let edges = [("top", "a"), ("a", "b"), ("b", "c"), ("c", "a")];
-    let imported = edges.map(|(from, to)| (from.to_owned(), BTreeSet::from([to.to_owned()])));
-    assert_eq!(rings(imported.into()), ["a", "b", "c"]);
 }

@@ -21,7 +21,6 @@ use crate::{Case, File};
 
 /// A word of the user's, at the first place where it stands.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line lists the words that stay"))]
 pub(crate) struct Word {
     pub text: String,
     pub file: PathBuf,

@@ -9,6 +9,7 @@ use super::keywords::{self, List};
 use super::{code, markup};
 use crate::Format;
 use crate::document::Source;
+use crate::languages::repeats;
 use crate::syntax::{Kind, NodeId, Span, addresses, host_offset};
 
 /// What a word is, which decides what may take its place.
@@ -119,6 +120,12 @@ impl Reader<'_> {
         if matches!(word, "0" | "1")
             || holders.any(|(kind, text)| kind == Kind::Declaration && text.starts_with("<?xml"))
         {
+            return None;
+        }
+        let element = self.holders(span.start as usize).find(|&node| source.tree[node].kind == Kind::Element);
+        let is_in_tag = matches!(kind, Kind::Element | Kind::Attribute | Kind::Value);
+        // This element is xmlmin's own, and is in no file that is written.
+        if is_in_tag && element.is_some_and(|element| source.name(element) == repeats::WRAPPER) {
             return None;
         }
         let name_unless = |is_defined: bool| (!is_defined).then_some(Role::Name);

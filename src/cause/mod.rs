@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 pub(crate) use self::diff::{Layout, changes_towards, has_something_in_common};
 pub(crate) use self::suspects::{Suspect, like_places, namesakes, removed_parts, suspects};
-pub(crate) use self::twin::{Action, Change, adds_no_fault, twin_of};
+pub(crate) use self::twin::{Action, Change, Twins, adds_no_fault, twin_of};
 use crate::document::Document;
 use crate::edit::Id;
 use crate::syntax::Span;
@@ -21,10 +21,11 @@ const LONGEST_QUOTE: usize = 120;
 
 /// An edit that was seen to make the original pass.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line asks for the cause"))]
-pub(crate) struct Cause {
+#[non_exhaustive]
+pub struct Cause {
+    /// The file that is edited, by its path in the case.
     pub file: PathBuf,
-    /// Counts from 1.
+    /// The line of the edit, counting from 1.
     pub line: usize,
     /// What the edit takes away. It is empty if the edit only adds something.
     pub text: String,
@@ -38,7 +39,7 @@ pub(crate) struct Cause {
 
 impl Cause {
     /// Describes `changes` of `original`, if there are any.
-    pub fn of(original: &Document, changes: &[Change]) -> Option<Self> {
+    pub(crate) fn of(original: &Document, changes: &[Change]) -> Option<Self> {
         let Change { node, action } = changes.first()?;
         let source = original.source(node.file);
         let (span, replacement) = match action {
@@ -62,7 +63,7 @@ impl Cause {
         })
     }
 
-    pub fn of_removing(original: &Document, nodes: &[Id]) -> Option<Self> {
+    pub(crate) fn of_removing(original: &Document, nodes: &[Id]) -> Option<Self> {
         Self::of(original, &nodes.iter().copied().map(Change::removing).collect::<Vec<_>>())
     }
 }

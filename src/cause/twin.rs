@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::trimmed;
+use crate::Outcome;
 use crate::document::{Care, Document, Origin, Source};
 use crate::edit::{Id, Op, Splice};
 use crate::syntax::{Kind, NodeId, Removal, Span};
@@ -52,6 +53,29 @@ pub(crate) fn twin_of(case: &Document, original: &Document, changes: &[Change]) 
     }
     let twin = (!ops.is_empty()).then(|| case.edit(&ops, Care::None))??;
     (adds_no_fault(case, &twin) && twin.case() != case.case()).then_some(twin)
+}
+
+/// How to make the good twin of any case.
+#[derive(Clone)]
+pub(crate) struct Twins {
+    pub original: Document,
+    /// The changes that are known to cure the original.
+    pub changes: Vec<Change>,
+    /// How the good version ends. It may have a failure of its own, which the user does not mind.
+    pub good_outcome: Outcome,
+    /// A candidate need only have a twin, which is taken to pass without a run.
+    pub is_trusted: bool,
+}
+
+impl Twins {
+    pub fn twin_of(&self, document: &Document) -> Option<Document> {
+        twin_of(document, &self.original, &self.changes)
+    }
+
+    /// Whether a twin with this outcome counts as passing.
+    pub fn is_good(&self, outcome: Outcome) -> bool {
+        outcome == Outcome::Passes || outcome == self.good_outcome
+    }
 }
 
 /// The usual guard also refuses text that is new or longer, which these edits are meant to write.

@@ -6,14 +6,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{CommandFactory, Parser, ValueHint};
-use regex::bytes::Regex;
 
-use super::engines::EngineArgs;
-use super::questions::QuestionArgs;
-use super::values::{self, MemoryLimit, Report};
-use crate::backends::judge::Conditions;
-use crate::backends::signal;
-use crate::backends::workspace::Sandbox;
+use super::builtin::BuiltinArgs;
+use super::values::{self, checked};
+use crate::job::{Sandbox, Slowness, quantities};
+use crate::judge::{pattern, signal};
 use crate::{Algorithm, Format, Optimization, Pass};
 
 const EXAMPLES: &str = "\
@@ -66,11 +63,9 @@ pub(super) struct Args {
     #[command(flatten)]
     pub files: FileArgs,
     #[command(flatten)]
-    pub engines: EngineArgs,
+    pub builtin: BuiltinArgs,
     #[command(flatten)]
     pub conditions: ConditionArgs,
-    #[command(flatten)]
-    pub slow: super::slow::SlowArgs,
     #[command(flatten)]
     pub running: RunArgs,
     #[command(flatten)]
@@ -87,13 +82,6 @@ pub(super) struct Args {
     /// Print the man page
     #[arg(long, exclusive = true, hide_short_help = true, help_heading = "Installing")]
     pub man: bool,
-}
-
-impl Args {
-    /// Files that the test needs besides the main one. They are reduced too, but never dropped.
-    pub fn required_files(&self) -> Vec<PathBuf> {
-        self.engines.source.iter().cloned().collect()
-    }
 }
 
 #[derive(Debug, clap::Args)]
@@ -117,22 +105,6 @@ pub(super) struct FileArgs {
     /// How to read FILE, if not by its extension and content
     #[arg(long, value_parser = values::format(), hide_short_help = true)]
     pub format: Option<Format>,
-
-    /// The output for a page that is given by an address, a recording or a folder, unless another is named.
-    #[arg(skip)]
-    pub default_output: Option<PathBuf>,
-
-    /// What the user gave for such a page.
-    #[arg(skip)]
-    pub given: Option<PathBuf>,
-
-    /// The folder that a recorded page's links from the root start at.
-    #[arg(skip)]
-    pub root: Option<PathBuf>,
-
-    /// Files below that folder that are not reduced, and go into the output as they are.
-    #[arg(skip)]
-    pub companions: Vec<crate::File>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -147,8 +119,8 @@ pub(super) struct ConditionArgs {
     /// The run is ended by this signal, such as SEGV
     ///
     /// A shell's exit code of 128 plus the signal's number counts too.
-    #[arg(long, value_name = "NAME", value_parser = signal::parse, hide_short_help = true)]
-    pub signal: Vec<i32>,
+    #[arg(long, value_name = "NAME", value_parser = checked(signal::parse), hide_short_help = true)]
+    pub signal: Vec<String>,
 
     /// The run crashes in any way: a fatal signal, an assertion, a panic or a sanitizer's report
     #[arg(long, hide_short_help = true)]
@@ -157,32 +129,24 @@ pub(super) struct ConditionArgs {
     /// The failure prints this
     ///
     /// Standard output and error are both searched. Repeatable; all must match. ^ and $ match at each line.
-    #[arg(long = "match", value_name = "REGEX", value_parser = values::pattern, allow_hyphen_values = true)]
-    pub matches: Vec<Regex>,
+    #[arg(long = "match", value_name = "REGEX", value_parser = checked(pattern), allow_hyphen_values = true)]
+    pub matches: Vec<String>,
 
     /// The run does not print this (repeatable)
-    #[arg(long, value_name = "REGEX", value_parser = values::pattern, allow_hyphen_values = true, hide_short_help = true)]
-    pub no_match: Vec<Regex>,
+    #[arg(long, value_name = "REGEX", value_parser = checked(pattern), allow_hyphen_values = true, hide_short_help = true)]
+    pub no_match: Vec<String>,
 
     /// The run does not end within --timeout, by default 5 seconds
     ///
     /// The result is confirmed at three times that limit.
     #[arg(long, hide_short_help = true)]
     pub hang: bool,
-}
 
-impl ConditionArgs {
-    pub fn to_conditions(&self) -> Conditions {
-        Conditions {
-            exit_codes: self.exit_code.iter().copied().map(i32::from).collect(),
-            signals: self.signal.clone(),
-            hang: self.hang,
-            any_crash: self.any_crash,
-            matches: self.matches.clone(),
-            no_matches: self.no_match.clone(),
-            may_keep_memory_use: false,
-        }
-    }
+    /// The run takes at least this much CPU time: seconds, or a multiple of --against's such as 10x
+    ///
+    /// A run is ended as soon as it has taken that long.
+    #[arg(long, value_name = "SECONDS", value_parser = values::slowness, hide_short_help = true)]
+    pub slow: Option<Slowness>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -199,15 +163,15 @@ pub(super) struct RunArgs {
     pub stdin: bool,
 
     /// The limit for one run [default: adapts to the runs so far]
-    #[arg(long, value_name = "SECONDS", value_parser = values::duration, hide_short_help = true)]
+    #[arg(long, value_name = "SECONDS", value_parser = quantities::duration, hide_short_help = true)]
     pub timeout: Option<Duration>,
 
     /// End a run that fills more memory than this, such as 512M or 4G, or "none"
     ///
     /// By default the jobs share half of the machine's memory. Reserved address space does not
     /// count, so JVMs, browsers and sanitizer builds run.
-    #[arg(long, value_name = "SIZE", value_parser = values::memory, hide_short_help = true)]
-    pub memory_limit: Option<MemoryLimit>,
+    #[arg(long, value_name = "SIZE", value_parser = quantities::memory, hide_short_help = true)]
+    pub memory_limit: Option<u64>,
 
     /// Give each candidate up to N chances to fail, in place of measuring flakiness
     #[arg(long, value_name = "N", hide_short_help = true)]
@@ -224,7 +188,7 @@ pub(super) struct RunArgs {
     pub work_dir: Option<PathBuf>,
 
     /// How your files are kept from a run [default: the first of these that works]
-    #[arg(long, value_name = "NAME", env = "XMLMIN_SANDBOX", hide_short_help = true)]
+    #[arg(long, value_name = "NAME", env = "XMLMIN_SANDBOX", value_parser = values::sandbox(), hide_short_help = true)]
     pub sandbox: Option<Sandbox>,
 }
 
@@ -244,12 +208,12 @@ pub(super) struct SearchArgs {
     pub max_tests: Option<NonZeroUsize>,
 
     /// Stop with the best case so far after this time, such as 90s, 10m or 1h30m
-    #[arg(long, value_name = "DURATION", value_parser = values::duration, hide_short_help = true)]
+    #[arg(long, value_name = "DURATION", value_parser = quantities::duration, hide_short_help = true)]
     pub max_time: Option<Duration>,
 
     /// Go on where the same command was stopped
     ///
-    /// No run is repeated. The input and the test must be unchanged.
+    /// Saved verdicts are used again. The input and the test must be unchanged.
     #[arg(long)]
     pub resume: bool,
 
@@ -271,11 +235,28 @@ pub(super) struct SearchArgs {
 }
 
 #[derive(Debug, clap::Args)]
+#[command(next_help_heading = "The cause, and publishing")]
+pub(super) struct QuestionArgs {
+    /// A version that does not fail: find what changed, and reduce both together
+    ///
+    /// A file stands for the input that it most resembles, and a folder for the whole case.
+    #[arg(long, value_name = "PATH", hide_short_help = true)]
+    pub good: Option<PathBuf>,
+
+    /// Replace the result's text, values, names and file names by neutral ones, as far as the test agrees
+    ///
+    /// Reports and JSON then hold nothing of the original. What had to stay is listed on the
+    /// terminal. Until the last step, the result and the saved state are called private.*.
+    #[arg(long, hide_short_help = true)]
+    pub anonymize: bool,
+}
+
+#[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Reporting")]
 pub(super) struct DisplayArgs {
     /// Write FILE.md to paste, or FILE.html to read
     #[arg(long, value_name = "FILE", value_parser = values::report())]
-    pub report: Vec<Report>,
+    pub report: Vec<PathBuf>,
 
     /// Print one JSON object on standard output at the end, also after a failure
     #[arg(long, hide_short_help = true)]

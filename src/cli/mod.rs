@@ -1,100 +1,123 @@
-//! Flags, display, files and exit codes.
+//! The command line: turns flags into a [`Job`], and shows how that goes.
 
-mod account;
-mod answers;
 mod args;
-#[cfg(feature = "browser")]
-mod browser;
-mod catalog;
-mod choose;
+mod builtin;
 mod display;
-mod engines;
-mod failure;
-mod flag_names;
-#[cfg(feature = "browser")]
-mod grizzly;
-mod history;
-mod identity;
-mod inputs;
-mod json;
-mod keeper;
-mod originals;
-mod output;
 mod parse;
-mod paths;
-mod privacy;
-mod progress;
-mod questions;
-#[cfg(feature = "browser")]
-mod recording;
-mod reduction;
-mod report;
 mod signals;
-mod slow;
-mod state;
 mod summary;
-mod text;
-mod transformation;
+mod to_job;
 mod values;
 
 use std::ffi::OsString;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use self::account::Account;
 use self::args::Args;
-use self::display::{Console, Style};
-use self::failure::Failure;
-use self::output::write_to_stdout;
-use crate::backends::process;
-use crate::backends::setting::Setting;
+use self::display::{Console, Display, Style};
+use crate::job::output::Shape;
+use crate::job::text::visible;
+use crate::job::{Job, JobError, Report, Status};
+use crate::languages;
+use crate::programs::process;
 
 /// Runs the `xmlmin` command on this process's arguments.
 pub fn run_command_line() -> ExitCode {
-    Setting::name_with(flag_names::of);
     process::adopt_orphans();
     let words: Vec<OsString> = std::env::args_os().collect();
-    let mut account = Account::default();
-    let args = parse::parse(&words);
-    account.anonymous = args.as_ref().is_ok_and(|args| args.questions.anonymize).then(Default::default);
-    #[cfg(feature = "browser")]
-    let args = args.and_then(grizzly::prepare).and_then(recording::prepare);
-    let outcome = match args {
-        Ok(args) => match &args.file {
-            Some(main) => reduction::run(&args, main, &mut account),
-            None => {
-                return print_for_installing(&args).map_or_else(|failure| complain(&failure), |()| ExitCode::SUCCESS);
-            }
+    let ended = match parse::parse(&words) {
+        Ok(args) => match args.file.clone() {
+            Some(file) => reduce(file, args),
+            None => return print_for_installing(&args).map_or_else(|error| complain(&error), |()| ExitCode::SUCCESS),
         },
-        Err(failure) => Err(failure),
+        Err(error) => Err(error),
     };
-    let status = outcome.as_ref().map_or_else(|failure| failure.status, |status| *status);
-    let exit_code = outcome.as_ref().map_or_else(complain, |status| status.exit_code().into());
-    if parse::asks_for_json(&words) {
-        let error = outcome.as_ref().err().map(|failure| failure.message.as_str());
-        if let Err(failure) = write_to_stdout(json::line(&account, status, error).as_bytes()) {
-            return complain(&failure);
-        }
+    let (code, report) = match ended {
+        Ok(report) => (exit_code(report.status), report),
+        Err(error) => (complain(&error), Report { status: error.status, error: Some(error.message), ..*error.report }),
+    };
+    if parse::asks_for_json(&words)
+        && let Err(error) = write_to_stdout(report.to_json().as_bytes())
+    {
+        return complain(&error);
     }
-    exit_code
+    code
 }
 
-fn complain(failure: &Failure) -> ExitCode {
-    let mut console = Console::new();
-    console.say_labelled(Style::Error, "xmlmin: ", &failure.message);
-    if !failure.details.is_empty() {
-        console.say(Style::Plain, &failure.details);
+fn reduce(file: PathBuf, args: Args) -> Result<Report, JobError> {
+    let (mut display, is_quiet) = (Display::new(&args.display), args.display.quiet);
+    let mut job: Job = to_job::job(file, args)?;
+    job.cancel = signals::cancel_on_signals()?;
+    signals::forgo_core_files();
+    signals::allow_files_for(job.jobs());
+    if job.running.jobs.is_none() && job.jobs() == 1 {
+        display.advise_more_jobs();
     }
-    failure.status.exit_code().into()
+    let report = job.run(move |update| display.show(update))?;
+    if let Err(error) = print_result(&report) {
+        return Err(JobError { report: Box::new(report), ..error });
+    }
+    if !is_quiet {
+        summary::print(&report);
+    }
+    // Whoever publishes the result must know what is left in it, so this is said even with --quiet.
+    if report.anonymous.is_some() {
+        summary::print_what_stayed(&report);
+    }
+    Ok(report)
+}
+
+fn exit_code(status: Status) -> ExitCode {
+    ExitCode::from(match status {
+        Status::Reduced | Status::Unchanged => 0,
+        Status::NotReproduced | Status::AcceptsAnything => 1,
+        Status::Error => 2,
+        Status::Interrupted => 130,
+    })
+}
+
+fn complain(error: &JobError) -> ExitCode {
+    let mut console = Console::new();
+    console.say_labelled(Style::Error, "xmlmin: ", &error.message);
+    if !error.details.is_empty() {
+        console.say(Style::Plain, &error.details);
+    }
+    exit_code(error.status)
+}
+
+/// Prints the result, if it goes to standard output.
+fn print_result(report: &Report) -> Result<(), JobError> {
+    let Some((reduction, destination)) = report.delivered.as_ref().filter(|(_, it)| it.shape == Shape::Stdout) else {
+        return Ok(());
+    };
+    let packed = destination.packed(&reduction.case)?;
+    if io::stdout().is_terminal() {
+        let text = visible(&languages::decoded(packed.main()));
+        return write_to_stdout(format!("{}\n", text.trim_end_matches('\n')).as_bytes());
+    }
+    write_to_stdout(packed.main().bytes())
 }
 
 /// The completion script or the man page.
-fn print_for_installing(args: &Args) -> Result<(), Failure> {
+fn print_for_installing(args: &Args) -> Result<(), JobError> {
     let mut text = Vec::new();
     match args.completions {
         Some(shell) => clap_complete::generate(shell, &mut Args::command(), "xmlmin", &mut text),
         None => clap_mangen::Man::new(args::for_man_page()).render(&mut text)?,
     }
     write_to_stdout(&text)
+}
+
+/// A reader that has seen enough and closed the pipe is no error.
+fn write_to_stdout(bytes: &[u8]) -> Result<(), JobError> {
+    let mut stdout = io::stdout();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(JobError::io("write", Path::new("standard output"), &cause))
+        }
+        _ => Ok(()),
+    }
 }

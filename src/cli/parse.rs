@@ -7,7 +7,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, FromArgMatches};
 
 use super::args::{Args, SHORT_LAYOUT};
-use super::failure::Failure;
+use crate::job::JobError;
 
 /// The words before `--`, less the program's name.
 fn options(words: &[OsString]) -> impl Iterator<Item = &OsString> {
@@ -20,7 +20,7 @@ pub(super) fn asks_for_json(words: &[OsString]) -> bool {
 }
 
 /// Prints help or the version and exits, if one is asked for.
-pub(super) fn parse(words: &[OsString]) -> Result<Args, Failure> {
+pub(super) fn parse(words: &[OsString]) -> Result<Args, JobError> {
     read(words).or_else(|error| with_dashed_file(words).ok_or_else(|| explain(error, words)))
 }
 
@@ -39,7 +39,7 @@ fn with_dashed_file(words: &[OsString]) -> Option<Args> {
     read(&words).ok()
 }
 
-fn explain(mut error: clap::Error, words: &[OsString]) -> Failure {
+fn explain(mut error: clap::Error, words: &[OsString]) -> JobError {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.exit();
     }
@@ -56,5 +56,5 @@ fn explain(mut error: clap::Error, words: &[OsString]) -> Failure {
         let has_command = words.iter().any(|word| word == "--");
         message += if has_command { "; add more files with --also" } else { "; put -- before the command" };
     }
-    Failure::usage(message)
+    JobError::usage(message)
 }

@@ -2,46 +2,47 @@
 
 use std::path::Path;
 
-use super::account::{Account, early_stop, flakiness};
-use super::answers::{cause_sentence, twin_diff, what_stayed};
 use super::display::{Console, Style};
-use super::output::{Destination, Shape};
-use super::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
-use crate::{Case, Ending, File, Format, Reduction, languages};
+use crate::job::answers::{cause_sentence, remark_on_repeats, twin_diff, what_stayed};
+use crate::job::output::{Destination, Shape};
+use crate::job::report::{Report, early_stop, flakiness};
+use crate::job::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
+use crate::{Case, Ending, File, Format, languages};
 
 /// A result is printed in full if it fits on a screen or two.
 const MOST_LINES: usize = 60;
 const MOST_BYTES: usize = 4000;
 
-pub(super) fn print(account: &Account, input: &Case, reduction: &Reduction, destination: &Destination) {
+pub(super) fn print(report: &Report) {
+    let (Some(input), Some((reduction, destination))) = (&report.input, &report.delivered) else { return };
     let (mut console, result) = (Console::new(), &reduction.case);
     let path = visible_line(&destination.shown());
     if destination.shape != Shape::Stdout {
         print_if_short(&mut console, result, destination);
     }
-    if let (Some(good), Some(place)) = (&reduction.answers.good, &account.good) {
+    if let (Some(good), Some(place)) = (&reduction.twin, &report.good) {
         let diff = twin_diff(good, result, &|file| place_of(file, destination));
         let lines: Vec<&str> = diff[..diff.floor_char_boundary(MOST_BYTES)].lines().take(MOST_LINES).collect();
         let more = if lines.len() < diff.lines().count() { "\n..." } else { "" };
         console.say(Style::Plain, &format!("\nIts twin {} passes:", visible_line(&place.to_string_lossy())));
         console.say(Style::Plain, &indented(&(lines.join("\n") + more)));
     }
-    if let Some(command) = &account.reproduction {
+    if let Some(command) = &report.reproduction {
         let saved =
             if destination.shape == Shape::Stdout { format!(", once it is saved as {path}") } else { String::new() };
         console.say(Style::Plain, &format!("\nTo see the failure{saved}:\n{}\n", indented(command)));
     }
-    if let Some(cause) = &account.cause {
+    if let Some(cause) = &report.cause {
         let file = cause.file.to_string_lossy();
         let quote = |text: &str| if text == file { text.to_owned() } else { format!("`{text}`") };
         console.say(Style::Strong, &visible_line(&cause_sentence(cause, &quote)));
     }
-    for remark in remarks(account) {
+    for remark in remarks(report) {
         console.say(Style::Plain, &visible_line(&remark));
     }
 
-    let (before, after) = (input.size(), account.result.as_ref().unwrap_or(result).size());
-    let sizes = match account.ending {
+    let (before, after) = (input.size(), report.result.as_ref().unwrap_or(result).size());
+    let sizes = match report.ending {
         Some(Ending::Finished) if input == result => format!("Already minimal at {}", counted(before, "byte")),
         _ => format!("{} → {} ({})", grouped(before), counted(after, "byte"), share_removed(before, after)),
     };
@@ -49,16 +50,17 @@ pub(super) fn print(account: &Account, input: &Case, reduction: &Reduction, dest
         1 => String::new(),
         count => format!(", {count} → {}", counted(result.files().len(), "file")),
     };
-    let (runs, time) = (counted(account.tally.total(), "run"), rough_time(account.elapsed));
+    let (runs, time) = (counted(report.tally.total(), "run"), rough_time(report.elapsed));
     let place = if destination.shape == Shape::Stdout { "standard output" } else { &path };
     console.say(Style::Strong, &format!("{sizes}{files}, {runs}, {time}: {place}"));
 }
 
-pub(super) fn print_what_stayed(account: &Account, reduction: &Reduction, destination: &Destination) {
+pub(super) fn print_what_stayed(report: &Report) {
+    let Some((reduction, destination)) = &report.delivered else { return };
     let mut console = Console::new();
-    let Some(words) = &reduction.answers.stayed else {
-        let why = account.ending.and_then(early_stop).unwrap_or("The failure did not hold with other words");
-        let state = if account.state.is_some() { ", and neither is the saved state" } else { "" };
+    let Some(words) = &reduction.stayed else {
+        let why = report.ending.and_then(early_stop).unwrap_or("The failure did not hold with other words");
+        let state = if report.state.is_some() { ", and neither is the saved state" } else { "" };
         let text =
             format!("{why}, so the result in {} is not anonymous{state}. No report was written.", destination.shown());
         return console.say_labelled(Style::Warning, "Warning: ", &text);
@@ -72,7 +74,7 @@ pub(super) fn print_what_stayed(account: &Account, reduction: &Reduction, destin
 
 /// Where the user finds a file of the result.
 fn place_of(file: &Path, destination: &Destination) -> String {
-    if destination.archive.is_some() { file.to_owned() } else { destination.locate(file) }.display().to_string()
+    if destination.is_archive { file.to_owned() } else { destination.locate(file) }.display().to_string()
 }
 
 fn print_if_short(console: &mut Console, result: &Case, destination: &Destination) {
@@ -91,30 +93,30 @@ fn print_if_short(console: &mut Console, result: &Case, destination: &Destinatio
         console.say(Style::Plain, "");
         if destination.shape == Shape::Folder {
             console.say(Style::Strong, &visible_line(&format!("{}:", destination.locate(file.path()).display())));
-        } else if destination.archive.is_some() {
+        } else if destination.is_archive {
             console.say(Style::Strong, &visible_line(&format!("{}:", file.path().display())));
         }
         console.say(Style::Accent, text.trim_end_matches(['\r', '\n']));
-        super::slow::remark_on_repeats(&text).inspect(|remark| console.say(Style::Plain, remark));
+        remark_on_repeats(&text).inspect(|remark| console.say(Style::Plain, remark));
     }
 }
 
-fn remarks(account: &Account) -> Vec<String> {
-    let mut remarks = Vec::from_iter(account.failure_rate.map(flakiness));
-    if account.tally.timed_out > 0 {
-        remarks.push(format!("{} met the time limit (--timeout).", counted(account.tally.timed_out, "run")));
+fn remarks(report: &Report) -> Vec<String> {
+    let mut remarks = Vec::from_iter(report.failure_rate.map(flakiness));
+    if report.tally.timed_out > 0 {
+        remarks.push(format!("{} met the time limit (--timeout).", counted(report.tally.timed_out, "run")));
     }
-    if !account.dependencies.is_empty() {
+    if !report.dependencies.is_empty() {
         remarks.push(format!(
             "The result links to files that were not reduced: {}. --follow takes in those that relative paths lead to.",
-            listed(&account.dependencies)
+            listed(&report.dependencies)
         ));
     }
-    if !account.reports.is_empty() {
-        remarks.push(format!("Reported in {}.", listed(&account.reports)));
+    if !report.reports.is_empty() {
+        remarks.push(format!("Reported in {}.", listed(&report.reports)));
     }
-    if let Some(stop) = account.ending.and_then(early_stop) {
-        let next = if account.state.is_some() { " Add --resume to go on." } else { "" };
+    if let Some(stop) = report.ending.and_then(early_stop) {
+        let next = if report.state.is_some() { " Add --resume to go on." } else { "" };
         remarks.push(format!("{stop}, so the result may not be minimal.{next}"));
     }
     remarks

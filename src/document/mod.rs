@@ -8,8 +8,8 @@ mod origins;
 mod pin;
 mod references;
 mod selector;
-mod snapshot;
 mod source;
+mod stored;
 mod targets;
 
 use std::hash::{Hash, Hasher};
@@ -20,8 +20,8 @@ use rustc_hash::{FxHashSet, FxHasher};
 
 pub(crate) use self::apply::Care;
 pub(crate) use self::origins::Origin;
-pub(crate) use self::snapshot::Snapshot;
 pub(crate) use self::source::Source;
+pub(crate) use self::stored::Stored;
 use crate::edit::Id;
 use crate::syntax::{Coupling, Flags, Kind, Node, Space, Span, Symbol};
 use crate::{Case, Error};

@@ -42,6 +42,16 @@ struct Progress {
     is_within_match: bool,
 }
 
+/// Whether a name such as `li:first-child` is surely meant as CSS, and not as a prefix and a local name.
+fn has_pseudo_class(name: &str) -> bool {
+    static PSEUDO_CLASS: LazyLock<Regex> = LazyLock::new(|| {
+        let by_position = "(?:first|last|only)-(?:child|of-type)";
+        Regex::new(&format!(":(?:{by_position}|active|after|before|checked|disabled|focus|hover|visited)$"))
+            .expect("the pattern is fixed")
+    });
+    PSEUDO_CLASS.is_match(name)
+}
+
 impl Selector {
     /// `None` if the text is not a selector that we understand.
     pub fn parse(text: &str) -> Option<Self> {
@@ -65,6 +75,7 @@ impl Selector {
             match group("sign") {
                 Some("#") => step.attributes.push(Attribute { name: "id".to_owned(), value: name }),
                 Some(".") => step.attributes.push(Attribute { name: "class".to_owned(), value: name }),
+                Some(_) if name.as_deref().is_some_and(has_pseudo_class) => return None,
                 Some(_) if is_step_empty => step.name = name.filter(|name| name != "*"),
                 Some(_) => return None,
                 None => {

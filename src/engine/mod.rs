@@ -3,6 +3,7 @@
 //! Each [`Pass`] lists its moves, with the risk that the failure needs what each would take. A run
 //! tries as many moves together as give it an even chance, since that run tells the most.
 
+mod detour;
 mod facts;
 mod grouping;
 mod knowledge;
@@ -14,9 +15,9 @@ mod pass;
 mod plan;
 mod schedule;
 mod search;
+mod stage;
 #[cfg(test)]
 pub(crate) mod testing;
-mod trial;
 pub(crate) mod tuning;
 mod unverified;
 
@@ -25,9 +26,10 @@ pub(crate) use self::knowledge::Knowledge;
 pub(crate) use self::moves::{Action, Move};
 pub use self::options::{Algorithm, Optimization, Skip};
 pub(crate) use self::outline::{Layer, Mark, Outline};
-pub(crate) use self::pass::{Context, Effect, Pass, Spec, Stage};
+pub(crate) use self::pass::{Context, Effect, Pass, Spec};
 pub(crate) use self::plan::Plan;
 pub(crate) use self::search::search;
+pub(crate) use self::stage::{Phase, Price, Stage};
 use crate::Outcome;
 use crate::document::Document;
 use crate::edit::Id;

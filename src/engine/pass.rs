@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::{Knowledge, Move, Outline, Plan, Skip, tuning};
+use super::{Knowledge, Move, Outline, Plan, Skip, Stage, tuning};
 use crate::Outcome;
 use crate::document::{Document, Key, key_of};
 
@@ -50,7 +50,7 @@ pub(crate) enum Effect {
     KeepsMeaning,
     /// They reach the failure by another way. A likely one needs no run of its own, but other parts may become needless.
     Reroutes,
-    /// They may make the case larger, which opens a trial.
+    /// They may make the case larger, which opens a detour.
     MayGrow,
     /// They respell, and may leave the size as it is if the text then sorts earlier.
     Normalizes,
@@ -73,40 +73,6 @@ impl Effect {
     pub(super) fn needs_no_run(self, chance: f32) -> bool {
         matches!(self, Self::KeepsMeaning | Self::Reroutes) && chance >= tuning::LEAST_CHANCE_TO_GO_UNVERIFIED
     }
-}
-
-/// The moves of all passes of one stage form one list, so that they can share a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Stage {
-    // The sweeps.
-    Clutter,
-    Categories,
-    NewRoots,
-    Gather,
-    Observed,
-    Unread,
-    Bodies,
-    // The main work.
-    Structure,
-    Chains,
-    Shortcuts,
-    Unwrap,
-    Attributes,
-    Code,
-    HoistCode,
-    Simplify,
-    Text,
-    // The finish.
-    Blamed,
-    Leftovers,
-    Evaluate,
-    Uses,
-    Retest,
-    Tidy,
-    // Only with `--thorough`.
-    Pairs,
-    Rename,
-    EachNode,
 }
 
 /// All that a pass may read.

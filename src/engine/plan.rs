@@ -1,6 +1,6 @@
 //! The passes that a search uses. This is the one place where `--skip` is read.
 
-use super::{Pass, Skip, Strategy};
+use super::{Pass, Phase, Skip, Strategy};
 use crate::syntax::Kind;
 
 pub(crate) struct Plan {
@@ -17,7 +17,7 @@ impl Plan {
             let spec = pass.spec();
             !strategy.left_out.iter().any(|name| name == spec.name)
                 && spec.skip.is_none_or(|skip| !strategy.skip.contains(&skip))
-                && (strategy.thorough || !spec.stage.is_only_for_thorough())
+                && (strategy.thorough || spec.stage.phase != Phase::Thorough)
         };
         let mut passes: Vec<_> = all.into_iter().filter(is_wanted).collect();
         passes.sort_by_key(|pass| pass.spec().stage);

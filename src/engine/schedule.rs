@@ -1,19 +1,15 @@
 //! Which moves come next: those that are expected to save the most for their run.
 //!
-//! The stages fall into three phases, and a phase waits until those before it have no move left:
-//!
-//! 1. Sweeps, which are few and may each take most of the case. They go in order.
-//! 2. The main work. Each stage offers its best group, and the best offer of all wins.
-//! 3. What only makes sense on a case that is nearly done, in order again.
+//! The stages fall into phases, and a phase waits until those before it have no move left.
 //!
 //! Two things hold back more. While a blamed node is pinned, only what is around it is pruned. While
-//! libraries are deferred or a script is only assumed to run, the last phase waits.
+//! libraries are deferred or a script is only assumed to run, the finish waits.
 
 use rustc_hash::FxHashMap;
 
 use super::grouping::{self, Offer};
 use super::tuning::{self, COST_OF_AN_UNVERIFIED_EDIT, GAIN_THAT_ENDS_THE_COMPARISON};
-use super::{Action, Context, Effect, Move, Pass, Stage};
+use super::{Action, Context, Effect, Move, Pass, Phase, Price, Stage};
 use crate::document::Key;
 
 pub(super) enum Choice {
@@ -36,34 +32,10 @@ pub(super) struct Scheduled {
     is_free: bool,
 }
 
-impl Stage {
-    pub(super) fn is_only_for_thorough(self) -> bool {
-        self >= Self::Pairs
-    }
-
-    fn competes(self) -> bool {
-        (Self::Structure..Self::Blamed).contains(&self)
-    }
-
-    fn is_due(self, cx: &Context<'_>) -> bool {
-        (self <= Self::Structure || self == Self::Blamed || cx.outline.pinned.is_none())
-            && (self < Self::Leftovers || !(cx.outline.has_deferred_libraries() || cx.outline.has_assumptions))
-    }
-
-    /// Whether its moves are tried however little they save. These stages give the result its promised minimality.
-    fn is_exhaustive(self) -> bool {
-        !matches!(
-            self,
-            Self::Observed
-                | Self::Unread
-                | Self::Code
-                | Self::HoistCode
-                | Self::Shortcuts
-                | Self::Simplify
-                | Self::Evaluate
-                | Self::Retest
-        )
-    }
+fn is_due(stage: Stage, cx: &Context<'_>) -> bool {
+    let waits_for_the_pin = cx.outline.pinned.is_some() && stage > Stage::STRUCTURE && stage.phase != Phase::Blamed;
+    let is_code_unsettled = cx.outline.has_deferred_libraries() || cx.outline.has_assumptions;
+    !(waits_for_the_pin || (stage.phase >= Phase::Finish && is_code_unsettled))
 }
 
 pub(super) fn next(cx: &Context<'_>) -> Option<Scheduled> {
@@ -71,17 +43,17 @@ pub(super) fn next(cx: &Context<'_>) -> Option<Scheduled> {
     let mut best: Option<Scheduled> = None;
     for passes in cx.plan.passes.chunk_by(|one, other| one.spec().stage == other.spec().stage) {
         let stage = passes[0].spec().stage;
+        let competes = stage.phase == Phase::Main;
         // Listing every stage's moves takes long in a large case, and they will hardly beat a large cut.
-        if best.as_ref().is_some_and(|best| !stage.competes() || best.score >= plenty) {
+        if best.as_ref().is_some_and(|best| !competes || best.score >= plenty) {
             break;
         }
-        let Some(found) = stage.is_due(cx).then(|| of_stage(cx, stage, passes)).flatten() else { continue };
-        if !stage.competes() {
+        let Some(found) = is_due(stage, cx).then(|| of_stage(cx, stage, passes)).flatten() else { continue };
+        if !competes {
             return Some(found);
         }
         // Inlining would make a new part of each expression that was tried, so it goes first where it is free.
-        let spares_runs =
-            found.is_free && best.as_ref().is_some_and(|best| matches!(best.stage, Stage::Code | Stage::HoistCode));
+        let spares_runs = found.is_free && best.as_ref().is_some_and(|best| best.stage.price == Price::Earned);
         if spares_runs || best.as_ref().is_none_or(|best| found.score > best.score) {
             best = Some(found);
         }
@@ -109,31 +81,33 @@ fn of_stage(cx: &Context<'_>, stage: Stage, passes: &[&'static dyn Pass]) -> Opt
     let offer = grouping::best_offer(&moves, cx.knowledge, stage)?;
     let pass = owners[moves.iter().position(|next| next.key == offer.moves[0].key)?];
     let is_free = pass.spec().effect.needs_no_run(offer.chance);
-    let score = offer.expected_gain * tuning::eagerness(stage) / if is_free { COST_OF_AN_UNVERIFIED_EDIT } else { 1.0 };
+    let runs = if is_free { COST_OF_AN_UNVERIFIED_EDIT } else { 1.0 };
+    let score = offer.expected_gain * (f32::from(stage.eagerness) / 100.0) / runs;
     Some(Scheduled { choice: Choice::Try { pass, offer }, sizes, stage, score, is_free })
 }
 
 fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) -> bool {
     let knowledge = cx.knowledge;
+    let is_second_try = stage.price == Price::SecondTry;
     // A rewrite often becomes possible, or smaller, through another. So does the removal of unused
     // definitions, which every later candidate would make untested if it stayed blocked.
     let may_reopen = effect.is_rewrite() || matches!(next.action, Action::Collect(_));
     let is_unblocked = may_reopen && knowledge.is_blocked(next.key) && knowledge.is_stale(next.key);
-    if !(knowledge.is_open(next.key) || is_unblocked || stage == Stage::Retest) {
+    if !(knowledge.is_open(next.key) || is_unblocked || is_second_try) {
         return false;
     }
-    let is_exhaustive = stage.is_exhaustive() && !(stage == Stage::Unwrap && cx.document[next.id].kind.is_code());
+    let is_exhaustive =
+        stage.price == Price::Free || (stage.price == Price::FreeInMarkup && !cx.document[next.id].kind.is_code());
     let risk = knowledge.adjusted(next.class, next.risk);
     let is_free = effect.needs_no_run(1.0 - risk);
-    let chance =
-        if stage == Stage::Retest { 1.0 - next.risk } else { (1.0 - risk).max(tuning::LEAST_CHANCE_WHEN_UNTRIED) };
+    let chance = if is_second_try { 1.0 - next.risk } else { (1.0 - risk).max(tuning::LEAST_CHANCE_WHEN_UNTRIED) };
     let in_vain = knowledge.rejections_in_a_row_of(next.class).saturating_sub(tuning::SOLO_REJECTIONS_BY_CHANCE);
     let doubt = tuning::CHANCE_LEFT_BY_A_SOLO_REJECTION.powf(in_vain as f32).max(tuning::LEAST_CHANCE_LEFT);
-    let is_doubted = next.is_solo && stage != Stage::Retest;
+    let is_doubted = next.is_solo && !is_second_try;
     let chance = if is_doubted { chance * doubt } else { chance };
     // Where a stage has saved too little on this kind of code, its risks are too low, and only a large cut gets a run.
     let so_far = knowledge.yield_of(stage, cx.document[next.id].kind);
-    let has_paid = !matches!(stage, Stage::Code | Stage::HoistCode | Stage::Unwrap)
+    let has_paid = !matches!(stage.price, Price::Earned | Price::FreeInMarkup)
         || cx.is_worth(so_far.bytes as f32, so_far.runs_to_earn());
     let (chance, runs) = match (has_paid, next.is_solo) {
         (false, _) => (tuning::LEAST_CHANCE_WHEN_UNTRIED.min(chance), 1.0),

@@ -1,12 +1,12 @@
-//! The state of a search, and its two steps: propose a candidate, and learn from its outcome.
+//! The state of a search, and what it does in turn: propose a candidate, and learn from its outcome.
 
+use super::detour::Detour;
 use super::grouping::Offer;
 use super::outline::{Survey, libraries};
 use super::schedule::{Choice, Scheduled};
-use super::trial::Trial;
 use super::tuning::SOLO_DOUBT;
 use super::unverified::UnverifiedEdits;
-use super::{Action, Candidate, Context, Effect, Knowledge, Move, Outline, Pass, Plan, Stage, Stop, Tester};
+use super::{Action, Candidate, Context, Effect, Knowledge, Move, Outline, Pass, Plan, Price, Stage, Stop, Tester};
 use super::{Traced, describe, lookahead, schedule};
 use crate::Outcome;
 use crate::document::{Care, Document};
@@ -17,7 +17,7 @@ use crate::syntax::{Coupling, Space, Spaces};
 pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -> Result<(), Stop> {
     let survey = &Survey::new(&document);
     let knowledge = Knowledge::new(plan);
-    let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), trial: None, plan, survey };
+    let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), detour: None, plan, survey };
     loop {
         search.follow_trace(tester)?;
         let Some(proposal) = search.propose() else { return Ok(()) };
@@ -37,7 +37,7 @@ pub(super) struct Search<'a> {
     document: Document,
     knowledge: Knowledge,
     pub unverified: UnverifiedEdits<'a>,
-    trial: Option<Trial<'a>>,
+    detour: Option<Detour<'a>>,
     plan: &'a Plan,
     survey: &'a Survey,
 }
@@ -45,10 +45,11 @@ pub(super) struct Search<'a> {
 pub(super) struct Proposal {
     pub candidate: Candidate,
     /// `None` for a run on the unverified edits alone.
-    step: Option<Step>,
+    chosen: Option<Chosen>,
 }
 
-struct Step {
+/// The moves of one run.
+struct Chosen {
     /// The pass of the first move. The others are of the same stage.
     pass: &'static dyn Pass,
     offer: Offer,
@@ -57,7 +58,7 @@ struct Step {
 impl Search<'_> {
     /// A trace may start only from a document that is known to reproduce the failure.
     fn follow_trace(&mut self, tester: &mut dyn Tester) -> Result<(), Stop> {
-        if self.trial.is_some() || self.unverified.pending().is_some() {
+        if self.detour.is_some() || self.unverified.pending().is_some() {
             return Ok(());
         }
         let is_early = !self.knowledge.libraries_are_released() && libraries::have_callers(&self.document);
@@ -76,9 +77,9 @@ impl Search<'_> {
 
     pub fn propose(&mut self) -> Option<Proposal> {
         loop {
-            let is_over = self.trial.as_ref().is_some_and(Trial::is_out_of_runs);
-            let proposal = if is_over { None } else { self.propose_within_trial() };
-            match self.trial.take_if(|_| proposal.is_none()) {
+            let is_over = self.detour.as_ref().is_some_and(Detour::is_out_of_runs);
+            let proposal = if is_over { None } else { self.propose_within_detour() };
+            match self.detour.take_if(|_| proposal.is_none()) {
                 Some(lost) => *self = lost.give_up(),
                 None => return proposal,
             }
@@ -87,7 +88,7 @@ impl Search<'_> {
 
     /// Whether the proposal only checks earlier edits, and no move is left after them.
     fn would_end_with(&self, proposal: &Proposal) -> bool {
-        if proposal.step.is_some() {
+        if proposal.chosen.is_some() {
             return false;
         }
         let mut after = self.clone();
@@ -95,55 +96,55 @@ impl Search<'_> {
         after.propose().is_none()
     }
 
-    fn propose_within_trial(&mut self) -> Option<Proposal> {
+    fn propose_within_detour(&mut self) -> Option<Proposal> {
         while !self.unverified.need_a_run()
-            && let Some((mut candidate, step)) = self.next_step()
+            && let Some((mut candidate, chosen)) = self.next_choice()
         {
-            if step.pass.spec().effect.needs_no_run(step.offer.chance) && self.unverified.may_take_more() {
-                self.unverified = self.unverified.with_edit(self, step.offer.chance);
-                self.record(&candidate, &step, Outcome::Fails);
+            if chosen.pass.spec().effect.needs_no_run(chosen.offer.chance) && self.unverified.may_take_more() {
+                self.unverified = self.unverified.with_edit(self, chosen.offer.chance);
+                self.record(&candidate, &chosen, Outcome::Fails);
                 continue;
             }
             if let Some((edits, chance)) = self.unverified.pending() {
                 candidate.edit += &format!(", after {edits} unverified");
                 candidate.chance *= chance;
             }
-            return Some(Proposal { candidate, step: Some(step) });
+            return Some(Proposal { candidate, chosen: Some(chosen) });
         }
         let (edits, chance) = self.unverified.pending()?;
         let (document, edit) = (self.document.clone(), format!("{edits} unverified"));
-        Some(Proposal { candidate: Candidate { document, step: "checking earlier edits", edit, chance }, step: None })
+        Some(Proposal { candidate: Candidate { document, step: "checking earlier edits", edit, chance }, chosen: None })
     }
 
     pub fn learn(&mut self, proposal: &Proposal, outcome: Outcome) {
         let size = proposal.candidate.document.size();
-        let opens_trial = outcome == Outcome::Fails && size > self.document.size() && self.trial.is_none();
-        let trial = opens_trial.then(|| {
+        let opens_detour = outcome == Outcome::Fails && size > self.document.size() && self.detour.is_none();
+        let detour = opens_detour.then(|| {
             let mut fallback = self.clone();
-            fallback.learn_within_trial(proposal, Outcome::Passes);
-            Trial::new(fallback, self.document.size())
+            fallback.learn_within_detour(proposal, Outcome::Passes);
+            Detour::new(fallback, self.document.size())
         });
-        self.learn_within_trial(proposal, outcome);
-        self.trial.iter_mut().for_each(Trial::count_run);
-        self.trial.take_if(|trial| outcome == Outcome::Fails && trial.is_won_by(size));
-        self.trial = self.trial.take().or(trial);
+        self.learn_within_detour(proposal, outcome);
+        self.detour.iter_mut().for_each(Detour::count_run);
+        self.detour.take_if(|detour| outcome == Outcome::Fails && detour.is_won_by(size));
+        self.detour = self.detour.take().or(detour);
     }
 
-    fn learn_within_trial(&mut self, proposal: &Proposal, outcome: Outcome) {
-        let Some(step) = &proposal.step else {
+    fn learn_within_detour(&mut self, proposal: &Proposal, outcome: Outcome) {
+        let Some(chosen) = &proposal.chosen else {
             if let Some(earlier) = self.unverified.verify(outcome) {
                 *self = earlier;
             }
             return;
         };
-        if step.pass.spec().effect.needs_no_run(step.offer.chance) {
+        if chosen.pass.spec().effect.needs_no_run(chosen.offer.chance) {
             self.unverified.observe_suspect(outcome);
         }
-        self.unverified.observe(step.offer.chance, outcome);
-        self.record(&proposal.candidate, step, outcome);
+        self.unverified.observe(chosen.offer.chance, outcome);
+        self.record(&proposal.candidate, chosen, outcome);
     }
 
-    fn next_step(&mut self) -> Option<(Candidate, Step)> {
+    fn next_choice(&mut self) -> Option<(Candidate, Chosen)> {
         loop {
             let document = self.document.clone();
             let outline = Outline::new(&document, &self.knowledge, self.plan, self.survey);
@@ -173,7 +174,7 @@ impl Search<'_> {
             // Finding out what cannot even be built costs no run.
             while !offer.moves.is_empty() {
                 if let Some(candidate) = self.candidate(pass, &offer) {
-                    return Some((candidate, Step { pass, offer }));
+                    return Some((candidate, Chosen { pass, offer }));
                 }
                 if let [only] = &offer.moves[..] {
                     self.knowledge.block(only.key);
@@ -198,10 +199,10 @@ impl Search<'_> {
         }
         let care = if spec.effect == Effect::RemovesBlindly { Care::Syntax } else { Care::References(collected) };
         let is_hoist = !self.plan.is_thorough && ops.iter().any(|op| matches!(op, Op::Hoist(..) | Op::Lift(..)));
-        let is_hoist = is_hoist && spec.stage != Stage::Observed && self.knowledge.assumes_that_code_runs();
+        let is_hoist = is_hoist && !spec.stage.is_observed && self.knowledge.assumes_that_code_runs();
         let document = self.document.edit(&ops, care).filter(|edited| match spec.effect {
-            // Trials do not nest, and one starts only from a case that has been seen to reproduce.
-            Effect::MayGrow if self.trial.is_none() && self.unverified.pending().is_none() => true,
+            // Detours do not nest, and one starts only from a case that has been seen to reproduce.
+            Effect::MayGrow if self.detour.is_none() && self.unverified.pending().is_none() => true,
             Effect::Normalizes => edited.is_simpler_than(&self.document),
             // What a hoist keeps is needed, and would stop at a name whose declaration has stayed behind.
             _ if is_hoist && edited.has_lost_a_declaration(&self.document) => false,
@@ -222,8 +223,8 @@ impl Search<'_> {
         if moves.len() > 1 { format!("{words}, and {} more", moves.len() - 1) } else { words }
     }
 
-    fn record(&mut self, candidate: &Candidate, step: &Step, outcome: Outcome) {
-        let (spec, moves) = (step.pass.spec(), &step.offer.moves[..]);
+    fn record(&mut self, candidate: &Candidate, chosen: &Chosen, outcome: Outcome) {
+        let (spec, moves) = (chosen.pass.spec(), &chosen.offer.moves[..]);
         let (document, knowledge) = (&self.document, &mut self.knowledge);
         let saved = document.size().bytes.saturating_sub(candidate.document.size().bytes);
         knowledge.count_yield(
@@ -234,14 +235,14 @@ impl Search<'_> {
         match (outcome, moves) {
             (Outcome::Fails, _) => {
                 // A retest that succeeds shows that the parts depend on each other, whatever the format.
-                let is_coupled = document.coupling() != Coupling::None || spec.stage == Stage::Retest;
+                let is_coupled = document.coupling() != Coupling::None || spec.stage.price == Price::SecondTry;
                 knowledge.accept(moves);
                 if spec.effect == Effect::KeepsMeaning {
                     knowledge.hand_on_needs(document, moves);
                 }
                 // With only the root known to be needed, unwrapping would go on by one level a run.
                 let id = moves[0].id;
-                if spec.stage == Stage::Unwrap && moves.len() == 1 && document[id].parent == 0 {
+                if spec.stage == Stage::UNWRAP && moves.len() == 1 && document[id].parent == 0 {
                     knowledge.renew_hope_of_pruning(id.file);
                 }
                 if referring_parts(&candidate.document) < referring_parts(document) {
@@ -264,7 +265,7 @@ impl Search<'_> {
             }
         }
         self.knowledge.count_run(spec.stage, moves[0].id.file, outcome);
-        step.pass.learn(moves, outcome, &self.document, &mut self.knowledge);
+        chosen.pass.learn(moves, outcome, &self.document, &mut self.knowledge);
     }
 }
 

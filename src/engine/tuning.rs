@@ -2,8 +2,6 @@
 //!
 //! `cargo bench --bench generated` and `--bench passes` measure a change to any of them.
 
-use super::Stage;
-
 /// The summed risk of a fresh group. Risks overlap a little, so this gives about an even chance.
 pub(super) const GROUP_RISK: f32 = 0.6;
 /// No run is taken to be surer than these, since risks are only estimates.
@@ -23,22 +21,7 @@ pub(super) const REJECTIONS_BY_CHANCE: u32 = 4;
 /// Each further rejection in a row leaves this share of the gain that is expected there.
 pub(super) const HOPE_LEFT_BY_A_REJECTION: f32 = 0.7;
 /// A move that grows the case must lead to a smaller one within this many runs.
-pub(super) const MOST_RUNS_IN_A_TRIAL: usize = 6;
-
-/// How much of a stage's expected gain counts when stages compete.
-///
-/// Pruning may make any other move needless, and each stage groups its moves better once more of
-/// them are known. So the others go first only where they promise much more.
-pub(super) fn eagerness(stage: Stage) -> f32 {
-    match stage {
-        Stage::Structure | Stage::Chains => 1.0,
-        Stage::Shortcuts => 0.3,
-        Stage::Unwrap => 0.05,
-        Stage::Attributes => 0.03,
-        Stage::Code => 0.02,
-        _ => 0.01,
-    }
-}
+pub(super) const MOST_RUNS_IN_A_DETOUR: usize = 6;
 
 /// The bytes that a run must be expected to save, in a case of `size` bytes without its white space.
 pub(super) fn price_of_a_run(size: usize) -> f32 {

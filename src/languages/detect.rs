@@ -29,7 +29,7 @@ pub(super) fn detect(path: &Path, bytes: &[u8]) -> Format {
 
 /// Whether the file is taken for text only for want of any other sign, so that a link to it knows better.
 pub(crate) fn is_guessed(file: &File) -> bool {
-    file.format() == Format::Text && !file.is_format_chosen() && by_name(file.path()).is_none()
+    file.format() == Format::Text && !file.reading().is_chosen && by_name(file.path()).is_none()
 }
 
 /// Gives each file whose format was guessed the one that the first link to it expects.

@@ -1,9 +1,9 @@
 //! The table of languages. Each is one folder, which implements [`Language`].
 
 mod detect;
-#[cfg(feature = "cli")]
 mod following;
 mod reading;
+pub(crate) mod repeats;
 mod shared;
 #[cfg(test)]
 mod tests;
@@ -19,19 +19,14 @@ mod text;
 mod xml;
 mod xslt;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-#[cfg(feature = "cli")]
-pub(crate) use self::detect::is_guessed;
-pub(crate) use self::detect::with_linked_formats;
-#[cfg(feature = "backends")]
-pub(crate) use self::reading::decoded;
+pub(crate) use self::detect::{is_guessed, with_linked_formats};
+pub(crate) use self::following::Follower;
+pub(crate) use self::reading::{addresses, decoded, decoded_parts};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
-#[cfg(feature = "cli")]
-pub(crate) use self::{
-    following::Follower,
-    reading::{addresses, decoded_parts},
-};
+use crate::File;
+use crate::base::Reading;
 use crate::engine::Pass;
 use crate::syntax::Language;
 
@@ -59,7 +54,6 @@ macro_rules! languages {
             }
 
             /// Its name for `--format`, and its line in the help.
-            #[cfg(feature = "cli")]
             pub(crate) fn name_and_description(self) -> (&'static str, &'static str) {
                 match self {
                     $(Self::$variant => ($name, $description),)*
@@ -96,5 +90,26 @@ impl Format {
 
     pub(crate) fn smallest(self) -> &'static str {
         self.language().smallest()
+    }
+}
+
+impl File {
+    /// A file whose format is [detected](Format::detect). `path` is relative to the folder that
+    /// holds the whole case, and links between files are resolved against it.
+    pub fn new(path: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Self {
+        let (path, bytes) = (path.into(), bytes.into());
+        let format = Format::detect(&path, &bytes);
+        Self::read_as(path, bytes, Reading { language: format.language(), number: format as u8, is_chosen: false })
+    }
+
+    /// Reads the file as `format`, whatever its name, its content and the links to it suggest.
+    #[must_use]
+    pub fn with_format(self, format: Format) -> Self {
+        self.with_reading(Reading { language: format.language(), number: format as u8, is_chosen: true })
+    }
+
+    /// The language that the file is read as.
+    pub fn format(&self) -> Format {
+        Format::ALL[usize::from(self.reading().number)]
     }
 }

@@ -13,7 +13,6 @@ pub(crate) fn links(file: &File) -> Vec<(PathBuf, Option<Format>)> {
 }
 
 /// The addresses and absolute paths of what an XML processor reads for `file`.
-#[cfg(feature = "cli")]
 pub(crate) fn addresses(file: &File) -> Vec<String> {
     use crate::syntax::LinkKind::{Included, Named};
     if !file.format().is_xml() {
@@ -33,7 +32,6 @@ pub(crate) fn decoded(file: &File) -> String {
 }
 
 /// The same text, cut at these ascending offsets in the file's bytes.
-#[cfg(feature = "cli")]
 pub(crate) fn decoded_parts(file: &File, ends: &[usize]) -> Vec<String> {
     let (codec, view) = Codec::decode(file.bytes(), file.language());
     let view = view.map_or_else(|| String::from_utf8_lossy(file.bytes()), Into::into);

@@ -92,7 +92,7 @@ pub(super) fn insertion(file: u32, offset: u32, text: &str) -> Op {
 }
 
 /// The marks that a run printed.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Trace {
     /// By a probe's name: each value that it printed, and how often. A plain mark has the empty value.
     marks: FxHashMap<String, Vec<(String, usize)>>,

@@ -11,6 +11,18 @@ use crate::syntax::{Coupling, Flags, Kind, Space};
 /// How many ordinary attributes a failure is expected to need.
 const EXPECTED: f32 = 1.6;
 
+const MOST_ORDINARY_RISK: f32 = 0.3;
+/// The weight of an attribute whose element holds nothing.
+const WEIGHT_IN_AN_EMPTY_ELEMENT: f32 = 2.5;
+/// The risks of an attribute that its element hardly works without, and of a namespace declaration in use.
+const RISK_OF_THE_VITAL: f32 = 0.7;
+const RISK_OF_A_NAMESPACE: f32 = 0.2;
+const MOST_RISK_OF_THE_UNUSED: f32 = 0.05;
+/// The summed risk of those that are named as a needed one is.
+const RISK_OF_NAMESAKES: f32 = 0.5;
+/// Those above this risk are tried last.
+const HIGH_RISK: f32 = 0.35;
+
 /// After this many rejections in a row most elements will stay, so attributes need not wait for their elements' fate.
 const LONG_STALL: u32 = 12;
 
@@ -24,14 +36,14 @@ impl Pass for Attributes {
             name: "attributes",
             step,
             skip: Some(Skip::Attributes),
-            stage: Stage::Attributes,
+            stage: Stage::ATTRIBUTES,
             effect: Effect::Removes,
         }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
         let document = cx.document;
-        if document.coupling() != Coupling::None || cx.knowledge.rejections_in_a_row(Stage::Structure) < LONG_STALL {
+        if document.coupling() != Coupling::None || cx.knowledge.rejections_in_a_row(Stage::STRUCTURE) < LONG_STALL {
             return rank(cx, prune::moves(cx, Layer::Attributes, Definitions::Deferred));
         }
         let all = document.ids().filter(|&id| document[id].kind == Kind::Attribute && !cx.outline.is_fixed(id));
@@ -53,7 +65,11 @@ fn rank(cx: &Context<'_>, mut moves: Vec<Move>) -> Vec<Move> {
     // An element that holds nothing needed must be needed for something of its own.
     let weight = |id: Id| {
         let tree = &document.source(id.file).tree;
-        if tree.content(tree[id.node].parent).all(|child| tree[child].kind == Kind::Space) { 2.5 } else { 1.0 }
+        if tree.content(tree[id.node].parent).all(|child| tree[child].kind == Kind::Space) {
+            WEIGHT_IN_AN_EMPTY_ELEMENT
+        } else {
+            1.0
+        }
     };
     let mut last = (None, 0.0);
     let weights: Vec<f32> = (moves.iter().map(|next| next.id))
@@ -65,18 +81,20 @@ fn rank(cx: &Context<'_>, mut moves: Vec<Move>) -> Vec<Move> {
         .collect();
     let total = cx.starting_size("attributes", weights.iter().sum());
     for (next, weight) in moves.iter_mut().zip(weights) {
-        let (node, ordinary) = (&document[next.id], (EXPECTED * weight / total).min(0.3));
+        let (node, ordinary) = (&document[next.id], (EXPECTED * weight / total).min(MOST_ORDINARY_RISK));
         let (class, risk) = match node.kind {
-            _ if node.is(Flags::VITAL) => ("vital", 0.7),
-            Kind::Namespace if in_code.contains(&next.id) => ("vital", 0.7),
-            Kind::Namespace if in_use.contains(&next.id) => ("namespace", 0.2),
-            Kind::Namespace | Kind::Part => ("unused", ordinary.min(0.1) / 2.0),
-            _ if needed.contains(name(next.id)) => ("namesake", ordinary.max(0.5 / counts[name(next.id)] as f32)),
+            _ if node.is(Flags::VITAL) => ("vital", RISK_OF_THE_VITAL),
+            Kind::Namespace if in_code.contains(&next.id) => ("vital", RISK_OF_THE_VITAL),
+            Kind::Namespace if in_use.contains(&next.id) => ("namespace", RISK_OF_A_NAMESPACE),
+            Kind::Namespace | Kind::Part => ("unused", (ordinary / 2.0).min(MOST_RISK_OF_THE_UNUSED)),
+            _ if needed.contains(name(next.id)) => {
+                ("namesake", ordinary.max(RISK_OF_NAMESAKES / counts[name(next.id)] as f32))
+            }
             _ => ("attribute", ordinary),
         };
         (next.class, next.risk) = (key_of(class) as u32, risk);
     }
-    moves.sort_by_cached_key(|next| (next.risk > 0.35, std::cmp::Reverse(counts[name(next.id)]), name(next.id)));
+    moves.sort_by_cached_key(|next| (next.risk > HIGH_RISK, std::cmp::Reverse(counts[name(next.id)]), name(next.id)));
     moves
 }
 

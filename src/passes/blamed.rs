@@ -10,7 +10,7 @@ pub(super) struct Blamed;
 impl Pass for Blamed {
     fn spec(&self) -> Spec {
         let step = "removing elements and statements";
-        Spec { name: "blamed", step, skip: Some(Skip::Prune), stage: Stage::Blamed, effect: Effect::Removes }
+        Spec { name: "blamed", step, skip: Some(Skip::Prune), stage: Stage::BLAMED, effect: Effect::Removes }
     }
 
     /// If something in the node has proved needed, so is the node, and no run is called for.

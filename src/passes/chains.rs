@@ -48,7 +48,7 @@ impl Pass for Chains {
             name: self.name,
             step: "inlining",
             skip: Some(Skip::Inline),
-            stage: Stage::Chains,
+            stage: Stage::CHAINS,
             effect: Effect::Removes,
         }
     }

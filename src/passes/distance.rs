@@ -22,6 +22,7 @@ const RISK_OF_A_DECLARATION: f32 = 0.6;
 /// The summed risk of all statements at distance 1, and the share of it that is left at each further step.
 const RISK_NEARBY: f32 = 1.5;
 const SHARE_FURTHER_ON: f32 = 0.6;
+const MOST_RISK_NEARBY: f32 = 0.5;
 /// The summed risk of all that nothing leads to.
 const RISK_OF_THE_UNRELATED: f32 = 0.3;
 
@@ -56,7 +57,7 @@ pub(super) fn distances(cx: &Context<'_>, statements: &[Id]) -> Vec<Option<u32>>
 pub(super) fn risk(distance: Option<u32>, count: usize) -> f32 {
     match distance {
         Some(0) => RISK_OF_A_DECLARATION,
-        Some(steps) => (RISK_NEARBY * SHARE_FURTHER_ON.powf(steps as f32 - 1.0) / count as f32).min(0.5),
+        Some(steps) => (RISK_NEARBY * SHARE_FURTHER_ON.powf(steps as f32 - 1.0) / count as f32).min(MOST_RISK_NEARBY),
         None => RISK_OF_THE_UNRELATED / count as f32,
     }
 }

@@ -1,4 +1,4 @@
-//! The pass that `docs/architecture.md` walks through. It puts `0` for each number in an attribute.
+//! The pass that `CONTRIBUTING.md` walks through. It puts `0` for each number in an attribute.
 
 use crate::edit::{Id, Op, Splice};
 use crate::engine::testing::reduce_with;
@@ -13,7 +13,7 @@ struct Zeros;
 impl Pass for Zeros {
     fn spec(&self) -> Spec {
         let step = "putting zeros for numbers";
-        Spec { name: "zeros", step, skip: Some(Skip::Values), stage: Stage::Text, effect: Effect::Respells }
+        Spec { name: "zeros", step, skip: Some(Skip::Values), stage: Stage::TEXT, effect: Effect::Respells }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {

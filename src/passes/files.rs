@@ -15,7 +15,7 @@ pub(super) const INLINE: Rewriter = Rewriter {
         name: "inline-files",
         step: "inlining",
         skip: Some(Skip::Inline),
-        stage: Stage::Shortcuts,
+        stage: Stage::SHORTCUTS,
         effect: Effect::Reroutes,
     },
     find: inlined,
@@ -26,7 +26,7 @@ pub(super) struct GatherFiles;
 
 impl Pass for GatherFiles {
     fn spec(&self) -> Spec {
-        Spec { name: "gather-files", stage: Stage::Gather, effect: Effect::Removes, ..INLINE.spec }
+        Spec { name: "gather-files", stage: Stage::GATHER, effect: Effect::Removes, ..INLINE.spec }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {

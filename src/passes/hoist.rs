@@ -18,13 +18,25 @@ const FEWEST_RECORDS: usize = 3;
 /// Deeper elements are not compared, since counting their ancestors would take quadratic time.
 const DEEPEST_RECORD: usize = 32;
 
+/// The risks of unwrapping an element that holds elements, one that holds only text, and a block of code.
+const RISK_OF_A_WRAPPER: f32 = 0.35;
+const RISK_OF_THE_INNERMOST: f32 = 0.5;
+const RISK_OF_A_BLOCK: f32 = 0.1;
+/// The risk of a typical hoist in markup. The risks of grouped hoists are scaled against it.
+const TYPICAL_RISK: f32 = 0.4;
+/// The risk of replacing an element by one deeper in it.
+const RISK_PAST_WRAPPERS: f32 = 0.75;
+/// The risks of replacing code by its only fitting part, and by one of several.
+const RISK_OF_THE_ONLY_PART: f32 = 0.45;
+const RISK_OF_A_CHOICE: f32 = 0.7;
+
 /// Replaces an element or a statement by what it holds.
 pub(super) struct Markup;
 
 impl Pass for Markup {
     fn spec(&self) -> Spec {
         let step = "unwrapping";
-        Spec { name: "hoist", step, skip: Some(Skip::Hoist), stage: Stage::Unwrap, effect: Effect::Removes }
+        Spec { name: "hoist", step, skip: Some(Skip::Hoist), stage: Stage::UNWRAP, effect: Effect::Removes }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
@@ -38,7 +50,7 @@ pub(super) struct Code;
 impl Pass for Code {
     fn spec(&self) -> Spec {
         let step = "simplifying expressions";
-        Spec { name: "hoist-code", step, skip: Some(Skip::Hoist), stage: Stage::HoistCode, effect: Effect::Removes }
+        Spec { name: "hoist-code", step, skip: Some(Skip::Hoist), stage: Stage::HOIST_CODE, effect: Effect::Removes }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
@@ -64,7 +76,7 @@ fn moves<'a>(cx: &'a Context<'a>, layer: Layer) -> Vec<Move> {
     }
     let mut moves = join_alike(cx, hoists.moves);
     let count = moves.iter().filter(|next| !next.is_solo).count() as f32;
-    let scale = (EXPECTED / cx.starting_size(("hoists", layer), count) / 0.4).min(1.0);
+    let scale = (EXPECTED / cx.starting_size(("hoists", layer), count) / TYPICAL_RISK).min(1.0);
     moves.iter_mut().filter(|next| !next.is_solo).for_each(|next| next.risk *= scale);
     moves.sort_by_key(|next| next.is_solo);
     moves
@@ -199,7 +211,7 @@ impl Hoists<'_> {
         }
         let was_rejected = match only {
             Some(child) if is_root => {
-                let was_rejected = self.offer(id, Op::Hoist(id, child), 0.35, Company::Grouped);
+                let was_rejected = self.offer(id, Op::Hoist(id, child), RISK_OF_A_WRAPPER, Company::Grouped);
                 self.may_become_root = (!was_rejected).then_some(id.at(child));
                 was_rejected
             }
@@ -208,7 +220,12 @@ impl Hoists<'_> {
                 && (node.kind == Kind::Cdata || content_without_space(tree, id.node).next().is_some()) =>
             {
                 let is_innermost = content_without_space(tree, id.node).all(|child| tree[child].kind != Kind::Element);
-                self.offer(id, Op::Lift(id, id.node), if is_innermost { 0.5 } else { 0.35 }, Company::Grouped)
+                self.offer(
+                    id,
+                    Op::Lift(id, id.node),
+                    if is_innermost { RISK_OF_THE_INNERMOST } else { RISK_OF_A_WRAPPER },
+                    Company::Grouped,
+                )
             }
             _ => true,
         };
@@ -220,7 +237,12 @@ impl Hoists<'_> {
             })
             .collect();
         for &holder in holders.iter().take(MOST_ALTERNATIVES) {
-            self.offer(id, Op::Lift(id, holder), 0.4, Company::alone_if(holders.len() > 1 || node.is(Flags::UNWRAPS)));
+            self.offer(
+                id,
+                Op::Lift(id, holder),
+                TYPICAL_RISK,
+                Company::alone_if(holders.len() > 1 || node.is(Flags::UNWRAPS)),
+            );
         }
         if was_rejected && tree.coupling != Coupling::None {
             self.past_wrappers(id, only);
@@ -248,7 +270,7 @@ impl Hoists<'_> {
         targets.sort_by_key(|&it| (Reverse(tree[it].span.len()), it));
         targets.dedup();
         for target in targets.into_iter().take(MOST_ALTERNATIVES) {
-            self.offer(id, Op::Hoist(id, target), 0.75, Company::Alone);
+            self.offer(id, Op::Hoist(id, target), RISK_PAST_WRAPPERS, Company::Alone);
         }
     }
 
@@ -256,7 +278,7 @@ impl Hoists<'_> {
         let (outline, tree) = (self.outline, &self.outline.document.source(id.file).tree);
         let (shape, is_large) = (tree[id.node].shape, outline.layer(id) == Some(Layer::Structure));
         if tree[id.node].is(Flags::UNWRAPS) {
-            self.offer(id, Op::Lift(id, id.node), 0.1, Company::Grouped);
+            self.offer(id, Op::Lift(id, id.node), RISK_OF_A_BLOCK, Company::Grouped);
             return;
         }
         // A block that stands for a statement has a pass of its own, which needs no run.
@@ -317,7 +339,12 @@ impl Hoists<'_> {
         for (mut options, is_solo) in [(peers, is_choice), (lesser, true)] {
             options.sort_by_key(|&(it, _)| Reverse(tree[it].span.len()));
             for (_, op) in options.into_iter().take(2) {
-                self.offer(id, op, if is_solo { 0.7 } else { 0.45 }, Company::alone_if(is_solo));
+                self.offer(
+                    id,
+                    op,
+                    if is_solo { RISK_OF_A_CHOICE } else { RISK_OF_THE_ONLY_PART },
+                    Company::alone_if(is_solo),
+                );
             }
         }
     }

@@ -17,7 +17,7 @@ pub(super) struct LiftBlamed;
 impl Pass for LiftBlamed {
     fn spec(&self) -> Spec {
         let step = "unwrapping";
-        Spec { name: "lift-blamed", step, skip: Some(Skip::Hoist), stage: Stage::NewRoots, effect: Effect::Removes }
+        Spec { name: "lift-blamed", step, skip: Some(Skip::Hoist), stage: Stage::NEW_ROOTS, effect: Effect::Removes }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {

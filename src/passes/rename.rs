@@ -14,7 +14,7 @@ pub(super) const RENAME: Rewriter = Rewriter {
         name: "rename",
         step: "shortening names",
         skip: None,
-        stage: Stage::Rename,
+        stage: Stage::RENAME,
         effect: Effect::Normalizes,
     },
     find: all,

@@ -17,7 +17,7 @@ const MOST_IN_VAIN: u32 = 100;
 /// In bytes. A smaller part of an expression is not worth a second run.
 const SMALLEST_CODE: u32 = 33;
 /// The stages whose moves are tried again, besides removals.
-const RETRIED: [Stage; 3] = [Stage::Unwrap, Stage::Shortcuts, Stage::Simplify];
+const RETRIED: [Stage; 3] = [Stage::UNWRAP, Stage::SHORTCUTS, Stage::SIMPLIFY];
 
 pub(super) struct Retest;
 
@@ -27,13 +27,13 @@ impl Pass for Retest {
             name: "retest",
             step: "checking what is left",
             skip: None,
-            stage: Stage::Retest,
+            stage: Stage::RETEST,
             effect: Effect::Removes,
         }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        if cx.knowledge.rejections_in_a_row(Stage::Retest) >= MOST_IN_VAIN && !cx.plan.is_thorough {
+        if cx.knowledge.rejections_in_a_row(Stage::RETEST) >= MOST_IN_VAIN && !cx.plan.is_thorough {
             return Vec::new();
         }
         let mut moves = removals(cx);

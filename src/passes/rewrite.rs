@@ -2,7 +2,7 @@
 
 use crate::document::{Document, Key};
 use crate::edit::{Id, Op, Piece, Splice};
-use crate::engine::{Context, Move, Pass, Spec, Stage};
+use crate::engine::{Context, Move, Pass, Phase, Spec};
 use crate::syntax::Span;
 
 pub(crate) struct Rewriter {
@@ -44,7 +44,7 @@ impl Pass for Rewriter {
             Move::edit(cx, self.spec.name, id, ops, risk).described(words).variant(variant).solo_if(is_solo)
         };
         // Pruning may yet take away a node that is not known to be needed, and then the run would be wasted.
-        let is_due = |rewrite: &Rewrite| self.spec.stage > Stage::Blamed || cx.outline.is_needed(rewrite.id);
+        let is_due = |rewrite: &Rewrite| self.spec.stage.phase >= Phase::Finish || cx.outline.is_needed(rewrite.id);
         (self.find)(cx.document).into_iter().filter(is_due).map(as_move).collect()
     }
 }

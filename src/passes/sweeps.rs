@@ -22,11 +22,11 @@ pub(super) struct Comments;
 impl Pass for Comments {
     fn spec(&self) -> Spec {
         let step = "removing comments and what is unused";
-        Spec { name: "comments", step, skip: Some(Skip::Sweep), stage: Stage::Clutter, effect: Effect::RemovesOnly }
+        Spec { name: "comments", step, skip: Some(Skip::Sweep), stage: Stage::CLUTTER, effect: Effect::RemovesOnly }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        if cx.knowledge.has_begun_after(Stage::Clutter) {
+        if cx.knowledge.has_begun_after(Stage::CLUTTER) {
             return Vec::new();
         }
         // Beside unused definitions they cost no run of their own, however few they are.
@@ -43,11 +43,11 @@ pub(super) struct Categories;
 impl Pass for Categories {
     fn spec(&self) -> Spec {
         let step = "removing all scripts or styles";
-        Spec { name: "categories", step, skip: Some(Skip::Sweep), stage: Stage::Categories, effect: Effect::Removes }
+        Spec { name: "categories", step, skip: Some(Skip::Sweep), stage: Stage::CATEGORIES, effect: Effect::Removes }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        if cx.knowledge.has_begun_after(Stage::Categories) {
+        if cx.knowledge.has_begun_after(Stage::CATEGORIES) {
             return Vec::new();
         }
         let document = cx.document;

@@ -37,6 +37,17 @@ const BYTES_THAT_EARN_A_TRY_IN_CODE: usize = 24;
 /// In characters.
 const LONGEST_WORD: usize = 12;
 
+/// How likely a character is to be the last needed one, beside one at the edge of a word.
+const WEIGHT_WITHIN_A_WORD: f32 = 0.04;
+const WEIGHT_OF_SPACE: f32 = 0.02;
+const WEIGHT_OF_PUNCTUATION: f32 = 0.2;
+/// The summed risk of the units of a value of one or two words. In a longer text, one is surely needed.
+const RISK_OF_A_SHORT_VALUE: f32 = 0.45;
+/// The risk of the first cut of a short value, which tells whether it is needed whole.
+const RISK_OF_A_FIRST_CUT: f32 = 0.8;
+/// How many more needed units are expected between the ends than have been found.
+const NEEDED_INSIDE: f32 = 0.7;
+
 struct Value<'a> {
     cx: &'a Context<'a>,
     id: Id,
@@ -54,7 +65,7 @@ pub(super) struct Text;
 impl Pass for Text {
     fn spec(&self) -> Spec {
         let step = "shortening text and values";
-        Spec { name: "text", step, skip: Some(Skip::Values), stage: Stage::Text, effect: Effect::Respells }
+        Spec { name: "text", step, skip: Some(Skip::Values), stage: Stage::TEXT, effect: Effect::Respells }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
@@ -133,7 +144,7 @@ impl Value<'_> {
 
     /// The strings of a program are mostly of one kind. Where many runs on them saved little, the short ones stay.
     fn is_given_up(&self) -> bool {
-        let so_far = self.cx.knowledge.yield_of(Stage::Text, Kind::Expression);
+        let so_far = self.cx.knowledge.yield_of(Stage::TEXT, Kind::Expression);
         self.is_code()
             && self.text().len() <= MOST_CHARACTERS
             && !self.cx.is_worth(so_far.bytes as f32, so_far.runs_to_earn())
@@ -261,21 +272,23 @@ impl Value<'_> {
             let outer = if is_from_end { Some(at + 1) } else { at.checked_sub(1) };
             match (starts(Some(at), char::is_alphanumeric), starts(outer, char::is_alphanumeric)) {
                 _ if !by_character => 1.0,
-                (true, true) => 0.04,
+                (true, true) => WEIGHT_WITHIN_A_WORD,
                 (true, false) => 1.0,
-                _ if starts(Some(at), char::is_whitespace) => 0.02,
-                _ => 0.2,
+                _ if starts(Some(at), char::is_whitespace) => WEIGHT_OF_SPACE,
+                _ => WEIGHT_OF_PUNCTUATION,
             }
         };
         let total: f32 = open.iter().map(|&at| weight(at)).sum();
         // A short value is mostly needed as it is or not at all, and one character tells which.
         let is_untouched = removed == 0.0 || self.is_word_that_was_singled_out();
-        let is_probe = is_untouched && by_character && text.len() < 64 && text.split_ascii_whitespace().count() < 4;
-        let spread = if text.split_ascii_whitespace().count() > 2 { 1.0 } else { 0.45 };
+        let is_short_and_whole =
+            is_untouched && by_character && text.len() < 64 && text.split_ascii_whitespace().count() < 4;
+        let spread = if text.split_ascii_whitespace().count() > 2 { 1.0 } else { RISK_OF_A_SHORT_VALUE };
         let mut moves: Vec<Move> =
             open.iter().map(|&at| self.cut(grain, &units[at], class, weight(at) * spread / total)).collect();
-        if let Some(edge) = moves.first_mut().filter(|_| is_probe && weight(open[0]) > 0.1) {
-            (edge.risk, edge.is_solo) = (0.8, true);
+        if let Some(edge) = moves.first_mut().filter(|_| is_short_and_whole && weight(open[0]) >= WEIGHT_OF_PUNCTUATION)
+        {
+            (edge.risk, edge.is_solo) = (RISK_OF_A_FIRST_CUT, true);
         }
         moves
     }
@@ -311,12 +324,18 @@ impl Value<'_> {
             open.retain(|unit| group_of(unit).is_some() && !self.is_code());
         }
         // One unit alone comes first: if it can go, most can.
-        let is_probe =
+        let is_short_and_whole =
             removed == 0 && groups.is_empty() && open.len() < if grain == Grain::Character { 64 } else { 16 };
-        let risk = if is_probe { 0.8 } else { (failed.len() as f32 + 0.7) / open.len() as f32 };
-        let mut moves: Vec<Move> =
-            open.into_iter().map(|unit| self.cut(grain, unit, class, risk.min(0.8)).solo_if(is_probe)).collect();
-        let middle = if is_probe { moves.len() / 2 } else { 0 };
+        let risk = if is_short_and_whole {
+            RISK_OF_A_FIRST_CUT
+        } else {
+            (failed.len() as f32 + NEEDED_INSIDE) / open.len() as f32
+        };
+        let mut moves: Vec<Move> = open
+            .into_iter()
+            .map(|unit| self.cut(grain, unit, class, risk.min(RISK_OF_A_FIRST_CUT)).solo_if(is_short_and_whole))
+            .collect();
+        let middle = if is_short_and_whole { moves.len() / 2 } else { 0 };
         moves.rotate_left(middle);
         moves
     }

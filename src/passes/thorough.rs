@@ -15,7 +15,7 @@ pub(super) struct Pairs;
 
 impl Pass for Pairs {
     fn spec(&self) -> Spec {
-        Spec { name: "pairs", step: STEP, skip: None, stage: Stage::Pairs, effect: Effect::Removes }
+        Spec { name: "pairs", step: STEP, skip: None, stage: Stage::PAIRS, effect: Effect::Removes }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
@@ -39,7 +39,7 @@ pub(super) struct EachNode;
 
 impl Pass for EachNode {
     fn spec(&self) -> Spec {
-        Spec { name: "each-node", step: STEP, skip: None, stage: Stage::EachNode, effect: Effect::RemovesBlindly }
+        Spec { name: "each-node", step: STEP, skip: None, stage: Stage::EACH_NODE, effect: Effect::RemovesBlindly }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {

@@ -16,7 +16,7 @@ pub(super) const TIDY: Rewriter = Rewriter {
         name: "tidy",
         step: "tidying",
         skip: Some(Skip::Tidy),
-        stage: Stage::Tidy,
+        stage: Stage::TIDY,
         effect: Effect::KeepsMeaning,
     },
     find: all,
@@ -49,7 +49,7 @@ fn all(document: &Document) -> Vec<Rewrite> {
             Kind::Statement | Kind::Block | Kind::Expression | Kind::Part => offer(0, gaps(source, id)),
             _ => {}
         }
-        if node.kind == Kind::Code || (node.kind == Kind::File && !source.file.format().is_xml()) {
+        if node.kind == Kind::Code || (node.kind == Kind::File && !source.language().requires_well_formedness()) {
             offer(2, gaps(source, id));
         }
     }

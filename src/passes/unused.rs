@@ -28,7 +28,7 @@ pub(super) struct Unused;
 impl Pass for Unused {
     fn spec(&self) -> Spec {
         let step = "removing comments and what is unused";
-        Spec { name: "unused", step, skip: Some(Skip::Unused), stage: Stage::Clutter, effect: Effect::RemovesOnly }
+        Spec { name: "unused", step, skip: Some(Skip::Unused), stage: Stage::CLUTTER, effect: Effect::RemovesOnly }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
@@ -59,7 +59,7 @@ pub(super) struct Uses;
 impl Pass for Uses {
     fn spec(&self) -> Spec {
         let step = "checking what is left";
-        Spec { name: "uses", step, skip: Some(Skip::Prune), stage: Stage::Uses, effect: Effect::RemovesOnly }
+        Spec { name: "uses", step, skip: Some(Skip::Prune), stage: Stage::USES, effect: Effect::RemovesOnly }
     }
 
     /// Only the first use in a chain of definitions is tried: if that one is needed, the chain does run.

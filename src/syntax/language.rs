@@ -16,7 +16,6 @@ pub(crate) trait Language: Any + Debug + Sync {
     fn parse(&self, builder: &mut Builder, text: &str);
 
     /// Its name after the opening fence of a block of code in Markdown.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line writes reports"))]
     fn fence(&self) -> &'static str;
 
     /// The smallest valid document.

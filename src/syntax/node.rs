@@ -196,13 +196,15 @@ pub(crate) struct Node {
     pub kind: Kind,
     pub removal: Removal,
     pub shape: Shape,
+    /// The number of its rule in its language's grammar, or 0 if the language keeps none.
+    pub rule: u16,
     flags: Flags,
 }
 
 impl Node {
     pub(super) fn new(kind: Kind, span: Span, parent: NodeId) -> Self {
         let (removal, shape, flags) = (Removal::Cut, Shape::Unique, Flags::default());
-        Self { span, inner: span, parent, after: 0, kind, removal, shape, flags }
+        Self { span, inner: span, parent, after: 0, kind, removal, shape, rule: 0, flags }
     }
 
     pub fn is(&self, flag: Flags) -> bool {

@@ -1,11 +1,20 @@
 //! The manual's examples and lists, checked against the program.
 
 use std::fs;
+use std::path::Path;
 
 use crate::common::{PROJECT, Scratch};
 
 fn page(name: &str) -> String {
-    fs::read_to_string(format!("{PROJECT}/docs/{name}.md")).unwrap()
+    fs::read_to_string(format!("{PROJECT}/{name}.md")).unwrap()
+}
+
+/// The name of each page, without its extension.
+fn pages() -> Vec<String> {
+    let files = walkdir::WalkDir::new(format!("{PROJECT}/docs")).sort_by_file_name().into_iter().flatten();
+    let name =
+        |file: walkdir::DirEntry| Some(file.path().to_str()?[PROJECT.len() + 1..].strip_suffix(".md")?.to_owned());
+    files.filter_map(name).chain(["README", "CONTRIBUTING"].map(String::from)).collect()
 }
 
 /// The commands of a page's `console` blocks, each with the lines shown below it.
@@ -22,15 +31,9 @@ fn examples(page: &str) -> Vec<(String, Vec<&str>)> {
     examples
 }
 
-/// `...` stands for any text, and a number for any number: those change with the machine and the search.
+/// `...` stands for any text. All else must be printed as it is shown, numbers too.
 fn pattern_of(shown: &[&str]) -> regex::Regex {
-    let number = regex::Regex::new(r"\b\d[\d,]*(\\\.\d+)?( (ms|s)\b)?").unwrap();
-    let line = |line: &&str| {
-        let parts = line
-            .split("...")
-            .map(|part| number.replace_all(&regex::escape(part), r"[0-9][0-9,.]*( ms| s| min \d+ s)?").into_owned());
-        parts.collect::<Vec<_>>().join(".*")
-    };
+    let line = |line: &&str| line.split("...").map(regex::escape).collect::<Vec<_>>().join(".*");
     regex::Regex::new(&format!("(?s){}", shown.iter().map(line).collect::<Vec<_>>().join(".*"))).unwrap()
 }
 
@@ -49,71 +52,59 @@ fn run_examples(name: &str, prefix: &str) {
 }
 
 #[test]
-fn command_line_examples() {
-    run_examples("command-line", "");
-}
-
-#[test]
-fn tests_examples() {
-    run_examples("tests", "");
-}
-
-#[test]
-fn cause_examples() {
-    run_examples("cause", "");
-}
-
-#[test]
-fn long_runs_examples() {
-    run_examples("long-runs", "");
-}
-
-#[test]
-fn reports_examples() {
-    run_examples("reports", "");
-}
-
-#[test]
-fn other_reducers_examples() {
-    run_examples("other-reducers", "");
-}
-
-#[test]
-fn office_examples() {
-    run_examples("office", "");
-}
-
-#[test]
-fn xslt_examples() {
-    run_examples("xslt", "");
-}
-
-#[test]
-#[cfg(feature = "browser")]
-fn browsers_examples() {
-    run_examples("browsers", "");
-}
-
-#[test]
-fn slurm_examples() {
-    run_examples("slurm", &format!("'{PROJECT}/tests/cli/with-slurm'"));
-}
-
-#[test]
-fn every_flag_is_in_the_manual() {
-    let (help, page) = (Scratch::new().run("xmlmin --help").exits(0).stdout, page("command-line"));
-    let flag = regex::Regex::new(r"(?m)^  (?:-\w,|   ) (--[a-z-]+)").unwrap();
-    let flags: Vec<&str> = flag.captures_iter(&help).map(|found| found.get(1).unwrap().as_str()).collect();
-    assert!(flags.len() > 30, "{flags:?}");
-    for flag in flags {
-        assert!(page.contains(&format!("{flag}`")) || page.contains(&format!("{flag} ")), "{flag}");
+#[ignore = "needs the real processors and browsers"]
+fn every_example_prints_what_it_shows() {
+    for name in pages().iter().filter(|name| page(name).contains("```console")) {
+        run_examples(
+            name,
+            &if name.ends_with("slurm") { format!("'{PROJECT}/tests/cli/with-slurm'") } else { String::new() },
+        );
     }
 }
 
 #[test]
+fn the_reference_of_flags_is_the_help() {
+    let help = Scratch::new().run("env -u XMLMIN_SANDBOX COLUMNS=100 xmlmin --help").exits(0).stdout;
+    let help: Vec<&str> = help.lines().map(str::trim_end).collect();
+    let expected = format!(
+        "# Flags\n\nThis is what `xmlmin --help` prints. A time is a number of seconds, or has units: `2.5`, `500ms`, `10m`, \
+         `1h30m`.\n\n```text\n{}\n```\n",
+        help.join("\n")
+    );
+    if std::env::var_os("RECORD").is_some() {
+        fs::write(format!("{PROJECT}/docs/reference/flags.md"), &expected).unwrap();
+    }
+    assert_eq!(page("docs/reference/flags"), expected);
+}
+
+#[test]
+fn every_link_leads_to_a_page_and_a_heading() {
+    let link = regex::Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
+    for name in pages() {
+        let path = Path::new(PROJECT).join(format!("{name}.md"));
+        for found in link.captures_iter(&page(&name)) {
+            let target = if found[1].is_empty() { path.clone() } else { path.with_file_name(&found[1]) };
+            assert!(target.exists(), "{name}: {}", &found[0]);
+            let Some(anchor) = found.get(2) else { continue };
+            let text = fs::read_to_string(target).unwrap().to_lowercase().replace(['`', '?', ','], "");
+            let mut headings = text.lines().filter_map(|line| line.trim_start_matches('#').strip_prefix(' '));
+            assert!(headings.any(|it| it.replace(' ', "-") == anchor.as_str()), "{name}: {}", &found[0]);
+        }
+    }
+}
+
+#[test]
+fn the_sample_has_as_many_lines_as_the_readme_says() {
+    let lines = fs::read_to_string(format!("{PROJECT}/xsl-samples/audit.xsl")).unwrap().lines().count();
+    assert!(page("README").contains(&format!("has {lines} lines")));
+}
+
+#[test]
 fn every_json_field_is_in_the_manual() {
-    let (json, page) =
-        (Scratch::with_haystack().run("xmlmin doc.xml --json -- grep -q '<needle'").json(), page("reports"));
+    let (json, page) = (
+        Scratch::with_haystack().run("xmlmin doc.xml --json -- grep -q '<needle'").json(),
+        page("docs/reference/reports"),
+    );
     for object in [&json, &json["runs"], &json["before"]] {
         for field in object.as_object().unwrap().keys() {
             assert!(page.contains(&format!("`{field}`")), "{field}");

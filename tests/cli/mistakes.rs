@@ -72,3 +72,9 @@ fn an_input_that_hangs_unasked_stops_at_the_first_run() {
     let finished = Scratch::with_haystack().run("xmlmin doc.xml --json --timeout 0.2 -- sh -c 'sleep 600'").exits(1);
     assert_eq!(finished.says("--hang").json()["tests"], 1);
 }
+
+#[test]
+fn a_pseudo_class_is_refused_by_keep() {
+    let scratch = Scratch::new().with("doc.html", "<ul><li>One<li>Two</ul>");
+    scratch.run("xmlmin doc.html --keep li:first-child -- grep -q Two").exits(2).says("pseudo-class");
+}

@@ -36,7 +36,7 @@ fn waiting_is_not_slowness_and_mistakes_are_named() {
     scratch.run("xmlmin doc.xml --slow 0.3 -- sh -c 'sleep 0.6'").exits(1).says("the input is not slow");
     scratch.run("xmlmin doc.xml --slow 10x -- true").exits(2).says("--against");
     scratch.run("xmlmin doc.xml --slow 0x -- true").exits(2).says("expected a ratio");
-    scratch.run("xmlmin doc.xml --slow 1 --hang -- true").exits(2).says("--hang");
+    scratch.run("xmlmin doc.xml --slow 1 --hang -- true").exits(2).says("--slow cannot be used with another condition");
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn state_is_refused_once_the_input_or_the_test_has_changed() {
         ("echo >>test", "", "the test has changed"),
         ("echo >>data.txt", "", "the test has changed"),
         ("true", "--exit-code 0", "the test has changed"),
-        (r#"sed -i 's/_state":3/_state":9/' doc.min.xml.xmlmin-state"#, "", "it has format 9"),
+        (r#"sed -i 's/_state":4/_state":9/' doc.min.xml.xmlmin-state"#, "", "it has format 9"),
     ] {
         let scratch = Scratch::with_long_job("").with("data.txt", "");
         scratch.run(&format!("{JOB} --max-tests 8 -- ./test {{}} data.txt && {change}")).exits(0);
@@ -110,8 +110,9 @@ fn state_of_format_1_is_resumed_from_its_best_case_under_another_search() {
         .exits(0)
         .says("Resuming after 45 runs")
         .never_says("Moved");
+    // The input runs twice, so that its signature is learnt again.
     assert!(
-        scratch.log().iter().skip(1).all(|size| size.trim().parse::<usize>().unwrap() < saved),
+        scratch.log().iter().skip(2).all(|size| size.trim().parse::<usize>().unwrap() < saved),
         "{:?}",
         scratch.log()
     );

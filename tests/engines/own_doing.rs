@@ -8,7 +8,7 @@ fn a_failure_that_comes_from_the_refused_network_is_not_kept() {
     let bystander = Bystander::new();
     let import = bystander.fill(r#"<xsl:import href="http://127.0.0.1:TCP_PORT/base.xsl"/><xsl:template match="/">"#);
     let scratch = Scratch::new().with("doc.xsl", stylesheet("<p/>").replace(r#"<xsl:template match="/">"#, &import));
-    let browser = cfg!(feature = "browser").then_some("--browser chromium");
+    let browser = Some("--browser chromium");
     for engine in ["--xslt xsltproc", "--xslt saxon", "--xslt jdk"].into_iter().chain(browser) {
         let finished = scratch.run(&format!("xmlmin doc.xsl {engine}")).exits(1);
         finished.says("only because xmlmin refused to fetch http://127.0.0.1:").never_says("Keeping");

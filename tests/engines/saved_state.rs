@@ -1,5 +1,5 @@
-//! State of an earlier format resumes with the failure that it had. The releases of formats 1 and 2
-//! wrote the folders `state-v1` and `state-v2`, with these commands and `--max-tests 6`.
+//! State of an earlier format is resumed. The releases of formats 1 and 3 wrote the folders `state-v1` and `state-v3`,
+//! with these commands and `--max-tests 6`.
 
 use crate::common::Scratch;
 
@@ -14,13 +14,12 @@ fn resumes(folder: &str, arguments: &str, keeping: &str) -> String {
 
 #[test]
 fn of_a_processor_and_a_reference() {
-    let keeping = "exit code 2 with \"FORG0001: Cannot convert string '…' to an integer\"";
+    let keeping = "exit code 2 with \"FORG0001: Cannot convert string \"12 doc\" to an integer\"";
     let result = resumes("state-v1/saxon", "doc.xsl --xslt saxon --against true", keeping);
     assert!(result.contains("xs:integer(") && !result.contains("spare"), "{result}");
 }
 
 #[test]
-#[cfg(feature = "browser")]
 fn of_a_browser_with_each_of_its_flags() {
     let flags = r#"--browser chromium --browser-arg=--lang=en --console 'bo"o\w' --when 'document.querySelector("b")' --viewport 400x300 --wait 0.01"#;
     let keeping = "\"the console matches --console and --when is true\"";
@@ -29,8 +28,32 @@ fn of_a_browser_with_each_of_its_flags() {
 }
 
 #[test]
-fn of_a_stylesheet_that_would_now_be_traced() {
+fn of_a_stylesheet_with_a_parameter() {
     let keeping = "exit code 10 with \"xmlXPathCompOpEval: function needle not found\"";
-    let result = resumes("state-v2", "doc.xsl --xslt xsltproc", keeping);
+    let result = resumes("state-v3/xsltproc", "doc.xsl --xslt xsltproc --param a=1 --against true", keeping);
     assert!(result.contains("needle()") && !result.contains("<p>"), "{result}");
+}
+
+#[test]
+fn of_a_page_with_an_action() {
+    let flags = r#"--browser chromium --when 'document.querySelector("b")' --do 'key Tab' --mobile"#;
+    let result = resumes("state-v3/chromium", &format!("doc.html {flags}"), "\"--when is true\"");
+    assert!(result.contains("<b>") && !result.contains("<p>"), "{result}");
+}
+
+#[test]
+fn of_a_search_for_slowness_whose_records_were_folded() {
+    let scratch = Scratch::new().with_copy_of("tests/engines/state-v3/slow");
+    let json =
+        scratch.run("xmlmin doc.xml --slow 0.2 --resume --json -- ./test").exits(0).says("Resuming after").json();
+    assert!(json["replayed"].as_u64().unwrap() > 0 && !scratch.read("doc.min.xml").contains("junk"), "{json}");
+}
+
+#[test]
+fn in_several_parts_after_it_has_been_migrated() {
+    let scratch = Scratch::new().with_copy_of("tests/engines/state-v1/saxon");
+    let line = "xmlmin doc.xsl --xslt saxon --against true --resume";
+    scratch.run(&format!("{line} --max-tests 4")).exits(0);
+    scratch.run(&format!("{line} --param a=1")).exits(2).says("the test has changed (--param)");
+    scratch.run(line).exits(0).says("Resuming after 10 runs");
 }

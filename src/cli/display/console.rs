@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 use rustix::termios::{tcgetpgrp, tcgetwinsize};
 
-use crate::cli::text::visible;
+use crate::job::text::visible;
 
 const ERASE_TO_END_OF_LINE: &str = "\x1b[K";
 const ERASE_BELOW: &str = "\x1b[J";
@@ -69,7 +69,7 @@ impl Console {
 
     pub fn erase_frame(&mut self) {
         if std::mem::take(&mut self.has_frame) && self.window().is_some() {
-            // From the top left corner, tmux would move the frame into its history instead.
+            // From the top left corner, tmux would move the frame into its course instead.
             write(&format!("\r{ERASE_TO_END_OF_LINE} {ERASE_BELOW}\r"));
         }
     }

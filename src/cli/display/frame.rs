@@ -5,8 +5,8 @@ use std::time::Duration;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::console::Style;
-use crate::cli::history::History;
-use crate::cli::text::{counted, grouped, rough_size, rough_time, share_removed, visible_line};
+use crate::job::Course;
+use crate::job::text::{counted, grouped, rough_size, rough_time, share_removed, visible_line};
 use crate::{Case, Tally, languages};
 
 const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -18,27 +18,27 @@ const MOST_CASE_LINES: usize = 14;
 const MOST_CASE_BYTES: usize = 1500;
 
 /// Lines that neither wrap nor scroll in a window of this size.
-pub(super) fn frame(history: &History, elapsed: Duration, (columns, rows): (usize, usize)) -> Vec<(Style, String)> {
+pub(super) fn frame(course: &Course, elapsed: Duration, (columns, rows): (usize, usize)) -> Vec<(Style, String)> {
     // Some terminals wrap as soon as the last column is filled.
     let (width, height) = (columns.saturating_sub(1).max(1), rows.saturating_sub(1));
-    let (before, now) = (history.input_size(), history.best.size());
+    let (before, now) = (course.input_size(), course.best.size());
     let sizes =
         [format!("{} → {}", rough_size(before), rough_size(now)), share_removed(before, now), rough_time(elapsed)];
-    let pace = history.run_time.map(|time| format!("{} a run", rough_time(time)));
-    let activity = [history.step().to_owned()].into_iter().chain(pace);
+    let pace = course.run_time.map(|time| format!("{} a run", rough_time(time)));
+    let activity = [course.step().to_owned()].into_iter().chain(pace);
 
     // Before the search begins, it is not known which outcome is the wanted one.
     let runs =
-        if history.is_searching { runs_by_outcome(history.tally) } else { vec![counted(history.tally.total(), "run")] };
+        if course.is_searching { runs_by_outcome(course.tally) } else { vec![counted(course.tally.total(), "run")] };
     let styled = |style: Style| move |line: String| (style, line);
     let mut lines: Vec<_> = flowed(sizes, width).into_iter().map(styled(Style::Strong)).collect();
     let figures = [flowed(activity, width), flowed(runs, width)].concat();
     if lines.len() + PLOT_ROWS + figures.len() <= height && width > 2 * LABEL_WIDTH {
-        lines.extend(plot(history, width).into_iter().map(styled(Style::Accent)));
+        lines.extend(plot(course, width).into_iter().map(styled(Style::Accent)));
     }
     lines.extend(figures.into_iter().map(styled(Style::Plain)));
     let room = height.saturating_sub(lines.len()).min(MOST_CASE_LINES);
-    lines.extend(preview(&history.best, width, room).into_iter().map(styled(Style::Faint)));
+    lines.extend(preview(&course.best, width, room).into_iter().map(styled(Style::Faint)));
     lines.truncate(height);
     lines
 }
@@ -82,12 +82,12 @@ fn wrapped(text: &str, width: usize) -> Vec<String> {
 }
 
 /// Size over runs.
-fn plot(history: &History, width: usize) -> Vec<String> {
-    let (runs, scale, (most, least)) = (history.runs(), history.scale(), history.extremes());
+fn plot(course: &Course, width: usize) -> Vec<String> {
+    let (runs, scale, (most, least)) = (course.runs(), course.scale(), course.extremes());
     let columns = (width - LABEL_WIDTH - 1).min(WIDEST_PLOT).min(runs + 1);
     let steps_per_row = BARS.len() - 1;
     let height = |column: usize| {
-        let size = history.size_after(runs * column / (columns - 1).max(1));
+        let size = course.size_after(runs * column / (columns - 1).max(1));
         1 + (scale(size) * (PLOT_ROWS * steps_per_row - 1) as f64).round() as usize
     };
     let row = |level: usize| {
@@ -124,19 +124,19 @@ mod tests {
     use super::*;
     use crate::File;
 
-    fn history_ending_in(text: &str) -> History {
-        let mut history = History::new(&Case::new(File::new("doc.xml", "x".repeat(50_000))));
-        history.tally = Tally { fails: 40, passes: 1200, fails_otherwise: 7, timed_out: 1, cancelled: 0 };
-        history.is_searching = true;
-        history.improved(&Case::new(File::new("doc.xml", text)));
-        history
+    fn history_ending_in(text: &str) -> Course {
+        let mut course = Course::new(&Case::new(File::new("doc.xml", "x".repeat(50_000))));
+        course.tally = Tally { fails: 40, passes: 1200, fails_otherwise: 7, timed_out: 1, cancelled: 0 };
+        course.is_searching = true;
+        course.improved(&Case::new(File::new("doc.xml", text)));
+        course
     }
 
     #[test]
     fn fits_every_window() {
-        let history = history_ending_in("<a>日本語のテキスト\tが入っている長い長い行\x1b[2J</a>\n<b/>");
+        let course = history_ending_in("<a>日本語のテキスト\tが入っている長い長い行\x1b[2J</a>\n<b/>");
         for (columns, rows) in (2..100).flat_map(|columns| [1, 3, 8, 24].map(|rows| (columns, rows))) {
-            let lines = frame(&history, Duration::from_secs(75), (columns, rows));
+            let lines = frame(&course, Duration::from_secs(75), (columns, rows));
             assert!(lines.len() < rows);
             for (_, line) in lines {
                 assert!(line.width() < columns && !line.contains(char::is_control), "{columns}: {line}");

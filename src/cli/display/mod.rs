@@ -7,13 +7,15 @@ use std::time::{Duration, Instant};
 
 pub(super) use self::console::{Console, Style};
 use super::args::DisplayArgs;
-use super::history::History;
-use super::text::{counted, grouped, rough_time, share_removed, visible_line};
+use crate::job::text::{counted, grouped, rough_time, share_removed, visible_line};
+use crate::job::{Course, Update};
 use crate::{Outcome, Purpose, Test};
 
 /// Off a terminal, the pause between two lines doubles from the first to the longest.
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// A reduction that takes this long is worth a second job.
+const LONG_RUN: Duration = Duration::from_secs(30);
 
 pub(super) struct Display {
     console: Console,
@@ -22,32 +24,60 @@ pub(super) struct Display {
     began: Instant,
     last_line: Instant,
     pause: Duration,
+    /// Said once, if the reduction turns out to be long.
+    advice: Option<String>,
 }
 
 impl Display {
     pub fn new(args: &DisplayArgs) -> Self {
         let (console, now) = (Console::new(), Instant::now());
-        Self { console, is_quiet: args.quiet, is_verbose: args.verbose, began: now, last_line: now, pause: FIRST_PAUSE }
+        Self {
+            console,
+            is_quiet: args.quiet,
+            is_verbose: args.verbose,
+            began: now,
+            last_line: now,
+            pause: FIRST_PAUSE,
+            advice: None,
+        }
     }
 
-    pub fn elapsed(&self) -> Duration {
+    pub fn advise_more_jobs(&mut self) {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        self.advice = (cores > 1).then(|| {
+            format!(
+                "If several tests can run at once, --jobs {cores} is faster: press Ctrl-C and add it with --resume."
+            )
+        });
+    }
+
+    pub fn show(&mut self, update: Update<'_>) {
+        match update {
+            Update::Remark(text) => self.say(text),
+            Update::Warning(text) => self.warn(text),
+            Update::Tested(test) => self.tested(&test),
+            Update::Searching(course) => self.refresh(course),
+        }
+    }
+
+    fn elapsed(&self) -> Duration {
         self.began.elapsed()
     }
 
     /// Prints a line that stays.
-    pub fn say(&mut self, text: &str) {
+    fn say(&mut self, text: &str) {
         if !self.is_quiet {
             self.console.say(Style::Plain, &visible_line(text));
         }
     }
 
-    pub fn warn(&mut self, text: &str) {
+    fn warn(&mut self, text: &str) {
         if !self.is_quiet {
             self.console.say_labelled(Style::Warning, "Warning: ", &visible_line(text));
         }
     }
 
-    pub fn tested(&mut self, test: &Test<'_>) {
+    fn tested(&mut self, test: &Test<'_>) {
         if !self.is_verbose || test.verdict.replayed {
             return;
         }
@@ -65,22 +95,22 @@ impl Display {
         self.say(&format!("{run:>4}  {outcome:<15} {size:>9} B {time:>7}  {}{edit}", test.step));
     }
 
-    /// Makes room for standard output, which may be the same terminal.
-    pub fn erase(&mut self) {
-        self.console.erase_frame();
-    }
-
     /// Draws the live display, or prints a line if it is time for one.
-    pub fn refresh(&mut self, history: &History) {
+    fn refresh(&mut self, course: &Course) {
         if self.is_quiet {
             return;
         }
+        if self.elapsed() >= LONG_RUN
+            && let Some(advice) = self.advice.take()
+        {
+            self.say(&advice);
+        }
         if let Some(window) = self.console.window() {
-            self.console.draw_frame(&frame::frame(history, self.elapsed(), window));
+            self.console.draw_frame(&frame::frame(course, self.elapsed(), window));
         } else if !self.is_verbose && self.last_line.elapsed() >= self.pause {
-            let (size, time, runs) = (history.best.size(), rough_time(self.elapsed()), history.tally.total());
-            let (bytes, share) = (counted(size, "byte"), share_removed(history.input_size(), size));
-            self.say(&format!("{time}, {}: {bytes} ({share}), {}", counted(runs, "run"), history.step()));
+            let (size, time, runs) = (course.best.size(), rough_time(self.elapsed()), course.tally.total());
+            let (bytes, share) = (counted(size, "byte"), share_removed(course.input_size(), size));
+            self.say(&format!("{time}, {}: {bytes} ({share}), {}", counted(runs, "run"), course.step()));
             (self.last_line, self.pause) = (Instant::now(), (self.pause * 2).min(LONGEST_PAUSE));
         }
     }
@@ -88,6 +118,6 @@ impl Display {
 
 impl Drop for Display {
     fn drop(&mut self) {
-        self.erase();
+        self.console.erase_frame();
     }
 }

@@ -36,7 +36,7 @@ impl Knowledge {
     pub(in crate::engine) fn count_run(&mut self, stage: Stage, file: u32, outcome: Outcome) {
         let streak = self.streaks.entry((stage, file)).or_default();
         *streak = if outcome == Outcome::Fails { 0 } else { *streak + 1 };
-        if stage == Stage::Structure {
+        if stage == Stage::STRUCTURE {
             self.pruning_has_broken_something |= outcome == Outcome::FailsOtherwise;
             self.most_suspects = self.most_suspects.max(self.suspects.len());
         }
@@ -44,7 +44,7 @@ impl Knowledge {
 
     /// Lets pruning start afresh in a file, whatever was rejected there lately.
     pub(in crate::engine) fn renew_hope_of_pruning(&mut self, file: u32) {
-        self.streaks.entry((Stage::Structure, file)).and_modify(|streak| *streak = 0);
+        self.streaks.entry((Stage::STRUCTURE, file)).and_modify(|streak| *streak = 0);
     }
 
     pub(in crate::engine) fn count_yield(&mut self, stage: Stage, kind: Kind, bytes: usize) {

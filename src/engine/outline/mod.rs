@@ -137,11 +137,12 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn read(&mut self, knowledge: &Knowledge) {
+    /// Marks the nodes that runs have told something about.
+    fn read_rejections(&mut self, knowledge: &Knowledge) {
         let document = self.document;
         // The first and last member of each suspect group.
         let mut ends: Vec<Option<(Id, Id)>> = vec![None; knowledge.suspect_count()];
-        for id in document.ids().take(if knowledge.is_blank() { 0 } else { usize::MAX }) {
+        for id in document.ids() {
             let key = knowledge.key(document, id);
             if knowledge.is_blocked(key) {
                 self.marks[id.file as usize][id.node as usize] = Mark::Blocked;
@@ -161,6 +162,13 @@ impl<'a> Outline<'a> {
                 self.raise(first.at(holder), Mark::Needed);
             }
         }
+    }
+
+    fn read(&mut self, knowledge: &Knowledge) {
+        let document = self.document;
+        if !knowledge.is_blank() {
+            self.read_rejections(knowledge);
+        }
         if let Some(pinned) = self.pinned {
             self.raise(pinned, Mark::Needed);
         }
@@ -168,7 +176,10 @@ impl<'a> Outline<'a> {
             if source.file.is_required() {
                 self.raise(Id::root(file), Mark::Needed);
             }
-            for node in source.tree.ids().take(if source.kept.is_empty() { 0 } else { usize::MAX }) {
+            if source.kept.is_empty() {
+                continue;
+            }
+            for node in source.tree.ids() {
                 if source.touches_kept(source.tree[node].span) {
                     self.raise(Id { file, node }, Mark::Needed);
                 }

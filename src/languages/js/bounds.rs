@@ -22,6 +22,6 @@ fn is_bound(scripts: &Scripts<'_>, used: &Use) -> bool {
     let (document, file) = (scripts.document, used.statement.file);
     let before = document.source(file).text[..used.label.start as usize].trim_end();
     let after = scripts.after(file, used.label);
-    let is_loop = ["while", "for"].iter().any(|word| document.text(used.statement).starts_with(word));
+    let is_loop = matches!(scripts.rule(used.statement), "while_statement" | "for_statement");
     is_loop && (after.starts_with("--") || (before.ends_with(['<', '=']) && after.starts_with([';', ')'])))
 }

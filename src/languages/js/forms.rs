@@ -34,17 +34,15 @@ impl Form {
         let between = |left: Id, right: Id| {
             document.source(id.file).slice(Span::new(document[left].span.end, document[right].span.start)).trim_ascii()
         };
-        match (document[id].kind, keyword(scripts, id), &parts[..]) {
-            (Kind::Statement, "if", &[test, then]) => Self::Choice { test, then, otherwise: None },
-            (Kind::Statement, "if", &[test, then, clause]) => Self::Choice { test, then, otherwise: last_of(clause) },
-            (Kind::Statement, "for" | "while", &[.., body]) => Self::Loop { body },
-            (Kind::Statement, "try", &[body, clause]) if keyword(scripts, clause) == "catch" => {
+        match (scripts.rule(id), &parts[..]) {
+            ("if_statement", &[test, then]) => Self::Choice { test, then, otherwise: None },
+            ("if_statement", &[test, then, clause]) => Self::Choice { test, then, otherwise: last_of(clause) },
+            ("for_statement" | "for_in_statement" | "while_statement", &[.., body]) => Self::Loop { body },
+            ("try_statement", &[body, clause]) if scripts.rule(clause) == "catch_clause" => {
                 last_of(clause).map_or(Self::Other, |handler| Self::Try { body, handler })
             }
-            (Kind::Expression, _, &[test, then, otherwise]) if between(test, then) == "?" => {
-                Self::Choice { test, then, otherwise: Some(otherwise) }
-            }
-            (Kind::Expression, _, &[first, second, ..]) if matches!(between(first, second), "&&" | "||") => {
+            ("ternary_expression", &[test, then, otherwise]) => Self::Choice { test, then, otherwise: Some(otherwise) },
+            ("binary_expression", &[first, second, ..]) if matches!(between(first, second), "&&" | "||") => {
                 Self::Chain { goes_on_if: between(first, second) == "&&", operands: parts }
             }
             _ => Self::Other,
@@ -61,12 +59,6 @@ impl Form {
     }
 }
 
-/// The word that a node starts with.
-pub(super) fn keyword<'a>(scripts: &Scripts<'a>, id: Id) -> &'a str {
-    let ends_word = |c: char| !(c.is_alphanumeric() || c == '_' || c == '$');
-    scripts.document.text(id).split(ends_word).next().unwrap_or_default()
-}
-
 /// What evaluating some code may do, besides giving a value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effect {
@@ -76,9 +68,10 @@ pub(super) enum Effect {
 }
 
 pub(super) fn effect(scripts: &Scripts<'_>, id: Id) -> Effect {
-    let of_node = |inner: Id| match scripts.document[inner].kind {
+    let of_node = |inner: Id| match scripts.rule(inner) {
         _ if scripts.is_written(inner.file, scripts.document[inner].span) => Effect::Assigns,
-        Kind::Expression if matches!(keyword(scripts, inner), "delete" | "await" | "yield") => Effect::Assigns,
+        "await_expression" | "yield_expression" => Effect::Assigns,
+        "unary_expression" if scripts.document.text(inner).starts_with("delete") => Effect::Assigns,
         _ if scripts.is_list_in_parentheses(inner) => Effect::Calls,
         _ => Effect::None,
     };
@@ -134,7 +127,7 @@ pub(super) fn store(scripts: &Scripts<'_>, id: Id) -> Option<Store> {
         name.map(|(at, word)| Span::new(from + at as u32, from + (at + word.len()) as u32))
     };
     match (node.kind, &parts[..]) {
-        (Kind::Statement, [_, _]) if is_statement && keyword(scripts, id) == "function" => {
+        (Kind::Statement, [_, _]) if is_statement && scripts.rule(id).ends_with("function_declaration") => {
             let targets = vec![Target { name: own_name(node.span.start)?, is_property: false }];
             Some(Store { targets, value: Some(id), is_declaration: true })
         }

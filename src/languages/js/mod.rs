@@ -13,6 +13,7 @@ mod scripts;
 pub(super) mod trace;
 
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
 use tree_sitter::{Node, Parser};
 
@@ -42,6 +43,12 @@ struct Open<'t> {
     binding: Option<Scope>,
     /// It is the block of a `try`.
     is_tried: bool,
+}
+
+/// What the grammar calls a node of a script, such as `if_statement`.
+fn rule(node: &crate::syntax::Node) -> &'static str {
+    static GRAMMAR: LazyLock<tree_sitter::Language> = LazyLock::new(|| tree_sitter_javascript::LANGUAGE.into());
+    GRAMMAR.node_kind_for_id(node.rule).unwrap_or_default()
 }
 
 pub(super) fn parse(builder: &mut Builder, text: &str, is_handler: bool) {
@@ -158,6 +165,7 @@ fn enter<'t>(
     let Some(role) = roles::role(kind, parent.kind, field) else { return entered };
     let node = builder.open(role.kind, range.clone());
     entered.is_emitted = true;
+    builder[node].rule = syntax.kind_id();
     (builder[node].removal, builder[node].shape) = (role.removal, role.shape);
     if role.kind == Kind::Statement {
         entered.statement = node;

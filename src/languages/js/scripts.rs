@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::document::Document;
 use crate::edit::{Id, Op, Piece, Splice};
-use crate::syntax::{Flags, Kind, Mention, Removal, Space, Span, Symbol};
+use crate::syntax::{Flags, Kind, Mention, Space, Span, Symbol};
 
 pub(super) struct Scripts<'a> {
     pub document: &'a Document,
@@ -140,12 +140,16 @@ impl<'a> Scripts<'a> {
         is_step || (operator.starts_with('=') && !operator.starts_with("=="))
     }
 
+    /// What the grammar calls the node, such as `if_statement`.
+    pub fn rule(&self, id: Id) -> &'static str {
+        super::rule(&self.document[id])
+    }
+
     /// Whether two copies of an expression mean what one does: it calls nothing and makes no object.
     pub fn may_repeat(&self, value: Id) -> bool {
-        self.within(value).all(|id| {
-            let text = self.document.text(id);
-            !self.is_list_in_parentheses(id) && !text.starts_with(['{', '[']) && !text.starts_with("new ")
-        })
+        let makes_an_object =
+            |id: Id| matches!(self.rule(id), "object" | "array" | "new_expression" | "statement_block");
+        !self.within(value).any(|id| self.is_list_in_parentheses(id) || makes_an_object(id))
     }
 
     /// The innermost expression that ends with the name.
@@ -157,8 +161,7 @@ impl<'a> Scripts<'a> {
 
     /// Parameters or arguments.
     pub fn is_list_in_parentheses(&self, id: Id) -> bool {
-        let node = &self.document[id];
-        (node.kind, node.removal) == (Kind::Part, Removal::Never) && self.document.text(id).starts_with('(')
+        matches!(self.rule(id), "arguments" | "formal_parameters")
     }
 
     /// `None` for a generator, and for one that is `async` or reads `arguments`: a copy of its body would not do.
@@ -197,7 +200,7 @@ impl<'a> Scripts<'a> {
             && self.is_list_in_parentheses(arguments)
             && self.document[id].span.start == self.document[callee].span.start;
         let arguments = is_call.then(|| self.parts(arguments))?;
-        let is_spread = |&it: &Id| self.document.text(it).starts_with("...");
+        let is_spread = |&it: &Id| self.rule(it) == "spread_element";
         (!arguments.iter().any(is_spread)).then_some(Call { id, callee, arguments })
     }
 
@@ -218,7 +221,7 @@ impl<'a> Scripts<'a> {
     pub fn enclosed(&self, value: Id, text: Vec<Piece>, site: Id) -> Vec<Piece> {
         let is_suffixed =
             self.document.children(value).next().is_some_and(|first| self.document[first].is(Flags::VITAL));
-        let is_tight = self.is_leaf(value) || (is_suffixed && !self.document.text(value).starts_with("new "));
+        let is_tight = self.is_leaf(value) || (is_suffixed && self.rule(value) != "new_expression");
         let joins_strings =
             self.is_sum(value) && self.document.text(value).starts_with(['"', '\'']) && self.is_sum(self.parent(site));
         if is_tight || joins_strings || self.stands_alone(site) {

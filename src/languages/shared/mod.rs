@@ -3,7 +3,6 @@
 mod geometry;
 pub(super) mod inline;
 pub(super) mod layout;
-#[cfg(feature = "cli")]
 pub(super) mod loads;
 pub(super) mod page;
 

@@ -4,8 +4,11 @@
 //! functions never run, though, and with their bodies go those dependencies.
 
 use crate::edit::Id;
-use crate::engine::{Context, Effect, Mark, Move, Pass, Skip, Spec, Stage};
+use crate::engine::{Context, Effect, Mark, Move, Pass, Phase, Price, Skip, Spec, Stage};
+use crate::languages::js::rule;
 use crate::syntax::{Filler, Removal};
+
+const STAGE: Stage = Stage::new(Phase::Sweeps, 70, Price::Free);
 
 /// In bytes.
 const SMALLEST_BODY: u32 = 64;
@@ -18,7 +21,7 @@ pub(super) struct Bodies;
 impl Pass for Bodies {
     fn spec(&self) -> Spec {
         let step = "emptying functions";
-        Spec { name: "bodies", step, skip: Some(Skip::Prune), stage: Stage::Bodies, effect: Effect::Removes }
+        Spec { name: "bodies", step, skip: Some(Skip::Prune), stage: STAGE, effect: Effect::Removes }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
@@ -42,7 +45,7 @@ fn outermost_bodies(cx: &Context<'_>, script: Id) -> Vec<Id> {
     while id.node < cx.document[script].after {
         let node = &cx.document[id];
         // A `try` block always runs, and emptying it would leave its shell to be searched for again.
-        let is_tried = cx.document.source(id.file).text[..node.span.start as usize].trim_end().ends_with("try");
+        let is_tried = rule(&cx.document[id.at(node.parent)]) == "try_statement";
         let is_body = node.removal == Removal::Fill(Filler::Braces) && !is_tried && cx.outline.mark(id) != Mark::Needed;
         if is_body && node.span.len() >= SMALLEST_BODY && cx.document.can_remove(id) {
             bodies.push(id);

@@ -10,7 +10,7 @@ use crate::syntax::{Flags, Kind, Span};
 
 const RISK: f32 = 0.02;
 
-pub(super) const FOLD: Rewriter = Rewriter { spec: inlining("js-constants", Stage::Evaluate), find: folded };
+pub(super) const FOLD: Rewriter = Rewriter { spec: inlining("js-constants", Stage::EVALUATE), find: folded };
 
 fn folded(document: &Document) -> Vec<Rewrite> {
     let scripts = &Scripts::new(document);

@@ -11,18 +11,18 @@ use crate::syntax::{Kind, Removal, Span};
 
 /// Inlines functions, also those that are called where they stand.
 pub(super) const INLINE: Rewriter =
-    Rewriter { spec: inlining("js-functions", Stage::Simplify), find: |document| inlined(document, false) };
+    Rewriter { spec: inlining("js-functions", Stage::SIMPLIFY), find: |document| inlined(document, false) };
 
 /// A method is more often reached in ways that its name does not show, so what is learnt of these is kept apart.
 pub(super) const INLINE_METHODS: Rewriter =
-    Rewriter { spec: inlining("js-methods", Stage::Simplify), find: |document| inlined(document, true) };
+    Rewriter { spec: inlining("js-methods", Stage::SIMPLIFY), find: |document| inlined(document, true) };
 
 /// Inlines a function with branches though the case grows, since each call may need only one of them.
 pub(super) struct Specialize;
 
 impl Pass for Specialize {
     fn spec(&self) -> Spec {
-        Spec { effect: Effect::MayGrow, ..inlining("js-specialize", Stage::Evaluate) }
+        Spec { effect: Effect::MayGrow, ..inlining("js-specialize", Stage::EVALUATE) }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
@@ -50,7 +50,7 @@ fn inlined(document: &Document, wants_methods: bool) -> Vec<Rewrite> {
                 .then(|| (definition, function.body, [ops, vec![Op::Remove(definition)]].concat()))
         });
     let in_place = scripts.nodes(Kind::Expression).filter_map(|id| {
-        let is_parenthesized = document.text(scripts.parent(id)).starts_with('(');
+        let is_parenthesized = scripts.rule(scripts.parent(id)) == "parenthesized_expression";
         let call = scripts.call_of(id).or_else(|| scripts.call_of(scripts.parent(id)).filter(|_| is_parenthesized))?;
         let function = scripts.function(id)?;
         Some((call.id, function.body, vec![expanded(scripts, &function, &call)?]))

@@ -18,7 +18,7 @@ pub(super) struct LoopBounds;
 impl Pass for LoopBounds {
     fn spec(&self) -> Spec {
         let (name, step) = ("js-loop-bounds", "inlining");
-        Spec { name, step, skip: Some(Skip::Inline), stage: Stage::Shortcuts, effect: Effect::Reroutes }
+        Spec { name, step, skip: Some(Skip::Inline), stage: Stage::SHORTCUTS, effect: Effect::Reroutes }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {

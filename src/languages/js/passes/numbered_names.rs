@@ -18,7 +18,7 @@ pub(super) const RENUMBER: Rewriter = Rewriter {
         name: "js-numbered-names",
         step: "tidying",
         skip: Some(Skip::Tidy),
-        stage: Stage::Evaluate,
+        stage: Stage::EVALUATE,
         effect: Effect::KeepsMeaning,
     },
     find: renumbered,

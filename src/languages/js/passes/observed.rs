@@ -2,10 +2,12 @@
 //! that was never called. A call of the case's own function that always gave one value makes way for that value.
 
 use crate::edit::{Id, Op};
-use crate::engine::{Context, Effect, Fact, Move, Pass, Skip, Spec, Stage};
-use crate::languages::js::forms::{self, Declarations, Form, keyword};
+use crate::engine::{Context, Effect, Fact, Move, Pass, Phase, Price, Skip, Spec, Stage};
+use crate::languages::js::forms::{self, Declarations, Form};
 use crate::languages::js::scripts::Scripts;
 use crate::syntax::{Kind, Removal};
+
+const STAGE: Stage = Stage::new(Phase::Sweeps, 50, Price::ByGain).observed();
 
 /// Even a plain test may work on the page, as reading a size does.
 const RISK_OF_A_PLAIN_TEST: f32 = 0.002;
@@ -19,7 +21,7 @@ pub(super) struct Observed;
 impl Pass for Observed {
     fn spec(&self) -> Spec {
         let step = "following a trace";
-        Spec { name: "js-observed", step, skip: Some(Skip::Trace), stage: Stage::Observed, effect: Effect::Removes }
+        Spec { name: "js-observed", step, skip: Some(Skip::Trace), stage: STAGE, effect: Effect::Removes }
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
@@ -103,7 +105,12 @@ impl Reader<'_> {
     /// A block loses its braces where that changes the reach of no name.
     fn hoist(&self, id: Id, part: Id, risk: f32) -> Move {
         let document = self.cx.document;
-        let is_local = |it: Id| matches!(keyword(self.scripts, it), "let" | "const" | "class" | "function");
+        let is_local = |it: Id| {
+            matches!(
+                self.scripts.rule(it),
+                "lexical_declaration" | "class_declaration" | "function_declaration" | "generator_function_declaration"
+            )
+        };
         let is_listed = document[part].kind == Kind::Block && document[id].removal == Removal::Cut;
         let lifts = is_listed && !document.children(part).any(is_local);
         let op = if lifts { Op::Lift(id, part.node) } else { Op::Hoist(id, part.node) };

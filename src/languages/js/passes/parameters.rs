@@ -7,7 +7,7 @@ use crate::engine::Stage;
 use crate::languages::js::scripts::{Scripts, Use};
 use crate::passes::rewrite::{Rewrite, Rewriter};
 
-pub(super) const UNUSED: Rewriter = Rewriter { spec: inlining("js-parameters", Stage::Evaluate), find: unused };
+pub(super) const UNUSED: Rewriter = Rewriter { spec: inlining("js-parameters", Stage::EVALUATE), find: unused };
 
 fn unused(document: &Document) -> Vec<Rewrite> {
     let scripts = &Scripts::new(document);

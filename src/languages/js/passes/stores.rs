@@ -16,12 +16,12 @@ const RISK_FOR_A_HOST_OBJECT: f32 = 0.7;
 /// A variable with more mentions than this is hardly a mere go-between, and looking at them all takes long.
 const MOST_MENTIONS: usize = 32;
 
-pub(super) const FORWARD: Rewriter = Rewriter { spec: inlining("js-stores", Stage::Simplify), find: forwarded };
+pub(super) const FORWARD: Rewriter = Rewriter { spec: inlining("js-stores", Stage::SIMPLIFY), find: forwarded };
 
 fn forwarded(document: &Document) -> Vec<Rewrite> {
     let scripts = &Scripts::new(document);
     let is_table = |definition: Id| {
-        document.children(definition).last().is_some_and(|value| document.text(value).starts_with(['{', '[']))
+        document.children(definition).last().is_some_and(|value| matches!(scripts.rule(value), "object" | "array"))
     };
     let tables = scripts.definitions().filter(|&(definition, _)| is_table(definition));
     let in_tables: rustc_hash::FxHashSet<_> =

@@ -8,10 +8,12 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::edit::Id;
-use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage};
-use crate::languages::js::forms::{self, Store, keyword};
+use crate::engine::{Context, Effect, Move, Pass, Phase, Price, Skip, Spec, Stage};
+use crate::languages::js::forms::{self, Store};
 use crate::languages::js::scripts::Scripts;
 use crate::syntax::{Kind, Removal, Space, Span, Symbol};
+
+const STAGE: Stage = Stage::new(Phase::Sweeps, 60, Price::ByGain);
 
 /// In bytes. In a shorter script, most properties are set for the engine to read, as `innerHTML` is.
 const SMALLEST_LIBRARY: f32 = 2048.0;
@@ -23,7 +25,7 @@ pub(super) struct Unread;
 impl Pass for Unread {
     fn spec(&self) -> Spec {
         let step = "removing what nothing reads";
-        Spec { name: "js-unread", step, skip: Some(Skip::Unused), stage: Stage::Unread, effect: Effect::Removes }
+        Spec { name: "js-unread", step, skip: Some(Skip::Unused), stage: STAGE, effect: Effect::Removes }
     }
 
     /// A move may count on those before it, so while some are suspects, only those are offered.
@@ -116,7 +118,7 @@ fn seems_idle(scripts: &Scripts<'_>, id: Id) -> bool {
     }
     let is_empty = |it: Id| {
         let inner = scripts.function(it).map_or(it, |function| function.body);
-        scripts.is_leaf(inner) && document.text(inner).starts_with('{')
+        scripts.is_leaf(inner) && matches!(scripts.rule(inner), "statement_block" | "object")
     };
     let call = scripts.parts(id).first().and_then(|&only| scripts.call_of(*scripts.parts(only).first()?));
     match call.filter(|call| document[call.id].span.start == document[id].span.start) {
@@ -126,7 +128,9 @@ fn seems_idle(scripts: &Scripts<'_>, id: Id) -> bool {
                 && forms::effect(scripts, call.callee) == forms::Effect::None
         }
         None => {
-            let jumps = |it: Id| document[it].kind == Kind::Statement && !matches!(keyword(scripts, it), "if" | "");
+            let jumps = |it: Id| {
+                document[it].kind == Kind::Statement && !matches!(scripts.rule(it), "if_statement" | "empty_statement")
+            };
             !scripts.within(id).any(jumps) && forms::effect(scripts, id) == forms::Effect::None
         }
     }

@@ -9,7 +9,7 @@ use crate::passes::inline::MOST_USES;
 use crate::passes::rewrite::{Rewrite, Rewriter};
 use crate::syntax::{Kind, Span};
 
-pub(super) const INLINE: Rewriter = Rewriter { spec: inlining("js-variables", Stage::Simplify), find: inlined };
+pub(super) const INLINE: Rewriter = Rewriter { spec: inlining("js-variables", Stage::SIMPLIFY), find: inlined };
 
 fn inlined(document: &Document) -> Vec<Rewrite> {
     let scripts = &Scripts::new(document);

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::bounds;
-use super::forms::{Form, keyword};
+use super::forms::Form;
 use super::scripts::Scripts;
 use crate::document::Document;
 use crate::edit::{Id, Op};
@@ -73,7 +73,8 @@ fn place_of_probe(scripts: &Scripts<'_>, id: Id) -> Option<u32> {
             (!has_only_directives).then(|| first.map_or(node.inner.start, |it| document[it].span.start))
         }
         // A function is there for those that call it, whether or not its declaration is reached.
-        Kind::Statement if matches!(keyword(scripts, id), "function" | "async" | "import" | "export") => None,
+        _ if scripts.rule(id).ends_with("function_declaration") => None,
+        _ if matches!(scripts.rule(id), "import_statement" | "export_statement") => None,
         Kind::Statement => (node.removal == Removal::Cut && !is_directive(&id)).then_some(node.span.start),
         _ => None,
     }

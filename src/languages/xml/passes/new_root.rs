@@ -22,7 +22,7 @@ impl Pass for NewRoot {
             name: "new-root",
             step: "unwrapping",
             skip: Some(Skip::Hoist),
-            stage: Stage::NewRoots,
+            stage: Stage::NEW_ROOTS,
             effect: Effect::Removes,
         }
     }

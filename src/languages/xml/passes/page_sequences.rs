@@ -14,7 +14,7 @@ pub(super) const PAGE_SEQUENCES: Rewriter = Rewriter {
         name: "fo-page-sequences",
         step: "inlining",
         skip: Some(Skip::Inline),
-        stage: Stage::Shortcuts,
+        stage: Stage::SHORTCUTS,
         effect: Effect::Removes,
     },
     find: first_pages,

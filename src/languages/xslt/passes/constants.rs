@@ -54,7 +54,7 @@ pub(super) const CONSTANTS: Rewriter = Rewriter {
         name: "xpath-constants",
         step: "simplifying expressions",
         skip: Some(Skip::Inline),
-        stage: Stage::Evaluate,
+        stage: Stage::EVALUATE,
         effect: Effect::Removes,
     },
     find: folded,

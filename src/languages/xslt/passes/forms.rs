@@ -13,7 +13,7 @@ pub(super) const SHORTER_FORMS: Rewriter = Rewriter {
         name: "xslt-forms",
         step: "inlining",
         skip: Some(Skip::Inline),
-        stage: Stage::Simplify,
+        stage: Stage::SIMPLIFY,
         effect: Effect::KeepsMeaning,
     },
     find: shorter_forms,

@@ -15,7 +15,7 @@ pub(super) const INLINE: Rewriter = Rewriter {
         name: "xslt-inline-functions",
         step: "inlining",
         skip: Some(Skip::Inline),
-        stage: Stage::Uses,
+        stage: Stage::USES,
         effect: Effect::MayGrow,
     },
     find: |document| inline::definitions(document, Space::Declaration, inlined_call),

@@ -8,6 +8,8 @@ use crate::languages::is_name_char;
 use crate::passes::rewrite::{Rewrite, Rewriter};
 use crate::syntax::{Flags, Kind, NodeId, Removal, Shape, Space, Span};
 
+const RISK: f32 = 0.6;
+
 /// In bytes. A shorter operand is not worth a run.
 const SHORTEST_OPERAND: u32 = 13;
 
@@ -17,7 +19,7 @@ pub(super) const STAND_INS: Rewriter = Rewriter {
         name: "xpath-operands",
         step: "inlining",
         skip: Some(Skip::Inline),
-        stage: Stage::Simplify,
+        stage: Stage::SIMPLIFY,
         effect: Effect::KeepsMeaning,
     },
     find: stand_ins,
@@ -50,7 +52,7 @@ fn number(source: &Source, id: Id) -> Option<Rewrite> {
         Removal::Item if !is_step && tree[node.parent].kind.is_code() => ("put 1 for", "1"),
         _ => return None,
     };
-    Some(Rewrite::new(id, words, 0.6, vec![put(id.file, node.span, number)]).solo(0))
+    Some(Rewrite::new(id, words, RISK, vec![put(id.file, node.span, number)]).solo(0))
 }
 
 /// A namespace that serves only to name elements in paths can go, with `*` for those names.

@@ -13,7 +13,7 @@ pub(super) const INLINE: Rewriter = Rewriter {
         name: "xslt-inline-variables",
         step: "inlining",
         skip: Some(Skip::Inline),
-        stage: Stage::Simplify,
+        stage: Stage::SIMPLIFY,
         effect: Effect::KeepsMeaning,
     },
     find: inlined,

@@ -1,0 +1,51 @@
+//! Hands the result over: enters it in the job's report, and writes its twin and the bug reports.
+
+use super::error::JobError;
+use super::privacy::Privacy;
+use super::progress::Progress;
+use super::report::Anonymous;
+use super::run::Work;
+use super::{good, reports, wpt};
+use crate::Reduction;
+use crate::languages::repeats;
+
+pub(super) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Progress<'_>) -> Result<(), JobError> {
+    let (destination, result) = (progress.destination, &reduction.case);
+    if reduction.needs_neighbour {
+        progress.warn(format!(
+            "The result fails in the input's place, but not in {}: it needs a file that was not reduced. Add it with --also.",
+            destination.shown()
+        ));
+    }
+    if reduction.is_line_in_doubt {
+        progress.warn(
+            "The result fails in the input's place, but the printed command did not show that. Put it there to see the failure."
+                .to_owned(),
+        );
+    }
+    let report = &mut *progress.report;
+    report.dependencies = work.inputs.unreduced_dependencies(result);
+    report.result = Some(if work.job.test.slow.is_some() { repeats::expanded(result)? } else { result.clone() });
+    report.ending = Some(reduction.ending);
+    report.elapsed = work.began.elapsed();
+    report.failure_rate = reduction.failure_rate;
+    report.reproduction = Some(work.judge.command_lines(result, &reduction.printed, &|file| destination.locate(file))?);
+    report.cause.clone_from(&reduction.cause);
+    report.words_left = reduction.stayed.as_ref().map(|words| words.iter().map(|word| word.text.clone()).collect());
+    let privacy = reduction.stayed.is_some().then(|| Privacy::new(work.job, work.inputs, reduction));
+    if let Some(privacy) = &privacy {
+        report.anonymous = Some(Anonymous {
+            signature: report.signature.as_ref().map(|text| privacy.without_words(text)),
+            reproduction: report.reproduction.as_ref().map(|text| privacy.command(text)),
+        });
+    }
+    if let Some(twin) = &reduction.twin {
+        good::write(twin, progress)?;
+    }
+    // A report on a result that could not be made anonymous would be published by mistake.
+    if work.job.anonymize && privacy.is_none() {
+        return Ok(());
+    }
+    reports::write_all(work, reduction, privacy.as_ref(), progress)?;
+    wpt::write(work.job, result, progress)
+}

@@ -1,0 +1,122 @@
+//! The object that `--json` prints. Fields may be added; any other change needs a new version.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::Status;
+use super::report::{Anonymous, Report};
+use super::text::is_steering;
+use crate::cause::Cause;
+use crate::{Case, Ending};
+
+const VERSION: u32 = 1;
+
+const WITHHELD: &str = "Withheld by --anonymize: see standard error.";
+
+/// The fields that may quote the input or its paths. With `--anonymize`, each stays empty unless
+/// [`Self::anonymous`] fills it.
+#[derive(Default)]
+struct Texts<'a> {
+    error: Option<&'a str>,
+    signature: Option<&'a str>,
+    reproduction: Option<&'a str>,
+    warnings: Vec<&'a str>,
+    dependencies: Vec<String>,
+    other_crashes: &'a [(PathBuf, String)],
+    cause: Option<&'a Cause>,
+}
+
+impl<'a> Texts<'a> {
+    fn whole(report: &'a Report) -> Self {
+        Self {
+            error: report.error.as_deref(),
+            signature: report.signature.as_deref(),
+            reproduction: report.reproduction.as_deref(),
+            warnings: report.warnings.iter().map(String::as_str).collect(),
+            dependencies: report.dependencies.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
+            other_crashes: &report.other_crashes,
+            cause: report.cause.as_ref(),
+        }
+    }
+
+    fn anonymous(anonymous: &'a Anonymous, whole: &Self) -> Self {
+        Self {
+            error: whole.error.map(|_| WITHHELD),
+            signature: anonymous.signature.as_deref(),
+            reproduction: anonymous.reproduction.as_deref(),
+            warnings: vec![WITHHELD; whole.warnings.len()],
+            dependencies: vec![WITHHELD.to_owned(); whole.dependencies.len()],
+            ..Self::default()
+        }
+    }
+}
+
+/// One line, with every field whatever the outcome.
+pub(super) fn line(report: &Report) -> String {
+    let (whole, status) = (Texts::whole(report), report.status);
+    let texts = match &report.anonymous {
+        Some(anonymous) => Texts::anonymous(anonymous, &whole),
+        None => whole,
+    };
+    let path = |path: &PathBuf| path.to_string_lossy().into_owned();
+    let paths = |paths: &[PathBuf]| paths.iter().map(path).collect::<Vec<_>>();
+    let size = |case: &Case| json!({ "bytes": case.size(), "files": case.files().len() });
+    let crash = |(file, signature): &(PathBuf, String)| json!({ "path": path(file), "signature": signature });
+    let tally = report.tally;
+    let cause = |cause: &Cause| {
+        let Cause { file, line, text, replacement, places, takes_uses } = cause;
+        json!({ "file": path(file), "line": line, "text": text, "replacement": replacement, "places": places, "with_uses": takes_uses })
+    };
+    let object = json!({
+        "version": VERSION,
+        "xmlmin": env!("CARGO_PKG_VERSION"),
+        "outcome": match status {
+            Status::Reduced => "reduced",
+            Status::Unchanged => "unchanged",
+            Status::NotReproduced => "not_reproduced",
+            Status::AcceptsAnything => "accepts_anything",
+            Status::Interrupted => "interrupted",
+            Status::Error => "error",
+        },
+        "error": texts.error,
+        "before": report.input.as_ref().map(size),
+        "after": report.result.as_ref().map(size),
+        "minimal": report.ending == Some(Ending::Finished),
+        "stopped_by": match report.ending {
+            Some(Ending::TestLimit) => Some("max_tests"),
+            Some(Ending::TimeLimit) => Some("max_time"),
+            Some(Ending::Unreliable) => Some("unreliable_test"),
+            _ => (status == Status::Interrupted).then_some("signal"),
+        },
+        "tests": tally.total(),
+        "runs": {
+            "fails": tally.fails,
+            "passes": tally.passes,
+            "fails_otherwise": tally.fails_otherwise,
+            "timed_out": tally.timed_out,
+            "cancelled": tally.cancelled,
+        },
+        "replayed": report.replayed,
+        "seconds": report.elapsed.as_millis() as f64 / 1000.0,
+        "signature": texts.signature,
+        "failure_rate": report.failure_rate,
+        "reproduce": texts.reproduction,
+        "output": report.output.as_ref().map(path),
+        "state": report.state.as_ref().map(path),
+        "backups": paths(&report.backups),
+        "reports": paths(&report.reports),
+        "other_crashes": texts.other_crashes.iter().map(crash).collect::<Vec<_>>(),
+        "depends_on": texts.dependencies,
+        "warnings": texts.warnings,
+        "cause": texts.cause.map(cause),
+        "good": report.good.as_ref().map(path),
+        "anonymized": report.words_left.is_some(),
+    });
+    // JSON lets some control characters stand as they are, but this may go to a terminal.
+    let mut line = String::new();
+    for c in object.to_string().chars() {
+        if is_steering(c) { line += &format!("\\u{:04x}", u32::from(c)) } else { line.push(c) }
+    }
+    line + "\n"
+}

@@ -1,0 +1,96 @@
+//! What a job did. It is gathered as the job goes, so that an error can come with it too.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::output::Destination;
+use super::{Status, json};
+use crate::{Case, Cause, Ending, Reduction, Tally};
+
+/// What a job did.
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// How it ended.
+    pub status: Status,
+    /// The case that it read. For an archive, these are the parts.
+    pub input: Option<Case>,
+    /// The result. For an archive, these are the parts.
+    pub result: Option<Case>,
+    /// Why the search stopped.
+    pub ending: Option<Ending>,
+    /// The runs that were made.
+    pub tally: Tally,
+    /// The verdicts that came from saved state.
+    pub replayed: usize,
+    /// The time that it took.
+    pub elapsed: Duration,
+    /// The failure that is kept, in words.
+    pub signature: Option<String>,
+    /// For a flaky test, the share of runs in which the result showed the failure.
+    pub failure_rate: Option<f64>,
+    /// Shell lines that show the failure of the result.
+    pub reproduction: Option<String>,
+    /// Where the result is.
+    pub output: Option<PathBuf>,
+    /// The saved state, if the job can be resumed.
+    pub state: Option<PathBuf>,
+    /// What was moved out of the way, and the results that the search went back from.
+    pub backups: Vec<PathBuf>,
+    /// The reports that were written.
+    pub reports: Vec<PathBuf>,
+    /// The cases that crashed in another way, each with its signature.
+    pub other_crashes: Vec<(PathBuf, String)>,
+    /// Files that the result links to and that were not reduced.
+    pub dependencies: Vec<PathBuf>,
+    /// What the user should know.
+    pub warnings: Vec<String>,
+    /// The part of the input that is at fault.
+    pub cause: Option<Cause>,
+    /// Where the result's good twin is.
+    pub good: Option<PathBuf>,
+    /// The input's words that are still in the result. `None` unless the result was made anonymous.
+    pub words_left: Option<Vec<String>>,
+    /// The line of the error that ended the job.
+    pub(crate) error: Option<String>,
+    /// Present if the result is to be anonymous.
+    pub(crate) anonymous: Option<Anonymous>,
+    /// The result as the search had it, and how it was written.
+    pub(crate) delivered: Option<(Reduction, Destination)>,
+}
+
+impl Report {
+    /// The line that `--json` prints. With `anonymize`, it has only what may be published.
+    pub fn to_json(&self) -> String {
+        json::line(self)
+    }
+}
+
+/// The cases would fill many screens.
+impl std::fmt::Debug for Report {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.to_json().trim_end())
+    }
+}
+
+/// The forms of a report's texts that may be published. The others go only to the terminal.
+#[derive(Default)]
+pub(crate) struct Anonymous {
+    pub signature: Option<String>,
+    pub reproduction: Option<String>,
+}
+
+/// Why a result may not be minimal.
+pub(crate) fn early_stop(ending: Ending) -> Option<&'static str> {
+    match ending {
+        Ending::Finished => None,
+        Ending::TestLimit => Some("Stopped by --max-tests"),
+        Ending::TimeLimit => Some("Stopped by --max-time"),
+        Ending::Cancelled => Some("Interrupted"),
+        Ending::Unreliable => Some("Gave up on a test that keeps changing its answer"),
+    }
+}
+
+pub(crate) fn flakiness(rate: f64) -> String {
+    format!("The failure is flaky: the result shows it in about {:.0}% of runs.", rate * 100.0)
+}

@@ -1,0 +1,267 @@
+//! Reports on a finished reduction: a page to read, and text to paste into a tracker.
+
+mod html;
+mod markdown;
+mod original;
+mod pictures;
+
+use std::path::{Path, PathBuf};
+
+use super::Job;
+use super::answers::{remark_on_repeats, twin_diff};
+use super::course::Course;
+use super::error::JobError;
+use super::inputs::Inputs;
+use super::keeper::back_up;
+use super::output::{self, Destination, Shape, atomic};
+use super::paths::{located, undashed};
+use super::privacy::Privacy;
+use super::progress::Progress;
+use super::report::{early_stop, flakiness};
+use super::run::Work;
+use super::text::{counted, grouped, rough_time, share_removed, visible};
+use crate::cause::Cause;
+use crate::judge::Picture;
+use crate::programs::browser::compare;
+use crate::programs::command::data_files;
+use crate::session::Variant;
+use crate::{Case, Ending, File, Format, Reduction, languages};
+
+/// Trackers refuse much more, and nobody reads it.
+const MOST_PASTED_BYTES: usize = 30_000;
+/// In characters.
+const LONGEST_FAILURE_IN_TITLE: usize = 80;
+const LONGEST_CAUSE_IN_TITLE: usize = 50;
+
+/// What both kinds of report say. All but `original` and `cause` may be published.
+struct Findings<'a> {
+    /// Absent if the report is anonymous.
+    original: Option<Original<'a>>,
+    /// Absent then too.
+    cause: Option<&'a Cause>,
+    result: &'a Case,
+    failure_rate: Option<f64>,
+    /// The sizes and the runs, in a sentence or two.
+    figures: String,
+    course: &'a Course,
+    destination: &'a Destination,
+    /// For a reader who has saved the files under the names in the report.
+    command: String,
+    /// What the test printed on the result.
+    output: String,
+    /// Files that the reader needs too.
+    unreduced: Vec<PathBuf>,
+    versions: Vec<String>,
+    pictures: Vec<Picture>,
+    /// The failure that is kept, in words.
+    failure: String,
+    /// The part of those words that says the most.
+    headline: String,
+    /// From the good twin to the result.
+    diff: Option<String>,
+}
+
+struct Original<'a> {
+    input: &'a Case,
+    /// It tells what survives of the input.
+    reduction: &'a Reduction,
+    pictures: Vec<Picture>,
+}
+
+/// Whether the report at `path` is a page, and not Markdown.
+pub(crate) fn is_html(path: &Path) -> Result<bool, &'static str> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("html" | "htm") => Ok(true),
+        Some("md" | "markdown") => Ok(false),
+        _ => Err("a report's name ends in .html or .md"),
+    }
+}
+
+/// Whether `real` is a report that is asked for, or a backup of one.
+pub(crate) fn is_ours(job: &Job, real: &Path) -> bool {
+    job.reports.iter().any(|report| output::is_named_after(real, report))
+}
+
+/// Refuses, before any run, a report that would harm something or cannot be written.
+pub(crate) fn check(job: &Job, inputs: &Inputs, destination: &Destination) -> Result<(), JobError> {
+    let output = located(&destination.path).ok().filter(|_| destination.shape != Shape::Stdout);
+    for path in &job.reports {
+        is_html(path).map_err(JobError::usage)?;
+        let is_in_output = |output: &PathBuf| located(path).is_ok_and(|real| real.starts_with(output));
+        if output.as_ref().is_some_and(is_in_output) || path.starts_with(&destination.path) {
+            return Err(JobError::usage(format!("the report {} must lie outside the output", path.display())));
+        }
+        output::check_file(path, inputs)?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_all(
+    work: &Work<'_>,
+    reduction: &Reduction,
+    privacy: Option<&Privacy>,
+    progress: &mut Progress<'_>,
+) -> Result<(), JobError> {
+    let Work { job, inputs, judge, .. } = work;
+    if job.reports.is_empty() {
+        return Ok(());
+    }
+    let destination = progress.destination;
+    let mut unreduced = progress.report.dependencies.clone();
+    unreduced.extend(data_files(job.test.command(), &inputs.site).iter().map(|path| inputs.shown(path)));
+    unreduced.extend(job.test.xslt.stylesheet.clone());
+    unreduced.sort();
+    unreduced.dedup();
+    let wants_pictures = job.reports.iter().any(|it| is_html(it) == Ok(true)) && reduction.ending != Ending::Cancelled;
+    let has_binary_file = reduction.case.files().iter().any(|file| file.format() == Format::Binary);
+    let shows_pictures = wants_pictures && privacy.is_none_or(|it| !it.has_typed_text() && !has_binary_file);
+    let pictures = if shows_pictures { pictures::of(work, &reduction.case, &reduction.printed)? } else { Vec::new() };
+    let original = match privacy {
+        Some(_) => None,
+        None => {
+            // A result that crashes or hangs has no picture, and neither would the input.
+            let shows_input = !pictures.is_empty() && reduction.case != inputs.case;
+            let pictures = if shows_input { pictures::of(work, &inputs.case, Variant::PLAIN)? } else { Vec::new() };
+            Some(Original { input: &inputs.case, reduction, pictures })
+        }
+    };
+    let publish = |text: &str, form: fn(&Privacy, &str) -> String| privacy.map_or(text.into(), |it| form(it, text));
+    let (failure, headline) = in_words(job, progress.report.signature.as_deref(), &reduction.output);
+    let command =
+        judge.command_lines(&reduction.case, &reduction.printed, &|file| undashed(name_of(file, destination)))?;
+    let versions = [judge.versions(), vec![own_version()]].concat();
+    let diff = |good| twin_diff(good, &reduction.case, &|file| shown_name(file, destination));
+    let findings = Findings {
+        cause: original.as_ref().and(reduction.cause.as_ref()),
+        original,
+        result: &reduction.case,
+        failure_rate: reduction.failure_rate,
+        figures: figures(&inputs.case, reduction, progress),
+        course: &progress.course,
+        destination,
+        command: publish(&command, Privacy::command),
+        output: publish(&with_short_paths(job, reduction, inputs, destination), Privacy::output),
+        unreduced: unreduced.iter().map(|path| publish(&path.to_string_lossy(), Privacy::command).into()).collect(),
+        versions: versions.iter().map(|line| publish(line, Privacy::command)).collect(),
+        pictures,
+        failure: publish(&failure, Privacy::without_words),
+        headline: publish(&headline, Privacy::without_words),
+        diff: reduction.twin.as_ref().map(diff),
+    };
+    let render = |is_page: bool| if is_page { html::page(&findings) } else { markdown::report(&findings) };
+    let texts: Vec<String> = job.reports.iter().map(|report| render(is_html(report) == Ok(true))).collect();
+    for (report, text) in job.reports.iter().zip(texts) {
+        back_up(report, progress)?;
+        atomic::replace_file(report, text.as_bytes(), destination.mode)
+            .map_err(|cause| JobError::io("write", report, &cause))?;
+        progress.report.reports.push(report.clone());
+    }
+    Ok(())
+}
+
+/// The failure, and the part of it that says the most. `output` is what the test printed on the result.
+fn in_words(job: &Job, signature: Option<&str>, output: &str) -> (String, String) {
+    // The reader wants what two browsers showed, and not the least difference that the search had to keep.
+    if let Some((kind, detail)) = job.test.browser().and(compare::summary(output)) {
+        return (detail.to_owned(), kind.to_owned());
+    }
+    let failure = signature.unwrap_or("a failure");
+    // Of `exit code 1 with "the message"`, that is the message.
+    let quoted = failure.strip_prefix('"').or(failure.split_once(" with \"").map(|(_, rest)| rest));
+    (failure.to_owned(), quoted.and_then(|rest| rest.strip_suffix('"')).unwrap_or(failure).to_owned())
+}
+
+/// The user's folders mean nothing to the reader.
+fn name_of(file: &Path, destination: &Destination) -> PathBuf {
+    if destination.shape == Shape::Folder {
+        file.to_owned()
+    } else {
+        destination.path.file_name().unwrap_or_default().into()
+    }
+}
+
+/// The same, and for a part of an archive its own name too.
+fn shown_name(file: &Path, destination: &Destination) -> String {
+    let name = name_of(file, destination).display().to_string();
+    if destination.is_archive { format!("{name}: {}", file.display()) } else { name }
+}
+
+/// The test knew the result by the input's absolute path, where its line numbers would mislead.
+fn with_short_paths(job: &Job, reduction: &Reduction, inputs: &Inputs, destination: &Destination) -> String {
+    let named = if destination.is_archive { inputs.on_disk() } else { &reduction.case };
+    let files =
+        named.files().iter().map(|file| (inputs.site.root.join(file.path()), name_of(file.path(), destination)));
+    let current = inputs.site.current.parent().map(|_| (inputs.site.current.join(""), PathBuf::new()));
+    // A program may also print the name alone, which for one file is not the name of the result.
+    let main = named.main().path();
+    let bare = job.anonymize.then(|| (main.to_owned(), name_of(main, destination)));
+    // The longer forms have been replaced by then, and the result's name may hold the input's.
+    let bare = bare.filter(|(long, short)| !short.to_string_lossy().contains(&*long.to_string_lossy()));
+    files.chain(current).chain(bare).fold(reduction.output.clone(), |output, (long, short)| {
+        let (long, short) = (long.to_string_lossy(), short.to_string_lossy());
+        output.replace(&format!("file://{long}"), &short).replace(&*long, &short)
+    })
+}
+
+fn own_version() -> String {
+    format!("xmlmin {} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
+}
+
+/// A file of the result as a report shows it.
+struct Listing {
+    name: String,
+    /// Absent if it is binary or too long.
+    text: Option<String>,
+    /// Why the reader needs the file itself.
+    caveat: Option<String>,
+}
+
+impl Findings<'_> {
+    /// A line for a tracker's list of bugs. `quote` makes the user's text safe.
+    fn title(&self, quote: &dyn Fn(&str) -> String) -> String {
+        let short = |text: &str, most: usize| match text.char_indices().nth(most) {
+            Some((end, _)) => quote(&format!("{}...", &text[..end])),
+            None => quote(text),
+        };
+        let failure = short(&self.headline, LONGEST_FAILURE_IN_TITLE);
+        match self.cause.filter(|cause| !cause.text.is_empty()) {
+            Some(cause) => format!("{} causes {failure}", short(&cause.text, LONGEST_CAUSE_IN_TITLE)),
+            None => {
+                let name = name_of(self.result.main().path(), self.destination);
+                format!("{failure} on {}", short(&name.to_string_lossy(), LONGEST_CAUSE_IN_TITLE))
+            }
+        }
+    }
+
+    fn listing(&self, file: &File) -> Listing {
+        let name = shown_name(file.path(), self.destination);
+        if file.format() == Format::Binary && !file.bytes().is_empty() {
+            let caveat = format!("This is a binary file of {}.", counted(file.bytes().len(), "byte"));
+            return Listing { name, text: None, caveat: Some(caveat) };
+        } else if file.bytes().len() > MOST_PASTED_BYTES {
+            let caveat = format!("At {}, this file is too long to show.", counted(file.bytes().len(), "byte"));
+            return Listing { name, text: None, caveat: Some(caveat) };
+        }
+        let text = visible(&languages::decoded(file));
+        let caveat = (text.as_bytes() != file.bytes()).then(|| {
+            "A copy of this text differs from the file in its encoding, line ends or control characters.".to_owned()
+        });
+        let caveat = remark_on_repeats(&text).or(caveat);
+        Listing { name, text: Some(text), caveat }
+    }
+}
+
+/// Holds none of the user's text.
+fn figures(input: &Case, reduction: &Reduction, progress: &Progress<'_>) -> String {
+    let (before, after, replayed) = (input.size(), reduction.case.size(), progress.course.replayed);
+    let time = if replayed == 0 { format!(" and {}", rough_time(progress.report.elapsed)) } else { String::new() };
+    let figures = format!(
+        "Reduced from {} to {} ({}) in {}{time}.",
+        grouped(before),
+        counted(after, "byte"),
+        share_removed(before, after),
+        counted(progress.report.tally.total() + replayed, "run"),
+    );
+    let stop = early_stop(reduction.ending).map(|stop| format!(" {stop}, so it may not be minimal."));
+    figures + &stop.unwrap_or_default()
+}

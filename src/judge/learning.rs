@@ -1,0 +1,142 @@
+//! Learns from the runs which failure is to be kept, and says how sure that is.
+
+use super::{Debugging, Judge, State};
+use crate::judge::signature::{self, Evidence, Signature};
+use crate::judge::{Exit, Note, Observation};
+use crate::session::Undecided;
+use crate::{Case, Purpose};
+
+impl Judge {
+    /// Takes in a run, and says whether it overturns earlier verdicts.
+    pub(super) fn learn(
+        &self,
+        state: &mut State,
+        case: &Case,
+        seen: &Observation,
+        evidence: &Evidence<'_>,
+        purpose: Purpose,
+    ) -> Result<bool, Undecided> {
+        if purpose == Purpose::Input {
+            state.input = Some(case.clone());
+            return self.learn_from_input(state, seen, evidence);
+        }
+        let lacks_failure = purpose == Purpose::Empty || (purpose == Purpose::Candidate && seen.is_clean());
+        let Some(shown) = state.learned.shown.as_mut().filter(|_| lacks_failure && self.conditions().is_none()) else {
+            return Ok(false);
+        };
+        let before = shown.to_string();
+        let is_looser = shown.discount(evidence);
+        if shown.to_string() != before {
+            self.note(Note::Keeping(format!("{shown}, since a run without the failure prints the other message too")));
+        }
+        Ok(is_looser)
+    }
+
+    fn learn_from_input(
+        &self,
+        state: &mut State,
+        seen: &Observation,
+        evidence: &Evidence<'_>,
+    ) -> Result<bool, Undecided> {
+        let is_guessing = self.conditions().is_none();
+        if state.last_exit.is_none() {
+            self.check_first_run(seen)?;
+        }
+        let is_failure = match self.conditions() {
+            Some(conditions) => conditions.hold_for(evidence),
+            None => self.profile.may_be_script || !seen.is_clean(),
+        };
+        if !is_failure || seen.veto.is_some() {
+            return Ok(false);
+        }
+        let mut supersedes = false;
+        if let Some(shown) = &mut state.learned.shown {
+            let other = Signature::of(evidence);
+            let is_silent_success =
+                |signature: &Signature| signature.exit() == Exit::Code(0) && !signature.has_message();
+            // A crash or an error that alternates with a silent exit 0 is a failure that comes and goes.
+            let is_miss = shown.is_signal() || (shown.is_error() && is_silent_success(&other));
+            if !is_guessing || shown.compare(evidence) || is_miss {
+                return Ok(false);
+            } else if !(other.is_signal() || (other.is_error() && is_silent_success(shown))) {
+                return Err(Undecided(format!(
+                    "runs on the input disagree: first {shown}, then {other}. Say which to keep with \
+                     --exit-code, --signal or --match; for an interestingness script that is --exit-code 0"
+                )));
+            }
+            supersedes = true;
+        }
+        let signature = Signature::of(evidence);
+        match self.conditions() {
+            Some(conditions) => self.note(Note::Keeping(conditions.to_string())),
+            None => self.announce_guess(seen, &signature),
+        }
+        state.learned.shown = Some(signature);
+        Ok(supersedes)
+    }
+
+    /// What xmlmin itself did to a run is not the user's failure, and more tries would only waste their time.
+    fn check_first_run(&self, seen: &Observation) -> Result<(), Undecided> {
+        let keeps_hang = self.states_hang() || (self.conditions().is_none() && !self.profile.may_be_script);
+        if let Some(refusal) = &seen.refusal {
+            let advice = "Save a copy and link to that, or paste the program's own command after --".to_string();
+            if refusal.is_the_failure && self.conditions().is_none() {
+                return Err(Undecided(format!(
+                    "the input fails only because xmlmin refused {}. {advice}",
+                    refusal.what
+                )));
+            }
+            self.note(Note::Warning(format!("xmlmin refused {}. If the failure needs it: {advice}.", refusal.what)));
+        }
+        match seen.exit {
+            Exit::TimedOut if !keeps_hang => Err(Undecided(format!(
+                "the run on the input did not end within {:.1} s. If that is the failure, add --hang; \
+                 if it needs longer, raise --timeout",
+                seen.duration.as_secs_f64()
+            ))),
+            Exit::OutOfMemory if self.conditions().is_some() || !self.may_keep_memory_use => Err(Undecided(
+                "xmlmin ended the run on the input for passing the memory limit. Raise --memory-limit; or, if that \
+                 is the failure, set --memory-limit to what must be passed, and give no other condition"
+                    .to_string(),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn announce_guess(&self, seen: &Observation, signature: &Signature) {
+        let is_script = seen.is_clean() && !signature.has_message();
+        let reading = if is_script { ", as from an interestingness script" } else { "" };
+        self.note(Note::Keeping(format!("{signature}{reading}")));
+        let needs_debugger = signature.is_signal() && signature.lacks_place();
+        let weakness = match (signature.exit(), self.profile.debugging) {
+            _ if is_script => signature::first_error(&seen.stderr).map(|error| {
+                format!(
+                    "The command printed an error but exited 0. If \"{error}\" is the failure, name it with --match."
+                )
+            }),
+            (Exit::OutOfMemory, _) => {
+                Some("If the command simply needs more memory, raise --memory-limit.".to_string())
+            }
+            (Exit::TimedOut, _) => None,
+            // The debugger will tell whether the result has the same crash.
+            (_, Debugging::With(_)) if needs_debugger => None,
+            (_, Debugging::NotInstalled) if needs_debugger => {
+                Some(format!("{} Install gdb to have the backtraces compared.", unplaced_warning(signature)))
+            }
+            _ if !signature.has_message() || signature.lacks_place() => Some(unplaced_warning(signature)),
+            _ => None,
+        };
+        if let Some(weakness) = weakness {
+            self.note(Note::Warning(weakness));
+        }
+    }
+}
+
+/// Says that a signature may let another failure through, and what helps.
+pub(super) fn unplaced_warning(signature: &Signature) -> String {
+    let lack = if signature.has_message() { "Nothing says where the program fails" } else { "There is no message" };
+    format!(
+        "{lack}, so any other cause of {} will pass for this one. --match or --against can narrow it down.",
+        signature.exit()
+    )
+}

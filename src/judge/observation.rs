@@ -1,0 +1,152 @@
+//! What a run of a program did, before anyone has decided whether that is the failure.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::signal;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Picture {
+    pub caption: String,
+    pub png: Vec<u8>,
+}
+
+/// What a browser showed of a page.
+pub(crate) trait View: Any + fmt::Debug + Send + Sync {
+    /// The difference from the reference's view, if there is one, and a remark for the user. `kept` is the failure of
+    /// the input, once that is known.
+    fn compare(&self, reference: &dyn View, names: Names<'_>, kept: Option<&str>) -> (Option<String>, String);
+}
+
+/// What the two browsers are called.
+#[derive(Clone, Copy)]
+pub(crate) struct Names<'a> {
+    pub subject: &'a str,
+    pub reference: &'a str,
+}
+
+/// How a run came to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+    /// Ended by us, for passing the memory limit.
+    OutOfMemory,
+    Cancelled,
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Code(code) => write!(f, "exit code {code}"),
+            Self::Signal(number) => f.write_str(&signal::name(number)),
+            Self::TimedOut => f.write_str("a hang"),
+            Self::OutOfMemory => f.write_str("memory use past the limit"),
+            Self::Cancelled => f.write_str("a cancelled run"),
+        }
+    }
+}
+
+/// What one run did.
+#[derive(Clone, Debug)]
+pub(crate) struct Observation {
+    pub exit: Exit,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    /// The time that counts against the limit. Zero for a run that was cancelled before it began.
+    pub duration: Duration,
+    /// Only if the request has a limit on it, and the system tells it.
+    pub cpu_time: Option<Duration>,
+    /// The program's own reading of what went wrong. It takes the place of the first error on
+    /// standard error, is generalised in the same way, and makes the run a failure even at exit 0.
+    pub failure: Option<String>,
+    /// What the case itself said as it ended the run, as a terminating `xsl:message` does.
+    pub last_words: Option<String>,
+    pub refusal: Option<Refusal>,
+    /// Why the run cannot count whatever else it shows, as when a reference rejects the case.
+    pub veto: Option<String>,
+    /// The page as it was shown, in a few forms.
+    pub snapshots: Vec<String>,
+    /// What a browser showed, to be held against another.
+    pub view: Option<Arc<dyn View>>,
+    pub picture: Option<Picture>,
+    /// How often the program was started before this run and lost, as by a scheduler.
+    pub lost_runs: usize,
+}
+
+/// Something that the program asked for and xmlmin did not allow.
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    /// Words that follow "xmlmin refused".
+    pub what: String,
+    /// The run's failure is no more than a result of this.
+    pub is_the_failure: bool,
+}
+
+impl Refusal {
+    /// For a program that was kept from fetching `address`, and whose run ended with `failure`.
+    pub fn of_network(address: &str, failure: Option<&str>) -> Self {
+        let address = address.trim_end_matches(['.', ',', ')', '"', '\'']);
+        // An entity is undefined for want of the DTD that declares it.
+        let signs = [address, "offline", "network", "' not defined"];
+        let is_the_failure = failure.is_some_and(|failure| signs.iter().any(|sign| failure.contains(sign)));
+        Self { what: format!("to fetch {address}, since it keeps the program offline"), is_the_failure }
+    }
+}
+
+impl Observation {
+    /// The most that [`Self::printed`] keeps of each stream: people read it.
+    const READABLE_BYTES: usize = 8 * 1024;
+
+    /// A run that printed nothing.
+    pub fn new(exit: Exit, duration: Duration) -> Self {
+        Self {
+            exit,
+            stdout: Vec::new(),
+            stderr: Vec::new(),
+            duration,
+            cpu_time: None,
+            failure: None,
+            last_words: None,
+            refusal: None,
+            veto: None,
+            snapshots: Vec::new(),
+            view: None,
+            picture: None,
+            lost_runs: 0,
+        }
+    }
+
+    /// Exit 0, with nothing that the program holds against the run.
+    pub fn is_clean(&self) -> bool {
+        self.exit == Exit::Code(0) && self.failure.is_none() && self.veto.is_none()
+    }
+
+    /// What the run printed, errors first, cut to a length that people can read.
+    pub fn printed(&self) -> String {
+        let mut parts = vec![clipped(&self.stderr), clipped(&self.stdout)];
+        for remark in [&self.failure, &self.veto].into_iter().flatten() {
+            if !parts.iter().any(|part| part.contains(remark)) {
+                parts.insert(0, remark.into());
+            }
+        }
+        let parts: Vec<&str> = parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).collect();
+        parts.join("\n")
+    }
+}
+
+fn clipped(stream: &[u8]) -> Cow<'_, str> {
+    if stream.len() <= Observation::READABLE_BYTES {
+        return String::from_utf8_lossy(stream);
+    }
+    let half = Observation::READABLE_BYTES / 2;
+    let [head, tail] = [&stream[..half], &stream[stream.len() - half..]].map(String::from_utf8_lossy);
+    format!("{head}\n[…]\n{tail}").into()
+}

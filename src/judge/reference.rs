@@ -1,0 +1,134 @@
+//! Holds the program under test against a reference, which must go on accepting the case.
+
+use std::io;
+
+use super::outputs::{Difference, HEADING, Serialization};
+use super::signature::{self, Evidence, Signature};
+use super::{Exit, Expectation, Judge, Names, Observation, Program, Request};
+use crate::session::{Place, Undecided, Variant};
+use crate::{Case, Purpose};
+
+/// The reference may be the slower of the two, so it may take this many times as long as it last did.
+const SLOWDOWN: u32 = 5;
+
+/// The program that is trusted.
+pub(crate) struct Reference {
+    pub program: Box<dyn Program>,
+    /// What to call it in messages.
+    pub name: String,
+}
+
+impl Reference {
+    /// The variant of its runs and of its printed line. Only the line of the program under test is tried in several forms.
+    pub(super) fn variant(of_subject: &Variant) -> Variant {
+        let place = if matches!(of_subject.place, Place::Line(_)) { Place::Input } else { of_subject.place };
+        Variant { place, ..of_subject.clone() }
+    }
+
+    pub(super) fn run(&self, case: &Case, request: Request<'_>) -> io::Result<Observation> {
+        self.program.run(case, &Request { variant: &Self::variant(request.variant), ..request })
+    }
+
+    /// The words that keep a run from counting, since the reference gave `objection`.
+    ///
+    /// # Errors
+    /// If the run was on the input.
+    pub(super) fn veto(&self, objection: &str, purpose: Purpose) -> io::Result<String> {
+        let name = &self.name;
+        if purpose == Purpose::Input {
+            return Err(Undecided(format!("the reference must accept the input, but {name} gives {objection}")).into());
+        }
+        Ok(format!("the reference, {name}, gives {objection}"))
+    }
+}
+
+impl Judge {
+    /// Runs the program under test, and the reference too if the verdict may depend on it.
+    pub(super) fn run_against(
+        &self,
+        reference: &Reference,
+        case: &Case,
+        request: Request<'_>,
+    ) -> io::Result<Observation> {
+        let mut seen = self.subject.run(case, &request)?;
+        let profile = reference.program.profile();
+        if request.purpose == Purpose::Snapshot && profile.takes_snapshots {
+            // A browser leaves out the styles that it does not know, and those are often the difference.
+            let theirs = reference.run(case, Request { limit: request.limit.max(profile.first_limit), ..request })?;
+            let other = theirs.snapshots.into_iter().next().filter(|page| !seen.snapshots.contains(page));
+            let second = seen.snapshots.len().min(1);
+            seen.snapshots.splice(second..second, other);
+        }
+        let shown = self.learned().shown;
+        // A snapshot or a trace is only read. What it suggests will be held against the reference.
+        let is_reading = matches!(request.purpose, Purpose::Snapshot | Purpose::Trace);
+        if is_reading || !self.may_show_failure(&Evidence::new(&seen, case), shown.as_ref(), request.purpose) {
+            return Ok(seen);
+        }
+        let usual_limit = self.state().reference_time.map_or(profile.first_limit, |time| time * SLOWDOWN);
+        let theirs = reference.run(case, Request { limit: request.limit.max(usual_limit), ..request })?;
+        if theirs.exit == Exit::Cancelled {
+            return Ok(Observation { exit: Exit::Cancelled, ..seen });
+        } else if let Some(objection) = self.objection(&Evidence::new(&theirs, case), profile.may_be_script) {
+            return Ok(Observation { veto: Some(reference.veto(&objection, request.purpose)?), ..seen });
+        }
+        self.state().reference_time = Some(theirs.duration);
+        if self.compares(&seen, shown.as_ref()) {
+            self.note_difference(&mut seen, &theirs, case, &reference.name, shown.as_ref());
+        }
+        Ok(seen)
+    }
+
+    /// Whether the verdict on this run hangs on a comparison of the two results.
+    fn compares(&self, seen: &Observation, shown: Option<&Signature>) -> bool {
+        let is_difference = |shown: &Signature| shown.to_string().contains(HEADING);
+        matches!(self.expectation, Expectation::Differs) && seen.is_clean() && shown.is_none_or(is_difference)
+    }
+
+    /// Most candidates lose the failure, and then the reference need not run.
+    fn may_show_failure(&self, evidence: &Evidence<'_>, shown: Option<&Signature>, purpose: Purpose) -> bool {
+        let seen = evidence.seen;
+        match self.conditions() {
+            _ if seen.exit == Exit::Cancelled || seen.veto.is_some() => false,
+            Some(conditions) => conditions.hold_for(evidence),
+            None if seen.is_clean() => self.compares(seen, shown),
+            None => purpose == Purpose::Input || shown.is_some_and(|shown| shown.covers(evidence)),
+        }
+    }
+
+    /// Why the reference's run is no acceptance.
+    fn objection(&self, evidence: &Evidence<'_>, is_command: bool) -> Option<String> {
+        let theirs = evidence.seen;
+        if !theirs.is_clean() {
+            return Some(theirs.veto.clone().unwrap_or_else(|| Signature::of(evidence).to_string()));
+        }
+        // A built-in reference has told its errors from other messages already.
+        if is_command && let Some(error) = signature::first_error(&theirs.stderr) {
+            return Some(format!("\"{error}\""));
+        }
+        self.conditions().filter(|it| !it.matches.is_empty() && it.hold_for(evidence)).map(ToString::to_string)
+    }
+
+    /// Makes the difference between the two results, if there is one, the failure of `seen`.
+    fn note_difference(
+        &self,
+        seen: &mut Observation,
+        theirs: &Observation,
+        case: &Case,
+        name: &str,
+        shown: Option<&Signature>,
+    ) {
+        if let (Some(our_view), Some(their_view), Some(subject)) = (&seen.view, &theirs.view, self.profile.browser_name)
+        {
+            let names = Names { subject, reference: if subject == name { "the reference" } else { name } };
+            let (failure, remark) = our_view.compare(&**their_view, names, shown.map(|it| it.to_string()).as_deref());
+            seen.failure = failure;
+            seen.stderr = (remark + "\n").into_bytes();
+            return;
+        }
+        let found = Difference::between(&seen.stdout, &theirs.stdout, &Serialization::of(case), name);
+        let remark = found.as_ref().map_or(format!("{name} gives the same output"), |found| found.detail.clone());
+        seen.stderr.splice(..0, (remark + "\n").into_bytes());
+        seen.failure = found.map(|found| found.kind);
+    }
+}

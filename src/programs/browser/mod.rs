@@ -1,0 +1,253 @@
+//! Firefox and Chromium as programs under test.
+
+pub(crate) mod action;
+mod chromium;
+pub(crate) mod compare;
+mod firefox;
+pub(crate) mod headers;
+pub(crate) mod layout;
+mod link;
+mod log;
+pub(crate) mod origins;
+pub(crate) mod pages;
+mod process;
+mod range;
+pub(crate) mod recording;
+mod reproduction;
+mod server;
+mod sighting;
+mod stillness;
+mod tab;
+mod visit;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::io;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+use regex::bytes::Regex;
+
+use self::action::Action;
+use self::compare::Aspect;
+pub(crate) use self::server::Requests;
+use self::visit::Visitor;
+use super::warm::Warm;
+use super::workspace::Site;
+use crate::judge::{Exit, Locate, Mode, Note, Observation, Profile, Program, Request};
+use crate::programs::builtin::{BuiltinOptions, version_line};
+use crate::session::Undecided;
+use crate::session::{Setting, Variant};
+use crate::{Cancel, Case, Format, Purpose};
+
+/// A browser that needs no script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Browser {
+    /// Over WebDriver BiDi
+    Firefox,
+    /// Or Chrome, over the DevTools protocol
+    Chromium,
+}
+
+impl Browser {
+    pub(crate) const ALL: [Self; 2] = [Self::Firefox, Self::Chromium];
+
+    pub(crate) fn name(self) -> &'static str {
+        if self == Self::Firefox { "firefox" } else { "chromium" }
+    }
+}
+
+/// How a page is shown, and what about it is a failure besides a crash, a hang or an XSLT error.
+#[derive(Clone, Debug)]
+pub(crate) struct PageOptions {
+    pub arguments: Vec<String>,
+    pub headed: bool,
+    /// Width and height in CSS pixels.
+    pub viewport: [u32; 2],
+    /// The address that opens the main file, from after the first slash, if it is not the file's own path.
+    pub start: Option<String>,
+    /// The page is shown as on a phone.
+    pub mobile: bool,
+    /// For Firefox: the names and values of preferences.
+    pub preferences: Vec<(String, serde_json::Value)>,
+    /// A file that has the first of those preferences, and how many, for the printed command.
+    pub preference_file: Option<(PathBuf, usize)>,
+    /// The names and values of variables that the browser gets.
+    pub environment: Vec<(String, String)>,
+    /// What is done to the page once it has loaded.
+    pub actions: Vec<Action>,
+    /// How long a page stays open after it has loaded.
+    pub wait: Duration,
+    /// Each must match a message on the console.
+    pub console: Vec<Regex>,
+    /// A JavaScript expression that must be true.
+    pub when: Option<String>,
+    /// What is held against another browser.
+    pub compared: Option<Aspect>,
+    /// The user has given conditions that the judge applies, so the browser's whole log matters.
+    pub has_other_conditions: bool,
+}
+
+impl PageOptions {
+    /// The time that each run spends in waiting on purpose.
+    fn pauses(&self) -> Duration {
+        self.wait + self.actions.iter().map(Action::pause).sum::<Duration>()
+    }
+}
+
+/// All that it takes to start a browser and show it a page.
+#[derive(Clone)]
+struct Setup {
+    browser: Browser,
+    program: PathBuf,
+    site: Site,
+    builtin: BuiltinOptions,
+    page: PageOptions,
+    /// Set once the program has turned out to be a Firefox that needs WebTransport off to stay offline.
+    is_old_firefox: Arc<AtomicBool>,
+}
+
+impl Setup {
+    /// The same without the actions that `variant` leaves out.
+    fn for_variant(&self, variant: &Variant) -> Cow<'_, Self> {
+        let mut setup = Cow::Borrowed(self);
+        for number in (0..self.page.actions.len()).rev().filter(|&it| variant.left_out.contains(&Setting::Action(it))) {
+            setup.to_mut().page.actions.remove(number);
+        }
+        setup
+    }
+}
+
+pub(crate) struct BrowserProgram {
+    setup: Setup,
+    standards: Option<layout::Standards>,
+    visitors: Warm<Visitor>,
+    warned_of_unserved: Once,
+}
+
+impl BrowserProgram {
+    /// # Errors
+    /// If the browser is not installed, with a line that says how to get it.
+    pub fn new(browser: Browser, site: &Site, builtin: BuiltinOptions, page: PageOptions) -> io::Result<Self> {
+        let (names, package) = match browser {
+            Browser::Firefox => (firefox::PROGRAMS, "firefox-esr"),
+            Browser::Chromium => (chromium::PROGRAMS, "chromium"),
+        };
+        let advice = format!("install it with `apt install {package}`, or name it with --browser-path");
+        let program = builtin.program(names, &advice)?;
+        let visitors = Warm::new(builtin.cold);
+        let standards = layout::Standards::of_input(site, &page);
+        let setup = Setup { browser, program, site: site.clone(), builtin, page, is_old_firefox: Arc::default() };
+        Ok(Self { setup, standards, visitors, warned_of_unserved: Once::new() })
+    }
+
+    /// The worker's browser or a new one. `None` if its start was cancelled.
+    fn visitor(&self, case: &Case, request: &Request<'_>) -> io::Result<Option<Visitor>> {
+        match self.visitors.take(request).and_then(Visitor::if_healthy) {
+            None => Visitor::start(&self.setup, case, request.cancel),
+            warm => Ok(warm),
+        }
+    }
+
+    fn keep(&self, request: &Request<'_>, visitor: Visitor) {
+        if visitor.is_reusable() {
+            self.visitors.keep(request, visitor);
+        }
+    }
+
+    /// Opens `case` only to see what it asks for. Also says whether the page was seen to its end.
+    pub fn requests(&self, case: &Case, cancel: &Cancel) -> io::Result<(Requests, bool)> {
+        // A page that hangs has asked for its files long before, and one that is cut short keeps all that it names.
+        const LIMIT: Duration = Duration::from_secs(10);
+        let request = Request::outside_search(Mode::Plain, LIMIT, cancel);
+        let Some(mut visitor) = self.visitor(case, &request)? else { return Ok(Default::default()) };
+        let is_whole = visitor.visit(&self.setup, case, &request).exit == Exit::Code(0);
+        let requests = visitor.requests();
+        self.keep(&request, visitor);
+        Ok((requests, is_whole))
+    }
+
+    /// The page may not fail without them, and nothing else would say why.
+    fn warn_of_unserved(&self, asked_for: &BTreeSet<PathBuf>) {
+        let mut existing = asked_for.iter().filter(|path| self.setup.site.root.join(path).is_file());
+        let Some(first) = existing.next() else { return };
+        let others = match existing.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        self.warned_of_unserved.call_once(|| {
+            let warning = format!(
+                "The browser gets only the files being reduced, so not {}{others}; add them with --follow or --also.",
+                first.display()
+            );
+            let _ = self.setup.builtin.notes.send(Note::Warning(warning));
+        });
+    }
+}
+
+impl Program for BrowserProgram {
+    fn run(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
+        if self.setup.builtin.source.is_some() && case.main().format() != Format::Xslt {
+            return Err(io::Error::other(
+                "--source is for a stylesheet: add a page's other files with --follow or --also".to_string(),
+            ));
+        }
+        if let Some(objection) = self.standards.as_ref().and_then(|standards| standards.objection(case)) {
+            return Ok(Observation {
+                veto: Some(objection.to_owned()),
+                ..Observation::new(Exit::Code(0), Duration::ZERO)
+            });
+        }
+        let Some(mut visitor) = self.visitor(case, request)? else {
+            return Ok(Observation::new(Exit::Cancelled, Duration::ZERO));
+        };
+        let setup = self.setup.for_variant(request.variant);
+        let seen = match request.mode {
+            Mode::Pictured => {
+                let picture = visitor.photograph(&setup, case, request);
+                Observation { picture, ..Observation::new(Exit::Code(0), Duration::ZERO) }
+            }
+            _ => visitor.visit(&setup, case, request),
+        };
+        if request.purpose == Purpose::Input {
+            self.warn_of_unserved(&visitor.requests().unserved);
+            // More tries would each cost the whole limit.
+            if seen.exit == Exit::TimedOut && seen.veto.is_some() {
+                let text =
+                    "the page hangs before --when or --console holds: drop them to keep the hang, or raise --timeout"
+                        .to_string();
+                return Err(Undecided(text).into());
+            }
+        }
+        self.keep(request, visitor);
+        Ok(seen)
+    }
+
+    fn profile(&self) -> Profile {
+        let page = &self.setup.page;
+        Profile {
+            has_result: page.compared.is_some(),
+            // A snapshot has no scripts, so it cannot show a message on the console. Nor can a crashed page be read.
+            takes_snapshots: (page.when.is_some() || page.compared.is_some()) && page.console.is_empty(),
+            browser_name: Some(self.setup.browser.name()),
+            warm_process: (!self.setup.builtin.cold).then_some("browser"),
+            first_limit: Duration::from_secs(30),
+            // Cuts in a script make many endless loops, and each costs the whole limit.
+            limit_multiple: 2,
+            ..Profile::PLAIN
+        }
+    }
+
+    fn command_line(&self, case: &Case, variant: &Variant, locate: Locate<'_>) -> String {
+        reproduction::line(&self.setup.for_variant(variant), case, locate)
+    }
+
+    fn versions(&self) -> Vec<String> {
+        let mark = if self.setup.browser == Browser::Firefox { "Firefox " } else { "Chrom" };
+        version_line(Command::new(&self.setup.program).arg("--version"), mark).into_iter().collect()
+    }
+}

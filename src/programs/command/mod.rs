@@ -1,0 +1,256 @@
+//! The user's own command as the program under test.
+
+mod access;
+mod code;
+mod identity;
+mod launcher;
+mod mentions;
+mod stand_in;
+mod template;
+mod versions;
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs, io};
+
+use self::access::Access;
+pub(crate) use self::code::TestCode;
+pub(crate) use self::identity::{data_files, identity};
+pub(crate) use self::launcher::Launcher;
+use self::mentions::delegates;
+pub(crate) use self::mentions::{mentioned_paths, named_paths};
+use self::stand_in::StandIn;
+pub(crate) use self::template::Template;
+use super::debugger;
+use super::process::{self, Limits};
+use super::shell;
+use super::workspace::{Guest, Site, Stage, Workspace};
+use crate::judge::{Debugging, Locate, Observation, Profile, Program, Request};
+use crate::session::{LineForm, Place, Variant};
+use crate::{Case, File};
+
+/// A debug build of a browser can take minutes on a large page.
+const FIRST_LIMIT: Duration = Duration::from_secs(300);
+
+/// How commands are run.
+#[derive(Default)]
+pub(crate) struct CommandOptions {
+    /// Give the main file on standard input.
+    pub stdin: bool,
+    pub memory_limit: Option<u64>,
+    pub launcher: Option<Launcher>,
+}
+
+/// A case that is laid out, the command for it, and the file for standard input.
+type Prepared<'a> = (Stage<'a>, Vec<OsString>, Option<PathBuf>);
+
+/// Runs a command on each case, in a private folder.
+pub(crate) struct CommandProgram {
+    command: Vec<OsString>,
+    site: Site,
+    template: Template,
+    access: Access,
+    workspace: Workspace,
+    options: CommandOptions,
+}
+
+impl CommandProgram {
+    /// # Errors
+    /// If the command is empty or names no program that can run, or there is no room to work.
+    pub fn new(command: &[OsString], site: &Site, options: CommandOptions) -> io::Result<Self> {
+        let program = command.first().ok_or_else(|| io::Error::other("the command is empty"))?;
+        // Behind a launcher, the program need only exist on the other machines.
+        find_program(options.launcher.as_ref().map_or(program, |launcher| launcher.program()))?;
+        let mut site = site.clone();
+        site.mentioned.extend(mentioned_paths(command, &site.current));
+        site.named.extend(named_paths(command, &site.current));
+        let template = Template::new(command, &site, options.stdin);
+        let access = Access::of(command, &template, &site);
+        let guest = if options.launcher.is_some() || delegates(command, &site.current) {
+            Guest::Delegate
+        } else {
+            Guest::Command
+        };
+        let workspace = Workspace::new(site.clone(), guest)?;
+        Ok(Self { command: command.to_vec(), site, template, access, workspace, options })
+    }
+
+    /// The shell steps that prepare for the command, and the command itself.
+    fn steps_and_line(&self, case: &Case, form: LineForm, locate: Locate<'_>) -> (Vec<String>, String) {
+        let main = case.main().path();
+        let with_stdin = |line: String, path: PathBuf| {
+            if self.options.stdin { format!("{line} < {}", stand_in::join([path])) } else { line }
+        };
+        let is_in_place = self.workspace.is_input(&self.site.current.join(locate(main)));
+        if is_in_place || form == LineForm::Plain {
+            return (
+                Vec::new(),
+                with_stdin(shell::join(self.template.fill_for_user(|file| locate(case.path_now(file)))), locate(main)),
+            );
+        }
+        let folder = StandIn::new(&self.site);
+        let line = stand_in::join(self.template.fill(|file| folder.path_of(case.path_now(file))));
+        (folder.steps(case, locate, form == LineForm::Linked), with_stdin(line, folder.path_of(main)))
+    }
+
+    /// Runs the line that is about to be printed for `result`.
+    ///
+    /// The input fails too, so a line that opened it would look right. In this run's folder, each input therefore
+    /// holds the smallest document of its format, and the result lies in the output.
+    fn run_line(&self, result: &Case, form: LineForm, request: &Request<'_>) -> io::Result<Observation> {
+        let output = self.site.output.as_ref().ok_or(io::ErrorKind::Unsupported)?;
+        let within = |place: &Path, file: &Path| if output.is_folder { place.join(file) } else { place.to_owned() };
+        let emptied =
+            output.emptied_input.files().iter().map(|it| File::new(self.site.root.join(it.path()), it.bytes()));
+        let saved = result.files().iter().map(|file| File::new(within(&output.real, file.path()), file.bytes()));
+        let files = Case::of_files(emptied.chain(saved).collect());
+        let workspace =
+            self.workspace.moved_to("/".into(), files.files().iter().map(|it| it.path().into()).collect())?;
+        self.run_prepared(request, || {
+            let stage = workspace.stage(&files, request.worker)?;
+            // A relative path stays as it is printed, since a test that changes its folder would lose it.
+            let locate = |file: &Path| match within(&output.typed, file) {
+                path if path.is_relative() => path,
+                _ => stage.path_of(&within(&output.real, file)),
+            };
+            let (mut steps, line) = self.steps_and_line(result, form, &locate);
+            // The command takes the shell's place, so that a signal is not turned into an exit code.
+            steps.push(format!("exec {line}"));
+            Ok((stage, vec!["/bin/sh".into(), "-c".into(), steps.join(" && ").into()], None))
+        })
+    }
+
+    /// Makes one run, here or through the launcher. `prepare` is called again if a job is lost.
+    fn run_prepared<'a>(
+        &self,
+        request: &Request<'_>,
+        prepare: impl Fn() -> io::Result<Prepared<'a>>,
+    ) -> io::Result<Observation> {
+        let limits = Limits::of(self.options.memory_limit, request);
+        let attempt = |launcher: Option<&Launcher>| {
+            let (stage, words, stdin) = prepare()?;
+            let mut observation = match launcher {
+                Some(launcher) => launcher.run(&stage, &words, stdin.as_deref(), limits)?,
+                None => self.run_here(&stage, &words, stdin.as_deref(), request)?,
+            };
+            stage.restore_paths(&mut observation);
+            Ok(observation)
+        };
+        match &self.options.launcher {
+            Some(launcher) => launcher.persist(request.cancel, || attempt(Some(launcher))),
+            None => attempt(None),
+        }
+    }
+
+    fn run_here(
+        &self,
+        stage: &Stage<'_>,
+        words: &[OsString],
+        stdin: Option<&Path>,
+        request: &Request<'_>,
+    ) -> io::Result<Observation> {
+        let run = |words: &[OsString]| {
+            let mut command = debugger::command_for(request, stage, words)?;
+            if let Some(path) = stdin {
+                command.stdin(fs::File::open(path)?);
+            }
+            process::run(&mut command, Limits::of(self.options.memory_limit, request))
+        };
+        let is_bare_script = |cause: &io::Error| {
+            rustix::io::Errno::from_io_error(cause) == Some(rustix::io::Errno::NOEXEC)
+                && find_program(&words[0]).and_then(fs::read).is_ok_and(|text| !text.contains(&0))
+        };
+        match run(words) {
+            // As in a shell, a script with no `#!` line is a shell script.
+            Err(cause) if is_bare_script(&cause) => {
+                run(&[&["/bin/sh".into(), "-c".into(), r#""$0" "$@""#.into()], words].concat())
+            }
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound && find_program(&words[0]).is_ok() => {
+                Err(cannot_start(&words[0], "the interpreter that it names was not found"))
+            }
+            outcome => outcome.map_err(|cause| cannot_start(&words[0], &cause.to_string())),
+        }
+    }
+}
+
+impl Program for CommandProgram {
+    fn run(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
+        if let Place::Line(form) = request.variant.place {
+            return self.run_line(case, form, request);
+        }
+        let moved = self.workspace.for_variant(request.variant)?;
+        self.run_prepared(request, || {
+            let stage = moved.as_ref().unwrap_or(&self.workspace).stage(case, request.worker)?;
+            let words = self.template.fill(|file| stage.argument_for(file));
+            let stdin = self.options.stdin.then(|| stage.path_of(case.main().path()));
+            Ok((stage, words, stdin))
+        })
+    }
+
+    fn profile(&self) -> Profile {
+        Profile {
+            may_be_script: true,
+            // The other machines behind a launcher may have no debugger.
+            debugging: if self.options.launcher.is_some() { Debugging::Impossible } else { debugger::debugging() },
+            first_limit: FIRST_LIMIT,
+            line_forms: match self.access {
+                Access::Arguments => &[],
+                Access::Unknown => &[LineForm::Plain, LineForm::Copied, LineForm::Linked],
+                Access::Name => &[LineForm::Copied, LineForm::Linked],
+            },
+            ..Profile::PLAIN
+        }
+    }
+
+    fn command_line(&self, case: &Case, variant: &Variant, locate: Locate<'_>) -> String {
+        let form = match variant.place {
+            Place::Line(form) => form,
+            _ if self.access == Access::Arguments => LineForm::Plain,
+            _ => LineForm::Linked,
+        };
+        let (steps, line) = self.steps_and_line(case, form, locate);
+        if steps.is_empty() { line } else { format!("({} && {line})", steps.join(" && ")) }
+    }
+
+    fn versions(&self) -> Vec<String> {
+        versions::of_programs_in(&self.command, &self.site.current)
+    }
+}
+
+/// Where a shell would find `program`.
+///
+/// # Errors
+/// With a line that says why it cannot be started.
+pub(crate) fn find_program(program: &OsStr) -> io::Result<PathBuf> {
+    let can_run =
+        |path: &Path| path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0);
+    let path = Path::new(program);
+    let cause = if program.as_encoded_bytes().contains(&b'/') {
+        match path.metadata() {
+            _ if can_run(path) => return Ok(path.to_owned()),
+            Ok(found) if found.is_dir() => "it is a folder".to_owned(),
+            Ok(_) => "it is not executable; try chmod +x".to_owned(),
+            Err(_) if program.as_encoded_bytes().contains(&b' ') => {
+                "no such file; give the command without quotes around it".to_owned()
+            }
+            Err(_) => "no such file".to_owned(),
+        }
+    } else {
+        let folders = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+        match env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| can_run(path)) {
+            Some(found) => return Ok(found),
+            None if path.is_file() => format!("not found on PATH; for the file here, write ./{}", path.display()),
+            None if program.as_encoded_bytes().contains(&b' ') => {
+                "not found on PATH; give the command without quotes around it".to_owned()
+            }
+            None => "not found on PATH".to_owned(),
+        }
+    };
+    Err(cannot_start(program, &cause))
+}
+
+fn cannot_start(program: &OsStr, cause: &str) -> io::Error {
+    io::Error::other(format!("cannot start {}: {cause}", shell::quote(program)))
+}

@@ -1,0 +1,38 @@
+//! Slow-starting processes that serve many runs.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::Purpose;
+use crate::judge::Request;
+use crate::session::Variant;
+
+/// At most one waiting process for each worker.
+pub(super) struct Warm<T> {
+    idle: Mutex<HashMap<usize, T>>,
+    /// The user has asked for a fresh process for each run.
+    is_off: bool,
+}
+
+impl<T> Warm<T> {
+    pub fn new(is_off: bool) -> Self {
+        Self { idle: Mutex::default(), is_off }
+    }
+
+    /// The worker's process, unless this run must start a fresh one, as that which confirms a result must.
+    pub fn take(&self, request: &Request<'_>) -> Option<T> {
+        let waiting = self.idle().remove(&request.worker);
+        if request.purpose == Purpose::Confirm || request.is_cold { None } else { waiting }
+    }
+
+    /// Keeps a healthy process for the worker's next run.
+    pub fn keep(&self, request: &Request<'_>, process: T) {
+        if !self.is_off && !request.is_cold && request.variant == Variant::PLAIN {
+            self.idle().insert(request.worker, process);
+        }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, HashMap<usize, T>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,227 @@
+//! Answers a search algorithm's questions about its candidates, and runs those that it may ask about next.
+
+use super::flakiness::Sample;
+use super::trace::{self, Tracing};
+use super::workers::{Order, RunKey};
+use super::{Ending, Halt, Purpose, Question, Session, Verdict};
+use crate::document::Document;
+use crate::engine::{Candidate, Stop, Tester, Traced};
+use crate::{Case, Optimization, Outcome};
+
+const TWIN_EDIT: &str = "the same, on the good twin";
+
+/// Why the search was stopped.
+pub(super) enum Interruption {
+    Halt(Halt),
+    /// The best case did not show the failure when it was run again.
+    Miss,
+    /// It showed the failure only when it ran alone.
+    Load,
+    /// A resumed search took another way than before, so the earlier best case was adopted.
+    CaughtUp,
+    /// The oracle has corrected its idea of the failure, so rejected candidates deserve another run.
+    NewGuess,
+}
+
+impl From<Halt> for Interruption {
+    fn from(halt: Halt) -> Self {
+        Self::Halt(halt)
+    }
+}
+
+fn question_on<'a>(case: &'a Case, candidate: &'a Candidate) -> Question<'a> {
+    Question::new(case, Purpose::Candidate, candidate.step, &candidate.edit)
+}
+
+impl Session<'_> {
+    /// Notes why the search must stop.
+    pub(super) fn stop(&mut self, cause: impl Into<Interruption>) -> Stop {
+        self.interruption = Some(cause.into());
+        Stop
+    }
+
+    /// Puts the verdict on `candidate` in the cache, and any on those `ahead` that come in meanwhile.
+    fn run(&mut self, digest: u128, candidate: &Candidate, ahead: &[Candidate]) -> Result<(), Interruption> {
+        if !self.trusts_one_run() {
+            let verdict = self.decide(question_on(&candidate.document.case(), candidate), &mut Sample::default())?;
+            self.remember(digest, verdict);
+            return Ok(());
+        }
+        if self.jobs == 1 {
+            if self.takes_check(&[]) && !self.best_fails_alone()? {
+                return Err(Interruption::Miss);
+            }
+            let verdict = self.runner.run(question_on(&candidate.document.case(), candidate))?;
+            self.remember(digest, verdict);
+        } else {
+            self.run_beside_others(candidate, if self.runner.is_replaying() { &[] } else { ahead })?;
+        }
+        self.watch.observe(candidate.chance, self.verdicts[&digest].outcome);
+        Ok(())
+    }
+
+    /// Returns as soon as the verdict on `candidate` is in. The runs on those `ahead` go on.
+    fn run_beside_others(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<(), Interruption> {
+        let mut wanted = vec![Order::of(candidate)];
+        if self.takes_check(ahead) {
+            wanted.push(self.control());
+        }
+        let needed: Vec<RunKey> = wanted.iter().map(|order| order.key).collect();
+        let is_known = |key| matches!(key, RunKey::Candidate(digest) if self.verdicts.contains_key(&digest));
+        wanted.extend(ahead.iter().map(Order::of).filter(|order| !is_known(order.key)));
+        wanted.truncate(self.jobs);
+
+        while wanted.iter().any(|order| needed.contains(&order.key)) {
+            let Some((key, verdict)) = self.runner.work_on(&wanted)? else { continue };
+            wanted.retain(|order| order.key != key);
+            match key {
+                RunKey::Candidate(digest) => self.remember(digest, verdict),
+                RunKey::Control if verdict.outcome == Outcome::Fails => {}
+                RunKey::Control => {
+                    self.runner.settle()?;
+                    return Err(if self.best_fails_alone()? { Interruption::Load } else { Interruption::Miss });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the best case is to be run again now: after a surprising streak, and the first time
+    /// that runs are made side by side.
+    fn takes_check(&mut self, ahead: &[Candidate]) -> bool {
+        let is_due = self.watch.is_alarmed() || (!ahead.is_empty() && self.watch.is_unchecked());
+        let is_watched = self.settings.repeat.is_none();
+        if is_due && is_watched {
+            self.watch.checked();
+        }
+        is_due && is_watched
+    }
+
+    /// The verdict on `candidate`, from the cache or from a run.
+    fn verdict(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Verdict, Stop> {
+        let case = candidate.document.case();
+        if (self.settings.refuses)(&case) {
+            return Ok(Verdict::new(Outcome::FailsOtherwise));
+        }
+        let digest = case.digest();
+        let ran = match self.verdicts.contains_key(&digest) {
+            true if self.settings.cancel.is_cancelled() => Err(Halt::Ending(Ending::Cancelled).into()),
+            true => Ok(()),
+            false => self.run(digest, candidate, ahead),
+        };
+        ran.map_err(|interruption| self.stop(interruption))?;
+        let verdict = match self.settings.strategy.uses(Optimization::Cache) {
+            true => self.verdicts.get(&digest).cloned(),
+            false => self.verdicts.remove(&digest),
+        };
+        verdict.ok_or(Stop)
+    }
+
+    /// Whether the good twin of `document` passes, if it must have one. No other run may be under way.
+    pub fn twin_passes_alone(&mut self, document: &Document) -> Result<bool, Halt> {
+        let Some(twins) = &self.twins else { return Ok(true) };
+        let Some(twin) = twins.twin_of(document) else { return Ok(false) };
+        if twins.is_trusted {
+            return Ok(true);
+        }
+        let case = twin.case();
+        let question = Question::new(&case, Purpose::Candidate, "confirming the result", TWIN_EDIT);
+        let outcome = match self.decide(question, &mut Sample::default()) {
+            // The last run is kept for the result itself.
+            Err(Halt::Ending(Ending::TestLimit)) => return Ok(false),
+            verdict => verdict?.outcome,
+        };
+        Ok(self.twins.as_ref().is_some_and(|twins| twins.is_good(outcome)))
+    }
+
+    /// The verdict on a candidate that must have a good twin. The twin runs only once the candidate has failed.
+    fn verdict_on_twins(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Verdict, Stop> {
+        let Some(document) = self.twins.as_ref().and_then(|twins| twins.twin_of(&candidate.document)) else {
+            return Ok(Verdict::new(Outcome::Passes));
+        };
+        let verdict = self.verdict(candidate, ahead)?;
+        if verdict.outcome != Outcome::Fails || self.twins.as_ref().is_some_and(|twins| twins.is_trusted) {
+            return Ok(verdict);
+        }
+        let twin = Candidate { document, edit: TWIN_EDIT.to_owned(), chance: 0.0, ..candidate.clone() };
+        let outcome = self.verdict(&twin, ahead)?.outcome;
+        let is_good = self.twins.as_ref().is_some_and(|twins| twins.is_good(outcome));
+        Ok(if is_good { verdict } else { Verdict { outcome: Outcome::Passes, ..verdict } })
+    }
+
+    fn control(&self) -> Order {
+        let edit = "run the best case again".to_owned();
+        Order { key: RunKey::Control, case: self.best.case().into(), step: "checking the test", edit }
+    }
+
+    fn best_fails_alone(&mut self) -> Result<bool, Halt> {
+        let control = self.control();
+        Ok(self.runner.run(control.question())?.outcome == Outcome::Fails)
+    }
+}
+
+impl Tester for Session<'_> {
+    fn jobs(&self) -> usize {
+        if self.trusts_one_run() { self.jobs } else { 1 }
+    }
+
+    fn known(&self, document: &Document) -> Option<Outcome> {
+        if (self.settings.refuses)(&document.case()) {
+            return Some(Outcome::FailsOtherwise);
+        }
+        let cached = |document: &Document| self.cached(document);
+        let Some(twins) = &self.twins else { return cached(document) };
+        let Some(twin) = twins.twin_of(document) else { return Some(Outcome::Passes) };
+        match cached(document)? {
+            Outcome::Fails if !twins.is_trusted => {
+                Some(if twins.is_good(cached(&twin)?) { Outcome::Fails } else { Outcome::Passes })
+            }
+            other => Some(other),
+        }
+    }
+
+    /// The run that confirms a result, and lays it out, serves as the last run of the search too.
+    fn test_last(&mut self, candidate: &Candidate) -> Result<Outcome, Stop> {
+        let has_runs = self.runner.allowance(Purpose::Candidate).is_ok_and(|runs| runs > 1);
+        if !self.trusts_one_run() || !has_runs || self.twins.is_some() || self.known(&candidate.document).is_some() {
+            return self.test(candidate, &[]);
+        }
+        let pretty = self.layout_of(&candidate.document).map_err(|halt| self.stop(halt))?;
+        let result = pretty.as_ref().unwrap_or(&candidate.document);
+        let verdict =
+            self.confirm_case(result, &candidate.edit, &mut Sample::default()).map_err(|halt| self.stop(halt))?;
+        if verdict.outcome == Outcome::Fails {
+            self.history.push(&candidate.document);
+            self.is_confirmed = true;
+            return Ok(Outcome::Fails);
+        } else if pretty.is_none() && !verdict.supersedes {
+            self.remember(result.case().digest(), verdict);
+        }
+        self.test(candidate, &[])
+    }
+
+    fn trace(&mut self, document: &Document, is_early: bool) -> Result<Option<Traced>, Stop> {
+        trace::follow(self, document, is_early)
+    }
+
+    fn test(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Outcome, Stop> {
+        self.tracing.iter_mut().for_each(Tracing::count_step);
+        let verdict =
+            if self.twins.is_some() { self.verdict_on_twins(candidate, ahead) } else { self.verdict(candidate, ahead) };
+        let Verdict { outcome, output, replayed, supersedes, .. } = verdict?;
+        if outcome == Outcome::Fails && candidate.document.is_simpler_than(&self.best) {
+            self.history.push(&candidate.document);
+            self.adopt(candidate.document.clone(), output);
+        }
+        if supersedes {
+            return Err(self.stop(Interruption::NewGuess));
+        }
+        let is_astray = !replayed && self.trusts_one_run();
+        if is_astray && let Some(earlier) = self.resumed.take().and_then(|case| self.best.replaced_by(case)) {
+            self.history.push(&earlier);
+            self.adopt(earlier, self.output.clone());
+            return Err(self.stop(Interruption::CaughtUp));
+        }
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,182 @@
+//! Runs a search algorithm to its end, confirms the result, and recovers if the best case stops failing.
+
+use super::candidates::Interruption;
+use super::flakiness::{Rule, Sample, Watch};
+use super::{Ending, Halt, Purpose, Question, Session, Verdict, algorithms, halving};
+use crate::document::Document;
+use crate::{Case, Outcome, passes};
+
+/// A test that surprises more often than this is beyond help, and the best case so far stands.
+const MOST_RECOVERIES: usize = 8;
+const CHECKING: &str = "checking the test";
+
+/// What the last run on a result showed.
+enum Confirmation {
+    Holds,
+    /// The failure did not show.
+    Missed,
+    /// The oracle looked closer, and found that the result has another failure than the input.
+    OtherFailure,
+}
+
+fn confirming<'a>(case: &'a Case, edit: &'a str) -> Question<'a> {
+    Question::new(case, Purpose::Confirm, "confirming the result", edit)
+}
+
+impl Session<'_> {
+    /// Makes the best case as small as the chosen algorithm can, and confirms it.
+    ///
+    /// # Errors
+    /// If the search is stopped before it has finished.
+    pub fn search(&mut self) -> Result<(), Halt> {
+        while self.recoveries <= MOST_RECOVERIES {
+            if let Some(ending) = self.search_once()? {
+                match self.confirm(ending)? {
+                    Confirmation::Holds if ending == Ending::Finished => return Ok(()),
+                    Confirmation::Holds => return Err(Halt::Ending(ending)),
+                    Confirmation::OtherFailure => self.go_back_among(self.history.len() - 1, Purpose::Confirm)?,
+                    Confirmation::Missed => self.recover_from_missed_result()?,
+                }
+            }
+            self.forget_verdicts();
+        }
+        Err(Halt::Ending(Ending::Unreliable))
+    }
+
+    /// Gives the reason why the algorithm has ended, or `None` if it must start afresh.
+    fn search_once(&mut self) -> Result<Option<Ending>, Halt> {
+        let before = self.best.size();
+        let searched = algorithms::search(self.best.clone(), &self.settings.strategy, self);
+        let interruption = searched.err().and(self.interruption.take());
+        if let Some(Interruption::Halt(Halt::Error(error))) = interruption {
+            return Err(Halt::Error(error));
+        }
+        self.runner.settle()?;
+        match interruption {
+            // With a flaky test, some candidates were turned down by chance.
+            None if !self.trusts_one_run() && self.best.size() < before => {}
+            None => return Ok(Some(Ending::Finished)),
+            Some(Interruption::Halt(Halt::Ending(Ending::TestLimit))) => return Ok(Some(Ending::TestLimit)),
+            Some(Interruption::Halt(halt)) => return Err(halt),
+            Some(Interruption::CaughtUp) => {
+                self.notice("The search has changed since the state was saved. Going on from the best case then.");
+            }
+            Some(Interruption::NewGuess) => {}
+            Some(Interruption::Miss) => self.recover(Purpose::Candidate)?,
+            Some(Interruption::Load) => {
+                self.notice("The failure vanishes when tests run side by side. Going on with one job.");
+                self.jobs = 1;
+                self.watch = Watch::default();
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs the result once more, in a fresh process. Its layout is tried in that same run.
+    fn confirm(&mut self, ending: Ending) -> Result<Confirmation, Halt> {
+        if std::mem::take(&mut self.is_confirmed) && self.recoveries == 0 && self.input.runs.is_steady() {
+            self.result_runs.add(true);
+            return Ok(Confirmation::Holds);
+        }
+        if self.recoveries > 0 && self.trusts_one_run() && self.settings.repeat.is_none() {
+            self.repeat_runs();
+        }
+        let best = self.best.clone();
+        let pretty = if ending == Ending::Finished { self.layout_of(&best)? } else { None };
+        for (result, edit) in pretty.map(|it| (it, "lay it out")).into_iter().chain([(best, "none")]) {
+            let mut sample = Sample::default();
+            let verdict = self.confirm_case(&result, edit, &mut sample)?;
+            if verdict.outcome == Outcome::Fails {
+                if !self.input.runs.is_steady() || !sample.is_steady() {
+                    self.repeat_until(confirming(&result.case(), edit), &mut sample, Sample::is_enough)?;
+                }
+                self.result_runs = sample;
+                return Ok(Confirmation::Holds);
+            } else if verdict.supersedes {
+                return Ok(Confirmation::OtherFailure);
+            }
+        }
+        Ok(Confirmation::Missed)
+    }
+
+    /// A result as it is laid out, if that is wanted and a run would be left in case it loses the failure.
+    pub(super) fn layout_of(&mut self, result: &Document) -> Result<Option<Document>, Halt> {
+        let can_retry = self.runner.allowance(Purpose::Confirm).is_ok_and(|runs| runs > 1);
+        match (self.settings.pretty && can_retry).then(|| passes::laid_out(result)).flatten() {
+            Some(pretty) if self.twin_passes_alone(&pretty)? => Ok(Some(pretty)),
+            _ => Ok(None),
+        }
+    }
+
+    /// Runs a result alone and in a fresh process. If it shows the failure, it is the best case.
+    pub(super) fn confirm_case(&mut self, result: &Document, edit: &str, sample: &mut Sample) -> Result<Verdict, Halt> {
+        self.runner.settle()?;
+        let case = result.case();
+        let verdict = self.decide(confirming(&case, edit), sample)?;
+        match verdict.outcome {
+            Outcome::Fails if case == self.best.case() => self.output.clone_from(&verdict.output),
+            Outcome::Fails => self.adopt(result.clone(), verdict.output.clone()),
+            _ => {}
+        }
+        Ok(verdict)
+    }
+
+    fn recover_from_missed_result(&mut self) -> Result<(), Halt> {
+        self.recover(Purpose::Confirm)?;
+        // If a steady test misses once, a warm process has more likely misled the search than chance has.
+        // The oracle now starts a fresh one for each run, so one run can be trusted again.
+        if self.recoveries == 1 && self.input.runs.is_steady() && self.settings.repeat.is_none() {
+            self.rule = Rule::AnyOf(1);
+        }
+        Ok(())
+    }
+
+    /// The best case did not fail in a run for `purpose`. Measures the input again, and goes back to the latest
+    /// case that fails about as often.
+    fn recover(&mut self, purpose: Purpose) -> Result<(), Halt> {
+        self.recoveries += 1;
+        if self.settings.repeat.is_none() {
+            let (input, mut sample) = (self.input.case.clone(), Sample::default());
+            let question = Question::new(&input, purpose, CHECKING, "run the input again");
+            if let Err(halt) = self.repeat_until(question, &mut sample, Sample::is_enough) {
+                // No run is left to find out. If the result did not fail in a fresh process, every verdict from a
+                // warm one is in doubt, so return to the input. After any other miss, the previous best case will do.
+                let earlier = if purpose == Purpose::Confirm { 0 } else { self.history.len().saturating_sub(2) };
+                self.return_to(earlier, None);
+                return Err(halt);
+            }
+            if sample.hits == 0 {
+                self.notice("The input itself no longer shows the failure: the test or the machine has changed.");
+                self.result_runs = sample;
+                return Err(Halt::Ending(Ending::Unreliable));
+            }
+            self.input.runs = sample;
+            self.repeat_runs();
+        }
+        self.go_back_among(self.history.len(), purpose)
+    }
+
+    /// Finds the latest of the first `count` best cases that fails, and returns to it.
+    /// If that is stopped, it returns to the latest that is known to fail.
+    fn go_back_among(&mut self, count: usize, purpose: Purpose) -> Result<(), Halt> {
+        let mut output = None;
+        let (latest, ended) = halving::last_true(count, count.saturating_sub(1), |index| {
+            let case = self.history.get(index).case();
+            let question = Question::new(&case, purpose, CHECKING, "run an earlier case");
+            let verdict = self.decide(question, &mut Sample::default())?;
+            if verdict.outcome == Outcome::Fails {
+                output = Some(verdict.output);
+            }
+            Ok(verdict.outcome == Outcome::Fails)
+        });
+        self.return_to(latest, output);
+        ended
+    }
+
+    fn return_to(&mut self, index: usize, output: Option<String>) {
+        if index + 1 < self.history.len() {
+            self.notice("The best case no longer shows the input's failure. Going back to a larger one that does.");
+            self.go_back_to(index, output);
+        }
+    }
+}

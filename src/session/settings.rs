@@ -1,0 +1,103 @@
+//! All that can be chosen about a reduction.
+
+use std::time::Duration;
+
+use super::{Cancel, LineForm, Setting};
+use crate::engine::Strategy;
+use crate::{Algorithm, Case, Pass};
+
+/// Tells something of a case with no run.
+pub(crate) type Predicate = Box<dyn Fn(&Case) -> bool + Send + Sync>;
+
+pub(crate) struct Settings {
+    pub strategy: Strategy,
+    /// The selectors of the elements to protect.
+    pub keep: Vec<String>,
+    /// Whether `DDBEGIN` and `DDEND` protect what is outside them.
+    pub markers: bool,
+    /// Whether the result is laid out for reading.
+    pub pretty: bool,
+    pub jobs: usize,
+    /// The chances that each candidate gets. Without a number, flakiness is measured.
+    pub repeat: Option<usize>,
+    pub max_tests: Option<usize>,
+    pub max_time: Option<Duration>,
+    pub cancel: Cancel,
+    pub resumed: Option<Resumed>,
+    /// Patterns for the message that matters, among all that the test prints.
+    pub messages: Vec<regex::bytes::Regex>,
+    pub finds_cause: bool,
+    /// A version of the input that does not fail.
+    pub good: Option<Case>,
+    pub anonymize: bool,
+    /// Whether the names of the files are part of the result.
+    pub shows_file_names: bool,
+    /// Tells the candidates that are rejected with no run.
+    pub refuses: Predicate,
+    /// Whether the oracle can take a snapshot of a page.
+    pub has_snapshots: bool,
+    /// Whether the oracle packs each candidate into an archive.
+    pub is_packed: bool,
+    /// Whether the oracle gives the test all the copies of a repeated record.
+    pub expands_repeats: bool,
+    /// The settings of the test that the result may do without.
+    pub optional: Vec<Setting>,
+    /// The forms of the printed command that need a run to be trusted, in order.
+    pub line_forms: &'static [LineForm],
+    /// Tells the results that should be tested once more in the output folder.
+    pub is_tested_in_output: Predicate,
+}
+
+/// The best case of the reduction whose verdicts the oracle replays.
+pub(crate) struct Resumed {
+    pub case: Case,
+    /// What the test printed on it.
+    pub output: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let strategy = Strategy {
+            algorithm: Algorithm::Auto,
+            without: Vec::new(),
+            skip: Vec::new(),
+            left_out: Vec::new(),
+            thorough: false,
+        };
+        Self {
+            strategy,
+            keep: Vec::new(),
+            markers: true,
+            pretty: false,
+            jobs: 1,
+            repeat: None,
+            max_tests: None,
+            max_time: None,
+            cancel: Cancel::new(),
+            resumed: None,
+            messages: Vec::new(),
+            finds_cause: false,
+            good: None,
+            anonymize: false,
+            shows_file_names: false,
+            refuses: Box::new(|_| false),
+            has_snapshots: false,
+            is_packed: false,
+            expands_repeats: false,
+            optional: Vec::new(),
+            line_forms: &[],
+            is_tested_in_output: Box::new(|_| false),
+        }
+    }
+}
+
+impl Settings {
+    pub fn skips(&self, pass: Pass) -> bool {
+        self.strategy.skip.contains(&pass)
+    }
+
+    /// Whether `pass` is used. The published algorithms are there to be measured, so they use none.
+    pub fn uses(&self, pass: Pass) -> bool {
+        self.strategy.algorithm == Algorithm::Auto && !self.skips(pass)
+    }
+}

@@ -1,0 +1,101 @@
+//! What a reduction does, from the check of the input to the printed command. Each feature is one step.
+//!
+//! A step runs the test only through the [`Session`], so it keeps to every limit, and can be resumed.
+
+mod anonymize;
+mod cause;
+mod check;
+mod drift;
+mod fold;
+mod isolate;
+mod printed_command;
+mod search;
+#[cfg(test)]
+mod tests;
+mod trim;
+
+pub(crate) use self::anonymize::Anonymous;
+use crate::cause::Cause;
+use crate::document::Document;
+use crate::session::{Halt, Place, Purpose, Question, Session, Variant};
+use crate::{Case, Outcome};
+
+/// One part of a reduction.
+pub(crate) trait Step {
+    /// Does the step, if the session's settings ask for it.
+    ///
+    /// # Errors
+    /// A halt ends the reduction, with the best case so far.
+    fn run(&self, session: &mut Session<'_>, findings: &mut Findings) -> Result<(), Halt>;
+}
+
+/// The table of steps, in order.
+pub(crate) const ALL: &[&dyn Step] = &[
+    &check::Check,
+    &isolate::Isolate,
+    &fold::Fold,
+    &search::Search,
+    &cause::FindCause,
+    &anonymize::Anonymize,
+    &printed_command::PrintedCommand,
+    &trim::TrimSettings,
+];
+
+/// What the steps have found out, besides the best case.
+pub(crate) struct Findings {
+    /// The input is known to fail, so there is a result however the reduction ends.
+    pub is_reproduced: bool,
+    /// The search has started from another case than the input, in which one record stands for many.
+    pub is_folded: bool,
+    pub cause: Option<Cause>,
+    pub anonymous: Option<Anonymous>,
+    /// How the printed command runs the result.
+    pub printed: Variant,
+    /// No form of the printed command showed the failure.
+    pub is_line_in_doubt: bool,
+    /// The result does not fail in the output folder.
+    pub needs_neighbour: bool,
+    good: Option<isolate::Good>,
+}
+
+impl Findings {
+    pub fn new() -> Self {
+        Self {
+            is_reproduced: false,
+            is_folded: false,
+            cause: None,
+            anonymous: None,
+            printed: Variant { left_out: Vec::new(), place: Place::Input },
+            is_line_in_doubt: false,
+            needs_neighbour: false,
+            good: None,
+        }
+    }
+
+    /// The case that the user gets.
+    pub fn result(&self, session: &Session<'_>) -> Case {
+        self.anonymous.as_ref().map_or_else(|| session.best().case(), |anonymous| anonymous.case.clone())
+    }
+}
+
+/// The outcome of a document that is hoped to pass, and so does not become the best case.
+fn outcome_of(session: &mut Session<'_>, document: &Document, step: &'static str, edit: &str) -> Result<Outcome, Halt> {
+    Ok(session.ask(Question::new(&document.case(), Purpose::Cure, step, edit))?.outcome)
+}
+
+/// Whether the result shows the failure in a variant of the test.
+fn holds_in(
+    session: &mut Session<'_>,
+    result: &Case,
+    variant: &Variant,
+    step: &'static str,
+    edit: &str,
+) -> Result<bool, Halt> {
+    let question = Question { variant, ..Question::new(result, Purpose::Confirm, step, edit) };
+    Ok(session.ask(question)?.outcome == Outcome::Fails)
+}
+
+/// For work that the result can do without: a limit ends that work, and the reduction still counts as finished.
+fn unless_limited(ended: Result<(), Halt>) -> Result<(), Halt> {
+    ended.or_else(|halt| if halt.is_limit() { Ok(()) } else { Err(halt) })
+}
