@@ -125,6 +125,7 @@ found = [name for name in z.namelist() if b"needle" in z.read(name)]; len(found)
 ];
 
 #[test]
+#[ignore = "needs zip"]
 fn no_name_of_a_file_is_published_and_no_stop_leaves_a_word_under_an_anonymous_name() {
     for (seed, (make, arguments)) in (0..).zip(JOBS) {
         let rng = &mut Rng::with_seed(seed);

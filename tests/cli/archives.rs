@@ -34,6 +34,7 @@ fn entries(scratch: &Scratch, name: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_docx_keeps_only_the_part_at_fault() {
     let make = "import docx; d = docx.Document(); d.add_heading('Title'); d.add_paragraph('Text').alignment = 1; d.save('a.docx')";
     let scratch = with_archive("a.docx", make, [r#"w:val="center""#, r#"w:val="middle""#]);
@@ -43,6 +44,7 @@ fn a_docx_keeps_only_the_part_at_fault() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn an_xlsx_keeps_only_the_cell_at_fault() {
     let make = "import openpyxl; b = openpyxl.Workbook(); b.active.append([1, 'a'])\n\
                 b.create_sheet().append([2, 777, 3]); b.save('a.xlsx')";
@@ -53,6 +55,7 @@ fn an_xlsx_keeps_only_the_cell_at_fault() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn an_odt_keeps_only_the_element_at_fault() {
     let make = "from odf import opendocument, text; d = opendocument.OpenDocumentText()\n\
                 d.text.addElement(text.P(text='Text')); d.text.addElement(text.H(outlinelevel=7)); d.save('a.odt')";
@@ -63,6 +66,7 @@ fn an_odt_keeps_only_the_element_at_fault() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn an_epub_keeps_only_the_chapter_at_fault() {
     let make = "from ebooklib import epub; b = epub.EpubBook(); b.set_identifier('id')\n\
                 for name in ['one', 'two']: b.spine.append(b.add_item(epub.EpubHtml(file_name=name + '.xhtml', content=f'<p>{name}!</p>')))\n\
@@ -74,6 +78,7 @@ fn an_epub_keeps_only_the_chapter_at_fault() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn every_candidate_keeps_order_and_storage_and_lists_only_its_parts() {
     let make = "from odf import opendocument, text; d = opendocument.OpenDocumentText()\n\
                 d.addPicture('Pictures/a.png', 'image/png', b'\\0'); d.text.addElement(text.P(text='Text')); d.save('a.odt')";
@@ -104,6 +109,7 @@ fn a_gzipped_document_stays_gzipped_and_resumes() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn an_archive_that_cannot_be_taken_gets_one_line() {
     let make = r#"import zipfile
 def write(name, parts):
@@ -141,6 +147,7 @@ open('secret.docx', 'wb').write(b'\xd0\xcf\x11\xe0')"#;
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_name_that_is_not_marked_as_utf8_keeps_its_bytes() {
     // The first is UTF-8 and the second Latin-1. Python marks both, so the placeholders are overwritten.
     for name in [r"b'\xc3\x9cber.xml'", r"b'\xdc\xdcber.xml'"] {
@@ -159,6 +166,7 @@ fn a_name_that_is_not_marked_as_utf8_keeps_its_bytes() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_failure_that_repacking_loses_is_refused() {
     let make = "import zipfile\nwith zipfile.ZipFile('a.zip', 'w') as z: z.writestr('a.xml', '<r><a/></r>'); z.comment = b'needle'";
     let scratch = Scratch::new().with("make.py", make);
@@ -168,6 +176,7 @@ fn a_failure_that_repacking_loses_is_refused() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_compressed_file_that_cannot_be_opened_is_refused() {
     for (kind, make) in [
         ("xz", "import lzma; lzma.open('packed', 'wb').write(b'<needle/>')"),

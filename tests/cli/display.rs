@@ -11,6 +11,7 @@ fn on_terminal(scratch: &Scratch, columns: usize, line: &str) -> String {
 const LINGER: &str = "[ $runs -eq 12 ] && sleep 0.8";
 
 #[test]
+#[ignore = "needs script"]
 fn a_terminal_gets_the_live_display_in_colour_unless_that_is_unwanted() {
     let coloured = on_terminal(&Scratch::with_long_job(LINGER), 80, "xmlmin doc.xml -- ./test");
     let plain = on_terminal(&Scratch::with_long_job(LINGER), 40, "NO_COLOR=1 xmlmin doc.xml -- ./test");
@@ -42,6 +43,7 @@ fn quiet_prints_nothing_and_verbose_a_line_for_each_run() {
 }
 
 #[test]
+#[ignore = "needs script"]
 fn control_characters_never_reach_the_terminal_raw() {
     let test = r#"grep -q "$(printf '\033]0;x\007\302\233')" "$1" && { printf 'error: \033]0;y\007\302\233\n' >&2; sleep 0.1; exit 3; }; exit 0"#;
     let scratch = Scratch::new().with("page.html", "<p>a\x1b]0;x\x07\u{9b}</p>").with_script("test", test);

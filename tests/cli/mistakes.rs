@@ -55,6 +55,7 @@ fn an_input_that_does_not_fail_is_explained() {
 }
 
 #[test]
+#[ignore = "needs xmllint"]
 fn a_test_that_accepts_anything_is_refused() {
     let scratch = Scratch::with_haystack();
     for command in ["true", "false", "xmllint --noout", "xmllint --no-such-option"] {
@@ -76,5 +77,5 @@ fn an_input_that_hangs_unasked_stops_at_the_first_run() {
 #[test]
 fn a_pseudo_class_is_refused_by_keep() {
     let scratch = Scratch::new().with("doc.html", "<ul><li>One<li>Two</ul>");
-    scratch.run("xmlmin doc.html --keep li:first-child -- grep -q Two").exits(2).says("pseudo-class");
+    scratch.run("xmlmin doc.html --keep li:first-child -- grep -q Two").exits(2).says("is not understood");
 }

@@ -45,6 +45,7 @@ fn what_holds_the_inputs_text_is_no_more_readable_than_the_input() {
 }
 
 #[test]
+#[ignore = "needs node"]
 fn the_tests_own_code_is_not_reduced() {
     let script = "require('child_process').execFileSync('grep', ['-q', '<needle', process.argv[2]])";
     for (also, command) in [
@@ -100,6 +101,7 @@ fn a_resumed_part_that_stops_early_ends_with_the_earlier_best() {
 }
 
 #[test]
+#[ignore = "needs ps"]
 fn a_signal_during_the_first_write_of_many_files_leaves_a_whole_folder() {
     let scratch = Scratch::new().with("site/doc.xml", HAYSTACK);
     (0..600).for_each(|number| scratch.write(format!("site/{number}.xml"), "<a/>"));
@@ -113,6 +115,7 @@ fn a_signal_during_the_first_write_of_many_files_leaves_a_whole_folder() {
 }
 
 #[test]
+#[ignore = "needs setsid"]
 fn a_child_with_its_own_session_and_environment_ends_with_its_run() {
     let test = r#"for pid in $(cat "$LOG"); do kill -0 $pid && echo $pid >>"$LOG.survivors"; done 2>/dev/null
 mkfifo started; env -i setsid sh -c 'sleep 600 & echo $! $$ >started; wait' &

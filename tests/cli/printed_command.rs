@@ -14,6 +14,7 @@ fn printed_line(scratch: &Scratch, arguments: &str, inputs: &[&str]) -> String {
 }
 
 #[test]
+#[ignore = "needs Python and node"]
 fn code_may_name_the_input() {
     let in_node = "process.exitCode = +!require('fs').readFileSync(__dirname + '/doc.xml').includes('<needle')";
     for command in [
@@ -52,6 +53,7 @@ fn a_script_for_c_reduce_finds_files_of_two_folders_by_their_names() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn files_that_the_script_does_not_mention_are_found_too() {
     for limit in ["", "--max-tests 8"] {
         let scratch = Scratch::with_haystack()

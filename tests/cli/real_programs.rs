@@ -17,6 +17,7 @@ fn finds_the_needle() {
 }
 
 #[test]
+#[ignore = "needs Xalan"]
 fn keeps_an_abort_of_xalan() {
     let scratch = Scratch::new().with_copy_of("xsl-samples");
     let finished = scratch.run("xmlmin audit.xsl --json -- Xalan audit.xml audit.xsl").exits(0).never_says("Warning");
@@ -27,6 +28,7 @@ fn keeps_an_abort_of_xalan() {
 }
 
 #[test]
+#[ignore = "needs xmllint"]
 fn keeps_the_same_complaint_of_xmllint() {
     let scratch = Scratch::new().with_copy_of("fixtures");
     scratch.run("xmlmin catalog.xml -- xmllint --valid --noout").exits(0);
@@ -36,6 +38,7 @@ fn keeps_the_same_complaint_of_xmllint() {
 }
 
 #[test]
+#[ignore = "needs xsltproc"]
 fn keeps_the_name_in_an_error_of_xsltproc() {
     let stylesheet = r#"<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
       <xsl:variable name="known" select="1"/>

@@ -33,6 +33,7 @@ fn no_content_breaks_a_fence() {
 }
 
 #[test]
+#[ignore = "needs xmllint"]
 fn a_report_names_the_versions_and_what_else_is_needed() {
     let schema = r#"<schema xmlns="http://www.w3.org/2001/XMLSchema"><element name="r"/></schema>"#;
     let scratch =
@@ -77,6 +78,7 @@ fn dom_of(scratch: &Scratch, page: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn nothing_from_the_document_or_the_command_runs_or_loads_in_a_browser() {
     let (port, requests) = witness();
     let script = "<script>document.documentElement.id='r'+'an'</script>";

@@ -16,6 +16,7 @@ fn assert_all_end(pids: &[String]) {
 }
 
 #[test]
+#[ignore = "needs setsid"]
 fn a_timeout_adapts_and_ends_every_descendant() {
     let scratch = misbehaving(r#"sleep 600 & echo $! >>"$LOG"; setsid sleep 600 & echo $! >>"$LOG"; wait"#);
     let json = scratch.run("xmlmin doc.xml --json -- ./test").exits(0).says("1 run met the time limit").json();
@@ -25,6 +26,7 @@ fn a_timeout_adapts_and_ends_every_descendant() {
 }
 
 #[test]
+#[ignore = "needs ps"]
 fn a_grandchild_that_holds_the_pipes_is_not_waited_for() {
     let test = r#"sleep 600 & echo $! >>"$LOG"; grep -q '<needle' "$1""#;
     let scratch = Scratch::with_haystack().with_script("test", test);
@@ -45,6 +47,7 @@ echo the end"#;
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn a_run_that_fills_too_much_memory_is_ended() {
     let scratch = misbehaving(r#"python3 -c 'import time; held = b"x" * (200 << 20); time.sleep(600)'"#);
     let finished = scratch.run("xmlmin doc.xml --json --timeout 100 --memory-limit 100M -- ./test").exits(0);
@@ -53,6 +56,7 @@ fn a_run_that_fills_too_much_memory_is_ended() {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn reserved_address_space_does_not_count() {
     let reserve = "import mmap, time; held = mmap.mmap(-1, 1 << 36, flags=mmap.MAP_PRIVATE, prot=0); time.sleep(0.3)";
     let scratch = misbehaving(&format!("python3 -c '{reserve}' && echo ran >>\"$LOG\""));

@@ -35,6 +35,7 @@ fn keeps_first_fault_in_c(fault: &str, cell: &str, flags: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs Python"]
 fn python() {
     let source = "import sys\ntext = open(sys.argv[1]).read()\ndef layout(): {}['cell']\ndef paint(): {}['cell']\n\
                   if '<paint' in text and '<layout' in text: layout()\nif '<paint' in text: paint()\n";
@@ -44,6 +45,7 @@ fn python() {
 }
 
 #[test]
+#[ignore = "needs a JDK"]
 fn java() {
     let source = r#"public class P {
         static int layout(int[] cells) { return cells.length; }
@@ -58,6 +60,7 @@ fn java() {
 }
 
 #[test]
+#[ignore = "needs node"]
 fn node() {
     let source = "const text = require('fs').readFileSync(process.argv[2], 'utf8');\n\
                   function layout(cell) { return cell.width; }\nfunction paint(cell) { return cell.width; }\n\
@@ -66,6 +69,7 @@ fn node() {
 }
 
 #[test]
+#[ignore = "needs rustc"]
 fn rust() {
     let source = r#"fn main() {
         let text = std::fs::read_to_string(std::env::args().nth(1).unwrap()).unwrap();
@@ -92,6 +96,7 @@ fn c_undefined_behaviour_after_which_the_program_goes_on() {
 }
 
 #[test]
+#[ignore = "needs gdb"]
 fn c_bare_signal_with_and_without_symbols() {
     let said = keeps_first_fault_in_c("*cell = 1", "0", "-g");
     assert!(said.contains("Keeping SIGSEGV in layout (p.c:5)") && said.contains("Backtrace:\n#0"), "{said}");
@@ -99,6 +104,7 @@ fn c_bare_signal_with_and_without_symbols() {
 }
 
 #[test]
+#[ignore = "needs lldb and gdb"]
 fn a_bare_signal_is_placed_behind_a_script_and_by_lldb() {
     let source = C.replace("FAULT", "*cell = 1").replace("CELL", "0");
     keeps_first_fault("p.c", &source, "cc -g p.c -o p", r#"sh -c 'true | cat; ./p "$0"; exit $?'"#);
@@ -111,6 +117,7 @@ fn a_bare_signal_is_placed_behind_a_script_and_by_lldb() {
 }
 
 #[test]
+#[ignore = "needs gdb"]
 fn a_debugger_that_hangs_is_run_again() {
     let gdb = r#"echo >>"$LOG"; [ $(wc -l <"$LOG") -eq 3 ] && exec sleep 600; PATH=${PATH#*:} exec gdb "$@""#;
     let source = C.replace("FAULT", "*cell = 1").replace("CELL", "0");

@@ -89,6 +89,7 @@ fn random_step(rng: &mut Rng) -> String {
 }
 
 #[test]
+#[ignore = "needs namespaces and Landlock"]
 fn random_writes_renames_and_deletions_leave_the_real_folder_as_it_was() {
     let scratch = Scratch::new().with("project/doc.xml", HAYSTACK);
     scratch.run(FOLDER).exits(0);
@@ -115,6 +116,7 @@ fn random_writes_renames_and_deletions_leave_the_real_folder_as_it_was() {
 }
 
 #[test]
+#[ignore = "needs namespaces and Landlock"]
 fn a_run_can_write_beside_its_input_and_what_it_names_by_an_absolute_path() {
     let test = r#"echo >>"$LOG" && echo >>"$COUNTER" && echo new >report.pdf && rm build/* && grep -q '<needle' "$1""#;
     for sandbox in SANDBOXES {
@@ -127,6 +129,7 @@ fn a_run_can_write_beside_its_input_and_what_it_names_by_an_absolute_path() {
 }
 
 #[test]
+#[ignore = "needs namespaces and Landlock"]
 fn a_run_finds_what_the_case_links_to_and_not_the_output() {
     let main = r#"<r xmlns:xi="http://www.w3.org/2001/XInclude"><a/><xi:include href="../common/part.xml"/></r>"#;
     for sandbox in SANDBOXES {

@@ -40,6 +40,7 @@ fn waiting_is_not_slowness_and_mistakes_are_named() {
 }
 
 #[test]
+#[ignore = "needs a JDK"]
 fn starting_a_jvm_does_not_count() {
     let stylesheet = r#"<a xsl:version="3.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"/>"#;
     let scratch = Scratch::new().with("doc.xsl", stylesheet);

@@ -15,6 +15,7 @@ fn ended_jobs(scratch: &Scratch, state: &str) -> usize {
 }
 
 #[test]
+#[ignore = "needs Slurm"]
 fn four_jobs_survive_a_cancelled_one() {
     let watch = r#"[ -n "$SLURM_JOB_ID" ] && squeue --noheader --states=R | wc -l >>"$LOG.at-once"
 [ $runs -ge 12 ] && mkdir "$LOG.once" 2>/dev/null && { echo $SLURM_JOB_ID >"$LOG.victim"; sleep 600; }
@@ -34,6 +35,7 @@ sleep 0.1"#;
 }
 
 #[test]
+#[ignore = "needs Slurm"]
 fn time_in_the_queue_is_no_hang_and_a_timeout_cancels_the_job() {
     let test = r#"grep -q '<needle' "$1" && { echo 'error: a needle' >&2; kill -SEGV $$; }
 grep -q '<r' "$1" && mkdir "$LOG.once" 2>/dev/null && sleep 600
@@ -50,6 +52,7 @@ await test -e $LOG.full
 }
 
 #[test]
+#[ignore = "needs Slurm"]
 fn an_interruption_cancels_running_and_waiting_jobs() {
     let scratch = Scratch::with_long_job(
         "squeue --noheader --states=PD | grep -q . && touch $LOG.stuck\n[ -e $LOG.stuck ] && sleep 600",
@@ -64,6 +67,7 @@ await test -e $LOG.stuck; kill -INT $!; wait $!; status=$?; await is_empty; exit
 }
 
 #[test]
+#[ignore = "needs Slurm"]
 fn a_refusal_of_the_scheduler_is_no_verdict() {
     let scratch = Scratch::with_haystack();
     let script = format!("{LAUNCHED} --launcher 'srun --partition=nowhere' -- grep -q '<needle'");

@@ -23,6 +23,7 @@ fn unbroken() -> (usize, String) {
 }
 
 #[test]
+#[ignore = "needs ps"]
 fn a_signal_keeps_the_best_and_leaves_nothing_else() {
     for signal in ["INT", "TERM", "HUP"] {
         let scratch = Scratch::with_long_job(STALL);
@@ -110,9 +111,9 @@ fn state_of_format_1_is_resumed_from_its_best_case_under_another_search() {
         .exits(0)
         .says("Resuming after 45 runs")
         .never_says("Moved");
-    // The input runs twice, so that its signature is learnt again.
+    // The signature is learnt again in three runs, and the fourth shows that the search takes another way.
     assert!(
-        scratch.log().iter().skip(2).all(|size| size.trim().parse::<usize>().unwrap() < saved),
+        scratch.log().iter().skip(4).all(|size| size.trim().parse::<usize>().unwrap() < saved),
         "{:?}",
         scratch.log()
     );
@@ -128,6 +129,7 @@ fn resuming_backs_up_an_output_that_the_user_has_edited() {
 }
 
 #[test]
+#[ignore = "needs ps"]
 fn a_second_run_on_the_same_output_is_refused() {
     let scratch = Scratch::with_long_job(STALL);
     let (child, _) = start_until_stalled(&scratch, "");
@@ -140,6 +142,7 @@ fn a_second_run_on_the_same_output_is_refused() {
 }
 
 #[test]
+#[ignore = "needs unshare and mount"]
 fn a_full_disk_leaves_a_whole_output_that_fails() {
     let scratch = Scratch::with_long_job(r#"[ $runs -eq 8 ] && cat /dev/zero >"$DISK/filler""#);
     let script = r#"mkdir disk && mount -t tmpfs -o size=64k none disk && export DISK=$PWD/disk

@@ -38,6 +38,7 @@ fn element(rng: &mut Rng, depth: usize) -> String {
 }
 
 #[test]
+#[ignore = "needs xmllint"]
 fn no_candidate_is_malformed() {
     let (folder, candidates) = (tempfile::tempdir().unwrap(), Mutex::new(Vec::new()));
     let trees: Vec<Algorithm> = Algorithm::ALL.iter().copied().filter(|it| !it.name().starts_with("ddmin")).collect();

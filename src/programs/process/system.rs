@@ -132,6 +132,7 @@ mod tests {
 
     /// macOS has only this way.
     #[test]
+    #[ignore = "needs ps"]
     fn ps_counts_the_memory_of_a_whole_group() {
         let script = r#"python3 -c 'import time; held = b"x" * (50 << 20); print(flush=True); time.sleep(600)'; true"#;
         let mut group = Group::spawn(Command::new("sh").args(["-c", script]).stdout(Stdio::piped())).unwrap();
