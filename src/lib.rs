@@ -33,7 +33,7 @@ mod steps;
 mod syntax;
 
 pub use base::{Case, Error, File, Outcome, Tally, Unfinished};
-pub use cause::Cause;
+pub use cause::{Cause, Origin};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command_line;

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::anonymize::Word;
-use crate::cause::Cause;
+use crate::cause::{self, Cause, Origin};
 use crate::session::{Halt, Listener, Session, Settings, Variant, algorithms};
 use crate::steps::{self, Findings};
 use crate::{
@@ -209,6 +209,7 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         printed: findings.printed,
         is_line_in_doubt: findings.is_line_in_doubt,
         needs_neighbour: findings.needs_neighbour,
+        origins: Vec::new(),
         survivors: Vec::new(),
     };
     let is_stopped = !matches!(ending, Ending::Finished | Ending::Unreliable);
@@ -223,6 +224,7 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         reduction.twin = None;
         session.emit(Event::Improved(&earlier.case));
     } else if !findings.is_folded {
+        reduction.origins = cause::origins(session.history().input(), best);
         let numbered = (0..).zip(views);
         reduction.survivors =
             numbered.map(|(file, (path, view))| (path, view.in_bytes(best.surviving(file)))).collect();
@@ -244,6 +246,8 @@ pub struct Reduction {
     pub tally: Tally,
     /// For a flaky test, the share of runs in which the result showed the failure.
     pub failure_rate: Option<f64>,
+    /// Where the parts of the result stood in the input, as far as that is known.
+    pub origins: Vec<Origin>,
     pub(crate) cause: Option<Cause>,
     /// The twin of the result that does not fail.
     pub(crate) twin: Option<Case>,

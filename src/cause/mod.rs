@@ -3,14 +3,19 @@
 //! A *change* is an edit of the original that may cure it. The *twin* of a case is that case with
 //! the changes made, so the two can be reduced together.
 
+mod cures;
 mod diff;
+mod origins;
 mod suspects;
 mod twin;
 
 use std::path::PathBuf;
 
+pub(crate) use self::cures::{Cure, Remedy, remedies, removal, removal_of_record};
 pub(crate) use self::diff::{Layout, changes_towards, has_something_in_common};
-pub(crate) use self::suspects::{Suspect, like_places, namesakes, removed_parts, suspects};
+pub use self::origins::Origin;
+pub(crate) use self::origins::origins;
+pub(crate) use self::suspects::{Suspect, oddities, removed_parts, suspects};
 pub(crate) use self::twin::{Action, Change, Twins, adds_no_fault, twin_of};
 use crate::document::Document;
 use crate::edit::Id;
@@ -49,15 +54,16 @@ impl Cause {
             Action::Insert { at, text, .. } => (Span::at(*at), text.as_str()),
         };
         let span = trimmed(&source.text, span);
-        let text = match action {
-            Action::Remove if node.node == 0 => source.file.path().display().to_string(),
-            _ => quoted(&source.codec().readable(source.slice(span))),
+        let whole = source.codec().readable(source.slice(span));
+        let (text, replacement) = match action {
+            Action::Remove if node.node == 0 => (source.file.path().display().to_string(), String::new()),
+            _ => quoted_difference(&whole, replacement),
         };
         Some(Self {
             file: source.file.path().to_owned(),
             line: source.text[..span.start as usize].matches('\n').count() + 1,
             text,
-            replacement: quoted(replacement),
+            replacement,
             places: changes.len(),
             takes_uses: false,
         })
@@ -74,6 +80,22 @@ fn quoted(text: &str) -> String {
         Some((end, _)) => format!("{}...", &line[..end]),
         None => line,
     }
+}
+
+/// Both texts in short. If one is long, the words that they start and end with in common are left out but for one.
+fn quoted_difference(old: &str, new: &str) -> (String, String) {
+    if old.len().max(new.len()) <= LONGEST_QUOTE {
+        return (quoted(old), quoted(new));
+    }
+    let [old, new]: [Vec<&str>; 2] =
+        [old, new].map(|text| text.split_inclusive(|c: char| !c.is_alphanumeric()).collect());
+    let head = old.iter().zip(&new).take_while(|(one, other)| one == other).count();
+    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(one, other)| one == other).count();
+    let (head, tail) = (head.saturating_sub(1), tail.saturating_sub(1));
+    let dots = |count: usize| if count > 0 { "..." } else { "" };
+    let short =
+        |words: &[&str]| format!("{}{}{}", dots(head), quoted(&words[head..words.len() - tail].concat()), dots(tail));
+    (short(&old), short(&new))
 }
 
 /// The span without the white space at its ends.

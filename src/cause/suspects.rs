@@ -1,13 +1,16 @@
 //! Guesses which part of a result is at fault, so that one run on the original can confirm it.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{trimmed, words};
 use crate::document::{Document, Origin, Source};
 use crate::edit::Id;
+use crate::engine::Needs;
 use crate::syntax::{Kind, Removal, Shape, Space};
+use crate::{Format, Outcome};
 
 /// Each of these is a natural logarithm of odds, and they are added up.
 mod weight {
@@ -19,21 +22,34 @@ mod weight {
     pub const STYLE: f64 = 2.0;
     /// It uses a name that is defined elsewhere, and the original may have many such uses.
     pub const USES_A_NAME: f64 = -1.5;
+    /// It defines a name that the result uses. The use would be the smaller edit.
+    pub const DEFINES_A_NAME: f64 = -3.0;
+    /// The result passed without it. Other parts may be needed only for the case to be valid.
+    pub const CURES_THE_RESULT: f64 = 1.5;
+    /// It is an attribute whose value the search has changed, so most likely any value would do.
+    pub const ANY_VALUE: f64 = -2.5;
     /// It is a letter or two of text, and most likely any text would do.
     pub const ANY_TEXT: f64 = -5.0;
-    /// It has attributes that the result needs, and one of those would be the smaller edit.
-    pub const HAS_ATTRIBUTES: f64 = -1.0;
+    /// It holds another suspect, such as an attribute, which would be the smaller edit.
+    pub const HOLDS_A_SUSPECT: f64 = -3.0;
     /// For each factor of e in how often its rarest word occurs in the original.
     pub const COMMON: f64 = -0.5;
     /// For each factor of e in its size in the original.
     pub const LARGE: f64 = -0.3;
 }
 
+/// An edit that takes more than this share of a document switches it off, and does not mend it.
+const LARGEST_SHARE: usize = 3;
+/// In bytes. An edit of this size is small in any document.
+const SMALL_EDIT: usize = 500;
+
 /// A node that the result needs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Suspect {
     pub in_result: Id,
     pub in_original: Id,
+    /// What came of removing it from the result, if that was tried.
+    pub need: Option<Outcome>,
     /// Whether it would mean anything if the original failed without it. Other texts can stand in for a
     /// fragment of text, and other uses of a name for one use, though they look nothing like it.
     pub can_show_drift: bool,
@@ -41,16 +57,26 @@ pub(crate) struct Suspect {
 
 /// The innermost parts of `result` that are nodes of `original` too, the likeliest first.
 /// `output` is what the result printed, and `blamed` the node that it points to.
-pub(crate) fn suspects(original: &Document, result: &Document, output: &str, blamed: Option<Id>) -> Vec<Suspect> {
+pub(crate) fn suspects(
+    original: &Document,
+    result: &Document,
+    needs: &Needs,
+    output: &str,
+    blamed: Option<Id>,
+) -> Vec<Suspect> {
     // The root of the result cannot go, but in the original it may be an element like any other.
     let is_root = |id: Id| result.source(id.file).tree.root_element() == Some(id.node);
-    let mut parts: Vec<Id> = result.ids().filter(|&id| is_part(result, id) || is_root(id)).collect();
+    let need = |id: Id| needs.get(&result.key(id)).copied();
+    let mut parts: Vec<Id> = result.ids().filter(|&id| is_editable(result, id) || is_root(id)).collect();
+    // What only makes the case valid does not keep the part around it from being the innermost.
+    let is_telling = |id: Id| is_part(result, id) && need(id) != Some(Outcome::FailsOtherwise);
     parts.retain(|&id| {
         let mut inner = result.source(id.file).tree.descendants(id.node).map(|node| id.at(node));
-        inner.all(|inner| result[inner].kind.is_attribute() || !is_part(result, inner))
+        inner.all(|inner| result[inner].kind.is_attribute() || !is_telling(inner))
     });
-    parts.retain(|&id| same_in(original, result, id).is_some());
-    if parts.iter().any(|&id| !is_hook(result, id)) {
+    parts.retain(|&id| result[id].kind != Kind::Element || need(id) != Some(Outcome::FailsOtherwise));
+    parts.retain(|&id| same_in(original, result, id).is_some_and(|found| !is_switch(original, &[found])));
+    if parts.iter().any(|&id| is_telling(id) && !is_hook(result, id) && !is_root(id)) {
         parts.retain(|&id| !is_hook(result, id));
     }
 
@@ -69,9 +95,18 @@ pub(crate) fn suspects(original: &Document, result: &Document, output: &str, bla
             (weight::BLAMED, blamed.is_some_and(|it| it.file == id.file && tree.holds(it.node, id.node))),
             (weight::STYLE, (result[id].kind, result[id].shape) == (Kind::Statement, Shape::Unique)),
             (weight::USES_A_NAME, uses_a_name(result, id)),
+            (weight::DEFINES_A_NAME, defines_a_name(result, id)),
+            (weight::CURES_THE_RESULT, suspect.need == Some(Outcome::Passes)),
+            (
+                weight::ANY_VALUE,
+                result[id].kind == Kind::Attribute && !words(text).eq(words(original.text(suspect.in_original))),
+            ),
             (weight::ANY_TEXT, result[id].kind == Kind::Text && text.is_ascii() && text.trim().len() <= 2),
             (weight::QUOTED, words(text).any(|word| printed.contains(word))),
-            (weight::HAS_ATTRIBUTES, tree.attributes(id.node).any(|node| is_part(result, id.at(node)))),
+            (
+                weight::HOLDS_A_SUSPECT,
+                parts.iter().any(|&it| it != id && it.file == id.file && tree.holds(id.node, it.node)),
+            ),
         ];
         facts.iter().filter(|(_, holds)| *holds).map(|(weight, _)| weight).sum::<f64>()
             + weight::COMMON * (rarest as f64).ln()
@@ -84,7 +119,11 @@ pub(crate) fn suspects(original: &Document, result: &Document, output: &str, bla
         Some(Suspect {
             in_result,
             in_original,
-            can_show_drift: !is_fragment && !uses_a_name(result, in_result) && !is_argument(original, in_original),
+            need: need(in_result),
+            can_show_drift: need(in_result) == Some(Outcome::Passes)
+                && !is_fragment
+                && !uses_a_name(result, in_result)
+                && !is_argument(original, in_original),
         })
     });
     let mut scored: Vec<(f64, Suspect)> = found.map(|suspect| (score(&suspect), suspect)).collect();
@@ -93,13 +132,43 @@ pub(crate) fn suspects(original: &Document, result: &Document, output: &str, bla
 }
 
 /// Whether "remove this" is advice that a user can follow.
-fn is_part(document: &Document, id: Id) -> bool {
+pub(super) fn is_part(document: &Document, id: Id) -> bool {
     let node = &document[id];
     let is_piece = matches!(
         node.kind,
         Kind::File | Kind::Space | Kind::Value | Kind::Code | Kind::Block | Kind::Part | Kind::Expression
     );
     !is_piece && !matches!(node.removal, Removal::Fill(_)) && document.can_remove(id)
+}
+
+/// Whether it can be removed, or else be given another value.
+fn is_editable(document: &Document, id: Id) -> bool {
+    let is_free_attribute =
+        document[id].kind == Kind::Attribute && !document.source(id.file).touches_kept(document[id].span);
+    is_free_attribute || is_part(document, id)
+}
+
+/// Whether editing these nodes would switch much of the document off: they are much of it, or they load another file of it.
+pub(super) fn is_switch(document: &Document, nodes: &[Id]) -> bool {
+    let loads_a_file = |&id: &Id| {
+        let source = document.source(id.file);
+        let is_address = matches!(source.name(id.node), "href" | "src" | "rel" | "Target" | "schemaLocation");
+        let holder = if document[id].kind.is_attribute() && is_address { document[id].parent } else { id.node };
+        let mut links = source.tree.links.iter().filter(|link| source.tree.holds(holder, link.node));
+        let is_in_case = |path: PathBuf| document.sources().any(|(_, other)| other.file.path() == path);
+        source.file.format() == Format::Binary
+            || links.any(|link| link.target(source.file.path()).is_some_and(is_in_case))
+    };
+    let bytes: usize = nodes.iter().map(|&id| document[id].span.len() as usize).sum();
+    bytes > SMALL_EDIT.max(document.size().bytes / LARGEST_SHARE) || nodes.iter().any(loads_a_file)
+}
+
+fn defines_a_name(document: &Document, id: Id) -> bool {
+    let tree = &document.source(id.file).tree;
+    let element = if document[id].kind.is_attribute() { document[id].parent } else { id.node };
+    let is_definition =
+        document[id].kind != Kind::Attribute || matches!(document.source(id.file).name(id.node), "name" | "id");
+    is_definition && document[id.at(element)].kind == Kind::Element && !tree.uses_of(element).is_empty()
 }
 
 /// Without an argument the parameter's default stands in, so the original may well do without it.
@@ -141,26 +210,30 @@ fn same_in(original: &Document, result: &Document, id: Id) -> Option<Id> {
     };
     let source = result.source(id.file);
     let found = source.origins(trimmed(&source.text, result[id].span)).find_map(holder_of)?;
-    is_part(original, found).then_some(found)
+    is_editable(original, found).then_some(found)
 }
 
 fn extent(source: &Source) -> Range<Origin> {
     source.origin(0)..source.origin(0) + source.text.len() as u64
 }
 
-/// The nodes of `original` that could stand in for the suspect, since they have its kind, its name and all its words.
-/// The suspect itself is the first.
-pub(crate) fn like_places(original: &Document, result: &Document, suspect: Suspect) -> Vec<Id> {
-    let text = result.text(suspect.in_result);
+/// Ever larger groups of the nodes of `original` that could stand in for the suspect: itself, those in the same sort of
+/// place, and all that have its kind, its name and all its words. Each group starts with the suspect.
+pub(super) fn like_places(original: &Document, result: &Document, suspect: Suspect) -> Vec<Vec<Id>> {
+    let (first, text) = (suspect.in_original, result.text(suspect.in_result));
     // A character outside ASCII counts as a word, since it is often all that matters in a text.
     let needed: FxHashSet<&str> = words(text).chain(text.matches(|c: char| !c.is_ascii())).collect();
-    places_with(original, suspect.in_original, &needed)
-}
-
-/// The nodes with the kind and name of `first`, which leads the list. What has no name must have its words.
-pub(crate) fn namesakes(original: &Document, first: Id) -> Vec<Id> {
-    let is_named = !original.source(first.file).name(first.node).is_empty();
-    places_with(original, first, &words(if is_named { "" } else { original.text(first) }).collect())
+    let all = places_with(original, first, &needed);
+    let surroundings = |id: Id| {
+        let source = original.source(id.file);
+        source.tree.ancestors(id.node).take(2).map(|node| source.name(node)).collect::<Vec<_>>()
+    };
+    let is_whole = original[first].kind == Kind::Attribute && words(text).eq(words(original.text(first)));
+    let is_close =
+        |&id: &Id| surroundings(id) == surroundings(first) && (!is_whole || words(text).eq(words(original.text(id))));
+    let mut groups = vec![vec![first], all.iter().copied().filter(is_close).collect(), all];
+    groups.dedup();
+    groups
 }
 
 fn places_with(original: &Document, first: Id, needed: &FxHashSet<&str>) -> Vec<Id> {
@@ -171,7 +244,7 @@ fn places_with(original: &Document, first: Id, needed: &FxHashSet<&str>) -> Vec<
     let is_like = |&id: &Id| {
         original[id].kind == original[first].kind
             && name(id) == name(first)
-            && is_part(original, id)
+            && is_editable(original, id)
             && needed.iter().all(|word| original.text(id).contains(word))
     };
     let all: Vec<Id> = original.ids().filter(is_like).collect();
@@ -205,6 +278,19 @@ pub(crate) fn removed_parts(original: &Document, result: &Document, outer: Optio
         }
     }
     parts
+}
+
+/// How unusual each part is: the sum, over its words, of one over how often the word stands in the document.
+pub(crate) fn oddities(document: &Document, parts: &[Id]) -> Vec<f64> {
+    let names = |text| words(text).filter(|word: &&str| word.starts_with(char::is_alphabetic));
+    let mut counts: FxHashMap<&str, f64> = FxHashMap::default();
+    document
+        .sources()
+        .flat_map(|(_, source)| names(&source.text))
+        .for_each(|word| *counts.entry(word).or_default() += 1.0);
+    let oddity =
+        |&id: &Id| names(document.text(id)).filter_map(|word| counts.get(word)).map(|count| count.recip()).sum::<f64>();
+    parts.iter().map(|id| oddity(id).max(f64::EPSILON)).collect()
 }
 
 /// Other nodes cannot be read without such a one.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::display::{Console, Style};
-use crate::job::answers::{cause_sentence, remark_on_repeats, twin_diff, what_stayed};
+use crate::job::answers::{cause_sentence, origin_lines, remark_on_repeats, twin_diff, what_stayed};
 use crate::job::output::{Destination, Shape};
 use crate::job::report::{Report, early_stop, flakiness};
 use crate::job::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
@@ -19,6 +19,9 @@ pub(super) fn print(report: &Report) {
     let path = visible_line(&destination.shown());
     if destination.shape != Shape::Stdout {
         print_if_short(&mut console, result, destination);
+    }
+    if !report.origins.is_empty() && report.result.as_ref() != Some(input) {
+        console.say(Style::Plain, &format!("\nWhere it came from:\n{}", indented(&origin_lines(&report.origins))));
     }
     if let (Some(good), Some(place)) = (&reduction.twin, &report.good) {
         let diff = twin_diff(good, result, &|file| place_of(file, destination));

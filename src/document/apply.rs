@@ -48,6 +48,18 @@ impl Document {
         guard::allows(self, &candidate, care).then_some(candidate)
     }
 
+    /// The splices that remove these nodes.
+    pub fn splices_removing(&self, nodes: &[Id]) -> Vec<Op> {
+        let mut removals: Vec<Op> = nodes.iter().copied().map(Op::Remove).collect();
+        removals.sort_by_key(Op::file);
+        let of_file = |ops: &[Op]| {
+            let (file, source) = (ops[0].file(), self.source(ops[0].file()));
+            let splices = edit::compile(&source.tree, &source.text, file, ops.iter(), Completion::Tidy);
+            splices.into_iter().map(move |splice| Op::splice(file, splice))
+        };
+        removals.chunk_by(|one, other| one.file() == other.file()).flat_map(of_file).collect()
+    }
+
     /// Plain removals, and those of the definitions that they leave unused. Foreseeing these spares a parse.
     fn with_unused_definitions(&self, ops: &[Op], care: Care) -> Option<Vec<Op>> {
         let Care::References(collected) = care else { return None };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::origins::{Origin, Origins};
+use super::origins::{self, Origin, Origins};
 use super::references::Units;
 use crate::File;
 use crate::syntax::{
@@ -127,6 +127,12 @@ impl Source {
 
     pub fn origin(&self, offset: u32) -> Origin {
         self.origins.at(offset)
+    }
+
+    /// The input file and the offset in it that a byte came from, unless an edit wrote it.
+    pub fn place_in_input(&self, offset: u32) -> Option<(u32, u32)> {
+        let origin = self.origin(offset);
+        (origin < origins::WRITTEN).then(|| (origins::file_of(origin), origins::offset_in_file(origin) as u32))
     }
 
     pub fn origins(&self, span: Span) -> impl Iterator<Item = Range<Origin>> + '_ {

@@ -22,7 +22,7 @@ pub(crate) mod tuning;
 mod unverified;
 
 pub(crate) use self::facts::{Fact, Facts, Traced, Values};
-pub(crate) use self::knowledge::Knowledge;
+pub(crate) use self::knowledge::{Knowledge, Needs};
 pub(crate) use self::moves::{Action, Move};
 pub use self::options::{Algorithm, Optimization, Skip};
 pub(crate) use self::outline::{Layer, Mark, Outline};
@@ -63,6 +63,9 @@ pub(crate) trait Tester {
     fn test_last(&mut self, candidate: &Candidate) -> Result<Outcome, Stop> {
         self.test(candidate, &[])
     }
+
+    /// Hears, when the search has finished, what came of removing each part that is left.
+    fn note_needs(&mut self, _needs: Needs) {}
 
     /// Asks the program what ran, if the tester can and that is due. `is_early` says that the libraries still wait.
     fn trace(&mut self, _document: &Document, _is_early: bool) -> Result<Option<Traced>, Stop> {

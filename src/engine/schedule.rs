@@ -89,6 +89,9 @@ fn of_stage(cx: &Context<'_>, stage: Stage, passes: &[&'static dyn Pass]) -> Opt
 fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) -> bool {
     let knowledge = cx.knowledge;
     let is_second_try = stage.price == Price::SecondTry;
+    if stage.price == Price::Owed {
+        return true;
+    }
     // A rewrite often becomes possible, or smaller, through another. So does the removal of unused
     // definitions, which every later candidate would make untested if it stayed blocked.
     let may_reopen = effect.is_rewrite() || matches!(next.action, Action::Collect(_));

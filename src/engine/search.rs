@@ -20,7 +20,10 @@ pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -
     let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), detour: None, plan, survey };
     loop {
         search.follow_trace(tester)?;
-        let Some(proposal) = search.propose() else { return Ok(()) };
+        let Some(proposal) = search.propose() else {
+            tester.note_needs(search.knowledge.needs());
+            return Ok(());
+        };
         let outcome = if search.would_end_with(&proposal) {
             tester.test_last(&proposal.candidate)?
         } else {
@@ -235,7 +238,7 @@ impl Search<'_> {
         match (outcome, moves) {
             (Outcome::Fails, _) => {
                 // A retest that succeeds shows that the parts depend on each other, whatever the format.
-                let is_coupled = document.coupling() != Coupling::None || spec.stage.price == Price::SecondTry;
+                let is_coupled = document.coupling() != Coupling::None || spec.stage.price >= Price::SecondTry;
                 knowledge.accept(moves);
                 if spec.effect == Effect::KeepsMeaning {
                     knowledge.hand_on_needs(document, moves);

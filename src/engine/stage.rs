@@ -31,6 +31,8 @@ pub(crate) enum Price {
     Earned,
     /// Enough bytes for a run, at the risk that the move states. The move was rejected once before.
     SecondTry,
+    /// Nothing, even if the move was rejected before.
+    Owed,
 }
 
 /// Stages sort by phase and then by rank.
@@ -70,6 +72,7 @@ impl Stage {
     pub const EVALUATE: Self = Self::new(Phase::Finish, 20, Price::ByGain);
     pub const USES: Self = Self::new(Phase::Finish, 30, Price::Free);
     pub const RETEST: Self = Self::new(Phase::Finish, 40, Price::SecondTry);
+    pub const PROOF: Self = Self::new(Phase::Finish, 45, Price::Owed);
     pub const TIDY: Self = Self::new(Phase::Finish, 50, Price::Free);
 
     pub const PAIRS: Self = Self::new(Phase::Thorough, 10, Price::Free);

@@ -8,11 +8,14 @@ use super::text::{counted, visible_line};
 use crate::anonymize::Word;
 use crate::cause::Cause;
 use crate::languages::repeats::WRAPPER;
-use crate::{Case, Format, languages};
+use crate::{Case, Format, Origin, languages};
 
 /// The lines that stay in view around each difference.
 const CONTEXT_LINES: usize = 2;
 const LONGEST_WORD_SHOWN: usize = 60;
+const MOST_ORIGINS: usize = 20;
+/// In characters.
+const WIDEST_LINE: usize = 200;
 
 /// One sentence. `quote` makes the user's text safe where the sentence goes.
 pub(crate) fn cause_sentence(cause: &Cause, quote: &dyn Fn(&str) -> String) -> String {
@@ -29,6 +32,33 @@ pub(crate) fn cause_sentence(cause: &Cause, quote: &dyn Fn(&str) -> String) -> S
         count => format!(", together with {},", counted(count, "more edit")),
     };
     format!("{edit} ({}, line {}){others} makes the original pass.", quote(&cause.file.to_string_lossy()), cause.line)
+}
+
+/// A line for each of the first parts of a result: its place in the input, and how it starts.
+pub(crate) fn origin_lines(origins: &[Origin]) -> String {
+    // A column is given only where the line would not lead to the part.
+    let is_crowded = |origin: &Origin| {
+        origins.iter().any(|it| it.line == origin.line && it.file == origin.file && it.column > WIDEST_LINE)
+    };
+    let place = |origin: &Origin| {
+        let column = if is_crowded(origin) { format!(":{}", origin.column) } else { String::new() };
+        format!("{}:{}{column}", origin.file.display(), origin.line)
+    };
+    let mut rows: Vec<(String, String)> = Vec::new();
+    for origin in origins {
+        match rows.last_mut().filter(|(last, _)| *last == place(origin)) {
+            Some((_, text)) => text.extend([" ", &origin.text]),
+            None => rows.push((place(origin), origin.text.clone())),
+        }
+    }
+    let more = rows.split_off(rows.len().min(MOST_ORIGINS)).len();
+    let width = rows.iter().map(|(place, _)| place.chars().count()).max().unwrap_or(0);
+    let line = |(place, text): &(String, String)| {
+        let end = text.char_indices().nth(LONGEST_WORD_SHOWN).map_or(text.len(), |(at, _)| at);
+        visible_line(&format!("{place:width$}  {}{}", &text[..end], if end < text.len() { "..." } else { "" }))
+    };
+    let rest = (more > 0).then(|| format!("and {}", counted(more, "more line")));
+    rows.iter().map(line).chain(rest).collect::<Vec<_>>().join("\n")
 }
 
 /// A unified diff from the good twin to the result. `name` gives what each file is called.

@@ -31,6 +31,7 @@ pub(super) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Pro
     report.failure_rate = reduction.failure_rate;
     report.reproduction = Some(work.judge.command_lines(result, &reduction.printed, &|file| destination.locate(file))?);
     report.cause.clone_from(&reduction.cause);
+    report.origins.clone_from(&reduction.origins);
     report.words_left = reduction.stayed.as_ref().map(|words| words.iter().map(|word| word.text.clone()).collect());
     let privacy = reduction.stayed.is_some().then(|| Privacy::new(work.job, work.inputs, reduction));
     if let Some(privacy) = &privacy {

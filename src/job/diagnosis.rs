@@ -18,10 +18,15 @@ pub(crate) fn explain(error: Error, inputs: &Inputs, judge: &Judge, report: &Rep
         if judge.profile().may_be_script { "\nIf the program reads only standard input, add --stdin." } else { "" };
     match error {
         // The first run was still going when the time was up.
-        Error::NotReproduced { .. } if judge.last_exit().is_none() => JobError::new(
-            Status::NotReproduced,
-            format!("the run on {} did not end within --max-time. If that is the failure, add --hang", name.display()),
-        ),
+        Error::NotReproduced { .. } if judge.last_exit().is_none() => {
+            let message = format!(
+                "the run on {} did not end within --max-time. If that is the failure, add --hang",
+                name.display()
+            );
+            let output = judge.unfinished_output();
+            let details = if output.is_empty() { output } else { format!("It had printed:\n{}", indented(&output)) };
+            JobError { details, ..JobError::new(Status::NotReproduced, message) }
+        }
         Error::NotReproduced { output } => {
             let wanted = judge.kept().map_or_else(|| "a failure".to_owned(), |kept| format!("the failure ({kept})"));
             let runs = counted(report.tally.total(), "run");

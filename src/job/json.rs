@@ -8,7 +8,7 @@ use super::Status;
 use super::report::{Anonymous, Report};
 use super::text::is_steering;
 use crate::cause::Cause;
-use crate::{Case, Ending};
+use crate::{Case, Ending, Origin};
 
 const VERSION: u32 = 1;
 
@@ -25,6 +25,7 @@ struct Texts<'a> {
     dependencies: Vec<String>,
     other_crashes: &'a [(PathBuf, String)],
     cause: Option<&'a Cause>,
+    origins: &'a [Origin],
 }
 
 impl<'a> Texts<'a> {
@@ -37,6 +38,7 @@ impl<'a> Texts<'a> {
             dependencies: report.dependencies.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
             other_crashes: &report.other_crashes,
             cause: report.cause.as_ref(),
+            origins: &report.origins,
         }
     }
 
@@ -68,6 +70,7 @@ pub(super) fn line(report: &Report) -> String {
         let Cause { file, line, text, replacement, places, takes_uses } = cause;
         json!({ "file": path(file), "line": line, "text": text, "replacement": replacement, "places": places, "with_uses": takes_uses })
     };
+    let origin = |Origin { text, file, line, column }: &Origin| json!({ "text": text, "file": path(file), "line": line, "column": column });
     let object = json!({
         "version": VERSION,
         "xmlmin": env!("CARGO_PKG_VERSION"),
@@ -110,6 +113,7 @@ pub(super) fn line(report: &Report) -> String {
         "depends_on": texts.dependencies,
         "warnings": texts.warnings,
         "cause": texts.cause.map(cause),
+        "origins": texts.origins.iter().map(origin).collect::<Vec<_>>(),
         "good": report.good.as_ref().map(path),
         "anonymized": report.words_left.is_some(),
     });

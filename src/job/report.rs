@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::output::Destination;
 use super::{Status, json};
-use crate::{Case, Cause, Ending, Reduction, Tally};
+use crate::{Case, Cause, Ending, Origin, Reduction, Tally};
 
 /// What a job did.
 #[derive(Default)]
@@ -47,6 +47,8 @@ pub struct Report {
     pub warnings: Vec<String>,
     /// The part of the input that is at fault.
     pub cause: Option<Cause>,
+    /// Where the parts of the result stood in the input. It is empty for an anonymous result.
+    pub origins: Vec<Origin>,
     /// Where the result's good twin is.
     pub good: Option<PathBuf>,
     /// The input's words that are still in the result. `None` unless the result was made anonymous.

@@ -155,6 +155,10 @@ impl TestSpec {
         tool.map(Some).ok_or_else(|| JobError::usage("the command of --against has an unclosed quote"))
     }
 
+    pub(super) fn messages(&self) -> Result<Vec<regex::bytes::Regex>, JobError> {
+        Ok([self.conditions()?.matches, self.page.options()?.console].concat())
+    }
+
     pub(super) fn conditions(&self) -> Result<Conditions, JobError> {
         Ok(Conditions {
             exit_codes: self.exit_codes.iter().copied().map(i32::from).collect(),
@@ -187,7 +191,10 @@ impl XsltSpec {
         Ok(Transformation {
             stylesheet: self.stylesheet.as_deref().map(named).transpose()?,
             parameters,
-            initial_template: self.initial_template.clone(),
+            initial_template: self.initial_template.as_ref().map(|name| match name.strip_prefix("xsl:") {
+                Some(local) => format!("{{http://www.w3.org/1999/XSL/Transform}}{local}"),
+                None => name.clone(),
+            }),
             initial_mode: self.initial_mode.clone(),
             catalogs: self.all_catalogs().iter().map(|path| named(path)).collect::<Result<_, _>>()?,
             are_catalogs_inherited: self.catalogs.is_empty(),

@@ -1,6 +1,6 @@
 //! Learns from the runs which failure is to be kept, and says how sure that is.
 
-use super::{Debugging, Judge, State};
+use super::{Baseline, Debugging, Judge, State};
 use crate::judge::signature::{self, Evidence, Signature};
 use crate::judge::{Exit, Note, Observation};
 use crate::session::Undecided;
@@ -67,10 +67,13 @@ impl Judge {
             supersedes = true;
         }
         let signature = Signature::of(evidence);
-        match self.conditions() {
-            Some(conditions) => self.note(Note::Keeping(conditions.to_string())),
-            None => self.announce_guess(seen, &signature),
+        match (self.conditions(), &seen.met) {
+            (Some(conditions), _) => self.note(Note::Keeping(conditions.to_string())),
+            (None, Some(met)) => self.note(Note::Keeping(format!("{}, as in \"{}\"", met.condition, met.message))),
+            (None, None) => self.announce_guess(seen, &signature),
         }
+        state.learned.condition = seen.met.as_ref().map(|met| met.condition.clone());
+        state.learned.baseline = Some(Baseline::of(seen, &self.profile));
         state.learned.shown = Some(signature);
         Ok(supersedes)
     }
@@ -91,8 +94,13 @@ impl Judge {
         match seen.exit {
             Exit::TimedOut if !keeps_hang => Err(Undecided(format!(
                 "the run on the input did not end within {:.1} s. If that is the failure, add --hang; \
-                 if it needs longer, raise --timeout",
-                seen.duration.as_secs_f64()
+                 if it needs longer, raise --timeout{}",
+                seen.duration.as_secs_f64(),
+                seen.printed()
+                    .lines()
+                    .last()
+                    .map(|line| format!(". Its last words were \"{line}\""))
+                    .unwrap_or_default()
             ))),
             Exit::OutOfMemory if self.conditions().is_some() || !self.may_keep_memory_use => Err(Undecided(
                 "xmlmin ended the run on the input for passing the memory limit. Raise --memory-limit; or, if that \
@@ -109,7 +117,7 @@ impl Judge {
         self.note(Note::Keeping(format!("{signature}{reading}")));
         let needs_debugger = signature.is_signal() && signature.lacks_place();
         let weakness = match (signature.exit(), self.profile.debugging) {
-            _ if is_script => signature::first_error(&seen.stderr).map(|error| {
+            _ if is_script => signature::errors(&seen.stderr).next().map(|error| {
                 format!(
                     "The command printed an error but exited 0. If \"{error}\" is the failure, name it with --match."
                 )
@@ -123,6 +131,10 @@ impl Judge {
             (_, Debugging::NotInstalled) if needs_debugger => {
                 Some(format!("{} Install gdb to have the backtraces compared.", unplaced_warning(signature)))
             }
+            _ if signature.is_vague() => Some(
+                "The message says so little that any other error may pass for this one. --match or --against can narrow it down."
+                    .to_owned(),
+            ),
             _ if !signature.has_message() || signature.lacks_place() => Some(unplaced_warning(signature)),
             _ => None,
         };

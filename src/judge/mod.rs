@@ -2,6 +2,7 @@
 
 mod backtraces;
 mod conditions;
+mod health;
 pub(crate) mod journal;
 mod learning;
 mod observation;
@@ -22,7 +23,8 @@ use serde::{Deserialize, Serialize};
 use self::backtraces::Backtraces;
 pub(crate) use self::backtraces::MOST_FRAMES;
 pub(crate) use self::conditions::{Conditions, pattern};
-pub(crate) use self::observation::{Exit, Names, Observation, Picture, Refusal, View};
+use self::health::{Baseline, Habits};
+pub(crate) use self::observation::{Exit, Met, Names, Observation, Picture, Refusal, View};
 pub(crate) use self::outputs::HEADING;
 pub(crate) use self::program::{
     Debugging, Locate, Mode, Note, Notes, Packaging, Packagings, Profile, Program, Request,
@@ -99,6 +101,9 @@ struct State {
     input: Option<Case>,
     backtraces: Backtraces,
     last_exit: Option<Exit>,
+    /// What a run on the input had printed when it was cancelled.
+    unfinished_output: String,
+    habits: Habits,
     has_met_memory_limit: bool,
     /// Rejected candidates that failed much as the input does.
     near_misses: usize,
@@ -115,6 +120,11 @@ pub(crate) struct Learned {
     /// Where the input crashes, once a result has crashed elsewhere. From then on each case must have it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     required_backtrace: Option<Backtrace>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    baseline: Option<Baseline>,
+    /// The program's own words for the failure, if the user has stated it to the program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    condition: Option<String>,
 }
 
 impl Judge {
@@ -136,6 +146,8 @@ impl Judge {
             input: None,
             backtraces: Backtraces::default(),
             last_exit: None,
+            unfinished_output: String::new(),
+            habits: Habits::default(),
             has_met_memory_limit: false,
             near_misses: 0,
             near_miss: None,
@@ -152,9 +164,14 @@ impl Judge {
         if let Some(conditions) = self.conditions() {
             return Some(conditions.to_string());
         }
-        let Learned { shown, required_backtrace, .. } = &self.state().learned;
+        let Learned { shown, required_backtrace, condition, .. } = &self.state().learned;
         let place = required_backtrace.as_ref().map(Backtrace::to_string).unwrap_or_default();
-        shown.as_ref().map(|shown| format!("{shown}{place}"))
+        condition.clone().or(shown.as_ref().map(|shown| format!("{shown}{place}")))
+    }
+
+    /// What the run on the input had printed when it was cancelled.
+    pub fn unfinished_output(&self) -> String {
+        self.state().unfinished_output.clone()
     }
 
     /// How the latest run ended.
@@ -282,6 +299,9 @@ impl Judge {
         let seen = self.observe(case, trial)?;
         let lost_runs = seen.lost_runs;
         if seen.exit == Exit::Cancelled {
+            if trial.purpose == Purpose::Input {
+                self.state().unfinished_output = seen.printed();
+            }
             return Ok(Verdict { is_unstarted: seen.duration.is_zero(), lost_runs, ..unfinished });
         }
         let evidence = Evidence::new(&seen, case);
@@ -293,8 +313,9 @@ impl Judge {
         state.last_exit = Some(seen.exit);
         self.weigh_warmth(state, trial, outcome);
         match (trial.purpose, outcome) {
-            (Purpose::Confirm, Outcome::Fails) => self.warn_if_too_strict(state, case),
-            (Purpose::Candidate, Outcome::Fails) => {}
+            (Purpose::Confirm, Outcome::Fails) => self.warn_of_result(state, case),
+            (_, Outcome::Fails) => {}
+            (Purpose::Empty, _) => state.habits.add(&evidence),
             (Purpose::Candidate, _) => self.note_rejected(state, case, &seen, &evidence),
             _ => {}
         }
@@ -304,7 +325,32 @@ impl Judge {
             Purpose::Trace => (String::new(), Some(Insight::Trace(Trace::read([&seen.stderr[..], &seen.stdout[..]])))),
             _ => (seen.printed(), None),
         };
-        Ok(Verdict { guessed, supersedes, insight, lost_runs, ..Verdict::new(outcome).with_output(output) })
+        let is_unhealthy = trial.purpose == Purpose::Cure && self.is_unhealthy(state, &seen);
+        Ok(Verdict {
+            guessed,
+            supersedes,
+            insight,
+            lost_runs,
+            is_unhealthy,
+            ..Verdict::new(outcome).with_output(output)
+        })
+    }
+
+    fn is_unhealthy(&self, state: &State, seen: &Observation) -> bool {
+        // What a script prints says nothing of how far its program got.
+        let is_short = |baseline: &Baseline| seen.is_clean() && baseline.is_far_longer_than(seen);
+        let is_worse = |baseline: &Baseline| baseline.lacks_error_of(seen, &self.profile) || is_short(baseline);
+        let is_silent = self.profile.browser_name.is_none() && state.habits.is_oddly_silent(seen);
+        state.learned.baseline.as_ref().is_some_and(is_worse) || is_silent || self.may_not_fail(state)
+    }
+
+    /// Whether a program that simply works on the input may have been taken for an interestingness script.
+    fn may_not_fail(&self, state: &State) -> bool {
+        let Learned { shown, baseline, .. } = &state.learned;
+        self.conditions().is_none()
+            && shown.as_ref().is_some_and(|shown| shown.exit() == Exit::Code(0) && !shown.has_message())
+            && baseline.as_ref().is_some_and(|baseline| !baseline.has_errors())
+            && state.habits.are_all_broken()
     }
 
     /// Gives up on warm processes once a result that they accepted does not hold in a fresh one.
@@ -344,6 +390,7 @@ impl Judge {
 
     /// Tells the user of what else a rejected candidate did.
     fn note_rejected(&self, state: &mut State, case: &Case, seen: &Observation, evidence: &Evidence<'_>) {
+        state.habits.add(evidence);
         if seen.exit == Exit::OutOfMemory && !std::mem::replace(&mut state.has_met_memory_limit, true) {
             self.note(Note::Warning(
                 "A run was ended for passing the memory limit (--memory-limit, or the job's own with --launcher)."
@@ -364,7 +411,15 @@ impl Judge {
         }
     }
 
-    fn warn_if_too_strict(&self, state: &mut State, result: &Case) {
+    fn warn_of_result(&self, state: &mut State, result: &Case) {
+        if self.may_not_fail(state) {
+            self.note(Note::Warning(
+                "The input may not fail at all. The command exits 0 on it, and every case that was rejected made it crash \
+                 or print an error. So the result may be only the smallest document that it accepts. If the bug is wrong \
+                 output, state it with --match or --against."
+                    .to_owned(),
+            ));
+        }
         let is_large =
             result.size() > LARGE_RESULT || state.input.as_ref().is_some_and(|it| 2 * result.size() > it.size());
         if let Some(near_miss) = state.near_miss.take_if(|_| is_large && state.near_misses >= FEWEST_NEAR_MISSES) {

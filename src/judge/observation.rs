@@ -67,6 +67,8 @@ pub(crate) struct Observation {
     /// The program's own reading of what went wrong. It takes the place of the first error on
     /// standard error, is generalised in the same way, and makes the run a failure even at exit 0.
     pub failure: Option<String>,
+    /// Present if the failure is a condition that the user has stated to the program.
+    pub met: Option<Met>,
     /// What the case itself said as it ended the run, as a terminating `xsl:message` does.
     pub last_words: Option<String>,
     pub refusal: Option<Refusal>,
@@ -79,6 +81,14 @@ pub(crate) struct Observation {
     pub picture: Option<Picture>,
     /// How often the program was started before this run and lost, as by a scheduler.
     pub lost_runs: usize,
+}
+
+/// A condition on a message, and the message that meets it.
+#[derive(Clone, Debug)]
+pub(crate) struct Met {
+    /// Words that follow "Keeping".
+    pub condition: String,
+    pub message: String,
 }
 
 /// Something that the program asked for and xmlmin did not allow.
@@ -114,6 +124,7 @@ impl Observation {
             duration,
             cpu_time: None,
             failure: None,
+            met: None,
             last_words: None,
             refusal: None,
             veto: None,
@@ -132,7 +143,8 @@ impl Observation {
     /// What the run printed, errors first, cut to a length that people can read.
     pub fn printed(&self) -> String {
         let mut parts = vec![clipped(&self.stderr), clipped(&self.stdout)];
-        for remark in [&self.failure, &self.veto].into_iter().flatten() {
+        let failure = self.failure.as_ref().filter(|_| self.met.is_none());
+        for remark in failure.into_iter().chain(&self.veto) {
             if !parts.iter().any(|part| part.contains(remark)) {
                 parts.insert(0, remark.into());
             }

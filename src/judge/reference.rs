@@ -103,7 +103,7 @@ impl Judge {
             return Some(theirs.veto.clone().unwrap_or_else(|| Signature::of(evidence).to_string()));
         }
         // A built-in reference has told its errors from other messages already.
-        if is_command && let Some(error) = signature::first_error(&theirs.stderr) {
+        if is_command && let Some(error) = signature::errors(&theirs.stderr).next() {
             return Some(format!("\"{error}\""));
         }
         self.conditions().filter(|it| !it.matches.is_empty() && it.hold_for(evidence)).map(ToString::to_string)

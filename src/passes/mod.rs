@@ -11,6 +11,7 @@ pub(crate) mod hoist;
 pub(crate) mod inline;
 mod layout;
 mod lift_blamed;
+mod proof;
 mod prune;
 mod rename;
 mod retest;
@@ -42,6 +43,7 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &prune::Leftovers,
     &unused::Uses,
     &retest::Retest,
+    &proof::Proof,
     &tidy::TIDY,
     &text::Text,
     &thorough::Pairs,

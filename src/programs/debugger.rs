@@ -1,7 +1,7 @@
 //! Runs a crashing program under gdb or lldb, to learn where it crashes.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
@@ -49,11 +49,16 @@ pub(super) fn debugging() -> Debugging {
 }
 
 /// The command that runs `words` in a private folder, under a debugger if the request is for that.
-pub(super) fn command_for(request: &Request<'_>, stage: &Stage<'_>, words: &[OsString]) -> io::Result<Command> {
+pub(super) fn command_for(
+    request: &Request<'_>,
+    stage: &Stage<'_>,
+    words: &[OsString],
+    stdin: Option<&Path>,
+) -> io::Result<Command> {
     if request.mode == Mode::Debugged
         && let Some(debugger) = Debugger::find()
     {
-        return debugger.command(stage, words);
+        return debugger.command(stage, words, stdin);
     }
     let mut command = stage.command(&words[0])?;
     command.args(&words[1..]);
@@ -67,7 +72,7 @@ impl Debugger {
     }
 
     /// The command that runs `words` under the debugger.
-    fn command(&self, stage: &Stage<'_>, words: &[OsString]) -> io::Result<Command> {
+    fn command(&self, stage: &Stage<'_>, words: &[OsString], stdin: Option<&Path>) -> io::Result<Command> {
         let frames = MOST_FRAMES.to_string();
         let start: Vec<OsString> = match self {
             Self::Gdb(program) => {
@@ -81,7 +86,12 @@ impl Debugger {
             }
             Self::Lldb(program) => {
                 let backtrace = format!("thread backtrace --count {frames}");
-                let options = ["--no-lldbinit", "--batch", "-o", "run", "-k", &backtrace, "-k", "kill", "--"];
+                // lldb would give the program a terminal of its own, on which it would wait for input.
+                let input = stage.temporary().join("lldb-input");
+                fs::write(&input, stdin.map(fs::read).transpose()?.unwrap_or_default())?;
+                let redirection = format!("settings set target.input-path \"{}\"", input.display());
+                let options =
+                    ["--no-lldbinit", "--batch", "-o", &redirection, "-o", "run", "-k", &backtrace, "-k", "kill", "--"];
                 [&[program.into()], &options.map(OsString::from)[..]].concat()
             }
         };

@@ -5,7 +5,7 @@ use super::trace::{self, Tracing};
 use super::workers::{Order, RunKey};
 use super::{Ending, Halt, Purpose, Question, Session, Verdict};
 use crate::document::Document;
-use crate::engine::{Candidate, Stop, Tester, Traced};
+use crate::engine::{Candidate, Needs, Stop, Tester, Traced};
 use crate::{Case, Optimization, Outcome};
 
 const TWIN_EDIT: &str = "the same, on the good twin";
@@ -44,7 +44,7 @@ impl Session<'_> {
     fn run(&mut self, digest: u128, candidate: &Candidate, ahead: &[Candidate]) -> Result<(), Interruption> {
         if !self.trusts_one_run() {
             let verdict = self.decide(question_on(&candidate.document.case(), candidate), &mut Sample::default())?;
-            self.remember(digest, verdict);
+            self.remember_candidate(digest, verdict);
             return Ok(());
         }
         if self.jobs == 1 {
@@ -52,12 +52,23 @@ impl Session<'_> {
                 return Err(Interruption::Miss);
             }
             let verdict = self.runner.run(question_on(&candidate.document.case(), candidate))?;
-            self.remember(digest, verdict);
+            self.remember_candidate(digest, verdict);
         } else {
             self.run_beside_others(candidate, if self.runner.is_replaying() { &[] } else { ahead })?;
         }
         self.watch.observe(candidate.chance, self.verdicts[&digest].outcome);
         Ok(())
+    }
+
+    fn remember_candidate(&mut self, digest: u128, mut verdict: Verdict) {
+        if let Some(key_word) = &mut self.key_word
+            && verdict.outcome == Outcome::Fails
+            && key_word.is_lost_in(&verdict.output, &self.settings.messages)
+        {
+            key_word.has_rejected = true;
+            verdict.outcome = Outcome::FailsOtherwise;
+        }
+        self.remember(digest, verdict);
     }
 
     /// Returns as soon as the verdict on `candidate` is in. The runs on those `ahead` go on.
@@ -75,7 +86,7 @@ impl Session<'_> {
             let Some((key, verdict)) = self.runner.work_on(&wanted)? else { continue };
             wanted.retain(|order| order.key != key);
             match key {
-                RunKey::Candidate(digest) => self.remember(digest, verdict),
+                RunKey::Candidate(digest) => self.remember_candidate(digest, verdict),
                 RunKey::Control if verdict.outcome == Outcome::Fails => {}
                 RunKey::Control => {
                     self.runner.settle()?;
@@ -183,10 +194,15 @@ impl Tester for Session<'_> {
     /// The run that confirms a result, and lays it out, serves as the last run of the search too.
     fn test_last(&mut self, candidate: &Candidate) -> Result<Outcome, Stop> {
         let has_runs = self.runner.allowance(Purpose::Candidate).is_ok_and(|runs| runs > 1);
-        if !self.trusts_one_run() || !has_runs || self.twins.is_some() || self.known(&candidate.document).is_some() {
+        if !self.trusts_one_run()
+            || !has_runs
+            || self.twins.is_some()
+            || self.key_word.is_some()
+            || self.known(&candidate.document).is_some()
+        {
             return self.test(candidate, &[]);
         }
-        let pretty = self.layout_of(&candidate.document).map_err(|halt| self.stop(halt))?;
+        let pretty = self.layout_of(&candidate.document, 2).map_err(|halt| self.stop(halt))?;
         let result = pretty.as_ref().unwrap_or(&candidate.document);
         let verdict =
             self.confirm_case(result, &candidate.edit, &mut Sample::default()).map_err(|halt| self.stop(halt))?;
@@ -200,11 +216,16 @@ impl Tester for Session<'_> {
         self.test(candidate, &[])
     }
 
+    fn note_needs(&mut self, needs: Needs) {
+        self.needs = needs;
+    }
+
     fn trace(&mut self, document: &Document, is_early: bool) -> Result<Option<Traced>, Stop> {
         trace::follow(self, document, is_early)
     }
 
     fn test(&mut self, candidate: &Candidate, ahead: &[Candidate]) -> Result<Outcome, Stop> {
+        self.candidates_tried += 1;
         self.tracing.iter_mut().for_each(Tracing::count_step);
         let verdict =
             if self.twins.is_some() { self.verdict_on_twins(candidate, ahead) } else { self.verdict(candidate, ahead) };

@@ -186,6 +186,8 @@ pub struct Verdict {
     pub(crate) lost_runs: usize,
     /// The trial was cancelled before the test started.
     pub(crate) is_unstarted: bool,
+    /// On a cure only: the run has a new error, or did not get as far as the input's.
+    pub(crate) is_unhealthy: bool,
 }
 
 impl Verdict {
@@ -202,6 +204,7 @@ impl Verdict {
             insight: None,
             lost_runs: 0,
             is_unstarted: false,
+            is_unhealthy: false,
         }
     }
 

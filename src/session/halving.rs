@@ -72,25 +72,36 @@ fn needed_beside<T: Clone, E>(
     Ok([from_left, from_right].concat())
 }
 
-/// One of `edits` that a cure needs, in at most 2 log n questions however many others it needs too.
-/// Those end up in `context`, among more that are not needed. The two together are known to cure.
-pub(crate) fn one_needed<T: Clone, E>(
-    context: &mut Vec<T>,
-    mut edits: &[T],
+/// The shortest stretch of `edits` that halving finds to cure, in little more than log n questions.
+///
+/// Where the first half by `weight` does not cure, the second is taken to. That is checked at the end, and after
+/// `most_unchecked` times in a row.
+pub(crate) fn short_sufficient<'a, T, E>(
+    mut edits: &'a [T],
+    weight: impl Fn(&T) -> f64,
+    most_unchecked: usize,
     cures: &mut impl FnMut(&[T]) -> Result<bool, E>,
-) -> Result<T, E> {
-    while edits.len() > 1 {
-        let (left, right) = edits.split_at(edits.len() / 2);
-        if cures(&[context, left].concat())? {
-            edits = left;
-            continue;
+) -> Result<Option<&'a [T]>, E> {
+    let (mut found, mut unchecked) = (None, 1);
+    while !edits.is_empty() {
+        if unchecked > most_unchecked || (edits.len() == 1 && unchecked > 0) {
+            if !cures(edits)? {
+                break;
+            }
+            (found, unchecked) = (Some(edits), 0);
         }
-        if !cures(&[context, right].concat())? {
-            context.extend_from_slice(left);
+        if edits.len() == 1 {
+            break;
         }
-        edits = right;
+        let (half, mut sum) = (edits.iter().map(&weight).sum::<f64>() / 2.0, 0.0);
+        let middle = edits.iter().position(|edit| {
+            sum += weight(edit);
+            sum > half
+        });
+        let (left, right) = edits.split_at(middle.unwrap_or(1).max(1));
+        (edits, found, unchecked) = if cures(left)? { (left, Some(left), 0) } else { (right, found, unchecked + 1) };
     }
-    Ok(edits[0].clone())
+    Ok(found)
 }
 
 #[cfg(test)]

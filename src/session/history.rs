@@ -27,6 +27,10 @@ impl History {
         self.0.push(Stored::of(best));
     }
 
+    pub fn input(&self) -> &Stored {
+        &self.0[0]
+    }
+
     pub fn len(&self) -> usize {
         self.0.len()
     }

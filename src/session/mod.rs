@@ -16,6 +16,7 @@ mod flakiness;
 pub(crate) mod halving;
 mod history;
 mod input;
+pub(crate) mod key_word;
 mod opening;
 mod runner;
 mod search;
@@ -34,11 +35,13 @@ pub use self::event::{Ending, Event, Test};
 use self::flakiness::{Rule, Sample, Watch};
 use self::history::History;
 pub(crate) use self::input::Input;
+use self::key_word::KeyWord;
 use self::runner::Runner;
 pub(crate) use self::settings::{Resumed, Settings};
 use self::trace::Tracing;
 use crate::cause::Twins;
 use crate::document::{Document, ParseOptions};
+use crate::engine::Needs;
 use crate::{Case, Error, Optimization, Outcome, Tally};
 
 /// So many repeats of one flaky case run side by side at most.
@@ -111,6 +114,12 @@ pub(crate) struct Session<'a> {
     twins: Option<Twins>,
     /// Present for as long as a trace may help.
     tracing: Option<Tracing>,
+    /// If there is one, a candidate's message must have it.
+    pub key_word: Option<KeyWord>,
+    /// What the latest search that finished knew of the parts of its result.
+    needs: Needs,
+    /// How many candidates the searches have asked about.
+    candidates_tried: usize,
 }
 
 impl<'a> Session<'a> {
@@ -142,6 +151,9 @@ impl<'a> Session<'a> {
             recoveries: 0,
             twins: None,
             tracing: None,
+            key_word: None,
+            needs: Needs::default(),
+            candidates_tried: 0,
         })
     }
 
@@ -213,6 +225,14 @@ impl<'a> Session<'a> {
     pub fn go_back_to(&mut self, index: usize, output: Option<String>) {
         self.history.truncate(index + 1);
         self.adopt(self.history.get(index), output.unwrap_or_else(|| self.input.output.clone()));
+    }
+
+    pub fn needs(&self) -> &Needs {
+        &self.needs
+    }
+
+    pub fn candidates_tried(&self) -> usize {
+        self.candidates_tried
     }
 
     pub fn twins(&self) -> Option<&Twins> {

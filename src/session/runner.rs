@@ -14,6 +14,9 @@ const LEAST_PATIENCE: Duration = Duration::from_millis(500);
 /// How often a wait for an answer looks for runs to cancel.
 const TICK: Duration = Duration::from_millis(20);
 
+/// A search that is stopped sooner than this keeps no run for its layout.
+const RUNS_BEFORE_LAYOUT: usize = 10;
+
 pub(super) struct Runner<'a> {
     oracle: &'a dyn Oracle,
     settings: &'a Settings,
@@ -56,10 +59,13 @@ impl<'a> Runner<'a> {
         (self.listener)(event);
     }
 
-    /// How many runs may still start. The search leaves one run to confirm its result, and the
-    /// first run is always made, since without it there is nothing to give back.
+    /// How many runs may still start. The search leaves one run to confirm its result, and with warm runs another
+    /// for its layout. The first run is always made, since without it there is nothing to give back.
     pub fn allowance(&self, purpose: Purpose) -> Result<usize, Ending> {
-        let left = self.runs_left().saturating_sub(usize::from(purpose == Purpose::Candidate));
+        let for_layout =
+            self.settings.pretty && self.settings.has_warm_runs && self.tally.total() >= RUNS_BEFORE_LAYOUT;
+        let kept = if purpose == Purpose::Candidate { 1 + usize::from(for_layout) } else { 0 };
+        let left = self.runs_left().saturating_sub(kept);
         match purpose {
             _ if self.settings.cancel.is_cancelled() => Err(Ending::Cancelled),
             Purpose::Input if self.tally.total() == 0 => Ok(1),

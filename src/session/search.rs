@@ -82,7 +82,9 @@ impl Session<'_> {
             self.repeat_runs();
         }
         let best = self.best.clone();
-        let pretty = if ending == Ending::Finished { self.layout_of(&best)? } else { None };
+        // A cold run has seen the best case fail already, so at the limit the last run is better spent on its layout.
+        let is_trusted = ending == Ending::TestLimit && !self.settings.has_warm_runs && self.trusts_one_run();
+        let pretty = self.layout_of(&best, if is_trusted { 1 } else { 2 })?;
         for (result, edit) in pretty.map(|it| (it, "lay it out")).into_iter().chain([(best, "none")]) {
             let mut sample = Sample::default();
             let verdict = self.confirm_case(&result, edit, &mut sample)?;
@@ -99,10 +101,10 @@ impl Session<'_> {
         Ok(Confirmation::Missed)
     }
 
-    /// A result as it is laid out, if that is wanted and a run would be left in case it loses the failure.
-    pub(super) fn layout_of(&mut self, result: &Document) -> Result<Option<Document>, Halt> {
-        let can_retry = self.runner.allowance(Purpose::Confirm).is_ok_and(|runs| runs > 1);
-        match (self.settings.pretty && can_retry).then(|| passes::laid_out(result)).flatten() {
+    /// A result as it is laid out, if that is wanted and so many runs are left.
+    pub(super) fn layout_of(&mut self, result: &Document, runs: usize) -> Result<Option<Document>, Halt> {
+        let has_runs = self.runner.allowance(Purpose::Confirm).is_ok_and(|left| left >= runs);
+        match (self.settings.pretty && has_runs).then(|| passes::laid_out(result)).flatten() {
             Some(pretty) if self.twin_passes_alone(&pretty)? => Ok(Some(pretty)),
             _ => Ok(None),
         }

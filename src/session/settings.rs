@@ -36,6 +36,8 @@ pub(crate) struct Settings {
     pub refuses: Predicate,
     /// Whether the oracle can take a snapshot of a page.
     pub has_snapshots: bool,
+    /// Whether candidates run in a process that is kept, so that a result must be confirmed in a fresh one.
+    pub has_warm_runs: bool,
     /// Whether the oracle packs each candidate into an archive.
     pub is_packed: bool,
     /// Whether the oracle gives the test all the copies of a repeated record.
@@ -82,6 +84,7 @@ impl Default for Settings {
             shows_file_names: false,
             refuses: Box::new(|_| false),
             has_snapshots: false,
+            has_warm_runs: false,
             is_packed: false,
             expands_repeats: false,
             optional: Vec::new(),

@@ -1,27 +1,17 @@
-//! Tries on the original the edit that most likely cures the result.
+//! Names the cause: the smallest edit of the original after which it runs soundly and passes.
 
-use super::{Findings, Step, drift, outcome_of};
-use crate::cause::{self, Cause, Change, Suspect, Twins};
-use crate::document::{Care, Document};
-use crate::edit::{Id, Op};
-use crate::engine::describe;
-use crate::session::{Halt, Session, clue};
-use crate::syntax::Spaces;
+use super::{Findings, Step, drift, unless_limited};
+use crate::cause::{self, Cause, Cure, Remedy, Suspect};
+use crate::document::Document;
+use crate::session::{Halt, Purpose, Question, Session, clue};
 use crate::{Outcome, Pass};
 
 pub(super) const STEP: &str = "looking for the cause";
-/// The runs that a reduction may spend here, unless they show that its result may have drifted.
-const MOST_RUNS: usize = 3;
-/// Each suspect costs a few parses of the original, even one that is never run.
-const MOST_SUSPECTS: usize = 8;
-
-/// What is wrong with a result that may have drifted.
-pub(super) enum Drift {
-    /// It fails for another reason than the original, which the twins differ in. The other changes remove its own reason.
-    Shown(Twins, Vec<Change>),
-    /// That could be neither shown nor ruled out, and this sentence says so.
-    Suspected(String),
-}
+/// The runs that may go on cures. The search for drift has its own.
+const MOST_RUNS: usize = 7;
+const MOST_SUSPECTS: usize = 6;
+/// Once there is a cause, suspects are checked for drift until this many have been tried.
+const MOST_CHECKED: usize = 3;
 
 /// Looks for the cause of a finished result, and searches again if that has drifted.
 pub(super) struct FindCause;
@@ -33,102 +23,146 @@ impl Step for FindCause {
         if !is_wanted || session.failure_rate().is_some() {
             return Ok(());
         }
-        match find_cause(session, &mut findings.cause) {
-            Ok(Some(Drift::Shown(twins, second_way))) => {
-                findings.cause = Cause::of(&twins.original, &twins.changes);
-                return drift::undo(session, twins, &second_way);
-            }
-            Ok(Some(Drift::Suspected(warning))) => session.notice(&warning),
-            Ok(None) => {}
-            // The result is whole, and a limit only leaves its cause unnamed.
-            Err(halt) if halt.is_limit() => {}
-            Err(halt) => return Err(halt),
-        }
-        Ok(())
+        let mut proof = None;
+        // The result is whole, and a limit only leaves its cause unnamed.
+        unless_limited(find_cause(session, &mut findings.cause, &mut proof))?;
+        proof.map_or(Ok(()), |proof| drift::undo(session, proof))
     }
 }
 
-/// Puts in `cause` the first edit that cures the original. If runs are left, they check that the original
-/// needs the result's other parts too, since the first may be only what both ways to fail have in common.
-fn find_cause(session: &mut Session<'_>, cause: &mut Option<Cause>) -> Result<Option<Drift>, Halt> {
-    let original = &session.history().get(0);
-    // The cache knows the result as it was before it was laid out.
+/// What a run on an edited original has shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effect {
+    Cured,
+    StillFails,
+    /// The edit cannot be made, or the run went wrong in another way.
+    Broken,
+}
+
+/// Runs an edited original.
+pub(super) fn effect_of(session: &mut Session<'_>, edited: Option<Document>, edit: &str) -> Result<Effect, Halt> {
+    // The trees are dropped before the run, since they take many times the memory of the text.
+    let Some(case) = edited.map(|document| document.case()) else { return Ok(Effect::Broken) };
+    let verdict = session.ask(Question::new(&case, Purpose::Cure, STEP, edit))?;
+    Ok(match verdict.outcome {
+        Outcome::Passes if !verdict.is_unhealthy => Effect::Cured,
+        Outcome::Fails => Effect::StillFails,
+        _ => Effect::Broken,
+    })
+}
+
+/// A suspect, with the edits of the original that are to be tried for it.
+struct Lead {
+    suspect: Suspect,
+    remedies: Vec<Remedy>,
+    /// Removes the element around it, which is the last resort.
+    record: Remedy,
+}
+
+fn find_cause(
+    session: &mut Session<'_>,
+    cause: &mut Option<Cause>,
+    proof: &mut Option<drift::Proof>,
+) -> Result<(), Halt> {
+    // The search knows the result as it was before it was laid out.
     let result = &session.history().get(session.history().len() - 1);
-    let mut cures = Cures { original, runs: 0 };
-    let mut needed: Vec<Id> = Vec::new();
-    for suspect in likely_suspects(session, original, result) {
-        let is_checked = needed.iter().any(|&other| are_one_thing(result, other, suspect.in_result));
-        if cures.runs >= MOST_RUNS || (cause.is_some() && (is_checked || !suspect.can_show_drift)) {
+    let (leads, original) = {
+        let original = session.history().get(0);
+        (leads(session, &original, result), original.without_large_trees())
+    };
+    let mut tries = Tries { original, runs: 0 };
+    let (mut may_have_drifted, mut records, mut checked) = (true, Vec::new(), Vec::new());
+    for Lead { suspect, remedies, record } in &leads {
+        // A cause may be only what two ways to fail have in common, so a few other elements are checked for drift too.
+        let id = suspect.in_result;
+        let element = if result[id].kind.is_attribute() { id.at(result[id].parent) } else { id };
+        let is_to_be_checked =
+            may_have_drifted && suspect.can_show_drift && !checked.contains(&element) && checked.len() < MOST_CHECKED;
+        if cause.is_some() && !is_to_be_checked {
             continue;
         }
-        let runs_before = cures.runs;
-        let places = cause::like_places(original, result, suspect);
-        let mut tried = if cause.is_some() { &places[..] } else { &places[..1] };
-        let mut answer = cures.without(session, tried)?;
-        if matches!(answer, Some((Outcome::Fails, _))) && tried.len() < places.len() {
-            // The original may hold the bug several times.
-            tried = &places;
-            answer = cures.without(session, tried)?;
-        }
-        match answer {
-            Some((Outcome::Passes, takes_uses)) => {
-                needed.push(suspect.in_result);
-                *cause =
-                    cause.take().or(Cause::of_removing(original, tried).map(|found| Cause { takes_uses, ..found }));
-            }
-            Some((Outcome::Fails, false)) if suspect.can_show_drift => {
-                let suspicion = drift::Suspicion { original, result, suspect, needless: &places };
-                if suspicion.is_needed_by_result(session)? {
-                    return suspicion.investigate(session, cause);
+        checked.push(element);
+        match tries.in_turn(session, remedies)? {
+            Some((Effect::Cured, cure)) => _ = cause.get_or_insert_with(|| cure.cause.clone()),
+            Some((Effect::StillFails, cure)) if suspect.can_show_drift && std::mem::take(&mut may_have_drifted) => {
+                *proof = drift::prove(session, &tries.original, result, &cure.places)?;
+                if let Some(proof) = proof {
+                    *cause = Some(proof.cause.clone());
+                    return Ok(());
                 }
-                // The search left a part that it could have cut, which must not cost a real suspect its turn.
-                cures.runs = runs_before;
             }
-            _ => {}
+            Some((Effect::StillFails, _)) => {}
+            _ => records.push(record),
         }
     }
-    Ok(None)
+    for record in records {
+        if cause.is_none()
+            && let Some((Effect::Cured, cure)) = tries.widening(session, record)?
+        {
+            *cause = Some(cure.cause.clone());
+        }
+    }
+    Ok(())
 }
 
-fn likely_suspects(session: &Session<'_>, original: &Document, result: &Document) -> Vec<Suspect> {
+fn leads(session: &Session<'_>, original: &Document, result: &Document) -> Vec<Lead> {
     let blamed = clue::find(session.best(), session.output(), &session.settings.messages);
     let blamed = blamed.and_then(|id| result.ids().find(|&other| result.key(other) == session.best().key(id)));
-    let mut suspects = cause::suspects(original, result, session.output(), blamed);
-    suspects.truncate(MOST_SUSPECTS);
-    // If the result has another error without a node, the original would have it too.
-    suspects.retain(|suspect| {
-        let cured = result.edit(&[Op::Remove(suspect.in_result)], Care::Syntax);
-        cured.and_then(|cured| session.cached(&cured)) != Some(Outcome::FailsOtherwise)
-    });
-    suspects
-}
-
-/// Whether the two are an element and its attribute, or attributes of one element.
-fn are_one_thing(document: &Document, one: Id, other: Id) -> bool {
-    let element = |id: Id| if document[id].kind.is_attribute() { id.at(document[id].parent) } else { id };
-    element(one) == element(other)
+    let suspects = cause::suspects(original, result, session.needs(), session.output(), blamed);
+    let lead = |suspect| Lead {
+        suspect,
+        remedies: cause::remedies(original, result, suspect),
+        record: cause::removal_of_record(original, result, suspect),
+    };
+    suspects.into_iter().take(MOST_SUSPECTS).map(lead).collect()
 }
 
 /// The runs on edited versions of the original.
-struct Cures<'a> {
-    original: &'a Document,
+struct Tries {
+    original: Document,
     runs: usize,
 }
 
-impl Cures<'_> {
-    /// The outcome of the original without these nodes, and whether uses of them had to go too.
-    /// `None` if the edit cannot be made, or no run is left for it.
-    fn without(&mut self, session: &mut Session<'_>, nodes: &[Id]) -> Result<Option<(Outcome, bool)>, Halt> {
-        let ops: Vec<Op> = nodes.iter().copied().map(Op::Remove).collect();
-        // An edit that left a use without its definition would seem to cure by breaking the document.
-        let cured = (self.runs < MOST_RUNS).then(|| self.original.edit(&ops, Care::References(Spaces::default())));
-        let Some(cured) = cured.flatten() else { return Ok(None) };
-        let size = |document: &Document| document.size().non_whitespace_bytes;
-        let takes_uses = self.original.edit(&ops, Care::Syntax).is_none_or(|plain| size(&plain) != size(&cured));
-        // A verdict from the cache counts too, so that the course is the same with any number of jobs.
-        self.runs += 1;
-        let more = if nodes.len() > 1 { " and its like" } else { "" };
-        let edit = format!("remove {}{more} from the original", describe(self.original, nodes[0]));
-        Ok(Some((outcome_of(session, &cured, STEP, &edit)?, takes_uses)))
+impl Tries {
+    /// Tries the remedies until one cures, or shows that the original fails without the suspect. Gives the most telling.
+    fn in_turn<'a>(
+        &mut self,
+        session: &mut Session<'_>,
+        remedies: &'a [Remedy],
+    ) -> Result<Option<(Effect, &'a Cure)>, Halt> {
+        let mut telling = None;
+        for remedy in remedies {
+            match self.widening(session, remedy)? {
+                Some((Effect::StillFails, cure)) if !cure.cause.replacement.is_empty() => {
+                    telling = Some((Effect::StillFails, cure));
+                }
+                Some((Effect::Broken, _)) | None => {}
+                decisive => return Ok(decisive),
+            }
+        }
+        Ok(telling)
+    }
+
+    /// Tries a remedy at more and more places for as long as the original still fails. Gives the last that was tried.
+    fn widening<'a>(
+        &mut self,
+        session: &mut Session<'_>,
+        remedy: &'a Remedy,
+    ) -> Result<Option<(Effect, &'a Cure)>, Halt> {
+        let mut last = None;
+        for cure in remedy.iter().take(MOST_RUNS.saturating_sub(self.runs)) {
+            let edited = cure.applied_to(&self.original);
+            // A verdict from the cache counts too, so that the course is the same with any number of jobs.
+            self.runs += usize::from(edited.is_some());
+            let Cause { text, replacement, places, .. } = &cure.cause;
+            let verb = if replacement.is_empty() { "remove" } else { "change" };
+            let more = if *places > 1 { " and its like" } else { "" };
+            let effect = effect_of(session, edited, &format!("{verb} {text}{more} in the original"))?;
+            last = Some((effect, cure));
+            if effect != Effect::StillFails {
+                break;
+            }
+        }
+        Ok(last)
     }
 }

@@ -1,116 +1,119 @@
-//! Finds out why the original fails without a part that the result needs.
+//! Proves that a search has drifted, and undoes that.
 //!
-//! The search *drifts* when its cuts make a second way to meet the condition, and it then removes the first.
+//! The search *drifts* when its cuts make a second way to meet the condition, and it then removes the first. The proof
+//! has two halves. The original fails without a part that the result needs. And it passes without a few small parts of
+//! which the result has nothing.
 
-use super::cause::{Drift, STEP};
+use super::cause::{Effect, STEP, effect_of};
 use super::outcome_of;
 use crate::Outcome;
-use crate::cause::{self, Cause, Change, Suspect, Twins};
+use crate::cause::{self, Cause, Change, Twins};
 use crate::document::{Care, Document};
 use crate::edit::{Id, Op};
 use crate::session::{Halt, Purpose, Session, halving};
 
-pub(super) struct Suspicion<'a> {
-    pub original: &'a Document,
-    pub result: &'a Document,
-    pub suspect: Suspect,
-    /// The suspect and its like, all of which the original fails without.
-    pub needless: &'a [Id],
+/// The search for a proof may make one run that does not cure for each so many runs of the search.
+const RUNS_OF_THE_SEARCH_FOR_ONE: usize = 4;
+/// After this many halves in a row that did not cure, a run checks that the other half does.
+const MOST_UNCHECKED_HALVINGS: usize = 3;
+/// In bytes. Larger parts may cure only by switching much of the document off.
+const LARGEST_CURE: u32 = 1000;
+
+pub(super) struct Proof {
+    pub cause: Cause,
+    /// The parts that the original's failure needs.
+    first_way: Vec<Id>,
+    /// The parts that only the result's failure needs.
+    second_way: Vec<Id>,
 }
 
-/// What cures the original, once the needless nodes are gone.
-enum Cure {
-    Parts(Vec<Id>),
-    /// Parts of several kinds must all go, which leaves open whether the suspect is one more way to fail or a new one.
-    Scattered,
-    NotFound,
-}
-
-impl Suspicion<'_> {
-    /// May put a cure that it comes across in `cause`.
-    pub fn investigate(&self, session: &mut Session<'_>, cause: &mut Option<Cause>) -> Result<Option<Drift>, Halt> {
-        let parts = match self.other_cure(session)? {
-            Cure::Parts(parts) => parts,
-            Cure::Scattered | Cure::NotFound => return Ok(self.doubt()),
-        };
-        match outcome_without(session, self.original, &parts, "remove only what the search had removed")? {
-            Some(Outcome::Passes) => {
-                let removals = |nodes: &[Id]| nodes.iter().copied().map(Change::removing).collect();
-                let (original, changes) = (self.original.clone(), removals(&parts));
-                let twins = Twins { original, changes, good_outcome: Outcome::Passes, is_trusted: false };
-                Ok(Some(Drift::Shown(twins, removals(self.needless))))
-            }
-            // Either is enough for the original to fail, so the result has one of its real causes.
-            Some(Outcome::Fails) => {
-                *cause = cause.take().or(Cause::of_removing(self.original, &[self.needless, &parts].concat()));
-                Ok(None)
-            }
-            _ => Ok(self.doubt()),
-        }
-    }
-
-    /// The smallest part that the search removed and without which the original passes, found by halving.
-    /// The needless nodes are left out of each run, so that these cuts do not open the second way again.
-    fn other_cure(&self, session: &mut Session<'_>) -> Result<Cure, Halt> {
-        let mut cures = |parts: &[Id]| {
-            let edit = format!("remove {} more parts from the original", parts.len());
-            Ok(outcome_without(session, self.original, &[self.needless, parts].concat(), &edit)?
-                == Some(Outcome::Passes))
-        };
-        // What else must go for the part that is found to make a difference.
-        let (mut context, mut found) = (Vec::new(), None);
-        loop {
-            let mut parts = cause::removed_parts(self.original, self.result, found);
-            parts.retain(|part| !self.needless.contains(part));
-            if parts.is_empty() || !cures(&[&context[..], &parts].concat())? {
-                break;
-            }
-            found = Some(halving::one_needed(&mut context, &parts, &mut cures)?);
-        }
-        let Some(found) = found else { return Ok(Cure::NotFound) };
-        if cures(&[found])? {
-            return Ok(Cure::Parts(vec![found]));
-        }
-        let places = cause::namesakes(self.original, found);
-        Ok(if cures(&places)? { Cure::Parts(places) } else { Cure::Scattered })
-    }
-
-    pub fn is_needed_by_result(&self, session: &mut Session<'_>) -> Result<bool, Halt> {
-        // The root cannot be removed, and an empty document is known to pass.
-        let node = self.suspect.in_result;
-        Ok(!self.result.can_remove(node)
-            || outcome_without(session, self.result, &[node], "cure the result")? != Some(Outcome::Fails))
-    }
-
-    fn doubt(&self) -> Option<Drift> {
-        Cause::of_removing(self.original, self.needless).map(|Cause { file, line, text, .. }| {
-            Drift::Suspected(format!(
-                "The result may fail for another reason than the original: it needs `{text}` ({}, line {line}), and \
-                 the original fails without that. If you have a version that passes, name it with --good.",
-                file.display()
-            ))
-        })
-    }
-}
-
-/// `None` if the nodes cannot be removed.
-fn outcome_without(
+/// Looks for the second half of the proof. The original fails without all of `needless`.
+///
+/// `bare` is the original without its large trees.
+pub(super) fn prove(
     session: &mut Session<'_>,
-    document: &Document,
-    nodes: &[Id],
-    edit: &str,
-) -> Result<Option<Outcome>, Halt> {
-    let ops: Vec<Op> = nodes.iter().copied().map(Op::Remove).collect();
-    document.edit(&ops, Care::Syntax).map(|edited| outcome_of(session, &edited, STEP, edit)).transpose()
+    bare: &Document,
+    result: &Document,
+    needless: &[Id],
+) -> Result<Option<Proof>, Halt> {
+    let mut hunt = Hunt { bare, needless, misses_left: session.candidates_tried() / RUNS_OF_THE_SEARCH_FOR_ONE };
+    let mut found = Vec::new();
+    while let Some(inner) = hunt.parts_within(session, result, &found)? {
+        found = inner;
+    }
+    let cure = (!found.is_empty()).then(|| session.history().get(0)).and_then(|original| {
+        let bytes: u32 = found.iter().map(|&part| original[part].span.len()).sum();
+        cause::removal(&original, &found).filter(|_| bytes <= LARGEST_CURE)
+    });
+    let Some(cure) = cure else { return Ok(None) };
+    let effect = effect_of(session, cure.applied_to(bare), "remove only what the search had removed")?;
+    let proof = Proof { cause: cure.cause, first_way: found, second_way: needless.to_vec() };
+    Ok((effect == Effect::Cured).then_some(proof))
+}
+
+/// The search by halving for parts that the result lacks, and without which the original passes.
+struct Hunt<'a> {
+    bare: &'a Document,
+    /// These are left out of each run, so that its cuts do not open the second way again.
+    needless: &'a [Id],
+    misses_left: usize,
+}
+
+/// A part that the search has removed.
+struct Removed {
+    id: Id,
+    oddity: f64,
+    splices: Vec<Op>,
+}
+
+impl Hunt<'_> {
+    /// Some of the outermost such parts within `outer`, or in the whole original if that is empty.
+    fn parts_within(
+        &mut self,
+        session: &mut Session<'_>,
+        result: &Document,
+        outer: &[Id],
+    ) -> Result<Option<Vec<Id>>, Halt> {
+        if self.misses_left == 0 {
+            return Ok(None);
+        }
+        let (mut parts, closing) = {
+            let original = session.history().get(0);
+            let holders: Vec<Option<Id>> =
+                if outer.is_empty() { vec![None] } else { outer.iter().copied().map(Some).collect() };
+            let mut ids: Vec<Id> =
+                holders.into_iter().flat_map(|it| cause::removed_parts(&original, result, it)).collect();
+            ids.retain(|id| !self.needless.contains(id));
+            let removed = |(&id, oddity): (&Id, f64)| Removed { id, oddity, splices: original.splices_removing(&[id]) };
+            let parts: Vec<_> = ids.iter().zip(cause::oddities(&original, &ids)).map(removed).collect();
+            (parts, original.splices_removing(self.needless))
+        };
+        parts.sort_by(|one, other| other.oddity.total_cmp(&one.oddity));
+        let mut cures = |parts: &[Removed]| {
+            if self.misses_left == 0 {
+                return Ok(false);
+            }
+            let splices: Vec<Op> = parts.iter().flat_map(|part| &part.splices).chain(&closing).cloned().collect();
+            let edit = format!("remove {} more parts from the original", parts.len());
+            let is_cured = effect_of(session, self.bare.edit(&splices, Care::Syntax), &edit)? == Effect::Cured;
+            self.misses_left -= usize::from(!is_cured);
+            Ok(is_cured)
+        };
+        let found = halving::short_sufficient(&parts, |part| part.oddity, MOST_UNCHECKED_HALVINGS, &mut cures)?;
+        Ok(found.map(|parts| parts.iter().map(|part| part.id).collect()))
+    }
 }
 
 /// Goes back to a case that fails for the original's reason, and searches again.
 ///
 /// With the second way closed, the search seldom drifts again, so at first only its result's twin is run.
-pub(super) fn undo(session: &mut Session<'_>, twins: Twins, second_way: &[Change]) -> Result<(), Halt> {
+pub(super) fn undo(session: &mut Session<'_>, proof: Proof) -> Result<(), Halt> {
     session.notice("The search had found another way to fail than the original's. Going back to keep the original's.");
+    let (original, changes) = (session.history().get(0), proof.first_way.into_iter().map(Change::removing).collect());
+    let twins = Twins { original, changes, good_outcome: Outcome::Passes, is_trusted: false };
+    let second_way: Vec<Change> = proof.second_way.into_iter().map(Change::removing).collect();
     go_back(session, &twins)?;
-    if let Some(closed) = cause::twin_of(session.best(), &twins.original, second_way)
+    if let Some(closed) = cause::twin_of(session.best(), &twins.original, &second_way)
         && session.offer(closed, Purpose::Cure, STEP, "remove the other way to fail")?
     {
         session.require_twins(Twins { is_trusted: true, ..twins.clone() });

@@ -3,12 +3,15 @@
 //! A snapshot is only a suggestion: the test decides, and the run that takes it counts.
 
 use super::{Findings, Step};
+use crate::session::key_word::{KeyWord, matching_lines};
 use crate::session::{Ending, Halt, Insight, Purpose, Question, Session};
-use crate::{Case, File, Format, Pass};
+use crate::{Algorithm, Case, File, Format, Pass};
 
 const STEP: &str = "trying a snapshot";
 /// All tries together make at most this many runs.
 const MOST_RUNS: usize = 3;
+/// In bytes.
+const LARGE_RESULT: usize = 2000;
 
 pub(super) struct Search;
 
@@ -17,13 +20,40 @@ impl Step for Search {
         let mut snapshots = Snapshots { runs: 0 };
         let is_snapshot = snapshots.adopts_one(session)?;
         let before = session.best().size();
-        session.search()?;
+        search_for_same_message(session)?;
         // A result that still has a script gets a second try.
         if !is_snapshot && session.best().size() < before && snapshots.adopts_one(session)? {
             session.search()?;
         }
         Ok(())
     }
+}
+
+/// The user's pattern decides what fails. Still, a case whose message is about the same thing as the input's is
+/// preferred, unless that leaves it large.
+fn search_for_same_message(session: &mut Session<'_>) -> Result<(), Halt> {
+    let patterns = &session.settings.messages;
+    if session.settings.strategy.algorithm == Algorithm::Auto {
+        session.key_word = KeyWord::of(&session.input().output, patterns, session.best());
+    }
+    let searched = session.search();
+    let Some(key_word) = session.key_word.take() else { return searched };
+    searched?;
+    if key_word.has_rejected {
+        session.forget_verdicts();
+        if session.best().size().bytes > LARGE_RESULT {
+            session.search()?;
+        }
+    }
+    if key_word.is_lost_in(session.output(), patterns) {
+        let now = matching_lines(session.output(), patterns).next().unwrap_or_default().trim();
+        let warning = format!(
+            "The result's message is \"{now}\", and the input's was \"{}\". If that is another bug, add {} to the pattern.",
+            key_word.message, key_word.word
+        );
+        session.notice(&warning);
+    }
+    Ok(())
 }
 
 /// The tries of snapshots in one reduction.

@@ -96,6 +96,22 @@ impl Tree {
         self.nodes.len() as NodeId
     }
 
+    /// Only the root, with the faults and the loops, which is what an edit of the text is checked against.
+    pub fn bare(&self) -> Self {
+        let mut root = self.nodes[0];
+        root.after = 1;
+        Self {
+            nodes: vec![root],
+            definitions: Vec::new(),
+            mentions: Vec::new(),
+            links: Vec::new(),
+            loops: self.loops.clone(),
+            faults: self.faults.clone(),
+            uses: OnceLock::new(),
+            ..*self
+        }
+    }
+
     pub fn ids(&self) -> std::ops::Range<NodeId> {
         0..self.len()
     }

@@ -211,6 +211,15 @@ impl Node {
         self.flags.intersects(flag)
     }
 
+    /// Whether it is a part of a script, which is the one language whose nodes keep their rule.
+    pub fn is_script(&self) -> bool {
+        self.rule != 0
+    }
+
+    pub fn is_xml(&self) -> bool {
+        self.is(Flags::XML)
+    }
+
     pub fn set(&mut self, flag: Flags) -> &mut Self {
         self.flags.insert(flag);
         self

@@ -111,6 +111,6 @@ fn a_command_may_name_the_folder() {
         let json =
             scratch.run(&format!("xmlmin site/index.xml --also site -o out --json -- ./test {folder}")).exits(0).json();
         assert_eq!(scratch.read("out/more.xml"), "<needle/>");
-        assert_eq!(json["reproduce"], "./test out/. out/index.xml");
+        assert_eq!(json["reproduce"], "./test out/.");
     }
 }

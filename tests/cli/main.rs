@@ -24,3 +24,4 @@ mod sandboxes;
 mod slowness;
 mod slurm;
 mod stopping;
+mod truth;

@@ -31,6 +31,9 @@ const COLLECTED: [Space; 11] = [
     Space::Script,
 ];
 
+/// The outcome of each rejected move, by its key. That of a node's removal is the node's own key.
+pub(crate) type Needs = FxHashMap<Key, Outcome>;
+
 /// When and how a move was rejected.
 #[derive(Clone, Copy)]
 struct Rejection {
@@ -84,6 +87,7 @@ pub(crate) struct Knowledge {
     libraries_are_released: bool,
     doubts_that_code_runs: bool,
     pruning_has_broken_something: bool,
+    has_seen_other_failure: bool,
     collects_unused: bool,
     /// The last version that may have changed what other parts are needed for.
     disturbed: u32,
@@ -122,7 +126,16 @@ impl Knowledge {
 
     /// Whether a move was rejected because the run went wrong in another way.
     pub fn broke_something_else(&self, key: Key) -> bool {
-        self.rejected.get(&key).is_some_and(|rejection| rejection.outcome == Outcome::FailsOtherwise)
+        self.rejection(key) == Some(Outcome::FailsOtherwise)
+    }
+
+    /// The outcome that rejected a move.
+    pub fn rejection(&self, key: Key) -> Option<Outcome> {
+        self.rejected.get(&key).map(|rejection| rejection.outcome)
+    }
+
+    pub(super) fn needs(&self) -> Needs {
+        self.rejected.iter().map(|(&key, rejection)| (key, rejection.outcome)).collect()
     }
 
     pub fn is_blocked(&self, key: Key) -> bool {

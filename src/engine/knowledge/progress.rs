@@ -33,9 +33,15 @@ impl Knowledge {
         self.pruning_has_broken_something
     }
 
+    /// Whether the test is known to tell a case that passes from one that fails otherwise.
+    pub fn has_seen_other_failure(&self) -> bool {
+        self.has_seen_other_failure
+    }
+
     pub(in crate::engine) fn count_run(&mut self, stage: Stage, file: u32, outcome: Outcome) {
         let streak = self.streaks.entry((stage, file)).or_default();
         *streak = if outcome == Outcome::Fails { 0 } else { *streak + 1 };
+        self.has_seen_other_failure |= outcome == Outcome::FailsOtherwise;
         if stage == Stage::STRUCTURE {
             self.pruning_has_broken_something |= outcome == Outcome::FailsOtherwise;
             self.most_suspects = self.most_suspects.max(self.suspects.len());

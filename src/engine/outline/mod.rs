@@ -272,7 +272,9 @@ impl<'a> Outline<'a> {
             Kind::Space => None,
             _ if id.node != 0 && tree[node.parent].is(Flags::TEXTUAL) => None,
             // If its expression proves needed, so is the attribute, with no run of its own.
-            Kind::Attribute if node.is(Flags::VITAL) && node.after > id.node + 2 => Some(Layer::Code),
+            Kind::Attribute if node.is(Flags::VITAL) && node.after > id.node + 2 => {
+                Some(if node.inner.len() < LARGE_EXPRESSION { Layer::Code } else { Layer::Structure })
+            }
             Kind::Attribute | Kind::Namespace | Kind::Value => Some(Layer::Attributes),
             Kind::Part if tree[node.parent].kind == Kind::Declaration => Some(Layer::Attributes),
             Kind::Expression | Kind::Part if node.span.len() < LARGE_EXPRESSION && !holds_block() => Some(Layer::Code),

@@ -40,6 +40,9 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
     if !findings.output.trim().is_empty() {
         tail.extend(["### Output".to_owned(), block("text", &findings.output)]);
     }
+    if let Some(origins) = &findings.origins {
+        tail.extend(["### Where it came from".to_owned(), block("text", origins)]);
+    }
     tail.extend(["### Versions".to_owned(), block("text", &findings.versions.join("\n")), findings.figures.clone()]);
 
     let files = files(findings, MOST_BYTES.saturating_sub(length(&head) + length(&tail) + LAST_WORDS));

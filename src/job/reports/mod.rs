@@ -8,7 +8,7 @@ mod pictures;
 use std::path::{Path, PathBuf};
 
 use super::Job;
-use super::answers::{remark_on_repeats, twin_diff};
+use super::answers::{origin_lines, remark_on_repeats, twin_diff};
 use super::course::Course;
 use super::error::JobError;
 use super::inputs::Inputs;
@@ -25,6 +25,7 @@ use crate::judge::Picture;
 use crate::programs::browser::compare;
 use crate::programs::command::data_files;
 use crate::session::Variant;
+use crate::session::key_word::matching_lines;
 use crate::{Case, Ending, File, Format, Reduction, languages};
 
 /// Trackers refuse much more, and nobody reads it.
@@ -33,12 +34,14 @@ const MOST_PASTED_BYTES: usize = 30_000;
 const LONGEST_FAILURE_IN_TITLE: usize = 80;
 const LONGEST_CAUSE_IN_TITLE: usize = 50;
 
-/// What both kinds of report say. All but `original` and `cause` may be published.
+/// What both kinds of report say. All but `original`, `cause` and `origins` may be published.
 struct Findings<'a> {
     /// Absent if the report is anonymous.
     original: Option<Original<'a>>,
     /// Absent then too.
     cause: Option<&'a Cause>,
+    /// Where the parts of the result stood in the input. Absent then too.
+    origins: Option<String>,
     result: &'a Case,
     failure_rate: Option<f64>,
     /// The sizes and the runs, in a sentence or two.
@@ -126,13 +129,19 @@ pub(super) fn write_all(
         }
     };
     let publish = |text: &str, form: fn(&Privacy, &str) -> String| privacy.map_or(text.into(), |it| form(it, text));
-    let (failure, headline) = in_words(job, progress.report.signature.as_deref(), &reduction.output);
+    let output = publish(&with_short_paths(job, reduction, inputs, destination), Privacy::output);
+    let (failure, mut headline) = in_words(job, progress.report.signature.as_deref(), &reduction.output);
+    // A tracker is searched for the message itself, and not for a pattern.
+    if let Some(message) = matching_lines(&output, &job.test.messages()?).next() {
+        headline = message.trim().to_owned();
+    }
     let command =
         judge.command_lines(&reduction.case, &reduction.printed, &|file| undashed(name_of(file, destination)))?;
     let versions = [judge.versions(), vec![own_version()]].concat();
     let diff = |good| twin_diff(good, &reduction.case, &|file| shown_name(file, destination));
     let findings = Findings {
         cause: original.as_ref().and(reduction.cause.as_ref()),
+        origins: original.as_ref().filter(|_| !reduction.origins.is_empty()).map(|_| origin_lines(&reduction.origins)),
         original,
         result: &reduction.case,
         failure_rate: reduction.failure_rate,
@@ -140,7 +149,7 @@ pub(super) fn write_all(
         course: &progress.course,
         destination,
         command: publish(&command, Privacy::command),
-        output: publish(&with_short_paths(job, reduction, inputs, destination), Privacy::output),
+        output,
         unreduced: unreduced.iter().map(|path| publish(&path.to_string_lossy(), Privacy::command).into()).collect(),
         versions: versions.iter().map(|line| publish(line, Privacy::command)).collect(),
         pictures,

@@ -104,15 +104,21 @@ impl<'a> Journal<'a> {
     }
 
     fn replay(&self, run: Run, case: &Case) -> Verdict {
-        let Run { purpose, outcome, milliseconds, guessed, supersedes, output, .. } = run;
+        let Run { purpose, outcome, milliseconds, guessed, supersedes, output, is_unhealthy, .. } = run;
         self.judge.recall_run(case, purpose, outcome, Duration::from_millis(milliseconds.into()));
         let insight = match purpose {
             Purpose::Trace => Some(Insight::Trace(Trace::read([output.as_bytes()]))),
             Purpose::Snapshot => Some(Insight::Snapshots(output.split_terminator('\0').map(str::to_owned).collect())),
             _ => None,
         };
-        let verdict =
-            Verdict { replayed: true, guessed, supersedes, insight, ..Verdict::new(outcome).with_output(output) };
+        let verdict = Verdict {
+            replayed: true,
+            guessed,
+            supersedes,
+            insight,
+            is_unhealthy,
+            ..Verdict::new(outcome).with_output(output)
+        };
         self.judge.with_offer_of_trace(purpose, verdict)
     }
 }
@@ -158,6 +164,7 @@ impl Oracle for Journal<'_> {
             },
             variant: key.2,
             packed,
+            is_unhealthy: verdict.is_unhealthy,
         };
         append_line(&mut bytes, &Record::Run(run));
         self.save(&mut state.sink, &bytes);

@@ -78,6 +78,8 @@ pub(crate) struct Run {
     /// The digest of the case as it is written, if it showed the failure and cannot be told from that form.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub packed: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unhealthy: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -40,7 +40,7 @@ fn read(stream: &[u8]) -> Vec<Finding> {
 
 fn findings_of(seen: &Observation) -> Vec<Finding> {
     if let Some(failure) = &seen.failure {
-        return vec![as_read_by_back_end(failure, seen)];
+        return vec![as_read_by_program(failure, seen)];
     }
     let at_least =
         |least: Rank, stream: &[u8]| read(stream).into_iter().filter(|it| it.rank >= least).collect::<Vec<_>>();
@@ -73,7 +73,7 @@ fn findings_of(seen: &Observation) -> Vec<Finding> {
 }
 
 /// The program names the failure. An assertion or a sanitizer's report in its log is the cause.
-fn as_read_by_back_end(failure: &str, seen: &Observation) -> Finding {
+fn as_read_by_program(failure: &str, seen: &Observation) -> Finding {
     let mut reports = read(&seen.stderr);
     reports.retain(|finding| matches!(finding.rank, Rank::Crash | Rank::Recoverable));
     let report = finding::decisive(reports.iter().map(|report| report.rank)).map(|at| reports.swap_remove(at));
@@ -82,9 +82,9 @@ fn as_read_by_back_end(failure: &str, seen: &Observation) -> Finding {
     Finding { rank, fault: Fault::new(failure, Vec::new()), cause: report.map(|report| report.fault).or(said) }
 }
 
-/// The first message on `stream` that calls itself an error.
-pub(crate) fn first_error(stream: &[u8]) -> Option<String> {
-    read(stream).into_iter().find(|finding| finding.rank > Rank::Remark).map(|finding| finding.fault.message)
+/// The messages on `stream` that call themselves errors.
+pub(crate) fn errors(stream: &[u8]) -> impl Iterator<Item = String> {
+    read(stream).into_iter().filter(|finding| finding.rank > Rank::Remark).map(|finding| finding.fault.message)
 }
 
 pub(crate) fn has_sanitizer_report(stream: &[u8]) -> bool {

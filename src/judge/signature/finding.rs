@@ -6,6 +6,8 @@ use super::runtimes;
 const LONGEST_LINE: usize = 2000;
 /// Of a flood of output, only this many lines at each end are read.
 const MOST_LINES_AT_AN_END: usize = 5000;
+/// Later lines of a message are mostly lists, which shrink with the case.
+const MOST_DETAILS: usize = 3;
 
 regex!(
     ERROR_WORD,
@@ -25,6 +27,14 @@ regex!(
     SHELL_REPORT,
     r"(?:^|[0-9] )(?:Segmentation fault|Aborted|Bus error|Illegal instruction|Floating point exception)(?:$|\s+\(core dumped\)|\s\s)"
 );
+
+regex!(COLOUR, r"\x1b\[[0-9;:]*[A-Za-z]|\x1b\]8;[^\x07\x1b]*(?:\x07|\x1b\\)");
+// CPython draws a frame around the tracebacks of an exception group.
+regex!(GROUP_FRAME, r"(?m)^ +(?:[|+] |\+-[-+ 0-9]*$)");
+// A line of a stack in a runtime that has no reader: it is indented or numbered, and names a line of a source file.
+regex!(ANY_FRAME, r"^(?:\s+|#[0-9]+ )(?:.*?[\s(\[])??([^\s(\[]+\.[A-Za-z]{1,6})(?::|\(|,? line |\) line )([0-9]+)");
+
+regex!(IN_NO_FILE, r"^\s+\[C\]|^#[0-9]+ ");
 
 /// How surely a finding is what ended the run. The surest comes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -67,6 +77,8 @@ pub(super) struct Fault {
     pub frames: Vec<Frame>,
     /// The line after the message, which tells whether an echo of the document goes on there.
     pub next_line: String,
+    /// The further lines of the message.
+    pub details: Vec<String>,
 }
 
 impl Fault {
@@ -91,6 +103,10 @@ impl Finding {
 
 /// Every finding in `output`, in the order in which they were printed.
 pub(super) fn read(output: &str) -> Vec<Finding> {
+    let mut output = COLOUR.replace_all(output, "");
+    if output.contains("Exception Group Traceback") {
+        output = GROUP_FRAME.replace_all(&output, "").replace("Exception Group Traceback", "Traceback").into();
+    }
     let mut lines: Vec<&str> = output.lines().map(|line| &line[..line.floor_char_boundary(LONGEST_LINE)]).collect();
     if lines.len() > 2 * MOST_LINES_AT_AN_END {
         lines.drain(MOST_LINES_AT_AN_END..lines.len() - MOST_LINES_AT_AN_END);
@@ -128,7 +144,25 @@ fn read_plain(lines: &[&str]) -> Option<(Finding, usize)> {
         None => (line.to_owned(), 1),
     };
     let next_line = lines.get(length).copied().unwrap_or_default().to_owned();
-    Some((Finding::new(rank, Fault { message, next_line, ..Fault::default() }), length))
+    let mut fault = Fault { message, next_line, ..Fault::default() };
+    if rank == Rank::Error {
+        let rest = &lines[length..];
+        let rest = &rest[rest.iter().take(1).take_while(|line| line.trim_end().ends_with(':')).count()..];
+        let frames = rest.iter().map_while(|line| ANY_FRAME.captures(line).or(IN_NO_FILE.captures(line)));
+        fault.frames = frames.filter_map(|it| Some(Frame::new("", it.get(1)?.as_str(), it.get(2)?.as_str()))).collect();
+        fault.details = details(lines[length..].iter().copied().take_while(|line| line.starts_with([' ', '\t'])));
+    }
+    Some((Finding::new(rank, fault), length))
+}
+
+/// The first of the lines after a message that go on with it. An excerpt of a document, or a stack, ends it.
+pub(super) fn details<'a>(following: impl Iterator<Item = &'a str>) -> Vec<String> {
+    regex!(
+        END,
+        r"^\s*$|[<^|]|^\s*(?:at |from |File \x22|\.\.\. |---|note: |stack |Caused by|Traceback|Node\.js v|goroutine |exit status)"
+    );
+    let goes_on = |line: &&str| !END.is_match(line) && !ANY_FRAME.is_match(line) && !SHELL_REPORT.is_match(line);
+    following.take(MOST_DETAILS).take_while(goes_on).map(|line| line.trim().to_owned()).collect()
 }
 
 /// The index of the finding that most likely ended a run, given the rank of each.

@@ -26,7 +26,7 @@ mod tests;
 use std::fmt;
 
 pub(crate) use self::backtrace::Backtrace;
-pub(crate) use self::evidence::{Evidence, first_error, has_sanitizer_report};
+pub(crate) use self::evidence::{Evidence, errors, has_sanitizer_report};
 pub(crate) use self::rules::Signature;
 use super::signal;
 use crate::judge::Exit;
@@ -50,6 +50,11 @@ impl Signature {
     /// Whether it is an error or an exception, and so not a script's way of saying "not interesting".
     pub fn is_error(&self) -> bool {
         self.wanted().is_some_and(|symptom| symptom.rank > finding::Rank::Remark)
+    }
+
+    /// Whether it has a message, and neither that nor a place tells it from other errors.
+    pub fn is_vague(&self) -> bool {
+        self.wanted().is_some_and(|symptom| symptom.is_vague())
     }
 
     /// Whether it is a crash, and its output does not say where in the program.

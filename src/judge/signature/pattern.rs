@@ -68,17 +68,40 @@ struct Draft<'a> {
 impl Pattern {
     /// `second` is the message of another run on the same case, if there was one.
     pub fn new(fault: &Fault, second: Option<&str>, origin: &Origin<'_>) -> Self {
-        let whole = single_spaced(&fault.message);
+        let pattern = Self::drafted(&fault.message, Some(&fault.next_line), second, origin);
+        // The case may hold the very words of the message, as a schema's assertion or a bug report does.
+        if pattern.is_vague() && !origin.echoes(&single_spaced(&fault.message)).is_empty() {
+            return Self::drafted(&fault.message, None, second, origin);
+        }
+        if pattern.0.contains(char::is_alphabetic) { pattern } else { Self(single_spaced(&fault.message)) }
+    }
+
+    /// `None` if the line is mostly the case's own text, or numbers.
+    pub fn of_detail(line: &str, origin: &Origin<'_>) -> Option<Self> {
+        Some(Self::drafted(line, Some(""), None, origin))
+            .filter(|pattern| !pattern.is_vague() && !origin.contains(line))
+    }
+
+    /// Without `next_line`, prose that the message repeats from the case stays in it.
+    fn drafted(message: &str, next_line: Option<&str>, second: Option<&str>, origin: &Origin<'_>) -> Self {
+        let whole = single_spaced(message);
         let text = &whole[..whole.floor_char_boundary(LONGEST_MESSAGE)];
         let mut draft = Draft { text, decided: Vec::new() };
-        draft.free_echoes(&single_spaced(&fault.next_line), origin);
+        if let Some(next_line) = next_line {
+            draft.free_echoes(&single_spaced(next_line), origin);
+        }
+        MARKUP.find_iter(text).for_each(|markup| draft.decide(markup.range(), Some(ANY)));
         draft.decide_brackets(origin);
         draft.decide_quotations(origin);
         draft.decide_paths(origin);
         draft.decide_numbers(second.map(single_spaced).as_deref(), origin);
-        let pattern = draft.finish() + if text.len() < whole.len() { "\u{1}" } else { "" };
-        // A document may hold the very words of the message, as a bug report or a manual does.
-        Self(if pattern.contains(char::is_alphabetic) { pattern } else { whole })
+        Self(draft.finish() + if text.len() < whole.len() { "\u{1}" } else { "" })
+    }
+
+    /// Whether it has no word but one that any error has.
+    pub fn is_vague(&self) -> bool {
+        regex!(ANY_ERROR, r"(?i-u)\b(?:error|fatal|failed|line|column|at|on|in|of)\b");
+        !ANY_ERROR.replace_all(&self.0, "").contains(char::is_alphabetic)
     }
 
     pub fn matches(&self, message: &str) -> bool {
@@ -159,7 +182,7 @@ impl Draft<'_> {
         }
     }
 
-    /// Prose and markup that the message repeats from the case would pin the document.
+    /// Prose that the message repeats from the case would pin the document.
     fn free_echoes(&mut self, next_line: &str, origin: &Origin<'_>) {
         let text = self.text;
         let values: Vec<_> = quotations(text).into_iter().filter(|it| is_value(&text[it.clone()], origin)).collect();
@@ -172,7 +195,6 @@ impl Draft<'_> {
                 self.decide(start..end, Some(ANY));
             }
         }
-        MARKUP.find_iter(text).for_each(|markup| self.decide(markup.range(), Some(ANY)));
     }
 
     /// Brackets hold positions and lists of values, unless they hold one value or only words.
@@ -185,7 +207,8 @@ impl Draft<'_> {
             let is_one_value =
                 matches!(&quotations(inside)[..], [only] if is_value(&inside[only.clone()], origin) && !has_number);
             let names_element = || inside.trim_matches(['(', ')']).split(' ').any(|word| origin.has_element(word));
-            let is_prose = PLAIN_WORDS.is_match(inside) && !names_element();
+            let is_prose =
+                (PLAIN_WORDS.is_match(inside) && !names_element()) || matches!(inside, "(s)" | "(es)" | "(n)");
             let is_in_name =
                 quotations(text).iter().any(|it| it.contains(&aside.start()) && NAME.is_match(&text[it.clone()]));
             if !is_one_value && !is_prose && !is_in_name && !PROGRAM_PLACE.is_match(inside) {

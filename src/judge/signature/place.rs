@@ -15,6 +15,7 @@ const MOST_FRAMES: usize = 6;
 
 // Such a function reports the faults of its callers, so it does not use up one of the frames.
 regex!(HELPER, r"(?i-u)fail|fatal|abort|assert|panic|raise|throw|error|crash|check|require|ensure|expect|\bdie\b");
+regex!(COLUMN, r"(:[0-9]+):[0-9]+(\)?)$");
 regex!(OVERFLOW, r"(?i-u)stack[ -]?overflow|RecursionError|call stack size|stack level too deep");
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,7 +62,12 @@ impl Place {
         match (self, other) {
             (Self::Unknown, _) => true,
             (Self::Recursion(ours), Self::Recursion(theirs)) => ours.iter().any(|function| theirs.contains(function)),
-            _ => self == other,
+            (Self::Frames(ours), Self::Frames(theirs)) => {
+                // A frame in state of format 3 has no column.
+                let is_same = |(our, their): (&String, &String)| our == their || *our == COLUMN.replace(their, "$1$2");
+                ours.len() == theirs.len() && ours.iter().zip(theirs).all(is_same)
+            }
+            _ => false,
         }
     }
 }

@@ -21,6 +21,9 @@ pub(super) struct Symptom {
 struct General {
     message: Pattern,
     place: Place,
+    /// The further lines of the message, as far as they are the program's own words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    details: Vec<Pattern>,
 }
 
 impl General {
@@ -28,11 +31,19 @@ impl General {
         let place = Place::of(&fault.message, &fault.frames, origin);
         // Where the place is known, no number is needed to tell two faults apart.
         let second = second.filter(|_| place == Place::Unknown).map(|second| second.message.as_str());
-        Self { message: Pattern::new(fault, second, origin), place }
+        let details = fault.details.iter().map_while(|line| Pattern::of_detail(line, origin)).collect();
+        Self { message: Pattern::new(fault, second, origin), place, details }
     }
 
     fn covers(&self, fault: &Fault, origin: &Origin<'_>) -> bool {
-        self.is_at_place_of(fault, origin) && self.message.matches(&fault.message)
+        self.is_at_place_of(fault, origin)
+            && self.message.matches(&fault.message)
+            && self.shared_details(fault) == self.details.len().min(fault.details.len())
+    }
+
+    /// How many of the first further lines the fault has too.
+    fn shared_details(&self, fault: &Fault) -> usize {
+        self.details.iter().zip(&fault.details).take_while(|(ours, theirs)| ours.matches(theirs)).count()
     }
 
     fn is_at_place_of(&self, fault: &Fault, origin: &Origin<'_>) -> bool {
@@ -44,11 +55,12 @@ impl General {
         if !self.is_at_place_of(fault, origin) {
             return None;
         }
-        let ours = first.map_or_else(|| self.clone(), |first| Self::of(first, Some(fault), origin));
+        let mut ours = first.map_or_else(|| self.clone(), |first| Self::of(first, Some(fault), origin));
+        ours.details.truncate(ours.shared_details(fault));
         if ours.message.matches(&fault.message) {
             return Some(ours);
         }
-        Some(Self { message: ours.message.merged(&Self::of(fault, first, origin).message)?, place: ours.place })
+        Some(Self { message: ours.message.merged(&Self::of(fault, first, origin).message)?, ..ours })
     }
 }
 
@@ -84,14 +96,26 @@ impl Symptom {
         Some(Self { rank: self.rank, fault, cause })
     }
 
+    pub fn is_vague(&self) -> bool {
+        !self.has_place() && self.cause.is_none() && self.fault.details.is_empty() && self.fault.message.is_vague()
+    }
+
     pub fn has_place(&self) -> bool {
         [Some(&self.fault), self.cause.as_ref()].into_iter().flatten().any(|fault| fault.place != Place::Unknown)
     }
 }
 
+impl fmt::Display for General {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}", self.message)?;
+        self.details.iter().try_for_each(|detail| write!(f, " {detail}"))?;
+        write!(f, "\"{}", self.place)
+    }
+}
+
 impl fmt::Display for Symptom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\"{}\"{}", self.fault.message, self.fault.place)?;
-        self.cause.iter().try_for_each(|cause| write!(f, ", caused by \"{}\"{}", cause.message, cause.place))
+        self.fault.fmt(f)?;
+        self.cause.iter().try_for_each(|cause| write!(f, ", caused by {cause}"))
     }
 }

@@ -43,7 +43,7 @@ fn each_runtime_gives_its_message_and_its_place() {
         ),
         (
             log!("node"),
-            r#""Error: cannot total the order" in fail (shop.js:1) from total (shop.js:4) from Object.<anonymous> (shop.js:6), caused by "TypeError: Cannot read properties of undefined (reading 'value')" in price (shop.js:2) from total (shop.js:4)"#,
+            r#""Error: cannot total the order" in fail (shop.js:1:36) from total (shop.js:4:52) from Object.<anonymous> (shop.js:6:1), caused by "TypeError: Cannot read properties of undefined (reading 'value')" in price (shop.js:2:42) from total (shop.js:4:22)"#,
         ),
         (log!("rust"), r#""panic: called `…` on an `Err` value: ParseIntError {…}" in shop.rs:1"#),
         (
@@ -186,4 +186,43 @@ fn the_frame_of_a_waiting_shell_is_no_backtrace() {
                   #0  0x00007fcf9a359bd3 in __GI___wait4 (pid=...) at ../sysdeps/unix/sysv/linux/wait4.c:30\n";
     let backtrace = Backtrace::read(output, 200, &Case::new(File::new("doc.xml", ORDER)));
     assert_eq!(backtrace.unwrap().to_string(), " in layout (p.c:5)");
+}
+
+#[test]
+fn two_failures_that_differ_in_one_detail_are_told_apart() {
+    let python = "Traceback (most recent call last):\n  File \"/a/t.py\", line 3, in f\n    g()\n";
+    let group = "  + Exception Group Traceback (most recent call last):\n  |   File \"/a/t.py\", line 9, in main\n  \
+                 | ExceptionGroup: tasks (1 sub-exception)\n  +-+---------------- 1 ----------------\n    \
+                 | Traceback (most recent call last):\n    |   File \"/a/t.py\", line @, in f\n    | KeyError: 'a'\n    \
+                 +------------------------------------\n";
+    let dotnet = "Unhandled exception. System.InvalidOperationException: Cannot read.\n ---> System.FormatException: Bad.\n   \
+                  at Shop.Reader.Price(String text) in /a/Reader.cs:line @\n   --- End of inner exception stack trace ---\n   \
+                  at Shop.Program.Main(String[] args) in /a/Program.cs:line 5\n";
+    for log in [
+        &format!("{python}SaxonError: Error on line 4 of doc.xml:\n  FORG000@ Cannot convert\n"),
+        "\x1b[31mTypeError: bad\x1b[39m\n\x1b[90m    at f (/a/t.js:@:3)\x1b[39m\n",
+        "TypeError: bad\n    at f (/a/t.js:1:@)\n",
+        group,
+        dotnet,
+        "lua: error in the reader\nstack traceback:\n\t[C]: in function 'error'\n\t/a/reader.lua:@: in main chunk\n",
+        "thread 'main' panicked at t.rs:3:5:\nbad\nstack backtrace:\n   0:     0x55 - std[e28293b1aa0f68bd]::rt::begin\n   \
+         1:     0x56 - std[e28293b1aa0f68bd]::rt::more\n   2:     0x57 - t[1a2b3c4d5e6f7a8b]::caller@\n",
+    ] {
+        let kept = signature(&log.replace('@', "1"));
+        assert!(covers(&kept, &log.replace('@', "1")), "{kept}");
+        assert!(!covers(&kept, &log.replace('@', "2")), "{kept}");
+    }
+}
+
+#[test]
+fn a_message_that_is_all_the_cases_own_text_is_kept() {
+    let kept = signature("error: Please leave the parcel with Marta Quintero");
+    assert!(!covers(&kept, "error: ") && !kept.is_vague(), "{kept}");
+    assert!(signature("error: 17").is_vague());
+}
+
+#[test]
+fn an_ending_in_brackets_is_printed_as_it_is() {
+    let message = "error: not a(n) element, nor child element(s)";
+    assert_eq!(signature(message).to_string(), format!("exit code 1 with \"{message}\""));
 }

@@ -11,7 +11,7 @@ use super::process::Stop;
 use super::tab::Console;
 use super::visit::Document;
 use super::{PageOptions, Setup, log};
-use crate::judge::{Exit, Observation, Refusal};
+use crate::judge::{Exit, Met, Observation, Refusal};
 use crate::{Case, Format};
 
 /// How many different exceptions are listed for a page that does not fail.
@@ -78,7 +78,9 @@ impl Sighting {
                 let console = (!page.console.is_empty()).then(|| "the console matches --console".to_string());
                 let met: Vec<_> =
                     console.into_iter().chain(page.when.as_ref().map(|_| "--when is true".to_string())).collect();
+                // Saved state holds these words, so people are given others.
                 seen.failure = Some(met.join(" and "));
+                seen.met = self.met_on_console(page);
             }
         }
         seen
@@ -110,6 +112,15 @@ impl Sighting {
         }
         let last_message = || log::last_message(log).filter(|_| self.document.is_empty && may_terminate(case));
         log::libxslt_error(log).or_else(last_message).map(|error| format!("XSLT: {error}"))
+    }
+
+    fn met_on_console(&self, page: &PageOptions) -> Option<Met> {
+        let first = page.console.first()?;
+        let message =
+            self.console.iter().find(|message| first.is_match(message.as_bytes()))?.lines().next()?.to_owned();
+        let patterns = page.console.iter().map(|pattern| format!("a console message that matches /{pattern}/"));
+        let parts: Vec<String> = page.when.iter().map(|_| "a true --when".to_owned()).chain(patterns).collect();
+        Some(Met { condition: parts.join(" and "), message })
     }
 
     fn unmet_condition(&self, page: &PageOptions) -> Option<String> {

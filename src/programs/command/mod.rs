@@ -152,7 +152,7 @@ impl CommandProgram {
         request: &Request<'_>,
     ) -> io::Result<Observation> {
         let run = |words: &[OsString]| {
-            let mut command = debugger::command_for(request, stage, words)?;
+            let mut command = debugger::command_for(request, stage, words, stdin)?;
             if let Some(path) = stdin {
                 command.stdin(fs::File::open(path)?);
             }

@@ -47,7 +47,7 @@ enum Spelling {
 }
 
 impl Template {
-    /// Unless the main file comes on standard input, its path is appended if no word takes it.
+    /// Unless the main file comes on standard input, its path is appended if no word takes it or its folder.
     pub fn new(command: &[OsString], site: &Site, uses_stdin: bool) -> Self {
         let mut words = Vec::new();
         for (index, word) in command.iter().map(|word| word.as_bytes()).enumerate() {
@@ -60,7 +60,13 @@ impl Template {
         let main = &site.files[0];
         let is_main =
             |piece: &Piece| matches!(piece, Piece::File(file, _) | Piece::Mention { file, .. } if file == main);
-        let appends_path = !uses_stdin && !words.iter().flatten().any(is_main);
+        // A folder after an option, as in `--path schemas --noout`, is more likely a place to search than the input.
+        let takes_folder = (1..words.len()).any(|at| {
+            let is_operand = at + 1 == words.len() || !command[at - 1].as_bytes().starts_with(b"-");
+            let holds_main = |folder: &Path| folder == Path::new(".") || main.starts_with(folder);
+            is_operand && matches!(&words[at][..], [Piece::Text(before), Piece::File(it, _), _] if before.is_empty() && holds_main(it))
+        });
+        let appends_path = !uses_stdin && !takes_folder && !words.iter().flatten().any(is_main);
         if appends_path {
             words.push(vec![Piece::File(main.clone(), Spelling::Plain)]);
         }

@@ -155,7 +155,7 @@ final class Runner {
         List<String> args = new ArrayList<>(List.of(
                 "-quit:off", "-xsl:" + request.stylesheet, "-s:" + request.source, "-o:" + request.result,
                 "-it:" + request.template, "-im:" + request.mode, "-catalog:" + request.catalogs));
-        args.removeAll(List.of("-it:", "-im:", "-catalog:"));
+        args.removeAll(List.of("-s:", "-it:", "-im:", "-catalog:"));
         request.parameters.forEach((name, value) -> args.add(name + "=" + value));
         try {
             command.getMethod("main", String[].class).invoke(null, (Object) args.toArray(new String[0]));

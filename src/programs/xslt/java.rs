@@ -133,7 +133,8 @@ impl JavaProcessor {
     fn saxon_line(&self, class_path: &OsString, paths: Paths, variant: &Variant) -> String {
         let option = |name: &str, path: PathBuf| OsString::from_iter([name.as_ref(), path.as_os_str()]);
         let mut words = vec!["java".into(), "-cp".into(), class_path.clone(), SAXON_MAIN.into()];
-        words.extend([option("-xsl:", paths.stylesheet), option("-s:", paths.source)]);
+        words.push(option("-xsl:", paths.stylesheet));
+        words.extend((!self.task.starts_without_source()).then(|| option("-s:", paths.source)));
         let transformation = &self.task.transformation;
         words.extend(transformation.initial_template.iter().map(|name| format!("-it:{name}").into()));
         words.extend(transformation.initial_mode.iter().map(|name| format!("-im:{name}").into()));

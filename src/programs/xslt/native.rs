@@ -47,7 +47,7 @@ impl Native {
         let (paths, result) = (self.task.staged(&stage, case)?, stage.temporary().join("result"));
         let catalogs = self.catalog_files(&paths).map(|files| (CATALOG_VARIABLE, files));
         let words = [vec![self.program.clone().into()], arguments(paths, &result)].concat();
-        let mut command = debugger::command_for(request, &stage, &words)?;
+        let mut command = debugger::command_for(request, &stage, &words, None)?;
         let mut seen = process::run(command.envs(catalogs), Limits::of(self.memory_limit, request))?;
         seen.stdout.extend(written_result(&result));
         stage.restore_paths(&mut seen);
@@ -70,7 +70,11 @@ impl Xsltproc {
     }
 
     fn parameters(&self, variant: &Variant) -> Vec<OsString> {
-        let words = |Parameter { name, value }| ["--stringparam".into(), name.into(), value.into()];
+        // `--stringparam` refuses a value with both kinds of quote.
+        let words = |Parameter { name, value }| match value.contains('"') && value.contains('\'') {
+            true => ["--param".into(), name.into(), format!("concat('{}')", value.replace('\'', r#"',"'",'"#)).into()],
+            false => ["--stringparam".into(), name.into(), value.into()],
+        };
         self.0.task.parameters(variant).into_iter().flat_map(words).collect()
     }
 

@@ -98,6 +98,8 @@ impl Task {
         let paths = self.paths(case, &|file| stage.path_of(file), &|named| stage.path_of(&named.real));
         if self.has_source() {
             return Ok(paths);
+        } else if self.starts_without_source() {
+            return Ok(Paths { source: PathBuf::new(), ..paths });
         }
         let source = stage.temporary().join("source.xml");
         fs::write(&source, TRIVIAL_SOURCE)?;
@@ -111,7 +113,16 @@ impl Task {
 
     /// A shell line that runs `command`, with a source on standard input if the user has named none.
     pub fn shell_line(&self, command: String) -> String {
-        if self.has_source() { command } else { format!("echo '{TRIVIAL_SOURCE}' | {command}") }
+        if self.has_source() || self.starts_without_source() {
+            command
+        } else {
+            format!("echo '{TRIVIAL_SOURCE}' | {command}")
+        }
+    }
+
+    /// A named template that is given no source has no context item.
+    pub fn starts_without_source(&self) -> bool {
+        !self.has_source() && self.transformation.initial_template.is_some()
     }
 
     pub fn has_source(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod browsers;
 mod c;
+mod dotnet;
 mod go;
 mod jvm;
 pub(super) mod native;
@@ -11,13 +12,23 @@ mod ruby;
 mod rust;
 mod sanitizers;
 
-use super::finding::{Fault, Finding, Rank};
+use super::finding::{Fault, Finding, Rank, details};
 
 /// Reads a report that starts on the first of the lines, and says how many lines it has.
 type Reader = fn(&[&str]) -> Option<(Finding, usize)>;
 
-const READERS: [Reader; 9] =
-    [sanitizers::read, browsers::read, c::read, rust::read, go::read, python::read, jvm::read, ruby::read, node::read];
+const READERS: [Reader; 10] = [
+    sanitizers::read,
+    browsers::read,
+    c::read,
+    rust::read,
+    go::read,
+    python::read,
+    jvm::read,
+    dotnet::read,
+    ruby::read,
+    node::read,
+];
 
 pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
     READERS.iter().find_map(|reader| reader(lines))
@@ -34,7 +45,12 @@ fn of_chain(chain: Vec<Fault>) -> Option<Finding> {
     Some(Finding { rank: Rank::Exception, fault: chain.next()?, cause: chain.last() })
 }
 
-/// An exception's message, with the line after it.
+/// An exception's message, with the lines after it.
 fn fault_at(lines: &[&str], at: usize, message: &str) -> Fault {
-    Fault { next_line: lines.get(at + 1).copied().unwrap_or_default().to_owned(), ..Fault::new(message, Vec::new()) }
+    let following = lines.get(at + 1..).unwrap_or_default();
+    // An empty line may stand between a heading and what it introduces.
+    let gap = usize::from(message.ends_with(':') && following.first().is_some_and(|line| line.trim().is_empty()));
+    let (next_line, details) =
+        (following.first().copied().unwrap_or_default(), details(following[gap..].iter().copied()));
+    Fault { next_line: next_line.to_owned(), details, ..Fault::new(message, Vec::new()) }
 }

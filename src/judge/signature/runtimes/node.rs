@@ -8,7 +8,7 @@ const LONGEST_MESSAGE: usize = 50;
 
 regex!(SOURCE_PLACE, r"^(\S.*):([0-9]+)$");
 regex!(THROWN, r"^(?:Uncaught )?[0-9A-Za-z_$.]*(?:Error|Exception)(?: \[[0-9A-Za-z_]+\])?(?::|$)");
-regex!(FRAME, r"^\s+at (?:async )?(?:(.*?) \()?([^()]+?):([0-9]+):[0-9]+\)?(?: \{)?$");
+regex!(FRAME, r"^\s+at (?:async )?(?:(.*?) \()?([^()]+?):([0-9]+):([0-9]+)\)?(?: \{)?$");
 // Code that is evaluated from a string has no file, and is most often a part of the case.
 regex!(RUNTIME, r"^(?:node:|internal/|evalmachine\.|<anonymous>|about:|\[eval\]-wrapper)");
 
@@ -41,5 +41,6 @@ pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
 
 fn frame(line: &str) -> Option<Frame> {
     let found = FRAME.captures(line).filter(|found| !RUNTIME.is_match(&found[2]) && !line.contains("eval at "))?;
-    Some(Frame::new(found.get(1).map_or("", |name| name.as_str()), &found[2], &found[3]))
+    // In minified code, many functions share a line.
+    Some(Frame::new(found.get(1).map_or("", |name| name.as_str()), &found[2], &format!("{}:{}", &found[3], &found[4])))
 }

@@ -10,7 +10,12 @@ const LONGEST_MESSAGE: usize = 50;
 regex!(PANIC, r"panicked at (?:'(.*)', )?(\S+?):([0-9]+):[0-9]+:?$");
 regex!(FUNCTION, r"^\s+[0-9]+: +(?:0x[0-9a-f]+ - )?(.*)");
 regex!(SOURCE, r"^\s+at (.*?):([0-9]+)");
-regex!(RUNTIME, r"^<?(?:std|core|alloc|__rustc)::|^(?:rust_begin_unwind|__rust|__libc|_start|main$)");
+// A full backtrace has a hash after the name of each crate or function.
+regex!(HASH, r"\[[0-9a-f]{8,}\]|::h[0-9a-f]{16}$");
+regex!(
+    RUNTIME,
+    r"^<?&?(?:dyn )?(?:std|core|alloc|__rustc)::| as (?:std|core)::(?:ops|fmt|panic)|^(?:<unknown>|rust_begin_unwind|__rust|__libc|_start|main$)"
+);
 
 pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
     let panic = PANIC.captures(lines[0])?;
@@ -33,7 +38,10 @@ pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
 }
 
 fn frame(line: &str, next_line: &str) -> Option<Frame> {
-    let function = FUNCTION.captures(line).filter(|found| !RUNTIME.is_match(&found[1]))?;
+    let function = HASH.replace_all(FUNCTION.captures(line)?.get(1)?.as_str(), "");
+    if RUNTIME.is_match(&function) {
+        return None;
+    }
     let [file, position] = SOURCE.captures(next_line).map_or(["", ""], |found| found.extract().1);
-    Some(Frame::new(&function[1], file, position))
+    Some(Frame::new(&function, file, position))
 }

@@ -1,0 +1,172 @@
+//! The edits of the original that would take a suspect out of play, from the smallest to the largest.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::suspects::{Suspect, is_part, is_switch, like_places};
+use super::{Action, Cause, Change};
+use crate::Outcome;
+use crate::document::{Care, Document};
+use crate::edit::{Id, Op, Splice};
+use crate::syntax::{Kind, Space, Symbol};
+
+/// Removing a use may remove a definition around it, whose own uses then go. This many such rounds are followed.
+const MOST_ROUNDS: usize = 4;
+/// In bytes. Shorter values differ in one letter by design.
+const SHORTEST_MISTYPED_VALUE: usize = 4;
+/// Each takes a few passes over the text.
+const MOST_NEAR_VALUES: usize = 8;
+
+/// An edit of the original, which needs none of its trees any more.
+pub(crate) struct Cure {
+    pub cause: Cause,
+    /// The nodes that it edits.
+    pub places: Vec<Id>,
+    splices: Vec<Op>,
+    care: Care,
+}
+
+impl Cure {
+    /// `None` if the edit gives no sound document.
+    pub fn applied_to(&self, original: &Document) -> Option<Document> {
+        original.edit(&self.splices, self.care)
+    }
+}
+
+/// One way to edit a suspect: at its own place, and then at more and more like it, since a bug may stand in several.
+pub(crate) type Remedy = Vec<Cure>;
+
+/// The ways to edit the suspect itself: to mend what looks like a typing error, to remove it, to give it a common value.
+pub(crate) fn remedies(original: &Document, result: &Document, suspect: Suspect) -> Vec<Remedy> {
+    let (id, groups) = (suspect.in_original, like_places(original, result, suspect));
+    let mending = mending(original, id);
+    let is_mistyped = mending.is_some();
+    let mut remedies: Vec<Remedy> = Vec::from_iter(mending.map(|cure| vec![cure]));
+    if is_part(original, id) && suspect.need != Some(Outcome::FailsOtherwise) {
+        remedies.push(groups.iter().filter_map(|places| removal(original, places)).collect());
+    }
+    if let Some(common) = commonest_other_value(original, id).filter(|_| !is_mistyped) {
+        remedies.push(groups.iter().filter_map(|places| replacement(original, places, common)).collect());
+    }
+    remedies
+}
+
+/// Removes the element that holds a suspect, if nothing else in that element is needed by the result.
+pub(crate) fn removal_of_record(original: &Document, result: &Document, suspect: Suspect) -> Remedy {
+    let holder = |document: &Document, id: Id| id.at(document[id].parent);
+    let in_result = holder(result, suspect.in_result);
+    let is_innermost = result.children(in_result).all(|child| result[child].kind != Kind::Element);
+    if !matches!(result[suspect.in_result].kind, Kind::Attribute | Kind::Text) || !is_innermost {
+        return Vec::new();
+    }
+    let records = |places: &Vec<Id>| places.iter().map(|&id| holder(original, id)).collect::<Vec<_>>();
+    let groups = like_places(original, result, suspect);
+    let removable = groups.iter().map(records).filter(|records| records.iter().all(|&id| is_part(original, id)));
+    removable.filter_map(|records| removal(original, &records)).collect()
+}
+
+/// `None` if that would only switch the document off.
+pub(crate) fn removal(original: &Document, places: &[Id]) -> Option<Cure> {
+    let nodes = with_uses(original, places);
+    if is_switch(original, &nodes) {
+        return None;
+    }
+    let is_prefix_in_use =
+        |&id: &Id| original[id].kind == Kind::Namespace && !original.source(id.file).tree.uses_of(id.node).is_empty();
+    let takes_uses = nodes.len() > places.len() || places.iter().any(is_prefix_in_use);
+    let cause = Cause { takes_uses, ..Cause::of_removing(original, places)? };
+    Some(Cure { cause, places: places.to_vec(), splices: original.splices_removing(&nodes), care: Care::Syntax })
+}
+
+fn replacement(original: &Document, places: &[Id], value: &str) -> Option<Cure> {
+    let span = |id: Id| original[id].inner;
+    let change = |&node: &Id| Change { node, action: Action::Replace(span(node), value.to_owned()) };
+    let splices = places.iter().map(|&id| Op::splice(id.file, Splice::replace(span(id), vec![value.into()])));
+    let cause = Cause::of(original, &places.iter().map(change).collect::<Vec<_>>())?;
+    // The value stands in the original already, and the guard would refuse it only for being longer.
+    Some(Cure { cause, places: places.to_vec(), splices: splices.collect(), care: Care::None })
+}
+
+/// The nodes, and the parts that use a name which only they define. Otherwise an edit would seem to cure by breaking.
+fn with_uses(document: &Document, places: &[Id]) -> Vec<Id> {
+    let mut nodes = places.to_vec();
+    for _ in 0..MOST_ROUNDS {
+        let gone: FxHashSet<Id> = nodes.iter().copied().collect();
+        let is_gone = |id: Id| {
+            gone.contains(&id) || document.source(id.file).tree.ancestors(id.node).any(|it| gone.contains(&id.at(it)))
+        };
+        let mut is_lost: FxHashMap<Symbol, bool> = FxHashMap::default();
+        for (file, source) in document.sources() {
+            let named = source.tree.definitions.iter().filter(|it| it.symbol.space != Space::Prefix);
+            for definition in named.filter(|it| it.symbol.space.cascades()) {
+                *is_lost.entry(definition.symbol).or_insert(true) &= is_gone(Id { file, node: definition.node });
+            }
+        }
+        for (file, source) in document.sources() {
+            for mention in source.tree.mentions.iter().filter(|it| is_lost.get(&it.symbol) == Some(&true)) {
+                let mut around = std::iter::once(mention.node).chain(source.tree.ancestors(mention.node));
+                let user = around.find(|&node| node != 0 && source.can_remove(node)).map(|node| Id { file, node });
+                nodes.extend(user.filter(|&user| !is_gone(user)));
+            }
+        }
+        if nodes.len() == gone.len() {
+            break;
+        }
+    }
+    nodes
+}
+
+fn value_of(document: &Document, id: Id) -> &str {
+    document.source(id.file).slice(document[id].inner)
+}
+
+/// Whether it is an attribute whose value could be put in any other, whatever its quotes.
+fn has_plain_value(document: &Document, id: Id) -> bool {
+    let is_quoted = || document.children(id).next().is_some() && document.text(id).ends_with(['"', '\'']);
+    let is_plain = |value: &str| !value.is_empty() && !value.contains(['"', '\'', '&', '<', '$']);
+    document[id].kind == Kind::Attribute && is_quoted() && is_plain(value_of(document, id))
+}
+
+/// Among the attributes of this name on elements of this name.
+fn commonest_other_value(document: &Document, id: Id) -> Option<&str> {
+    let name = |id: Id| document.source(id.file).name(id.node);
+    let names = |id: Id| (name(id), name(id.at(document[id].parent)));
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    if has_plain_value(document, id) {
+        for other in document.ids().filter(|&other| has_plain_value(document, other) && names(other) == names(id)) {
+            *counts.entry(value_of(document, other)).or_default() += 1;
+        }
+    }
+    counts.remove(value_of(document, id));
+    counts.into_iter().max_by_key(|&(value, count)| (count, value)).map(|(value, _)| value)
+}
+
+/// If the attribute's value and another differ in one letter, spells the one that stands only once as the other is.
+///
+/// The error may be in either: in a reference, or in the name that it refers to.
+fn mending(document: &Document, id: Id) -> Option<Cure> {
+    let name = |id: Id| value_of(document, id).rsplit([':', '#']).next().unwrap_or_default();
+    if !has_plain_value(document, id) || name(id).len() < SHORTEST_MISTYPED_VALUE {
+        return None;
+    }
+    let others = document.ids().filter(|&other| has_plain_value(document, other));
+    let near = others.filter_map(|other| Some((other, place_of_typo(name(id), name(other))?)));
+    let pairs = near.take(MOST_NEAR_VALUES).flat_map(|(other, at)| [(id, other, at), (other, id, at)]);
+    let count = |text: &str| document.sources().map(|(_, source)| source.text.matches(text).count()).sum::<usize>();
+    // A typing error mostly makes a group of three letters that is rare in the document.
+    let usualness =
+        |id: Id, at: usize| name(id).get(at.saturating_sub(2)..(at + 1).min(name(id).len())).map_or(0, count);
+    let mistyped =
+        pairs.filter(|&(wrong, right, at)| count(name(wrong)) == 1 && usualness(wrong, at) < usualness(right, at));
+    let (wrong, right, _) = mistyped.min_by_key(|&(wrong, _, at)| usualness(wrong, at))?;
+    let prefix = value_of(document, wrong).strip_suffix(name(wrong))?;
+    replacement(document, &[wrong], &[prefix, name(right)].concat())
+}
+
+/// Where one text has a letter changed, added or left out, if that is all in which the two differ.
+fn place_of_typo(one: &str, other: &str) -> Option<usize> {
+    let head = one.bytes().zip(other.bytes()).take_while(|(one, other)| one == other).count();
+    let rests = [one, other].map(|text| &text.as_bytes()[head..]);
+    let tail = rests[0].iter().rev().zip(rests[1].iter().rev()).take_while(|(one, other)| one == other).count();
+    let is_one_letter = |rest: &&[u8]| matches!(&rest[..rest.len() - tail], [] | [b'a'..=b'z' | b'A'..=b'Z']);
+    (one != other && rests.iter().all(is_one_letter)).then_some(head)
+}

@@ -1,0 +1,98 @@
+//! Where the parts of a result stood in the input.
+
+use std::path::PathBuf;
+
+use rustc_hash::FxHashSet;
+
+use super::{quoted, trimmed, words};
+use crate::document::{Document, Source, Stored};
+use crate::edit::Id;
+use crate::syntax::{Kind, Span};
+
+/// Nobody reads about more parts than this.
+const MOST_PARTS: usize = 1000;
+
+/// The place in the input of a part of the result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Origin {
+    /// How the part starts in the result, on one line: a start tag, a selector or a statement.
+    pub text: String,
+    /// The input file, by its path in the case.
+    pub file: PathBuf,
+    /// The line in that file, counting from 1.
+    pub line: usize,
+    /// The character in that line, counting from 1.
+    pub column: usize,
+}
+
+/// The origin of each element, rule and statement of `result`, and of each other part that had a line of its own.
+pub(crate) fn origins(input: &Stored, result: &Document) -> Vec<Origin> {
+    let parts: Vec<Id> = result.ids().filter(|&id| is_listed(result, id)).take(MOST_PARTS).collect();
+    let mut places: Vec<Option<(u32, u32)>> = parts.iter().map(|&id| place_of(result, id)).collect();
+    // A snapshot has none of the input's bytes.
+    if places.iter().all(Option::is_none) && !parts.is_empty() {
+        let original = input.restore();
+        places = parts.iter().map(|&id| only_lookalike(&original, result, id)).collect();
+    }
+    let mut origins: Vec<Origin> = Vec::new();
+    for (id, (file, offset)) in parts.into_iter().zip(places).filter_map(|(id, place)| Some((id, place?))) {
+        let Some((path, text)) = input.text_of(file) else { continue };
+        let before = &text[..text.floor_char_boundary(offset as usize)];
+        let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
+        let is_on_same_line = origins.last().is_some_and(|last| last.file == path && last.line == line);
+        if result.is_whole(id) || !is_on_same_line {
+            let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+            let text = quoted(&result.source(id.file).codec().readable(head(result, id)));
+            origins.push(Origin { text, file: path.to_owned(), line, column });
+        }
+    }
+    origins
+}
+
+fn is_listed(document: &Document, id: Id) -> bool {
+    document.is_whole(id) || matches!(document[id].kind, Kind::Attribute | Kind::Text | Kind::Declaration | Kind::Item)
+}
+
+/// The file and the offset of the part's first byte, unless an edit wrote that.
+fn place_of(result: &Document, id: Id) -> Option<(u32, u32)> {
+    let source = result.source(id.file);
+    source.place_in_input(trimmed(&source.text, result[id].span).start)
+}
+
+/// The part up to its content.
+fn head(document: &Document, id: Id) -> &str {
+    let (source, node) = (document.source(id.file), &document[id]);
+    let block = document.children(id).find(|&child| document[child].kind == Kind::Block);
+    let end = match block {
+        _ if node.kind == Kind::Element && node.inner.start > node.span.start => node.inner.start,
+        Some(block) => document[block].span.start,
+        None => node.span.end,
+    };
+    source.slice(Span::new(node.span.start, end)).trim_ascii()
+}
+
+/// The place of the one node in the input that starts with all the words that this one starts with.
+///
+/// An element with no attribute may well be one that a script made. A property must stand in a rule that fits too.
+fn only_lookalike(original: &Document, result: &Document, id: Id) -> Option<(u32, u32)> {
+    let rule = |document: &Document, id: Id| {
+        let Source { tree, .. } = document.source(id.file);
+        tree.ancestors(id.node).map(|node| id.at(node)).find(|&outer| document.is_whole(outer))
+    };
+    let fits = |ours: Id, theirs: Id| {
+        result[ours].kind == original[theirs].kind && {
+            let found: FxHashSet<&str> = words(head(original, theirs)).collect();
+            words(head(result, ours)).all(|word| found.contains(word))
+        }
+    };
+    let is_property =
+        result[id].kind == Kind::Statement && head(result, id).len() == result.text(id).trim_ascii().len();
+    let fewest_words = if result[id].kind == Kind::Element { 2 } else { 1 };
+    if !result.is_whole(id) || words(head(result, id)).count() < fewest_words {
+        return None;
+    }
+    let is_placed = |other: Id| rule(result, id).zip(rule(original, other)).is_some_and(|(ours, it)| fits(ours, it));
+    let mut found = original.ids().filter(|&other| fits(id, other) && (!is_property || is_placed(other)));
+    found.next().filter(|_| found.next().is_none()).and_then(|only| place_of(original, only))
+}

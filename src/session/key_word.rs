@@ -1,0 +1,53 @@
+//! The word that sets the input's message apart from others that meet the user's pattern.
+//!
+//! `is not a function` is met by any call of a number. In `cart.toFixd is not a function`, the key word is `toFixd`.
+
+use regex::bytes::Regex;
+
+use crate::cause::words;
+use crate::document::Document;
+
+/// In bytes. A shorter word stands in any document by chance.
+const SHORTEST: usize = 4;
+/// In bytes. A longer line is output, and not a message.
+const LONGEST_MESSAGE: usize = 500;
+
+pub(crate) struct KeyWord {
+    pub word: String,
+    /// The line of the input's output that it stands in.
+    pub message: String,
+    /// Whether a candidate was rejected for lack of it.
+    pub has_rejected: bool,
+}
+
+impl KeyWord {
+    /// The rarest word of `document` in the first error message that matches, apart from what the pattern covers.
+    pub fn of(output: &str, patterns: &[Regex], document: &Document) -> Option<Self> {
+        let message = matching_lines(output, patterns).next()?;
+        let is_error = ["error", "exception"].iter().any(|word| message.to_ascii_lowercase().contains(word));
+        if !is_error || message.len() > LONGEST_MESSAGE || message.contains("</") || message.contains("/>") {
+            return None;
+        }
+        let rest = patterns.iter().fold(message.as_bytes().to_vec(), |rest, it| it.replace_all(&rest, b" ").into());
+        let rest = String::from_utf8_lossy(&rest);
+        let names: Vec<_> =
+            document.sources().filter_map(|(_, source)| source.file.path().file_name()?.to_str()).collect();
+        let is_path = |token: &str| token.contains('/') || names.iter().any(|name| token.contains(name));
+        let candidates = rest.split_whitespace().filter(|token| !is_path(token)).flat_map(words);
+        let count = |word: &str| document.sources().map(|(_, source)| source.text.matches(word).count()).sum::<usize>();
+        let counted = candidates.filter(|word| word.len() >= SHORTEST && word.contains(char::is_alphabetic));
+        let found = counted.map(|word| (count(word), word)).filter(|&(count, _)| count > 0);
+        let (_, word) = found.min_by_key(|&(count, word)| (count, std::cmp::Reverse(word.len())))?;
+        Some(Self { word: word.to_owned(), message: message.trim().to_owned(), has_rejected: false })
+    }
+
+    /// Whether `output` has lines that match, and none of them has the word.
+    pub fn is_lost_in(&self, output: &str, patterns: &[Regex]) -> bool {
+        let mut lines = matching_lines(output, patterns).peekable();
+        lines.peek().is_some() && !lines.any(|line| line.contains(&self.word))
+    }
+}
+
+pub(crate) fn matching_lines<'a>(output: &'a str, patterns: &[Regex]) -> impl Iterator<Item = &'a str> {
+    output.lines().filter(|line| patterns.iter().any(|pattern| pattern.is_match(line.as_bytes())))
+}
