@@ -144,22 +144,24 @@ fn commonest_other_value(document: &Document, id: Id) -> Option<&str> {
 ///
 /// The error may be in either: in a reference, or in the name that it refers to.
 fn mending(document: &Document, id: Id) -> Option<Cure> {
-    let name = |id: Id| value_of(document, id).rsplit([':', '#']).next().unwrap_or_default();
-    if !has_plain_value(document, id) || name(id).len() < SHORTEST_MISTYPED_VALUE {
-        return None;
-    }
-    let others = document.ids().filter(|&other| has_plain_value(document, other));
-    let near = others.filter_map(|other| Some((other, place_of_typo(name(id), name(other))?)));
-    let pairs = near.take(MOST_NEAR_VALUES).flat_map(|(other, at)| [(id, other, at), (other, id, at)]);
+    // A value may be a list, and a name may have a prefix.
+    let names =
+        |id: Id| value_of(document, id).split(' ').filter_map(move |it| Some((id, it.rsplit([':', '#']).next()?)));
+    let ours: Vec<(Id, &str)> = match has_plain_value(document, id) {
+        true => names(id).filter(|(_, name)| name.len() >= SHORTEST_MISTYPED_VALUE).take(MOST_NEAR_VALUES).collect(),
+        false => return None,
+    };
+    let others = document.ids().filter(|&other| has_plain_value(document, other)).flat_map(names);
+    let near =
+        others.flat_map(|other| ours.iter().filter_map(move |&our| Some((our, other, place_of_typo(our.1, other.1)?))));
+    let pairs = near.take(MOST_NEAR_VALUES).flat_map(|(our, other, at)| [(our, other.1, at), (other, our.1, at)]);
     let count = |text: &str| document.sources().map(|(_, source)| source.text.matches(text).count()).sum::<usize>();
     // A typing error mostly makes a group of three letters that is rare in the document.
-    let usualness =
-        |id: Id, at: usize| name(id).get(at.saturating_sub(2)..(at + 1).min(name(id).len())).map_or(0, count);
+    let usualness = |name: &str, at: usize| name.get(at.saturating_sub(2)..name.len().min(at + 1)).map_or(0, count);
     let mistyped =
-        pairs.filter(|&(wrong, right, at)| count(name(wrong)) == 1 && usualness(wrong, at) < usualness(right, at));
-    let (wrong, right, _) = mistyped.min_by_key(|&(wrong, _, at)| usualness(wrong, at))?;
-    let prefix = value_of(document, wrong).strip_suffix(name(wrong))?;
-    replacement(document, &[wrong], &[prefix, name(right)].concat())
+        pairs.filter(|&((_, wrong), right, at)| count(wrong) == 1 && usualness(wrong, at) < usualness(right, at));
+    let ((place, wrong), right, _) = mistyped.min_by_key(|&((_, wrong), _, at)| usualness(wrong, at))?;
+    replacement(document, &[place], &value_of(document, place).replacen(wrong, right, 1))
 }
 
 /// Where one text has a letter changed, added or left out, if that is all in which the two differ.

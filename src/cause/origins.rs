@@ -51,7 +51,17 @@ pub(crate) fn origins(input: &Stored, result: &Document) -> Vec<Origin> {
 }
 
 fn is_listed(document: &Document, id: Id) -> bool {
-    document.is_whole(id) || matches!(document[id].kind, Kind::Attribute | Kind::Text | Kind::Declaration | Kind::Item)
+    document.is_whole(id)
+        || matches!(
+            document[id].kind,
+            Kind::Attribute
+                | Kind::Text
+                | Kind::Cdata
+                | Kind::Comment
+                | Kind::Instruction
+                | Kind::Declaration
+                | Kind::Item
+        )
 }
 
 /// The file and the offset of the part's first byte, unless an edit wrote that.

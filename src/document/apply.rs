@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use super::origins::{Origin, Origins};
 use super::{Document, Source, guard};
 use crate::edit::{self, Completion, Id, Op, Piece, Splice};
-use crate::syntax::{Kind, Language, Mention, Seam, Space, Spaces, Span};
+use crate::syntax::{Kind, Language, Mention, Repair, Seam, Space, Spaces, Span};
 
 /// Removing a use can remove a definition in turn, and each such round costs a parse. A chain of
 /// unused definitions goes in one round, whatever its length.
-const MOST_REPAIRS: usize = 8;
+const MOST_REPAIRS: usize = 16;
 
 /// How much an edit is checked and completed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,10 @@ impl Document {
                 let mut repairs = candidate.orphans(self);
                 repairs.extend(candidate.stale_listings(self));
                 repairs.extend(candidate.lost_declarations(self));
+                // An element may lose further children in this round, so it is looked at in the next.
+                if repairs.is_empty() {
+                    repairs = candidate.emptied(self);
+                }
                 if repairs.is_empty() {
                     repairs = candidate.unused(collected).into_iter().map(Op::Remove).collect();
                 }
@@ -93,6 +97,23 @@ impl Document {
             }
         }
         ops
+    }
+
+    /// Removes or fills each element that has lost a child which it needs. One that lacked it in `before` stays as it is.
+    fn emptied(&self, before: &Self) -> Vec<Op> {
+        let short = |document: &Self| -> Vec<(Id, Repair)> {
+            let all =
+                document.sources().flat_map(|(file, source)| source.tree.repairs.iter().map(move |it| (file, it)));
+            all.map(|(file, (node, repair))| (Id { file, node: *node }, repair.clone())).collect()
+        };
+        let known: FxHashSet<_> = short(before).into_iter().map(|(id, _)| before.key(id)).collect();
+        let op = |(id, repair): (Id, Repair)| match repair {
+            Repair::Remove => Op::Remove(id),
+            Repair::Fill(text) => {
+                Op::splice(id.file, Splice::replace(Span::at(self[id].inner.start), vec![Piece::Text(text)]))
+            }
+        };
+        short(self).into_iter().filter(|&(id, _)| !known.contains(&self.key(id))).map(op).collect()
     }
 
     /// Declares again, at its first assignment, each variable that has lost its declaration.

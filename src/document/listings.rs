@@ -9,6 +9,17 @@ use crate::edit::{Id, Op};
 use crate::syntax::LinkKind;
 
 impl Document {
+    /// The nodes that list a file of the case.
+    pub fn listings(&self) -> impl Iterator<Item = Id> {
+        let paths: FxHashSet<&Path> = self.sources().map(|(_, source)| source.file.path()).collect();
+        let links =
+            self.sources().flat_map(|(file, source)| source.tree.links.iter().map(move |link| (file, source, link)));
+        let listings = links.filter(|(.., link)| link.kind == LinkKind::Listed);
+        let present = listings
+            .filter(move |(_, source, link)| link.target(source.file.path()).is_some_and(|it| paths.contains(&*it)));
+        present.map(|(file, _, link)| Id { file, node: link.node })
+    }
+
     /// Removes all that lists or describes a file which `before` had, and this document has not.
     pub(super) fn stale_listings(&self, before: &Self) -> Vec<Op> {
         let dropped = before.sources().filter(|&(file, _)| !self.has_file(file));

@@ -76,6 +76,12 @@ impl Source {
         kept: Vec<Span>,
     ) -> Self {
         let mut tree = file.language().tree(&text, u64::from(identity.number) << 32, identity.flatten);
+        // A part and the file of its relationships share their names for other parts.
+        let described = file.language().described_file(file.path());
+        let owner = described.as_deref().unwrap_or(file.path()).to_string_lossy();
+        let symbols = (tree.definitions.iter_mut().map(|it| &mut it.symbol))
+            .chain(tree.mentions.iter_mut().map(|it| &mut it.symbol));
+        symbols.filter(|it| it.space == Space::Relationship).for_each(|symbol| *symbol = symbol.within(&owner));
         let named = |path: &std::path::Path| Symbol::global(Space::File, &path.to_string_lossy());
         tree.definitions.push(Definition { symbol: named(file.path()), node: 0, rooted: file.is_required() });
         for link in tree.links.iter().filter(|link| link.kind != LinkKind::Listed) {

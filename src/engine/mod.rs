@@ -22,7 +22,7 @@ pub(crate) mod tuning;
 mod unverified;
 
 pub(crate) use self::facts::{Fact, Facts, Traced, Values};
-pub(crate) use self::knowledge::{Knowledge, Needs};
+pub(crate) use self::knowledge::{Knowledge, Needs, Strictness};
 pub(crate) use self::moves::{Action, Move};
 pub use self::options::{Algorithm, Optimization, Skip};
 pub(crate) use self::outline::{Layer, Mark, Outline};
@@ -62,6 +62,16 @@ pub(crate) trait Tester {
     /// Tests a candidate that will be the result if it reproduces the failure.
     fn test_last(&mut self, candidate: &Candidate) -> Result<Outcome, Stop> {
         self.test(candidate, &[])
+    }
+
+    /// What the runs before the search have shown of how the program treats an invalid document.
+    fn strictness(&self) -> Strictness {
+        Strictness::Unknown
+    }
+
+    /// What the program printed as it failed otherwise on a document that was just tested.
+    fn complaint(&self, _document: &Document) -> String {
+        String::new()
     }
 
     /// Hears, when the search has finished, what came of removing each part that is left.

@@ -16,11 +16,11 @@ use crate::syntax::{Coupling, Space, Spaces};
 /// Searches from `document`, which is known to reproduce the failure.
 pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -> Result<(), Stop> {
     let survey = &Survey::new(&document);
-    let knowledge = Knowledge::new(plan);
+    let knowledge = Knowledge::new(plan, tester.strictness());
     let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), detour: None, plan, survey };
     loop {
         search.follow_trace(tester)?;
-        let Some(proposal) = search.propose() else {
+        let Some(mut proposal) = search.propose() else {
             tester.note_needs(search.knowledge.needs());
             return Ok(());
         };
@@ -30,6 +30,9 @@ pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -
             let ahead = lookahead::likely_next(&search, &proposal, tester);
             tester.test(&proposal.candidate, &ahead)?
         };
+        if let (Outcome::FailsOtherwise, Some(chosen)) = (outcome, &mut proposal.chosen) {
+            chosen.complaint = tester.complaint(&proposal.candidate.document);
+        }
         search.learn(&proposal, outcome);
     }
 }
@@ -56,6 +59,8 @@ struct Chosen {
     /// The pass of the first move. The others are of the same stage.
     pass: &'static dyn Pass,
     offer: Offer,
+    /// What the program printed, once the run has failed otherwise.
+    complaint: String,
 }
 
 impl Search<'_> {
@@ -177,7 +182,7 @@ impl Search<'_> {
             // Finding out what cannot even be built costs no run.
             while !offer.moves.is_empty() {
                 if let Some(candidate) = self.candidate(pass, &offer) {
-                    return Some((candidate, Chosen { pass, offer }));
+                    return Some((candidate, Chosen { pass, offer, complaint: String::new() }));
                 }
                 if let [only] = &offer.moves[..] {
                     self.knowledge.block(only.key);
@@ -235,6 +240,12 @@ impl Search<'_> {
             document[moves[0].id].kind,
             if outcome == Outcome::Fails { saved } else { 0 },
         );
+        // The moves that a complaint names wait from now on, and the others are tried again without them.
+        let is_explained =
+            outcome == Outcome::FailsOtherwise && knowledge.hear_complaint(document, moves, &chosen.complaint);
+        if outcome == Outcome::FailsOtherwise {
+            knowledge.note_breaking(moves[0].class);
+        }
         match (outcome, moves) {
             (Outcome::Fails, _) => {
                 // A retest that succeeds shows that the parts depend on each other, whatever the format.
@@ -260,6 +271,7 @@ impl Search<'_> {
                 self.document = candidate.document.clone();
             }
             (_, [only]) => knowledge.reject(document, only, Some(outcome)),
+            _ if is_explained => {}
             _ => {
                 let risks = moves.iter().map(|next| (next.key, next.risk)).collect();
                 if !knowledge.suspect(document, moves[0].class, risks, outcome) {

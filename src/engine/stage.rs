@@ -68,6 +68,7 @@ impl Stage {
 
     pub const BLAMED: Self = Self::new(Phase::Blamed, 10, Price::Free);
 
+    pub const CUSTOMARY: Self = Self::new(Phase::Finish, 5, Price::Free);
     pub const LEFTOVERS: Self = Self::new(Phase::Finish, 10, Price::Free);
     pub const EVALUATE: Self = Self::new(Phase::Finish, 20, Price::ByGain);
     pub const USES: Self = Self::new(Phase::Finish, 30, Price::Free);

@@ -17,6 +17,8 @@ const WEIGHT_IN_AN_EMPTY_ELEMENT: f32 = 2.5;
 /// The risks of an attribute that its element hardly works without, and of a namespace declaration in use.
 const RISK_OF_THE_VITAL: f32 = 0.7;
 const RISK_OF_A_NAMESPACE: f32 = 0.2;
+/// The summed risk of the declarations that nothing uses.
+const RISK_OF_UNUSED_NAMESPACES: f32 = 0.08;
 const MOST_RISK_OF_THE_UNUSED: f32 = 0.05;
 /// The summed risk of those that are named as a needed one is.
 const RISK_OF_NAMESAKES: f32 = 0.5;
@@ -79,14 +81,20 @@ fn rank(cx: &Context<'_>, mut moves: Vec<Move>) -> Vec<Move> {
             last.1
         })
         .collect();
-    let total = cx.starting_size("attributes", weights.iter().sum());
+    let is_unused = |id: Id| document[id].kind == Kind::Namespace && !in_use.contains(&id);
+    let unused = moves.iter().filter(|next| is_unused(next.id)).count();
+    let total = cx.starting_size(
+        "attributes",
+        moves.iter().zip(&weights).filter(|(next, _)| !is_unused(next.id)).map(|it| it.1).sum::<f32>().max(1.0),
+    );
     for (next, weight) in moves.iter_mut().zip(weights) {
         let (node, ordinary) = (&document[next.id], (EXPECTED * weight / total).min(MOST_ORDINARY_RISK));
         let (class, risk) = match node.kind {
             _ if node.is(Flags::VITAL) => ("vital", RISK_OF_THE_VITAL),
             Kind::Namespace if in_code.contains(&next.id) => ("vital", RISK_OF_THE_VITAL),
             Kind::Namespace if in_use.contains(&next.id) => ("namespace", RISK_OF_A_NAMESPACE),
-            Kind::Namespace | Kind::Part => ("unused", (ordinary / 2.0).min(MOST_RISK_OF_THE_UNUSED)),
+            Kind::Namespace => ("unused", RISK_OF_UNUSED_NAMESPACES / unused as f32),
+            Kind::Part => ("unused", (ordinary / 2.0).min(MOST_RISK_OF_THE_UNUSED)),
             _ if needed.contains(name(next.id)) => {
                 ("namesake", ordinary.max(RISK_OF_NAMESAKES / counts[name(next.id)] as f32))
             }
@@ -94,7 +102,9 @@ fn rank(cx: &Context<'_>, mut moves: Vec<Move>) -> Vec<Move> {
         };
         (next.class, next.risk) = (key_of(class) as u32, risk);
     }
-    moves.sort_by_cached_key(|next| (next.risk > HIGH_RISK, std::cmp::Reverse(counts[name(next.id)]), name(next.id)));
+    moves.sort_by_cached_key(|next| {
+        (next.risk > HIGH_RISK, !is_unused(next.id), std::cmp::Reverse(counts[name(next.id)]), name(next.id))
+    });
     moves
 }
 

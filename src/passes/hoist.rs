@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::document::{Key, key_of};
 use crate::edit::{Id, Op};
-use crate::engine::{Context, Effect, Layer, Mark, Move, Outline, Pass, Skip, Spec, Stage};
+use crate::engine::{Action, Context, Effect, Layer, Mark, Move, Outline, Pass, Skip, Spec, Stage, Strictness};
 use crate::syntax::{Coupling, Flags, Kind, NodeId, Removal, Shape, Tree};
 
 /// How many of the wrappers around its needed parts a failure is expected to need.
@@ -191,8 +191,29 @@ impl Hoists<'_> {
     /// Tells whether the move has been rejected before.
     fn offer(&mut self, id: Id, op: Op, risk: f32, company: Company) -> bool {
         let (key, next) = hoist(self.cx, id, op, risk, company);
-        self.moves.extend(next);
+        self.moves.extend(next.and_then(|next| self.with_regard_to_rules(next)));
         !self.cx.knowledge.is_open(key)
+    }
+
+    /// A program that checks its input mostly rejects an element in a place where the input has none of its name.
+    /// Once it has, no more such moves are made.
+    fn with_regard_to_rules(&self, next: Move) -> Option<Move> {
+        let (document, strictness) = (self.cx.document, self.cx.knowledge.strictness());
+        let (Action::Edit(_, ops), Kind::Element) = (&next.action, document[next.id].kind) else { return Some(next) };
+        let parent = next.id.at(document[next.id].parent);
+        let is_stray = |id: Id| document[id].kind == Kind::Element && self.outline.is_out_of_place(id, parent);
+        let breaks_custom = self.outline.is_customary(next.id)
+            || match ops[0] {
+                Op::Hoist(_, by) => is_stray(next.id.at(by)),
+                Op::Lift(_, of) => document.children(next.id.at(of)).any(is_stray),
+                _ => false,
+            };
+        if !breaks_custom || strictness == Strictness::Unknown || self.cx.plan.is_thorough {
+            return Some(next);
+        }
+        // A new root is often allowed where a new parent is not.
+        let next = next.in_class(("out of place", parent.node == 0));
+        (strictness != Strictness::Vague && !self.cx.knowledge.has_broken_something(next.class)).then_some(next)
     }
 
     fn of_markup(&mut self, id: Id) {

@@ -3,6 +3,7 @@
 mod attributes;
 mod blamed;
 pub(crate) mod chains;
+mod customary;
 mod distance;
 #[cfg(test)]
 mod example;
@@ -11,6 +12,7 @@ pub(crate) mod hoist;
 pub(crate) mod inline;
 mod layout;
 mod lift_blamed;
+mod numbers;
 mod proof;
 mod prune;
 mod rename;
@@ -40,10 +42,12 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &attributes::Attributes,
     &prune::Code,
     &hoist::Code,
+    &customary::Customary,
     &prune::Leftovers,
     &unused::Uses,
     &retest::Retest,
     &proof::Proof,
+    &numbers::ROUND,
     &tidy::TIDY,
     &text::Text,
     &thorough::Pairs,

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::attributes::prefixes_in_use;
+use super::customary::is_surely_required;
 use crate::Outcome;
 use crate::document::Document;
 use crate::edit::Id;
@@ -27,11 +28,11 @@ impl Pass for Proof {
         let is_due = |&id: &Id| {
             let key = knowledge.key(document, id);
             let is_untried = knowledge.is_open(key) || knowledge.is_stale(key);
-            // An attribute that its element requires does not stop being required.
-            let is_required = document[id].kind == Kind::Attribute
+            // What its element requires does not stop being required.
+            let is_required = (document[id].kind == Kind::Attribute || cx.outline.is_customary(id))
                 && knowledge.broke_something_else(key)
                 && !matches!(document.source(id.file).name(id.node), "id" | "xml:id");
-            is_untried && !is_required && !implied.contains(&id) && !in_use.contains(&id)
+            is_untried && !is_required && !is_surely_required(cx, id) && !implied.contains(&id) && !in_use.contains(&id)
         };
         let parts = document.ids().filter(|&id| is_promised(document, id) && cx.outline.may_remove(id));
         let mut moves: Vec<Move> =

@@ -143,7 +143,7 @@ impl Walk<'_> {
     fn visit(&self, id: Id, risk: f32, pending: &mut Vec<Pending>) {
         let (outline, document) = (self.outline, self.outline.document);
         let (mark, is_fixed) = (outline.mark(id), outline.is_fixed(id));
-        let is_needed = mark == Mark::Needed || (is_fixed && risk >= 1.0);
+        let is_needed = mark == Mark::Needed || (is_fixed && risk >= 1.0 && !outline.is_customary(id));
         // A run that will surely fail tells nothing, so the search looks inside a likely node at once.
         let odds = if self.layer == Layer::Code { self.cx.knowledge.adjusted(self.layer as u32, risk) } else { risk };
         let is_tight = document.source(id.file).tree.coupling == Coupling::Tight;
@@ -253,7 +253,7 @@ impl Walk<'_> {
     /// For each child, the chance that it is needed, where `chance` is that of the parent.
     fn risks(&self, parent: Id, children: &[Id], inside: f32, chance: f32) -> Vec<f32> {
         let (outline, document) = (self.outline, self.outline.document);
-        let is_sure = |id: Id| outline.mark(id) == Mark::Needed || outline.is_fixed(id);
+        let is_sure = |id: Id| outline.mark(id) == Mark::Needed || (outline.is_fixed(id) && !outline.is_customary(id));
         let is_unknown = |id: Id| outline.mark(id) == Mark::Unknown && !is_sure(id);
         let is_listed = |id: Id| {
             outline.layer(id) == Some(self.layer) && !document[id].is(Flags::TEXTUAL)

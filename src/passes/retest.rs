@@ -37,7 +37,11 @@ impl Pass for Retest {
             return Vec::new();
         }
         let mut moves = removals(cx);
-        let is_due = |next: &Move| cx.knowledge.is_stale(next.key) && cx.document[next.id].kind != Kind::Expression;
+        let is_due = |next: &Move| {
+            cx.knowledge.is_stale(next.key)
+                && cx.document[next.id].kind != Kind::Expression
+                && !(cx.document[next.id].is_xml() && cx.knowledge.broke_something_else(next.key))
+        };
         for stage in RETRIED {
             let passes = cx.plan.passes.iter().filter(|pass| pass.spec().stage == stage);
             moves.extend(
@@ -55,6 +59,12 @@ fn removals(cx: &Context<'_>) -> Vec<Move> {
     let in_use = prefixes_in_use(document, |_| true);
     // Few of these runs succeed, so some are not worth making.
     let is_promising = |id: Id| match document[id].kind {
+        _ if outline.is_customary(id) => false,
+        Kind::Attribute | Kind::Part
+            if cx.knowledge.broke_something_else(document.key(id)) && !document[id].is_script() =>
+        {
+            false
+        }
         _ if outline.mark(id) == Mark::Blocked => true,
         Kind::Namespace => !in_use.contains(&id),
         // Shortening it will tell as much.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
-use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage};
+use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage, Strictness};
 use crate::syntax::Grain;
 use crate::syntax::{Flags, Kind, Removal, Span};
 
@@ -84,6 +84,13 @@ fn of_longest<'a>(cx: &'a Context<'a>) -> Vec<Move> {
     for id in ids {
         let (source, node) = (document.source(id.file), &document[id]);
         let may_vanish = node.inner != node.span || (node.kind == Kind::Value && node.removal == Removal::Cut);
+        // To a program that checks its input, an empty value is most likely a new fault.
+        let may_vanish = may_vanish
+            && (knowledge.strictness() == Strictness::Unknown || node.kind != Kind::Value || cx.plan.is_thorough);
+        if knowledge.strictness() == Strictness::Vague && !source.slice(node.inner).trim().contains(char::is_whitespace)
+        {
+            continue;
+        }
         let (key, is_thorough) = (knowledge.key(document, id), cx.plan.is_thorough);
         // The white space around a text goes when the result is tidied, at no cost.
         let is_padded = node.kind == Kind::Text && cx.plan.includes(Skip::Tidy) && !is_thorough;
@@ -182,17 +189,25 @@ impl Value<'_> {
         units.chunks(block_size).map(|block| block[0].start..block[block.len() - 1].end).collect()
     }
 
-    /// Among other words, a short word stays whole: half of one is seldom enough, and is hard to read.
+    /// A word or a number stays whole: half of one is seldom enough, and is hard to read.
     fn units(&self, grain: Grain) -> Vec<Range<usize>> {
         let (text, units) = (self.text(), self.split(grain));
-        if grain != Grain::Character || self.is_thorough || !text.trim_ascii().contains(char::is_whitespace) {
+        if grain != Grain::Character || self.is_thorough {
             return units;
         }
-        let is_letter = |unit: &Range<usize>| text[unit.clone()].chars().all(char::is_alphanumeric);
+        // Where a script has no letter case, it mostly has no spaces either, and each character is a word.
+        let is_in_word = |c: char| c.is_lowercase() || c.is_uppercase() || c.is_ascii_digit();
+        let joins = |unit: &Range<usize>| {
+            matches!(&text[unit.clone()], "_" | "-" | ".")
+                && text[..unit.start].ends_with(is_in_word)
+                && text[unit.end..].starts_with(is_in_word)
+        };
+        let is_letter =
+            |unit: &Range<usize>| text[unit.clone()].chars().all(is_in_word) || (joins(unit) && !self.is_code());
         let mut merged = Vec::new();
         for run in units.chunk_by(|one, other| is_letter(one) && is_letter(other)) {
             match run {
-                [first, .., last] if run.len() <= LONGEST_WORD => merged.push(first.start..last.end),
+                [first, .., last] if run.len() <= LONGEST_KEYWORD => merged.push(first.start..last.end),
                 _ => merged.extend_from_slice(run),
             }
         }
@@ -295,7 +310,7 @@ impl Value<'_> {
 
     /// The units between the needed ends, for as long as that seems to pay.
     fn hollow(&self, grain: Grain) -> Vec<Move> {
-        let (text, units) = (self.text(), self.split(grain));
+        let (text, units) = (self.text(), self.units(grain));
         let inner = units.get(1..units.len() - 1).unwrap_or_default();
         let is_worthy = |unit: &&Range<usize>| self.is_thorough || !text[(*unit).clone()].trim_ascii().is_empty();
         let (mut open, failed): (Vec<_>, Vec<_>) =

@@ -3,9 +3,9 @@
 use super::flakiness::Sample;
 use super::trace::{self, Tracing};
 use super::workers::{Order, RunKey};
-use super::{Ending, Halt, Purpose, Question, Session, Verdict};
+use super::{Ending, Halt, Purpose, Question, Session, Verdict, strictness};
 use crate::document::Document;
-use crate::engine::{Candidate, Needs, Stop, Tester, Traced};
+use crate::engine::{Candidate, Needs, Stop, Strictness, Tester, Traced};
 use crate::{Case, Optimization, Outcome};
 
 const TWIN_EDIT: &str = "the same, on the good twin";
@@ -214,6 +214,21 @@ impl Tester for Session<'_> {
             self.remember(result.case().digest(), verdict);
         }
         self.test(candidate, &[])
+    }
+
+    fn strictness(&self) -> Strictness {
+        if strictness::is_vague_complaint(&self.input.output, &self.best) {
+            Strictness::Vague
+        } else if self.input.rejects_empty {
+            Strictness::Strict
+        } else {
+            Strictness::Unknown
+        }
+    }
+
+    fn complaint(&self, document: &Document) -> String {
+        let verdict = self.verdicts.get(&document.case().digest());
+        verdict.map(|verdict| strictness::news_in(&verdict.output, &self.input.output)).unwrap_or_default()
     }
 
     fn note_needs(&mut self, needs: Needs) {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 use std::{fmt, io};
 
+use super::strictness::LONGEST_COMPLAINT;
 use crate::languages::trace::Trace;
 use crate::{Case, Outcome};
 
@@ -206,6 +207,12 @@ impl Verdict {
             is_unstarted: false,
             is_unhealthy: false,
         }
+    }
+
+    /// The start of what a run printed as it failed otherwise, which may say what the case lacked.
+    pub(crate) fn complaint(&self) -> &str {
+        let length = if self.outcome == Outcome::FailsOtherwise { LONGEST_COMPLAINT } else { 0 };
+        &self.output[..self.output.floor_char_boundary(length)]
     }
 
     /// Adds what the run printed.

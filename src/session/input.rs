@@ -12,11 +12,13 @@ pub(crate) struct Input {
     pub runs: Sample,
     /// What the test printed on it.
     pub output: String,
+    /// Whether an empty document fails otherwise, which shows that the program checks its input.
+    pub rejects_empty: bool,
 }
 
 impl Input {
     pub(super) fn new(case: Case) -> Self {
-        Self { case, runs: Sample::default(), output: String::new() }
+        Self { case, runs: Sample::default(), output: String::new(), rejects_empty: false }
     }
 }
 
@@ -77,6 +79,7 @@ impl Session<'_> {
         opening::start(self)?;
         let question = Question::new(empty, Purpose::Empty, "checking an empty document", "remove everything");
         let verdict = self.decide(question, &mut Sample::default())?;
+        self.input.rejects_empty = verdict.outcome == Outcome::FailsOtherwise;
         if verdict.outcome == Outcome::Fails {
             self.runner.settle()?;
         }

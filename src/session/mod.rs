@@ -21,6 +21,7 @@ mod opening;
 mod runner;
 mod search;
 mod settings;
+pub(crate) mod strictness;
 mod trace;
 mod workers;
 
@@ -93,7 +94,7 @@ pub(crate) struct Session<'a> {
     /// What the test printed on the best case.
     output: String,
     history: History,
-    /// By a case's digest. Only a verdict that shows the failure keeps its output.
+    /// By a case's digest. Only a verdict that shows the failure keeps all its output.
     verdicts: FxHashMap<u128, Verdict>,
     /// How many runs make a verdict.
     rule: Rule,
@@ -288,7 +289,7 @@ impl<'a> Session<'a> {
 
     fn remember(&mut self, digest: u128, mut verdict: Verdict) {
         if verdict.outcome != Outcome::Fails {
-            verdict.output = String::new();
+            verdict.output = verdict.complaint().to_owned();
         }
         self.verdicts.insert(digest, verdict);
     }

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 
 use super::{
-    Coupling, Definition, Faults, Flags, Kind, Language, Link, LinkKind, Loop, Mention, Node, NodeId, Removal, Space,
-    Span, Symbol, Termination, Tree,
+    Coupling, Definition, Faults, Flags, Kind, Language, Link, LinkKind, Loop, Mention, Node, NodeId, Removal, Repair,
+    Space, Span, Symbol, Termination, Tree,
 };
 
 /// A piece of text with its escapes decoded, and the way back to where each byte stood.
@@ -74,6 +74,7 @@ impl Builder {
             mentions: Vec::new(),
             links: Vec::new(),
             loops: Vec::new(),
+            repairs: Vec::new(),
             faults: Faults::default(),
             coupling: Coupling::None,
             depth: 0,
@@ -237,6 +238,12 @@ impl Builder {
         for word in words.split(|c: char| !(c.is_alphanumeric() || c == '-' || c == '_')).filter(|w| !w.is_empty()) {
             self.mention_at(Symbol::selector(word), node, label);
         }
+        // A class such as `md:w-1/2` is a name too, which a style sheet writes with escapes.
+        for name in
+            words.split([' ', '\t', '\n', '\r', '"', '\'']).filter(|it| it.contains([':', '/', '.', '[', '!', '@']))
+        {
+            self.mention_at(Symbol::selector(name), node, label);
+        }
     }
 
     pub fn link(&mut self, node: NodeId, url: &str) {
@@ -266,6 +273,10 @@ impl Builder {
 
     pub fn add_loop(&mut self, start: usize, termination: Termination) {
         self.tree.loops.push(Loop { start: self.span(start..start).start, termination });
+    }
+
+    pub fn repair(&mut self, node: NodeId, repair: Repair) {
+        self.tree.repairs.push((node, repair));
     }
 
     pub fn faults(&mut self) -> &mut Faults {

@@ -74,6 +74,14 @@ pub(crate) struct Loop {
     pub termination: Termination,
 }
 
+/// What to do with an element that an edit has left without a child that it needs.
+#[derive(Clone, Debug)]
+pub(crate) enum Repair {
+    Remove,
+    /// Gives it this content.
+    Fill(String),
+}
+
 /// The nodes of one file, and the names that they define and mention.
 #[derive(Debug)]
 pub(crate) struct Tree {
@@ -83,6 +91,7 @@ pub(crate) struct Tree {
     pub mentions: Vec<Mention>,
     pub links: Vec<Link>,
     pub loops: Vec<Loop>,
+    pub repairs: Vec<(NodeId, Repair)>,
     pub faults: Faults,
     pub coupling: Coupling,
     /// How deep the nodes nest.
@@ -106,6 +115,7 @@ impl Tree {
             mentions: Vec::new(),
             links: Vec::new(),
             loops: self.loops.clone(),
+            repairs: Vec::new(),
             faults: self.faults.clone(),
             uses: OnceLock::new(),
             ..*self

@@ -19,6 +19,8 @@ pub(crate) enum Space {
     Argument,
     /// A schema component or an ID.
     Component,
+    /// What one part of a package calls another.
+    Relationship,
     Script,
     /// A script's variable that a statement starts by assigning to, so that the statement could declare it.
     Assigned,
@@ -56,6 +58,7 @@ impl Space {
             Self::Template | Self::Mode => "templates that nothing calls",
             Self::Variable | Self::Argument => "unused variables and parameters",
             Self::Declaration | Self::Component | Self::Script | Self::Assigned | Self::Markup => "unused declarations",
+            Self::Relationship => "unused relationships",
             Self::Selector => "style rules that match nothing",
         }
     }
@@ -93,6 +96,11 @@ impl Symbol {
     /// The same name in another space.
     pub fn in_space(self, space: Space) -> Self {
         Self { space, ..self }
+    }
+
+    /// The same name, as only the files with this `owner` mean it.
+    pub fn within(self, owner: &str) -> Self {
+        Self::scoped(self.space, owner, u64::from(self.hash[0]) << 32 | u64::from(self.hash[1]))
     }
 
     pub fn scoped(space: Space, name: &str, scope: u64) -> Self {

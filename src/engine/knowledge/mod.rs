@@ -2,6 +2,7 @@
 
 mod partners;
 mod progress;
+mod requirements;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::progress::Yield;
+pub(crate) use self::requirements::Strictness;
 use super::tuning::{MOST_RISK, WEIGHT_OF_PRIOR};
 use super::{Action, Facts, Move, Plan, Skip, Stage, Values};
 use crate::Outcome;
@@ -59,6 +61,8 @@ struct Experience {
     rejected: f32,
     /// How many were rejected since one was accepted.
     streak: u32,
+    /// Whether one of them has made a run fail otherwise.
+    has_broken: bool,
 }
 
 #[derive(Clone, Default)]
@@ -88,6 +92,9 @@ pub(crate) struct Knowledge {
     doubts_that_code_runs: bool,
     pruning_has_broken_something: bool,
     has_seen_other_failure: bool,
+    strictness: Strictness,
+    /// The roles that a rejection has named, and whether it called them required.
+    required: FxHashMap<Key, bool>,
     collects_unused: bool,
     /// The last version that may have changed what other parts are needed for.
     disturbed: u32,
@@ -98,8 +105,8 @@ pub(crate) struct Knowledge {
 }
 
 impl Knowledge {
-    pub(super) fn new(plan: &Plan) -> Self {
-        Self { collects_unused: plan.includes(Skip::Unused), ..Self::default() }
+    pub(super) fn new(plan: &Plan, strictness: Strictness) -> Self {
+        Self { collects_unused: plan.includes(Skip::Unused), strictness, ..Self::default() }
     }
 
     /// Names the removal of a node. A needed text keeps its key while it is trimmed.
@@ -217,6 +224,14 @@ impl Knowledge {
             (expected, rejected) = (expected + suspect.class.1 / 2.0, rejected + 1.0);
         }
         (risk * (rejected + WEIGHT_OF_PRIOR) / (expected + WEIGHT_OF_PRIOR)).min(MOST_RISK)
+    }
+
+    pub fn has_broken_something(&self, class: u32) -> bool {
+        self.experience.get(&class).is_some_and(|experience| experience.has_broken)
+    }
+
+    pub(super) fn note_breaking(&mut self, class: u32) {
+        self.experience.entry(class).or_default().has_broken = true;
     }
 
     pub fn has_rejections(&self, class: u32) -> bool {

@@ -1,5 +1,6 @@
 //! What is known about each node of the current document, and what follows from it.
 
+mod customs;
 mod inferred;
 pub(super) mod libraries;
 mod rarity;
@@ -8,6 +9,8 @@ mod weights;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::customs::Customs;
+pub(super) use self::customs::role;
 use self::inferred::InferredReferences;
 use self::rarity::Rarity;
 use self::weights::Weight;
@@ -42,11 +45,16 @@ pub(crate) enum Layer {
 pub(super) struct Survey {
     rarity: Rarity,
     references: InferredReferences,
+    customs: Customs,
 }
 
 impl Survey {
     pub fn new(document: &Document) -> Self {
-        Self { rarity: Rarity::new(document), references: InferredReferences::new(document) }
+        Self {
+            rarity: Rarity::new(document),
+            references: InferredReferences::new(document),
+            customs: Customs::new(document),
+        }
     }
 }
 
@@ -70,6 +78,10 @@ pub(crate) struct Outline<'a> {
     deferred_definitions: FxHashSet<Id>,
     /// Definitions that a needed node may use, with the chance that it does.
     wanted: FxHashMap<Id, f32>,
+    /// The nodes that their parents most likely require.
+    customary: FxHashSet<Id>,
+    /// The entries of a package's index, each of which goes only with its part.
+    listings: FxHashSet<Id>,
     /// The nodes that mention a variable, whose definition may go with them.
     names: FxHashSet<Id>,
     /// There is a script, and that it runs is assumed and has not been seen.
@@ -109,11 +121,14 @@ impl<'a> Outline<'a> {
             owned,
             deferred_definitions,
             wanted,
+            customary: FxHashSet::default(),
+            listings: document.listings().collect(),
             names: variables.collect(),
             has_assumptions: has_script && knowledge.facts.is_empty() && knowledge.assumes_that_code_runs(),
             libraries,
             defers_libraries: has_callers && !knowledge.libraries_are_released(),
         };
+        outline.follow_customs(knowledge);
         outline.read(knowledge);
         outline.follow_references(knowledge);
         outline.follow_inferred_references();
@@ -228,7 +243,7 @@ impl<'a> Outline<'a> {
 
     /// Whether a pass may offer to remove the node.
     pub fn may_remove(&self, id: Id) -> bool {
-        self.document.can_remove(id) && self.plan.may_remove(self.document[id].kind)
+        self.document.can_remove(id) && self.plan.may_remove(self.document[id].kind) && !self.listings.contains(&id)
     }
 
     pub fn goes_with_last_use(&self, id: Id) -> bool {
@@ -238,6 +253,11 @@ impl<'a> Outline<'a> {
     /// The chance that a needed node uses this definition.
     pub fn wanted(&self, id: Id) -> f32 {
         self.wanted.get(&id).copied().unwrap_or(0.0)
+    }
+
+    /// Whether runs have shown that it is needed.
+    pub fn is_proven_needed(&self, id: Id) -> bool {
+        self.mark(id) == Mark::Needed
     }
 
     /// Whether it is needed, or stays for as long as a needed ancestor does.
@@ -256,6 +276,7 @@ impl<'a> Outline<'a> {
             && (node.gain() < 2 || node.is(Flags::TEXTUAL));
         let is_name = || node.kind == Kind::Expression && self.names.contains(&id);
         !self.may_remove(id)
+            || self.is_customary(id)
             || node.kind == Kind::Value
             // A script or style is hardly ever needed empty, and its statements can still go.
             || (node.kind == Kind::Code && node.after > id.node + 1)

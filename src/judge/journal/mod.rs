@@ -158,8 +158,7 @@ impl Oracle for Journal<'_> {
             output: match &verdict.insight {
                 Some(Insight::Trace(trace)) => trace.to_string(),
                 Some(Insight::Snapshots(pages)) => pages.join("\0"),
-                // Nobody reads what the many rejected candidates printed.
-                None if is_rejected => String::new(),
+                None if is_rejected => verdict.complaint().to_owned(),
                 None => verdict.output.clone(),
             },
             variant: key.2,

@@ -20,7 +20,7 @@ const LONGEST_MESSAGE: usize = 600;
 
 regex!(
     QUOTATION,
-    r#"(?:^|[^\p{L}\p{N}])(?:'(.*?)'|"(.*?)"|`(.*?)['`]|‘(.*?)’|“(.*?)”|„(.*?)“|«(.*?)»|»(.*?)«|「(.*?)」)(?:$|[^\p{L}\p{N}'"\]/])"#
+    r#" '([\w.:-]+)'\]|(?:^|[^\p{L}\p{N}])(?:'(.*?)'|"(.*?)"|`(.*?)['`]|‘(.*?)’|“(.*?)”|„(.*?)“|«(.*?)»|»(.*?)«|「(.*?)」)(?:$|[^\p{L}\p{N}'"\]/])"#
 );
 regex!(OPEN_QUOTATION, r#"(?:^|[\s(\[{=:])["'`‘“]([^"'`’”]*)$"#);
 regex!(NAME, r"^(?:Q?\{[^{}]*\})?[$@]?[\p{L}_][\p{L}\p{N}_.:-]*$");
@@ -282,6 +282,6 @@ impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         regex!(GAPS, r"[\x01\x02](?:[\s:,.-]*[\x01\x02])*");
         let text = GAPS.replace_all(&self.0, "…");
-        f.write_str(text.trim_start_matches(['…', ':', ' ']).trim_end_matches(['…', ' ']))
+        f.write_str(text.trim_start_matches(['…', ':', ' ']).trim_end_matches(['…', ' ']).trim_end_matches(", line"))
     }
 }

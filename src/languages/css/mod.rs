@@ -83,15 +83,14 @@ fn selectors(builder: &mut Builder, text: &str, head: Range<usize>, rule: NodeId
     open_list(builder, head.clone(), Removal::Fill(Filler::Star));
     for selector in split(text, head, b",") {
         open_list(builder, selector.clone(), Removal::Item);
-        let mut needed: Option<&str> = None;
+        let mut needed: Option<String> = None;
         for compound in split(text, selector, b" \t\r\n>+~") {
             let parts = simple_selectors(text, compound.clone());
             for part in parts.iter().map(|part| &text[part.clone()]) {
                 let name = part.trim_start_matches(['.', '#']);
-                let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
                 // A class or ID rules out more pages than an element's name does.
-                if is_plain && (name != part || (needed.is_none() && !IMPLIED.contains(&name))) {
-                    needed = Some(name);
+                if name != part || (needed.is_none() && !IMPLIED.contains(&name)) {
+                    needed = identifier(name).or(needed);
                 }
             }
             if parts.len() > 1 {
@@ -101,10 +100,27 @@ fn selectors(builder: &mut Builder, text: &str, head: Range<usize>, rule: NodeId
                 builder[node].removal = Removal::Item;
             }
         }
-        builder.define(Symbol::selector(needed.unwrap_or("")), rule, needed.is_none());
+        builder.define(Symbol::selector(needed.as_deref().unwrap_or("")), rule, needed.is_none());
         builder.close();
     }
     builder.close();
+}
+
+/// The name that `text` spells, if it is one, with its escapes decoded.
+fn identifier(text: &str) -> Option<String> {
+    let (mut name, mut rest) = (String::new(), text);
+    while let Some(next) = rest.chars().next() {
+        rest = &rest[next.len_utf8()..];
+        let digits = rest.bytes().take(6).take_while(u8::is_ascii_hexdigit).count();
+        let (meant, length) = match next {
+            '\\' if digits > 0 => (char::from_u32(u32::from_str_radix(&rest[..digits], 16).ok()?)?, digits),
+            '\\' => rest.chars().next().map(|escaped| (escaped, escaped.len_utf8()))?,
+            _ => (Some(next).filter(|&c| c.is_alphanumeric() || c == '-' || c == '_')?, 0),
+        };
+        name.push(meant);
+        rest = &rest[length..];
+    }
+    (!name.is_empty()).then_some(name)
 }
 
 /// The rest of `text`, if it starts with `keyword` in any letter case.

@@ -17,6 +17,7 @@ pub(crate) struct Html;
 impl Language for Html {
     fn parse(&self, builder: &mut Builder, text: &str) {
         super::parse(builder, text);
+        crate::languages::shared::anchors::tie(builder, text);
     }
 
     fn fence(&self) -> &'static str {

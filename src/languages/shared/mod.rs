@@ -1,5 +1,6 @@
 //! What several languages have in common.
 
+pub(super) mod anchors;
 mod geometry;
 pub(super) mod inline;
 pub(super) mod layout;

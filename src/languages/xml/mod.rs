@@ -5,7 +5,6 @@
 mod dtd;
 mod element;
 mod entities;
-mod formatting;
 mod inline;
 mod language;
 pub(super) mod lexical;
@@ -16,6 +15,7 @@ pub(super) mod passes;
 mod prolog;
 mod schema;
 pub(super) mod tag;
+mod vocabularies;
 mod vocabulary;
 
 use std::ops::Range;
@@ -29,6 +29,7 @@ pub(super) use self::language::{Dialect, Xml};
 use self::lexical::{Cursor, escaped_character, first_illegal_char};
 pub(super) use self::namespaces::Namespaces;
 use self::vocabulary::{Role, Vocabulary};
+use super::shared::anchors;
 use super::xslt::Stylesheet;
 use crate::syntax::{Builder, Flags, Kind, NodeId, Removal};
 
@@ -52,6 +53,9 @@ pub(super) fn parse(builder: &mut Builder, text: &str, stylesheet: Option<Styles
     }
     parser.check_entities();
     parser.vocabulary.finish(parser.builder);
+    if !parser.vocabulary.is_stylesheet {
+        anchors::tie(parser.builder, text);
+    }
     // Only a well-formed document must keep its root.
     if let (Some(root), true) = (parser.root, builder.faults().ill_formed.is_some()) {
         builder[root].removal = Removal::Cut;

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Namespaces;
 use super::lexical::split_name;
-use super::tag::Tag;
-use crate::syntax::{Builder, Flags, LinkKind, NodeId, Removal, Shape, Space};
+use super::tag::{Attribute, Tag};
+use crate::syntax::{Builder, Flags, LinkKind, NodeId, Removal, Shape, Space, Symbol};
 
 const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/package/2006/relationships";
+const USES_OF_RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 const CONTENT_TYPES: &str = "http://schemas.openxmlformats.org/package/2006/content-types";
 const MANIFEST: &str = "urn:oasis:names:tc:opendocument:xmlns:manifest:1.0";
 const CONTAINER: &str = "urn:oasis:names:tc:opendocument:xmlns:container";
@@ -19,12 +21,19 @@ pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespac
     let full_path = || get("full-path").map(|path| format!("/{}", path.replace('%', "%25")));
     let link = match (namespace, split_name(tag.name).1) {
         (RELATIONSHIPS, "Relationship") => {
+            builder.define(Symbol::global(Space::Relationship, get("Id").unwrap_or_default()), node, true);
             // A relative target starts from the part that is described, one folder above the relationships.
             let url = |target: &str| if target.starts_with('/') { target.to_owned() } else { format!("../{target}") };
             get("Target").filter(|_| get("TargetMode") != Some("External")).map(url).zip(Some(LinkKind::Part))
         }
         (CONTENT_TYPES, "Override") => get("PartName").map(str::to_owned).zip(Some(LinkKind::Listed)),
-        (CONTENT_TYPES, "Default") => None,
+        (CONTENT_TYPES, "Default") => {
+            // Every package has parts of these two types.
+            if matches!(get("Extension"), Some("rels" | "xml")) {
+                builder[node].removal = Removal::Never;
+            }
+            None
+        }
         (MANIFEST, "file-entry") => full_path().zip(Some(LinkKind::Listed)),
         (CONTAINER, "rootfile") => full_path().zip(Some(LinkKind::Part)),
         (PUBLICATION, "item") => {
@@ -43,6 +52,24 @@ pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespac
         builder.link_as(node, url, kind);
     }
     true
+}
+
+/// Ties an element with an attribute such as `r:id` to that relationship. Tells whether it is such an attribute.
+pub(super) fn mention_relationship(
+    builder: &mut Builder,
+    attribute: &Attribute<'_>,
+    (element, node): (NodeId, NodeId),
+    namespaces: &Namespaces,
+) -> bool {
+    let prefix = split_name(attribute.name).0;
+    let is_use =
+        !prefix.is_empty() && namespaces.uri(prefix) == Some(USES_OF_RELATIONSHIPS) && !attribute.value.is_empty();
+    if is_use {
+        builder.mention(Symbol::global(Space::Relationship, attribute.value), element, attribute.value_range.clone());
+        builder[node].removal = Removal::Never;
+        namespaces.symbol(prefix).into_iter().for_each(|prefix| builder.pin(prefix));
+    }
+    is_use
 }
 
 /// An entry goes whole: without one of these attributes, or with a cut in it, the package is not valid.

@@ -62,7 +62,7 @@ pub(super) fn attribute(
         "base" | "itemType" => ("type", builder[element].parent),
         "type" | "memberTypes" => ("type", node),
         "substitutionGroup" => ("element", node),
-        name => return name == "name",
+        name => return matches!(name, "name" | "namespace" | "targetNamespace"),
     };
     for (prefix, local) in attribute.value.split_whitespace().map(split_name) {
         builder.mention(symbol(sort, local), holder, attribute.value_range.clone());

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
-use super::{Namespaces, Parser, formatting, package, schema};
+use super::{Namespaces, Parser, package, schema, vocabularies};
 use crate::languages::shared::page::{self, Code};
 use crate::syntax::{Builder, Embedded, Flags, Kind, NodeId, Shape, Space, Symbol};
 
@@ -22,8 +22,8 @@ pub(super) enum Role {
     Include,
     /// An entry of a package's relationships, content types or manifest.
     PackageEntry,
-    /// An element of XSL-FO.
-    FormattingObject,
+    /// An element of a vocabulary whose rules are known.
+    Ruled,
     /// The root of an XML Schema.
     Schema,
     /// An element of an XML Schema, with the sort of component that its `name` or `ref` means.
@@ -34,14 +34,13 @@ pub(super) enum Role {
 pub(super) struct Vocabulary<'a> {
     /// There is a DTD, so an ID must stay for as long as something refers to it.
     pub validates: bool,
-    /// In a stylesheet, the elements of a package or of XSL-FO are only pieces of its result.
+    /// In a stylesheet, the elements of a package or of a known vocabulary are only pieces of its result.
     pub is_stylesheet: bool,
     has_declarations: bool,
     ids: FxHashSet<&'a str>,
     /// Values that may refer to an ID, with their elements and attributes.
     values: Vec<(&'a str, NodeId, NodeId)>,
-    /// Elements that must have children, and how many.
-    parents: Vec<(NodeId, usize)>,
+    reader: vocabularies::Reader<'a>,
     /// The end of the text that has been read as code.
     code_end: usize,
 }
@@ -74,10 +73,12 @@ impl<'a> Vocabulary<'a> {
             Some(
                 "http://www.w3.org/1999/xhtml" | "http://www.w3.org/2000/svg" | "http://www.w3.org/1998/Math/MathML",
             ) => true,
-            Some(formatting::NAMESPACE) if !self.is_stylesheet => {
-                formatting::enter(builder, tag, node);
-                self.parents.push((node, formatting::fewest_children(tag.name)));
-                return Role::FormattingObject;
+            Some(uri)
+                if !self.is_stylesheet
+                    && let Some(rules) = vocabularies::of_namespace(uri) =>
+            {
+                self.reader.enter(builder, rules, tag, node, namespaces);
+                return Role::Ruled;
             }
             Some(uri) if !self.is_stylesheet && package::enter(builder, tag, node, uri) => return Role::PackageEntry,
             Some(_) => false,
@@ -122,9 +123,12 @@ impl<'a> Vocabulary<'a> {
         } else if self.validates {
             self.values.push((value, element, node));
         }
+        if !self.is_stylesheet && package::mention_relationship(builder, attribute, (element, node), namespaces) {
+            return true;
+        }
         match (role, name) {
             (Role::PackageEntry, _) => return package::attribute(builder, name, node),
-            (Role::FormattingObject, _) => return formatting::attribute(builder, name, node),
+            (Role::Ruled, _) => return self.reader.attribute(builder, text, attribute, node),
             (Role::Include, "href") => builder.inclusion(element, value),
             (Role::Component(_), "schemaLocation") => builder.link(element, value),
             (Role::Loader | Role::Code(_), _) if page::is_link(name) => {
@@ -147,9 +151,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     pub fn finish(&self, builder: &mut Builder) {
-        for &(element, fewest) in &self.parents {
-            formatting::check_children(builder, element, fewest);
-        }
+        self.reader.finish(builder);
         for &(value, element, node) in self.values.iter().filter(|(value, ..)| self.ids.contains(value)) {
             // A DTD usually requires the attribute of an element that is nothing but a reference.
             let holder = if builder[element].inner.is_empty() { element } else { node };

@@ -36,10 +36,14 @@ fn entity(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<O
     Some(replace(file, mention.label, vec![Piece::Text(document.text(value).to_owned())]))
 }
 
-/// A schema's named group of particles or attributes.
+/// A schema's named group of particles, attributes or patterns.
 fn group(document: &Document, id: Id, file: u32, mention: &Mention) -> Option<Op> {
     let is_group = document[id].kind == Kind::Element
-        && matches!(document.source(id.file).name(id.node).rsplit(':').next(), Some("group" | "attributeGroup"));
+        && matches!(
+            document.source(id.file).name(id.node).rsplit(':').next(),
+            Some("group" | "attributeGroup" | "define")
+        )
+        && document.source(id.file).attribute(id.node, "combine").is_none();
     let site = document.source(file).tree[mention.node].span;
     is_group.then(|| replace(file, site, vec![Piece::Copy(id.file, document[id].inner)]))
 }

@@ -3,8 +3,15 @@
 mod definitions;
 mod new_root;
 mod page_sequences;
+mod schemas;
 
 use crate::engine::Pass;
 
-pub(crate) const ALL: &[&dyn Pass] =
-    &[&new_root::NewRoot, &definitions::ENTITIES, &definitions::GROUPS, &page_sequences::PAGE_SEQUENCES];
+pub(crate) const ALL: &[&dyn Pass] = &[
+    &new_root::NewRoot,
+    &definitions::ENTITIES,
+    &definitions::GROUPS,
+    &page_sequences::PAGE_SEQUENCES,
+    &schemas::IMPORTS,
+    &schemas::TYPES,
+];

@@ -1,0 +1,19 @@
+//! Office Open XML and OpenDocument: the frames without which another program would not open a part.
+
+use super::{Element, Rules};
+use crate::syntax::Coupling;
+
+pub(super) const RULES: Rules = Rules {
+    namespaces: &[
+        "http://schemas.openxmlformats.org/wordprocessingml/",
+        "http://schemas.openxmlformats.org/spreadsheetml/",
+        "http://schemas.openxmlformats.org/presentationml/",
+        "http://schemas.openxmlformats.org/drawingml/",
+        "urn:oasis:names:tc:opendocument:xmlns:office:",
+    ],
+    coupling: Coupling::None,
+    keeps_namespace: true,
+    // Few of their elements may stand in another's place.
+    elements: &[(&[], Element::Placed), (&["body", "sheetData", "cSld", "spTree"], Element::Required)],
+    attributes: &[],
+};
