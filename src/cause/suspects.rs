@@ -25,13 +25,15 @@ mod weight {
     /// It defines a name that the result uses. The use would be the smaller edit.
     pub const DEFINES_A_NAME: f64 = -3.0;
     /// The result passed without it. Other parts may be needed only for the case to be valid.
-    pub const CURES_THE_RESULT: f64 = 1.5;
+    pub const CURES_THE_RESULT: f64 = 4.0;
+    /// It is an attribute or the text of the innermost element that the result passed without.
+    pub const IN_THE_INNERMOST: f64 = 3.0;
     /// It is an attribute whose value the search has changed, so most likely any value would do.
     pub const ANY_VALUE: f64 = -2.5;
     /// It is a letter or two of text, and most likely any text would do.
-    pub const ANY_TEXT: f64 = -5.0;
+    pub const ANY_TEXT: f64 = -7.0;
     /// It holds another suspect, such as an attribute, which would be the smaller edit.
-    pub const HOLDS_A_SUSPECT: f64 = -3.0;
+    pub const HOLDS_A_SUSPECT: f64 = -4.0;
     /// For each factor of e in how often its rarest word occurs in the original.
     pub const COMMON: f64 = -0.5;
     /// For each factor of e in its size in the original.
@@ -86,6 +88,9 @@ pub(crate) fn suspects(
         counts.entry(word).and_modify(|count| *count += 1);
     }
     let printed: FxHashSet<&str> = words(output).filter(|word| word.len() > 2).collect();
+    let cures = |id: Id| need(id) == Some(Outcome::Passes);
+    let is_innermost =
+        |id: Id| cures(id) && !result.source(id.file).tree.descendants(id.node).any(|node| cures(id.at(node)));
     let score = |suspect: &Suspect| {
         let (id, text) = (suspect.in_result, result.text(suspect.in_result));
         let tree = &result.source(id.file).tree;
@@ -97,6 +102,10 @@ pub(crate) fn suspects(
             (weight::USES_A_NAME, uses_a_name(result, id)),
             (weight::DEFINES_A_NAME, defines_a_name(result, id)),
             (weight::CURES_THE_RESULT, suspect.need == Some(Outcome::Passes)),
+            (
+                weight::IN_THE_INNERMOST,
+                suspect.need != Some(Outcome::Passes) && is_innermost(id.at(tree[id.node].parent)),
+            ),
             (
                 weight::ANY_VALUE,
                 result[id].kind == Kind::Attribute && !words(text).eq(words(original.text(suspect.in_original))),

@@ -21,7 +21,7 @@ pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -
     loop {
         search.follow_trace(tester)?;
         let Some(mut proposal) = search.propose() else {
-            tester.note_needs(search.knowledge.needs());
+            tester.note_needs(search.knowledge.needs(&search.document));
             return Ok(());
         };
         let outcome = if search.would_end_with(&proposal) {

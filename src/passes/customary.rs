@@ -20,8 +20,12 @@ impl Pass for Customary {
         let is_open = |id: Id| !outline.is_proven_needed(id) && knowledge.is_open(knowledge.key(document, id));
         let is_due =
             |&id: &Id| outline.is_customary(id) && !is_surely_required(cx, id) && outline.may_remove(id) && is_open(id);
-        // A little text does no harm, and is most often required.
-        let ids: Vec<Id> = document.ids().rev().filter(is_due).filter(|&id| document[id].kind != Kind::Text).collect();
+        // What a rejection has named would spoil the group, and a short text does no harm.
+        let is_promising = |&id: &Id| match document[id].kind {
+            Kind::Text => false,
+            _ => !outline.is_named_by_a_rejection(id, knowledge),
+        };
+        let ids: Vec<Id> = document.ids().rev().filter(is_due).filter(is_promising).collect();
         let risk = RISK / cx.starting_size("customary", ids.len() as f32);
         ids.into_iter().map(|id| Move::removal(cx, id, risk).in_class("customary")).collect()
     }

@@ -134,6 +134,7 @@ impl Walk<'_> {
         let is_ours = || outline.layer(id) == Some(self.layer);
         match outline.mark(id) {
             Mark::Needed | Mark::Opened => true,
+            _ if outline.is_customary(id) && outline.document[id].kind == Kind::Attribute => false,
             _ if outline.is_fixed(id) => outline.layer(id).is_some(),
             Mark::Suspect => is_ours(),
             _ => is_ours() && !(self.definitions == Definitions::Deferred && outline.is_deferred_definition(id)),

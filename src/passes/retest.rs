@@ -1,8 +1,9 @@
 //! Tries a rejected move again once the document around it has changed.
 
 use super::attributes::prefixes_in_use;
+use crate::Format;
 use crate::edit::Id;
-use crate::engine::{Context, Effect, Mark, Move, Pass, Skip, Spec, Stage};
+use crate::engine::{Context, Effect, Mark, Move, Pass, Skip, Spec, Stage, Strictness};
 use crate::syntax::{Coupling, Kind};
 
 /// A second try seldom succeeds, so it is made only for a good part of the case.
@@ -42,7 +43,10 @@ impl Pass for Retest {
                 && cx.document[next.id].kind != Kind::Expression
                 && !(cx.document[next.id].is_xml() && cx.knowledge.broke_something_else(next.key))
         };
-        for stage in RETRIED {
+        // Where the program checks data, few elements can take another's place, however the rest has changed.
+        let is_checked =
+            cx.knowledge.strictness() != Strictness::Unknown && cx.document.source(0).file.format() == Format::Xml;
+        for stage in RETRIED.into_iter().filter(|_| !is_checked || cx.plan.is_thorough) {
             let passes = cx.plan.passes.iter().filter(|pass| pass.spec().stage == stage);
             moves.extend(
                 passes.flat_map(|pass| pass.moves(cx)).filter(is_due).map(|next| Move { risk: RISK, ..next.solo() }),
@@ -60,7 +64,7 @@ fn removals(cx: &Context<'_>) -> Vec<Move> {
     // Few of these runs succeed, so some are not worth making.
     let is_promising = |id: Id| match document[id].kind {
         _ if outline.is_customary(id) => false,
-        Kind::Attribute | Kind::Part
+        Kind::Attribute | Kind::Part | Kind::Declaration
             if cx.knowledge.broke_something_else(document.key(id)) && !document[id].is_script() =>
         {
             false

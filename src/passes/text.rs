@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use crate::Format;
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
 use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage, Strictness};
@@ -48,6 +49,10 @@ const RISK_OF_A_FIRST_CUT: f32 = 0.8;
 /// How many more needed units are expected between the ends than have been found.
 const NEEDED_INSIDE: f32 = 0.7;
 
+/// In bytes. Where the program checks its data, shorter values stay as they are.
+const LONGEST_CHECKED_PHRASE: usize = 40;
+const LONGEST_CHECKED_WORD: usize = 100;
+
 struct Value<'a> {
     cx: &'a Context<'a>,
     id: Id,
@@ -84,11 +89,7 @@ fn of_longest<'a>(cx: &'a Context<'a>) -> Vec<Move> {
     for id in ids {
         let (source, node) = (document.source(id.file), &document[id]);
         let may_vanish = node.inner != node.span || (node.kind == Kind::Value && node.removal == Removal::Cut);
-        // To a program that checks its input, an empty value is most likely a new fault.
-        let may_vanish = may_vanish
-            && (knowledge.strictness() == Strictness::Unknown || node.kind != Kind::Value || cx.plan.is_thorough);
-        if knowledge.strictness() == Strictness::Vague && !source.slice(node.inner).trim().contains(char::is_whitespace)
-        {
+        if is_left_for_its_meaning(cx, id) {
             continue;
         }
         let (key, is_thorough) = (knowledge.key(document, id), cx.plan.is_thorough);
@@ -105,6 +106,17 @@ fn of_longest<'a>(cx: &'a Context<'a>) -> Vec<Move> {
         }
     }
     Vec::new()
+}
+
+/// To a program that checks its data, a part of a short value is most likely a new fault.
+fn is_left_for_its_meaning(cx: &Context<'_>, id: Id) -> bool {
+    let source = cx.document.source(id.file);
+    if cx.knowledge.strictness() == Strictness::Unknown || cx.plan.is_thorough || source.file.format() != Format::Xml {
+        return false;
+    }
+    let text = source.slice(cx.document[id].inner).trim();
+    let longest = if text.contains(char::is_whitespace) { LONGEST_CHECKED_PHRASE } else { LONGEST_CHECKED_WORD };
+    text.len() <= longest && !cx.document[id].kind.is_code()
 }
 
 fn trimmed(source: &Source, span: Span) -> Span {
@@ -194,6 +206,10 @@ impl Value<'_> {
         let (text, units) = (self.text(), self.split(grain));
         if grain != Grain::Character || self.is_thorough {
             return units;
+        }
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-.:#+%".contains(c);
+        if !self.is_code() && (1..=LONGEST_KEYWORD).contains(&text.len()) && text.chars().all(is_in_name) {
+            return Vec::from_iter(Some(0..text.len()));
         }
         // Where a script has no letter case, it mostly has no spaces either, and each character is a word.
         let is_in_word = |c: char| c.is_lowercase() || c.is_uppercase() || c.is_ascii_digit();

@@ -93,6 +93,7 @@ pub(crate) struct Knowledge {
     pruning_has_broken_something: bool,
     has_seen_other_failure: bool,
     strictness: Strictness,
+    has_complained_of_references: bool,
     /// The roles that a rejection has named, and whether it called them required.
     required: FxHashMap<Key, bool>,
     collects_unused: bool,
@@ -141,8 +142,10 @@ impl Knowledge {
         self.rejected.get(&key).map(|rejection| rejection.outcome)
     }
 
-    pub(super) fn needs(&self) -> Needs {
-        self.rejected.iter().map(|(&key, rejection)| (key, rejection.outcome)).collect()
+    pub(super) fn needs(&self, document: &Document) -> Needs {
+        let required = document.ids().filter(|&id| self.is_said_to_be_required(document, id));
+        let required = required.map(|id| (document.key(id), Outcome::FailsOtherwise));
+        required.chain(self.rejected.iter().map(|(&key, rejection)| (key, rejection.outcome))).collect()
     }
 
     pub fn is_blocked(&self, key: Key) -> bool {

@@ -22,7 +22,16 @@ pub(crate) enum Strictness {
 /// A complaint with one of these words says that what it names must be there.
 const DEMANDS: [&str; 3] = ["required", "missing", "does not carry"];
 
+/// A complaint with one of these may be about a reference that leads nowhere.
+const ABOUT_REFERENCES: [&str; 10] =
+    ["ref", "unknown", "defined", "declared", "found", "no such", "there is no", "exist", "resolve", "keyerror"];
+
 impl Knowledge {
+    /// Whether the program may mind a reference that leads nowhere. One that says what it minds has not said that yet.
+    pub fn may_check_references(&self) -> bool {
+        self.strictness() == Strictness::Unknown || self.has_complained_of_references
+    }
+
     pub fn strictness(&self) -> Strictness {
         self.strictness.max(if self.has_seen_other_failure { Strictness::Strict } else { Strictness::Unknown })
     }
@@ -39,6 +48,10 @@ impl Knowledge {
     /// Takes in what the program printed as it rejected `moves`. Says whether that names one of them for the first time.
     pub(in crate::engine) fn hear_complaint(&mut self, document: &Document, moves: &[Move], complaint: &str) -> bool {
         let lines: Vec<&str> = complaint.lines().filter(|line| !line.trim_start().starts_with('<')).collect();
+        // A list of the elements that were expected may hold any word.
+        let plain = complaint.split("xpect").next().unwrap_or_default().to_lowercase();
+        self.has_complained_of_references |=
+            plain.is_empty() || ABOUT_REFERENCES.iter().any(|word| plain.contains(word));
         let removed: Vec<Id> = moves.iter().filter(|it| matches!(it.action, Action::Remove)).map(|it| it.id).collect();
         let mut is_news = false;
         for &id in removed.iter().filter(|&&id| matches!(document[id].kind, Kind::Attribute | Kind::Element)) {

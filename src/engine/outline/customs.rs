@@ -92,11 +92,23 @@ impl Outline<'_> {
                 let ids = members(source, element).map(|node| Id { file, node });
                 found.extend(ids.map(|id| (role(document, id), id)).filter(|&(role, _)| is_expected(role)));
                 found.sort_unstable();
-                let lone = found.chunk_by(|one, other| one.0 == other.0).filter(|same| same.len() == 1);
-                self.customary.extend(lone.map(|same| same[0].1).filter(|&id| document.can_remove(id)));
+                // In a needed element, any of several may be the one that the failure needs.
+                let is_needed = self.is_proven_needed(Id { file, node: element });
+                let roles = found.chunk_by(|one, other| one.0 == other.0).filter(|same| same.len() == 1 || !is_needed);
+                self.customary.extend(roles.map(|same| same[0].1).filter(|&id| document.can_remove(id)));
                 found.clear();
             }
         }
+    }
+
+    pub(super) fn may_be_customary(&self, id: Id) -> bool {
+        let node = &self.document[id];
+        let is_member = matches!(node.kind, Kind::Attribute | Kind::Element | Kind::Text) && node.parent != 0;
+        is_member && is_data(self.document.source(id.file)) && !self.plan.is_thorough
+    }
+
+    pub fn is_named_by_a_rejection(&self, id: Id, knowledge: &Knowledge) -> bool {
+        knowledge.is_presumed_required(role(self.document, id))
     }
 
     /// Whether the node waits for the end of the search, since its parent most likely requires it.

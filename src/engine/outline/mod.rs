@@ -128,10 +128,12 @@ impl<'a> Outline<'a> {
             libraries,
             defers_libraries: has_callers && !knowledge.libraries_are_released(),
         };
-        outline.follow_customs(knowledge);
         outline.read(knowledge);
+        outline.follow_customs(knowledge);
         outline.follow_references(knowledge);
-        outline.follow_inferred_references();
+        if knowledge.may_check_references() {
+            outline.follow_inferred_references();
+        }
         outline.weigh_definitions();
         outline.weigh_links();
         outline
@@ -161,6 +163,9 @@ impl<'a> Outline<'a> {
             let key = knowledge.key(document, id);
             if knowledge.is_blocked(key) {
                 self.marks[id.file as usize][id.node as usize] = Mark::Blocked;
+            } else if knowledge.broke_something_else(key) && self.may_be_customary(id) {
+                // Its parent requires it, which does not show that the parent is needed.
+                self.customary.insert(id);
             } else if knowledge.is_rejected(key) {
                 self.raise(id, Mark::Needed);
             } else if let Some((group, _)) = knowledge.suspicion(key) {

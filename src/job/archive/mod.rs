@@ -20,6 +20,9 @@ const MOST_UNPACKED_BYTES: u64 = 256 << 20;
 /// The parts that no reader of a package can do without, in Office Open XML, OpenDocument and EPUB.
 const MAIN_PARTS: [&str; 3] = ["[Content_Types].xml", "META-INF/container.xml", "content.xml"];
 
+/// A lenient reader may do without these, but no other program would open the result.
+const REQUIRED_PARTS: [&str; 2] = ["_rels/.rels", "META-INF/manifest.xml"];
+
 /// An archive that was read, and the way to pack what is left of it.
 #[derive(Debug)]
 pub(crate) struct Archive {
@@ -40,7 +43,7 @@ impl Archive {
     /// # Errors
     /// With words that follow the file's name, if it is broken, encrypted or past a limit.
     pub fn open(file: &File) -> Result<Option<Self>, String> {
-        let (layout, mut parts) = match file.bytes() {
+        let (layout, parts) = match file.bytes() {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
                 let (entries, parts) = zipped::unpack(file.bytes())?.into_iter().unzip();
                 (Layout::Zip(entries), parts)
@@ -55,6 +58,10 @@ impl Archive {
         if let (Layout::Gzip, Some(kind)) = (&layout, parts.first().and_then(|part| closed_kind(part.bytes()))) {
             return Err(cannot_open(kind));
         }
+        let mark = |part: File| {
+            if REQUIRED_PARTS.iter().any(|name| part.path() == Path::new(name)) { part.required() } else { part }
+        };
+        let mut parts: Vec<File> = parts.into_iter().map(mark).collect();
         let main = main_part(&parts).ok_or("is an empty archive: there is nothing to reduce")?;
         let parts = Case::new(parts.remove(main)).with_distinct(parts);
         Ok(Some(Self { original: Case::new(file.clone()), parts, layout }))

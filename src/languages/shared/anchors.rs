@@ -32,8 +32,8 @@ pub fn tie(builder: &mut Builder, text: &str) {
     }
     let mut targets = Vec::new();
     for (id, node) in references {
-        let Some(&target) = ids.get(id).filter(|_| !id.is_empty()) else { continue };
         builder.mention_at(builder.local(Space::Component, id, 0), node, Span::at(builder[node].span.start));
+        let Some(&target) = ids.get(id).filter(|_| !id.is_empty()) else { continue };
         keep_value(builder, node);
         targets.push((target, id));
     }

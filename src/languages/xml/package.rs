@@ -22,6 +22,9 @@ pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespac
     let link = match (namespace, split_name(tag.name).1) {
         (RELATIONSHIPS, "Relationship") => {
             builder.define(Symbol::global(Space::Relationship, get("Id").unwrap_or_default()), node, true);
+            if get("Type").is_some_and(|it| it.ends_with("/officeDocument")) {
+                builder[node].removal = Removal::Never;
+            }
             // A relative target starts from the part that is described, one folder above the relationships.
             let url = |target: &str| if target.starts_with('/') { target.to_owned() } else { format!("../{target}") };
             get("Target").filter(|_| get("TargetMode") != Some("External")).map(url).zip(Some(LinkKind::Part))

@@ -54,7 +54,8 @@ pub(super) fn attribute(
     (element, node): (NodeId, NodeId),
     namespaces: &Namespaces,
 ) -> bool {
-    if matches!(attribute.name, "name" | "ref" | "base") {
+    let is_of_import = attribute.name == "namespace" && builder[builder[element].parent].parent == 0;
+    if is_of_import || matches!(attribute.name, "name" | "ref" | "base" | "value") {
         builder[node].removal = Removal::Never;
     }
     let (sort, holder) = match attribute.name {

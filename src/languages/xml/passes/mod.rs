@@ -3,6 +3,7 @@
 mod definitions;
 mod new_root;
 mod page_sequences;
+mod rectangles;
 mod schemas;
 
 use crate::engine::Pass;
@@ -12,6 +13,7 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &definitions::ENTITIES,
     &definitions::GROUPS,
     &page_sequences::PAGE_SEQUENCES,
+    &rectangles::RECTANGLES,
     &schemas::IMPORTS,
     &schemas::TYPES,
 ];
