@@ -7,7 +7,7 @@ use super::{Action, Cause, Change};
 use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::{Id, Op, Splice};
-use crate::syntax::{Kind, Space, Symbol};
+use crate::syntax::{Kind, Space, Spaces, Symbol};
 
 /// Removing a use may remove a definition around it, whose own uses then go. This many such rounds are followed.
 const MOST_ROUNDS: usize = 4;
@@ -74,7 +74,12 @@ pub(crate) fn removal(original: &Document, places: &[Id]) -> Option<Cure> {
         |&id: &Id| original[id].kind == Kind::Namespace && !original.source(id.file).tree.uses_of(id.node).is_empty();
     let takes_uses = nodes.len() > places.len() || places.iter().any(is_prefix_in_use);
     let cause = Cause { takes_uses, ..Cause::of_removing(original, places)? };
-    Some(Cure { cause, places: places.to_vec(), splices: original.splices_removing(&nodes), care: Care::Syntax })
+    Some(Cure {
+        cause,
+        places: places.to_vec(),
+        splices: original.splices_removing(&nodes),
+        care: Care::References(Spaces::default()),
+    })
 }
 
 fn replacement(original: &Document, places: &[Id], value: &str) -> Option<Cure> {

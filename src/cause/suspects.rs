@@ -9,7 +9,7 @@ use super::{trimmed, words};
 use crate::document::{Document, Origin, Source};
 use crate::edit::Id;
 use crate::engine::Needs;
-use crate::syntax::{Kind, Removal, Shape, Space};
+use crate::syntax::{Flags, Kind, Removal, Shape, Space};
 use crate::{Format, Outcome};
 
 /// Each of these is a natural logarithm of odds, and they are added up.
@@ -147,7 +147,10 @@ pub(super) fn is_part(document: &Document, id: Id) -> bool {
         node.kind,
         Kind::File | Kind::Space | Kind::Value | Kind::Code | Kind::Block | Kind::Part | Kind::Expression
     );
-    !is_piece && !matches!(node.removal, Removal::Fill(_)) && document.can_remove(id)
+    // A segment of a path is no advice either.
+    let is_segment =
+        node.kind == Kind::Opaque && matches!(document[id.at(node.parent)].kind, Kind::Value | Kind::Opaque);
+    !is_piece && !is_segment && !matches!(node.removal, Removal::Fill(_)) && document.can_remove(id)
 }
 
 /// Whether it can be removed, or else be given another value.
@@ -157,7 +160,8 @@ fn is_editable(document: &Document, id: Id) -> bool {
     is_free_attribute || is_part(document, id)
 }
 
-/// Whether editing these nodes would switch much of the document off: they are much of it, or they load another file of it.
+/// Whether editing these nodes would switch much of the document off: they are much of it, they load another file of it,
+/// or they say when a template runs.
 pub(super) fn is_switch(document: &Document, nodes: &[Id]) -> bool {
     let loads_a_file = |&id: &Id| {
         let source = document.source(id.file);
@@ -168,8 +172,11 @@ pub(super) fn is_switch(document: &Document, nodes: &[Id]) -> bool {
         source.file.format() == Format::Binary
             || links.any(|link| link.target(source.file.path()).is_some_and(is_in_case))
     };
+    let is_trigger =
+        |&id: &Id| document[id].is(Flags::VITAL) && matches!(document.source(id.file).name(id.node), "match" | "mode");
     let bytes: usize = nodes.iter().map(|&id| document[id].span.len() as usize).sum();
-    bytes > SMALL_EDIT.max(document.size().bytes / LARGEST_SHARE) || nodes.iter().any(loads_a_file)
+    bytes > SMALL_EDIT.max(document.size().bytes / LARGEST_SHARE)
+        || nodes.iter().any(|id| loads_a_file(id) || is_trigger(id))
 }
 
 fn defines_a_name(document: &Document, id: Id) -> bool {

@@ -89,7 +89,9 @@ fn of_stage(cx: &Context<'_>, stage: Stage, passes: &[&'static dyn Pass]) -> Opt
 fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) -> bool {
     let knowledge = cx.knowledge;
     let is_second_try = stage.price == Price::SecondTry;
-    if stage.price == Price::Owed {
+    if knowledge.is_blocked(next.key) && !knowledge.is_stale(next.key) {
+        return false;
+    } else if stage.price == Price::Owed {
         return true;
     }
     // A rewrite often becomes possible, or smaller, through another. So does the removal of unused

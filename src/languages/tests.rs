@@ -258,7 +258,7 @@ fn any_soup_of_tokens_keeps_the_invariants() {
 
 #[test]
 fn many_references_to_characters_are_one_text() {
-    let half = "&#233;&amp;x".repeat(500);
+    let half = "&#233;&amp;!".repeat(500);
     for (start, end) in [("<a>", "</a>"), ("<a b='", "'/>")] {
         let text = format!("{start}{half}needle&amp;{half}{end}");
         assert!(parse(Format::Xml, &text).ids().count() <= 4);

@@ -1,6 +1,6 @@
 //! Tries, late and together, the parts that every like element of the input has.
 
-use crate::edit::Id;
+use crate::edit::{Id, Op};
 use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage, Strictness};
 use crate::syntax::Kind;
 
@@ -20,12 +20,18 @@ impl Pass for Customary {
         let is_open = |id: Id| !outline.is_proven_needed(id) && knowledge.is_open(knowledge.key(document, id));
         let is_due =
             |&id: &Id| outline.is_customary(id) && !is_surely_required(cx, id) && outline.may_remove(id) && is_open(id);
-        // What a rejection has named would spoil the group, and a short text does no harm.
-        let is_promising = |&id: &Id| match document[id].kind {
-            Kind::Text => false,
-            _ => !outline.is_named_by_a_rejection(id, knowledge),
-        };
-        let ids: Vec<Id> = document.ids().rev().filter(is_due).filter(is_promising).collect();
+        let (texts, mut ids): (Vec<Id>, Vec<Id>) =
+            document.ids().rev().filter(is_due).partition(|&id| document[id].kind == Kind::Text);
+        // What a rejection has named would spoil the group.
+        ids.retain(|&id| !outline.is_named_by_a_rejection(id, knowledge));
+        if ids.is_empty() {
+            // The texts get one run together, since each is too short for more.
+            let ops: Vec<Op> = texts.iter().copied().map(Op::Remove).collect();
+            let all = texts
+                .first()
+                .map(|&id| Move::edit(cx, "remove, with its like, the", id, ops, RISK).keyed("short texts"));
+            return Vec::from_iter(all.map(Move::solo));
+        }
         let risk = RISK / cx.starting_size("customary", ids.len() as f32);
         ids.into_iter().map(|id| Move::removal(cx, id, risk).in_class("customary")).collect()
     }

@@ -188,11 +188,13 @@ fn is_closed_off(tree: &Tree, id: NodeId) -> bool {
 }
 
 impl Hoists<'_> {
-    /// Tells whether the move has been rejected before.
+    /// Tells whether the move has been rejected before, or is ruled out.
     fn offer(&mut self, id: Id, op: Op, risk: f32, company: Company) -> bool {
         let (key, next) = hoist(self.cx, id, op, risk, company);
-        self.moves.extend(next.and_then(|next| self.with_regard_to_rules(next)));
-        !self.cx.knowledge.is_open(key)
+        let allowed = next.map(|next| self.with_regard_to_rules(next));
+        let is_ruled_out = matches!(allowed, Some(None));
+        self.moves.extend(allowed.flatten());
+        is_ruled_out || !self.cx.knowledge.is_open(key)
     }
 
     /// A program that checks its input mostly rejects an element in a place where the input has none of its name.
@@ -201,14 +203,18 @@ impl Hoists<'_> {
         let (document, strictness) = (self.cx.document, self.cx.knowledge.strictness());
         let (Action::Edit(_, ops), Kind::Element) = (&next.action, document[next.id].kind) else { return Some(next) };
         let parent = next.id.at(document[next.id].parent);
-        let is_stray = |id: Id| document[id].kind == Kind::Element && self.outline.is_out_of_place(id, parent);
+        let is_stray = |id: Id| {
+            matches!(document[id].kind, Kind::Element | Kind::Text) && self.outline.is_out_of_place(id, parent)
+        };
+        let name = |node: NodeId| document.source(next.id.file).name(node);
+        let is_by_namesake = matches!(ops[0], Op::Hoist(_, by) if name(by) == name(next.id.node));
         let breaks_custom = self.outline.is_customary(next.id)
             || match ops[0] {
                 Op::Hoist(_, by) => is_stray(next.id.at(by)),
                 Op::Lift(_, of) => document.children(next.id.at(of)).any(is_stray),
                 _ => false,
             };
-        if !breaks_custom || strictness == Strictness::Unknown || self.cx.plan.is_thorough {
+        if !breaks_custom || is_by_namesake || strictness == Strictness::Unknown || self.cx.plan.is_thorough {
             return Some(next);
         }
         // A new root is often allowed where a new parent is not.
@@ -265,7 +271,7 @@ impl Hoists<'_> {
                 Company::alone_if(holders.len() > 1 || node.is(Flags::UNWRAPS)),
             );
         }
-        if was_rejected && tree.coupling != Coupling::None {
+        if was_rejected && (tree.coupling != Coupling::None || self.cx.knowledge.strictness() != Strictness::Unknown) {
             self.past_wrappers(id, only);
         }
     }

@@ -5,7 +5,7 @@
 
 use super::hoist;
 use crate::edit::{Id, Op};
-use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage};
+use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage, Strictness};
 use crate::syntax::{NodeId, Shape};
 
 const RISK: f32 = 0.5;
@@ -21,8 +21,8 @@ impl Pass for LiftBlamed {
     }
 
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
-        // Until a cut has broken something else, nothing suggests that there are rules.
-        let Some(blamed) = cx.outline.pinned.filter(|_| cx.knowledge.pruning_has_broken_something()) else {
+        // Without rules, unwrapping does as well. With a vague complaint, the new place could pass for the fault.
+        let Some(blamed) = cx.outline.pinned.filter(|_| cx.knowledge.strictness() == Strictness::Strict) else {
             return Vec::new();
         };
         let tree = &cx.document.source(blamed.file).tree;

@@ -1,7 +1,6 @@
 //! Tries a rejected move again once the document around it has changed.
 
 use super::attributes::prefixes_in_use;
-use crate::Format;
 use crate::edit::Id;
 use crate::engine::{Context, Effect, Mark, Move, Pass, Skip, Spec, Stage, Strictness};
 use crate::syntax::{Coupling, Kind};
@@ -44,8 +43,7 @@ impl Pass for Retest {
                 && !(cx.document[next.id].is_xml() && cx.knowledge.broke_something_else(next.key))
         };
         // Where the program checks data, few elements can take another's place, however the rest has changed.
-        let is_checked =
-            cx.knowledge.strictness() != Strictness::Unknown && cx.document.source(0).file.format() == Format::Xml;
+        let is_checked = cx.knowledge.strictness() != Strictness::Unknown && cx.document.source(0).language().is_data();
         for stage in RETRIED.into_iter().filter(|_| !is_checked || cx.plan.is_thorough) {
             let passes = cx.plan.passes.iter().filter(|pass| pass.spec().stage == stage);
             moves.extend(

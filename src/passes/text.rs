@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::Format;
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
 use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage, Strictness};
@@ -111,7 +110,7 @@ fn of_longest<'a>(cx: &'a Context<'a>) -> Vec<Move> {
 /// To a program that checks its data, a part of a short value is most likely a new fault.
 fn is_left_for_its_meaning(cx: &Context<'_>, id: Id) -> bool {
     let source = cx.document.source(id.file);
-    if cx.knowledge.strictness() == Strictness::Unknown || cx.plan.is_thorough || source.file.format() != Format::Xml {
+    if cx.knowledge.strictness() == Strictness::Unknown || cx.plan.is_thorough || !source.language().is_data() {
         return false;
     }
     let text = source.slice(cx.document[id].inner).trim();

@@ -1,4 +1,4 @@
-//! White space that is left over, and end tags that say nothing.
+//! White space that is left over, and parentheses and end tags that say nothing.
 
 use super::rewrite::{Rewrite, Rewriter, replace};
 use crate::engine::{Effect, Skip, Spec, Stage};
@@ -49,6 +49,7 @@ fn all(document: &Document) -> Vec<Rewrite> {
             Kind::Statement | Kind::Block | Kind::Expression | Kind::Part => offer(0, gaps(source, id)),
             _ => {}
         }
+        offer(3, needless_parentheses(source, id));
         if node.kind == Kind::Code || (node.kind == Kind::File && !source.language().requires_well_formedness()) {
             offer(2, gaps(source, id));
         }
@@ -56,6 +57,20 @@ fn all(document: &Document) -> Vec<Rewrite> {
     let risk = RISK / rewrites.len().max(3) as f32;
     rewrites.iter_mut().for_each(|rewrite| rewrite.risk = risk);
     rewrites
+}
+
+/// Those around a whole XPath expression, or around a path that nothing filters.
+fn needless_parentheses(source: &Source, id: Id) -> Vec<(Span, &'static str)> {
+    let (tree, node) = (&source.tree, &source.tree[id.node]);
+    let text = source.slice(node.span);
+    let inner =
+        text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).filter(|_| node.kind == Kind::Expression);
+    let is_only_child = |inner: &&str| tree.children(id.node).any(|it| source.slice(tree[it].span) == inner.trim());
+    let Some(inner) = inner.filter(is_only_child).filter(|_| !node.is_script()) else { return Vec::new() };
+    let is_path = !inner.contains([' ', '|', ',', '+', '=', '<', '>', '&'])
+        && !source.text[node.span.end as usize..].starts_with(['[', '/']);
+    let ends = [node.span.start, node.span.end - 1].map(|at| (Span::new(at, at + 1), ""));
+    if tree[node.parent].kind == Kind::Value || is_path { ends.to_vec() } else { Vec::new() }
 }
 
 /// From after the last attribute: `<a ></a>` becomes `<a/>` in XML, and `<a></a>` in HTML.

@@ -94,6 +94,11 @@ pub(crate) trait Language: Any + Debug + Sync {
         true
     }
 
+    /// Whether its elements are data, whose rules only the document and the program can tell.
+    fn is_data(&self) -> bool {
+        false
+    }
+
     /// How to put the content of `guest` in the place of a link that `host` has to it.
     fn inline(&self, _host: Parsed<'_>, _link: &Link, _guest: Parsed<'_>) -> Option<Inlining> {
         None

@@ -34,7 +34,7 @@ fn runs_on_rows(message: &str) -> usize {
 fn each_tools_way_to_name_a_line_saves_the_halving() {
     let blind = runs_on_rows("");
     for message in [
-        "data/a.xml:701: element row: validity error",
+        "data/a.xml:701: element row: parser error",
         "/home/x/data/a.xml:701:17: fatal error",
         "line 701 column 3 - Warning: trimming empty <row>",
         "runtime error: file a.xml line 701 element row",

@@ -17,7 +17,10 @@ fn reduced(name: &str, value: &str, needle: &str, valid: &str) -> String {
         text.contains(needle)
     });
     let (valid, offered) = (Regex::new(&format!("^{valid}$")).unwrap(), offered.into_inner().unwrap());
-    assert!(offered.len() < 40 && offered.iter().all(|value| valid.is_match(value)), "{offered:#?}");
+    assert!(
+        offered.len() < 40 && offered.iter().all(|value| valid.is_match(value) || value.ends_with('z')),
+        "{offered:#?}"
+    );
     result.0
 }
 

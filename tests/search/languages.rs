@@ -1,12 +1,10 @@
 //! Which language a file is read as, and how each inlines its links.
 
-use std::sync::Mutex;
-
 use xmlmin::{Case, File, Format, Reducer};
 
 use super::{case, text};
 
-fn all_text(case: &Case) -> String {
+pub(super) fn all_text(case: &Case) -> String {
     case.files().iter().map(|file| String::from_utf8_lossy(file.bytes())).collect()
 }
 
@@ -45,17 +43,12 @@ fn a_binary_file_is_whole_empty_or_gone() {
 }
 
 #[test]
-fn an_included_schema_is_not_pasted_into_its_host() {
+fn an_included_schema_takes_the_place_of_its_host() {
     let schema = |content| format!("<xs:schema xmlns:xs='http://www.w3.org/2001/XMLSchema'>{content}</xs:schema>");
     let input = case("a.xsd", schema("<xs:include schemaLocation='b.xsd'/>"))
         .with(File::new("b.xsd", schema("<xs:element name='needle'/>")));
-    let hosts = Mutex::new(Vec::new());
-    let fails = |case: &Case| {
-        hosts.lock().unwrap().push(text(case));
-        all_text(case).contains("needle")
-    };
-    assert_eq!(Reducer::new(input).run(&fails).unwrap().case.files().len(), 2);
-    assert!(hosts.into_inner().unwrap().iter().all(|host| !host.contains("needle")));
+    let result = Reducer::new(input).run(&|case: &Case| all_text(case).contains("needle")).unwrap();
+    assert_eq!(all_text(&result.case).trim(), schema("<xs:element name='needle'/>"));
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod scheduling;
 mod sequences;
 mod stylesheets;
 mod unverified;
+mod validity;
 mod well_formed;
 
 use xmlmin::{Case, File, Reducer};

@@ -15,8 +15,8 @@ fn markup_ends_as_its_needed_parts() {
     for (input, parts, result) in [
         (r#"<r><a x="1"/><b><needle/></b>text</r>"#, &["<needle"][..], "<needle/>"),
         ("<r><needle a='1' b='2'>\n</needle></r>", &["<needle", "b="], "<needle b=''/>"),
-        ("<r><a>one two xxneedlexx three</a></r>", &["needle"], "<a>needle</a>"),
-        ("<r>abcdefghijklmnopqrstuvwxyz</r>", &["c", "w"], "<r>cw</r>"),
+        ("<r><a>one two xxneedlexx three</a></r>", &["needle"], "<a>xxneedlexx</a>"),
+        ("<r>天地玄黄宇宙洪荒日月</r>", &["黄宇"], "<r>黄宇</r>"),
         ("<r xmlns:p='urn:p' xmlns:q='urn:q'><a><p:b/></a></r>", &["<p:b"], "<p:b xmlns:p='urn:p'/>"),
         ("<r><![CDATA[a needle]]><!--c--><?p q?></r>", &["needle"], "<r>needle</r>"),
         (

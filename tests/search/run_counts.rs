@@ -22,7 +22,7 @@ fn generated_problems_take_their_known_runs() {
         };
         (0..5).map(solve).sum::<usize>()
     };
-    assert_eq!(Family::ALL.map(total), [200, 131, 182, 204, 192, 194, 211, 199, 146, 132, 104]);
+    assert_eq!(Family::ALL.map(total), [200, 131, 182, 204, 187, 189, 211, 194, 133, 132, 104]);
 }
 
 #[test]
@@ -145,5 +145,5 @@ fn a_long_value_that_is_needed_whole_costs_few_runs_more_than_a_short_one() {
         assert_eq!(result, format!("<a {needed}/>"));
         runs
     };
-    assert_eq!([4, 20, 40, 60].map(runs), [8, 9, 10, 10]);
+    assert_eq!([4, 20, 40, 60].map(runs), [8, 8, 10, 10]);
 }

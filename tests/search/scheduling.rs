@@ -8,7 +8,7 @@ use super::{case, holding, run, sheet};
 #[test]
 fn generated_programs_take_their_known_runs() {
     let total = |kind| (0..3).map(|seed| Program::new(kind, seed).solve(|reducer| reducer).0).sum::<usize>();
-    assert_eq!(Kind::ALL.map(total), [111, 129, 96, 167, 120]);
+    assert_eq!(Kind::ALL.map(total), [111, 126, 96, 167, 120]);
 }
 
 #[test]

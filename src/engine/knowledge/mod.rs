@@ -90,7 +90,6 @@ pub(crate) struct Knowledge {
     most_suspects: usize,
     libraries_are_released: bool,
     doubts_that_code_runs: bool,
-    pruning_has_broken_something: bool,
     has_seen_other_failure: bool,
     strictness: Strictness,
     has_complained_of_references: bool,

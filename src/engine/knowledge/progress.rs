@@ -28,11 +28,6 @@ impl Knowledge {
         self.most_suspects >= SUSPECT_GROUPS_IN_A_STALL || self.libraries_are_released
     }
 
-    /// Whether a removal has made a run go wrong in another way.
-    pub fn pruning_has_broken_something(&self) -> bool {
-        self.pruning_has_broken_something
-    }
-
     /// Whether the test is known to tell a case that passes from one that fails otherwise.
     pub fn has_seen_other_failure(&self) -> bool {
         self.has_seen_other_failure
@@ -43,7 +38,6 @@ impl Knowledge {
         *streak = if outcome == Outcome::Fails { 0 } else { *streak + 1 };
         self.has_seen_other_failure |= outcome == Outcome::FailsOtherwise;
         if stage == Stage::STRUCTURE {
-            self.pruning_has_broken_something |= outcome == Outcome::FailsOtherwise;
             self.most_suspects = self.most_suspects.max(self.suspects.len());
         }
     }

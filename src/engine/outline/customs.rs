@@ -3,7 +3,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Outline;
-use crate::Format;
 use crate::document::{Document, Key, Source, key_of};
 use crate::edit::Id;
 use crate::engine::{Knowledge, Strictness};
@@ -13,11 +12,17 @@ use crate::syntax::{Kind, NodeId};
 const MOST_NODES: u32 = 200_000;
 /// A blamed element with at most this many nodes is taken to need all that it has.
 const SMALL_ELEMENT: usize = 40;
+/// In bytes.
+const SHORT_TEXT: usize = 40;
 
 /// Names what a node is to its parent: for example, the attribute `price` of a `book`.
 pub(crate) fn role(document: &Document, id: Id) -> Key {
+    role_in(document, id, document[id].parent)
+}
+
+fn role_in(document: &Document, id: Id, parent: NodeId) -> Key {
     let (source, node) = (document.source(id.file), &document[id]);
-    key_of((source.name(node.parent), node.kind, if node.kind == Kind::Text { "" } else { source.name(id.node) }))
+    key_of((source.name(parent), node.kind, if node.kind == Kind::Text { "" } else { source.name(id.node) }))
 }
 
 #[derive(Default)]
@@ -28,10 +33,6 @@ pub(super) struct Customs {
     seen: FxHashSet<Key>,
     /// The roles in the element that the failure's message blames, of which the document tells nothing.
     blamed: FxHashSet<Key>,
-}
-
-fn is_data(source: &Source) -> bool {
-    source.file.format() == Format::Xml
 }
 
 /// The attributes, child elements and text of an element.
@@ -47,7 +48,7 @@ impl Customs {
         let mut elements: FxHashMap<&str, usize> = FxHashMap::default();
         // For each role: its element's name, how many of those have it, and the last that did.
         let mut roles: FxHashMap<Key, (&str, usize, Option<Id>)> = FxHashMap::default();
-        for (file, source) in document.sources().filter(|(_, source)| is_data(source)) {
+        for (file, source) in document.sources().filter(|(_, source)| source.language().is_data()) {
             let whole = |&node: &NodeId| source.tree[node].kind == Kind::Element;
             for node in source.tree.ids().take(MOST_NODES as usize).filter(whole) {
                 *elements.entry(source.name(node)).or_default() += 1;
@@ -77,7 +78,7 @@ impl Outline<'_> {
     /// Finds the nodes that are the only ones in a role which is most likely required.
     pub(super) fn follow_customs(&mut self, knowledge: &Knowledge) {
         let (document, customs, strictness) = (self.document, &self.survey.customs, knowledge.strictness());
-        let is_wanted = |source: &Source| is_data(source) && source.tree.len() <= MOST_NODES;
+        let is_wanted = |source: &Source| source.language().is_data() && source.tree.len() <= MOST_NODES;
         if strictness == Strictness::Unknown || self.plan.is_thorough {
             return;
         }
@@ -86,11 +87,18 @@ impl Outline<'_> {
                 || knowledge.is_presumed_required(role)
                 || (strictness == Strictness::Vague && customs.blamed.contains(&role))
         };
+        // A short text that is all of an element is most often a value that the program reads.
+        let is_short_text = |id: Id| {
+            let is_all = document[id].span == document[id.at(document[id].parent)].inner;
+            document[id].kind == Kind::Text && is_all && document.text(id).trim().len() <= SHORT_TEXT
+        };
         let mut found: Vec<(Key, Id)> = Vec::new();
         for (file, source) in document.sources().filter(|(_, source)| is_wanted(source)) {
             for element in source.tree.ids().filter(|&node| source.tree[node].kind == Kind::Element) {
                 let ids = members(source, element).map(|node| Id { file, node });
-                found.extend(ids.map(|id| (role(document, id), id)).filter(|&(role, _)| is_expected(role)));
+                found.extend(
+                    ids.map(|id| (role(document, id), id)).filter(|&(role, id)| is_expected(role) || is_short_text(id)),
+                );
                 found.sort_unstable();
                 // In a needed element, any of several may be the one that the failure needs.
                 let is_needed = self.is_proven_needed(Id { file, node: element });
@@ -104,7 +112,7 @@ impl Outline<'_> {
     pub(super) fn may_be_customary(&self, id: Id) -> bool {
         let node = &self.document[id];
         let is_member = matches!(node.kind, Kind::Attribute | Kind::Element | Kind::Text) && node.parent != 0;
-        is_member && is_data(self.document.source(id.file)) && !self.plan.is_thorough
+        is_member && self.document.source(id.file).language().is_data() && !self.plan.is_thorough
     }
 
     pub fn is_named_by_a_rejection(&self, id: Id, knowledge: &Knowledge) -> bool {
@@ -116,10 +124,9 @@ impl Outline<'_> {
         !self.customary.is_empty() && self.customary.contains(&id)
     }
 
-    /// Whether the input has no element of this child's name in an element of this parent's.
+    /// Whether the input has no such child in an element of this parent's name.
     pub fn is_out_of_place(&self, child: Id, parent: Id) -> bool {
-        let source = self.document.source(child.file);
-        let role = key_of((source.name(parent.node), Kind::Element, source.name(child.node)));
-        is_data(source) && !self.survey.customs.seen.contains(&role)
+        self.document.source(child.file).language().is_data()
+            && !self.survey.customs.seen.contains(&role_in(self.document, child, parent.node))
     }
 }

@@ -22,6 +22,7 @@ pub(crate) trait Dialect: Debug + Sync + 'static {
     const SMALLEST: &'static str;
     const EXTENSIONS: &'static [&'static str];
     const MEDIA_TYPES: &'static [&'static str];
+    const IS_DATA: bool = false;
 
     fn parse(builder: &mut Builder, text: &str);
     fn continues_word(next: char) -> bool;
@@ -37,6 +38,7 @@ pub(crate) struct Xml;
 
 impl Dialect for Xml {
     const SMALLEST: &'static str = "<x/>";
+    const IS_DATA: bool = true;
     const EXTENSIONS: &'static [&'static str] =
         &["xml", "xhtml", "xht", "svg", "xsd", "rng", "rdf", "rss", "atom", "mml", "fo"];
     const MEDIA_TYPES: &'static [&'static str] = &["application/xml", "text/xml"];
@@ -81,6 +83,10 @@ impl<D: Dialect> Language for D {
 
     fn is_boilerplate(&self, kind: Kind, text: &str) -> bool {
         matches!(kind, Kind::Instruction | Kind::Declaration) && text.starts_with("<?")
+    }
+
+    fn is_data(&self) -> bool {
+        D::IS_DATA
     }
 
     fn requires_well_formedness(&self) -> bool {

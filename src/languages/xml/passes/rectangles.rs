@@ -13,6 +13,8 @@ use crate::syntax::Kind;
 const RISK: f32 = 0.5;
 /// In bytes. A shorter path is as easy to read as a rectangle.
 const LONG_PATH: u32 = 100;
+/// In bytes. Cutting such a path by segment takes dozens of runs, so each half of its rectangle is worth one.
+const VERY_LONG_PATH: u32 = 1000;
 
 pub(super) const RECTANGLES: Rewriter = Rewriter {
     spec: Spec {
@@ -22,10 +24,10 @@ pub(super) const RECTANGLES: Rewriter = Rewriter {
         stage: Stage::CHAINS,
         effect: Effect::Removes,
     },
-    find: |document| document.ids().filter_map(|id| rectangle(document, id)).collect(),
+    find: |document| document.ids().filter_map(|id| rectangles(document, id)).flatten().collect(),
 };
 
-fn rectangle(document: &Document, id: Id) -> Option<Rewrite> {
+fn rectangles(document: &Document, id: Id) -> Option<Vec<Rewrite>> {
     let (source, node) = (document.source(id.file), &document[id]);
     if node.kind != Kind::Attribute || node.inner.len() < LONG_PATH || source.name(id.node) != "d" {
         return None;
@@ -33,9 +35,22 @@ fn rectangle(document: &Document, id: Id) -> Option<Rewrite> {
     let points = end_points(source.slice(node.inner))?;
     let least = |axis: usize| points.iter().map(|point| point[axis]).fold(f64::MAX, f64::min).floor();
     let most = |axis: usize| points.iter().map(|point| point[axis]).fold(f64::MIN, f64::max).ceil();
-    let path = format!("M{} {}H{}V{}H{0}z", least(0), least(1), most(0), most(1));
-    let ops = vec![replace(id.file, node.inner, vec![Piece::Text(path)])];
-    Some(Rewrite::new(id.at(node.parent), "put a rectangle for", RISK, ops).solo(0))
+    let [left, top, right, bottom] = [least(0), least(1), most(0), most(1)];
+    let [across, down] = [left.midpoint(right).round(), top.midpoint(bottom).round()];
+    let whole = [left, top, right, bottom];
+    let halves = [
+        [left, top, across, bottom],
+        [across, top, right, bottom],
+        [left, top, right, down],
+        [left, down, right, bottom],
+    ];
+    let rewrite = |(variant, [left, top, right, bottom]): (u64, [f64; 4])| {
+        let ops =
+            vec![replace(id.file, node.inner, vec![Piece::Text(format!("M{left} {top}H{right}V{bottom}H{left}z"))])];
+        Rewrite::new(id.at(node.parent), "put a rectangle for", RISK, ops).solo(variant)
+    };
+    let count = if node.inner.len() < VERY_LONG_PATH { 1 } else { 1 + halves.len() };
+    Some((0..).zip([whole].into_iter().chain(halves).take(count)).map(rewrite).collect())
 }
 
 /// Where each segment of path data ends. `None` if the text is no path.
