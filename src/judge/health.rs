@@ -48,9 +48,16 @@ fn errors(seen: &Observation, profile: &Profile) -> Vec<u64> {
     let console = String::from_utf8_lossy(&seen.stdout);
     let messages: Vec<String> = match profile.browser_name {
         Some(_) => console.lines().filter(|line| line.starts_with("Uncaught")).map(str::to_owned).collect(),
-        None => signature::errors(&seen.stderr).collect(),
+        None => complaints(seen).collect(),
     };
     messages.iter().map(|message| xxh3_64(message.replace(|c: char| c.is_ascii_digit(), "").as_bytes())).collect()
+}
+
+/// The errors that a run printed, less those that are only a script's way of saying "no".
+fn complaints(seen: &Observation) -> impl Iterator<Item = String> {
+    let is_no =
+        |message: &String| ["AssertionError", "make: ***", "make["].iter().any(|start| message.starts_with(start));
+    signature::errors(&seen.stderr).filter(move |message| !is_no(message))
 }
 
 /// What the runs that did not show the failure had in common.
@@ -68,7 +75,7 @@ impl Habits {
     pub fn add(&mut self, evidence: &Evidence<'_>) {
         let seen = evidence.seen;
         self.rejected += 1;
-        self.broken += usize::from(evidence.is_crash() || signature::errors(&seen.stderr).next().is_some());
+        self.broken += usize::from(evidence.is_crash() || complaints(seen).next().is_some());
         self.clean += usize::from(seen.is_clean());
         self.talkative += usize::from(seen.is_clean() && !seen.stdout.is_empty());
     }

@@ -28,9 +28,10 @@ impl Pass for Proof {
         let is_due = |&id: &Id| {
             let key = knowledge.key(document, id);
             let is_untried = knowledge.is_open(key) || knowledge.is_stale(key);
-            // What its element requires does not stop being required.
+            // What its element requires stays required, unless it served a definition that is gone.
             let is_required = (document[id].kind == Kind::Attribute || cx.outline.is_customary(id))
                 && knowledge.broke_something_else(key)
+                && !knowledge.may_have_lost_a_user(key)
                 && !matches!(document.source(id.file).name(id.node), "id" | "xml:id");
             is_untried && !is_required && !is_surely_required(cx, id) && !implied.contains(&id) && !in_use.contains(&id)
         };

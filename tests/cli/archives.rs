@@ -187,3 +187,38 @@ fn a_compressed_file_that_cannot_be_opened_is_refused() {
         finished.exits(2).says(&format!("is packed with {kind}, which xmlmin cannot open"));
     }
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn a_result_opens_in_a_real_reader_that_the_test_did_not_use() {
+    let lenient = "import sys, zipfile; z = zipfile.ZipFile(sys.argv[1])\n\
+                   sys.exit(not any(b'needle' in z.read(it) for it in z.namelist()))";
+    for (extension, make, read) in [
+        (
+            "docx",
+            "import docx; d = docx.Document(); d.add_paragraph('needle'); d.save('a.docx')",
+            "import docx; docx.Document",
+        ),
+        (
+            "xlsx",
+            "import openpyxl; b = openpyxl.Workbook(); b.active.title = 'needle'; b.create_sheet(); b.save('a.xlsx')",
+            "import openpyxl; openpyxl.load_workbook",
+        ),
+        (
+            "odt",
+            "from odf import opendocument, text; d = opendocument.OpenDocumentText()\n\
+             d.text.addElement(text.P(text='needle')); d.save('a.odt')",
+            "from odf import opendocument; opendocument.load",
+        ),
+        (
+            "epub",
+            "from ebooklib import epub; b = epub.EpubBook(); b.set_identifier('id'); b.add_item(epub.EpubNcx())\n\
+             b.spine.append(b.add_item(epub.EpubHtml(file_name='one.xhtml', content='<p>needle</p>'))); epub.write_epub('a.epub', b)",
+            "from ebooklib import epub; epub.read_epub",
+        ),
+    ] {
+        let scratch = with_archive(&format!("a.{extension}"), make, ["needle", "needle"]).with("read.py", lenient);
+        scratch.run(&format!("xmlmin a.{extension} -- {PYTHON} read.py")).exits(0);
+        scratch.run(&format!("{PYTHON} -c '{read}(\"a.min.{extension}\")'")).exits(0);
+    }
+}

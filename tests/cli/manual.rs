@@ -37,8 +37,9 @@ fn pattern_of(shown: &[&str]) -> regex::Regex {
     regex::Regex::new(&format!("(?s){}", shown.iter().map(line).collect::<Vec<_>>().join(".*"))).unwrap()
 }
 
-/// Runs a page's examples in order, among the samples, each after `prefix`.
-fn run_examples(name: &str, prefix: &str) {
+/// Runs a page's examples in order, among the samples, each after `prefix`. Gives those that do not do what they show.
+fn wrong_examples(name: &str, prefix: &str) -> String {
+    let mut wrong = String::new();
     let (scratch, page) = (Scratch::new().with_copy_of("xsl-samples").with_copy_of("fixtures"), page(name));
     let examples = examples(&page);
     assert!(!examples.is_empty());
@@ -46,20 +47,21 @@ fn run_examples(name: &str, prefix: &str) {
         scratch.write("../example", &command);
         let is_refusal = shown.iter().any(|line| line.starts_with("xmlmin: "));
         let finished = scratch.run(&format!("HOME=$PWD {prefix} bash ../example 2>&1"));
-        assert_eq!(finished.code == Some(0), !is_refusal, "{command}\n{}", finished.stdout);
-        assert!(pattern_of(&shown).is_match(&finished.stdout), "{command}\n{}", finished.stdout);
+        if (finished.code == Some(0)) == is_refusal || !pattern_of(&shown).is_match(&finished.stdout) {
+            wrong += &format!("{name}: {command}\n{}\n", finished.stdout);
+        }
     }
+    wrong
 }
 
 #[test]
 #[ignore = "needs the real processors and browsers"]
 fn every_example_prints_what_it_shows() {
-    for name in pages().iter().filter(|name| page(name).contains("```console")) {
-        run_examples(
-            name,
-            &if name.ends_with("slurm") { format!("'{PROJECT}/tests/cli/with-slurm'") } else { String::new() },
-        );
-    }
+    let prefix =
+        |name: &str| if name.ends_with("slurm") { format!("'{PROJECT}/tests/cli/with-slurm'") } else { String::new() };
+    let names = pages().into_iter().filter(|name| page(name).contains("```console\n"));
+    let wrong: String = names.map(|name| wrong_examples(&name, &prefix(&name))).collect();
+    assert!(wrong.is_empty(), "{wrong}");
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn node() {
     let source = "const text = require('fs').readFileSync(process.argv[2], 'utf8');\n\
                   function layout(cell) { return cell.width; }\nfunction paint(cell) { return cell.width; }\n\
                   if (text.includes('<paint') && text.includes('<layout')) layout();\nif (text.includes('<paint')) paint();\n";
-    assert!(keeps_first_fault("p.js", source, "true", "node p.js").contains("in layout (p.js:2)"));
+    assert!(keeps_first_fault("p.js", source, "true", "node p.js").contains("in layout (p.js:2:"));
 }
 
 #[test]

@@ -38,7 +38,15 @@ pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespac
             None
         }
         (MANIFEST, "file-entry") => full_path().zip(Some(LinkKind::Listed)),
-        (CONTAINER, "rootfile") => full_path().zip(Some(LinkKind::Part)),
+        (CONTAINER, "rootfile") => {
+            builder[node].removal = Removal::Never;
+            full_path().zip(Some(LinkKind::Part))
+        }
+        (CONTAINER, "container" | "rootfiles") | (PUBLICATION, "package" | "metadata" | "manifest" | "spine") => {
+            builder[node].removal = Removal::Never;
+            None
+        }
+        (RELATIONSHIPS, "Relationships") | (CONTENT_TYPES, "Types") | (MANIFEST, "manifest") => None,
         (PUBLICATION, "item") => {
             builder.define(builder.local(Space::Component, get("id").unwrap_or_default(), 0), node, true);
             get("href").map(str::to_owned).zip(Some(LinkKind::Part))

@@ -1,6 +1,6 @@
 //! Office Open XML and OpenDocument: the frames without which another program would not open a part.
 
-use super::{Element, Rules};
+use super::{Attribute, Element, Rules};
 use crate::syntax::Coupling;
 
 pub(super) const RULES: Rules = Rules {
@@ -14,6 +14,6 @@ pub(super) const RULES: Rules = Rules {
     coupling: Coupling::None,
     keeps_namespace: true,
     // Few of their elements may stand in another's place.
-    elements: &[(&[], Element::Placed), (&["body", "sheetData", "cSld", "spTree"], Element::Required)],
-    attributes: &[],
+    elements: &[(&[], Element::Placed), (&["body", "sheets", "sheetData", "cSld", "spTree"], Element::Required)],
+    attributes: &[(&["sheet"], "name", Attribute::Required), (&["sheet"], "sheetId", Attribute::Required)],
 };
