@@ -12,10 +12,11 @@ const USES_OF_RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/officeDoc
 const CONTENT_TYPES: &str = "http://schemas.openxmlformats.org/package/2006/content-types";
 const MANIFEST: &str = "urn:oasis:names:tc:opendocument:xmlns:manifest:1.0";
 const CONTAINER: &str = "urn:oasis:names:tc:opendocument:xmlns:container";
+const DUBLIN_CORE: &str = "http://purl.org/dc/elements/1.1/";
 const PUBLICATION: &str = "http://www.idpf.org/2007/opf";
 
 /// Notes the part that an element names. Tells whether the element is an entry of a package's index.
-pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespace: &str) -> bool {
+pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespace: &str, is_in_entry: bool) -> bool {
     let get = |local: &str| tag.attributes.iter().find(|it| split_name(it.name).1 == local).map(|it| it.value);
     // These are paths from the package's root, and not addresses.
     let full_path = || get("full-path").map(|path| format!("/{}", path.replace('%', "%25")));
@@ -43,6 +44,11 @@ pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespac
             full_path().zip(Some(LinkKind::Part))
         }
         (CONTAINER, "container" | "rootfiles") | (PUBLICATION, "package" | "metadata" | "manifest" | "spine") => {
+            builder[node].removal = Removal::Never;
+            None
+        }
+        // An EPUB must say this much about itself.
+        (DUBLIN_CORE, "identifier" | "title" | "language") if is_in_entry => {
             builder[node].removal = Removal::Never;
             None
         }

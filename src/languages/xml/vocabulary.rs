@@ -80,7 +80,10 @@ impl<'a> Vocabulary<'a> {
                 self.reader.enter(builder, rules, tag, node, namespaces);
                 return Role::Ruled;
             }
-            Some(uri) if !self.is_stylesheet && package::enter(builder, tag, node, uri) => {
+            Some(uri)
+                if !self.is_stylesheet
+                    && package::enter(builder, tag, node, uri, parent == Some(Role::PackageEntry)) =>
+            {
                 namespaces.symbol(prefix).into_iter().for_each(|prefix| builder.pin(prefix));
                 return Role::PackageEntry;
             }
