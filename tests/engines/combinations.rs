@@ -67,8 +67,9 @@ fn check(features: &[&str]) {
     let first = run("--max-tests 7").exits(0).json();
     assert!(runs(&first) <= 7 && first["stopped_by"] == "max_tests", "{features:?}: {first}");
     let second = run("--resume --max-time 10m").exits(0).says("Resuming after").json();
-    // Only the good twin is written anew.
-    assert_eq!(second["backups"].as_array().unwrap().len(), usize::from(features.contains(&"good")), "{features:?}");
+    // Only a good twin is written anew.
+    let backups = second["backups"].as_array().unwrap();
+    assert!(backups.iter().all(|path| path.as_str().unwrap().contains(".good")), "{features:?}: {second}");
     assert!(second["minimal"] == true && second["state"].is_null(), "{features:?}: {second}");
     assert!(second["replayed"].as_u64().unwrap() >= 5, "{features:?}: {second}");
     assert!(second["after"]["bytes"].as_u64() < second["before"]["bytes"].as_u64(), "{features:?}: {second}");

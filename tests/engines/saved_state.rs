@@ -22,7 +22,7 @@ fn of_a_processor_and_a_reference() {
 #[test]
 fn of_a_browser_with_each_of_its_flags() {
     let flags = r#"--browser chromium --browser-arg=--lang=en --console 'bo"o\w' --when 'document.querySelector("b")' --viewport 400x300 --wait 0.01"#;
-    let keeping = "\"the console matches --console and --when is true\"";
+    let keeping = r#"a true --when and a console message that matches /bo"o\w/"#;
     let result = resumes("state-v1/chromium", &format!("doc.html {flags}"), keeping);
     assert!(result.contains("<b>") && !result.contains("<p>"), "{result}");
 }

@@ -23,7 +23,7 @@ fn site() -> Scratch {
 fn shadow_roots_added_rules_and_form_state_outlive_the_scripts() {
     for browser in BROWSERS {
         let site = site();
-        site.run(&format!("xmlmin page.html --follow --browser {browser} {WHEN} --max-tests 6 -o out"))
+        site.run(&format!("xmlmin page.html --follow --browser {browser} {WHEN} --max-tests 6 --timeout 30 -o out"))
             .exits(0)
             .says("Going on from a snapshot");
         let page = site.read("out/page.html");
