@@ -16,6 +16,8 @@ const MOST_PARTS: usize = 1000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Origin {
+    /// The name of the element or attribute, or else a word such as "statement".
+    pub name: String,
     /// How the part starts in the result, on one line: a start tag, a selector or a statement.
     pub text: String,
     /// The input file, by its path in the case.
@@ -44,7 +46,11 @@ pub(crate) fn origins(input: &Stored, result: &Document) -> Vec<Origin> {
         if result.is_whole(id) || !is_on_same_line {
             let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
             let text = quoted(&result.source(id.file).codec().readable(head(result, id)));
-            origins.push(Origin { text, file: path.to_owned(), line, column });
+            let name = match result[id].kind {
+                Kind::Element | Kind::Attribute => result.source(id.file).name(id.node),
+                other => other.noun(),
+            };
+            origins.push(Origin { name: name.to_owned(), text, file: path.to_owned(), line, column });
         }
     }
     origins

@@ -70,7 +70,8 @@ pub(super) fn line(report: &Report) -> String {
         let Cause { file, line, text, replacement, places, takes_uses } = cause;
         json!({ "file": path(file), "line": line, "text": text, "replacement": replacement, "places": places, "with_uses": takes_uses })
     };
-    let origin = |Origin { text, file, line, column }: &Origin| json!({ "text": text, "file": path(file), "line": line, "column": column });
+    // The text stays out, since this line often ends in a log that others can read.
+    let origin = |Origin { name, file, line, column, .. }: &Origin| json!({ "name": name, "file": path(file), "line": line, "column": column });
     let object = json!({
         "version": VERSION,
         "xmlmin": env!("CARGO_PKG_VERSION"),
