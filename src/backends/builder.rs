@@ -172,7 +172,7 @@ impl OracleBuilder {
             return Err(invalid(format!("the source document {source:?} is not a file of the case")));
         }
         let current = env::current_dir()?;
-        let work_dir = self.running.work_dir.clone().unwrap_or_else(env::temp_dir);
+        let work_dir = self.running.work_dir_or_default();
         Ok(Site { root: current.clone(), files, current, work_dir, ..Site::default() })
     }
 }

@@ -208,6 +208,11 @@ impl Case {
         self.files.iter().map(|file| file.bytes().len()).sum()
     }
 
+    /// Whether it has neither more bytes nor more files than `other`.
+    pub(crate) fn is_as_small_as(&self, other: &Self) -> bool {
+        self.size() <= other.size() && self.files.len() <= other.files.len()
+    }
+
     /// Identifies the names and content. Saved state holds these, so the recipe must not change.
     pub(crate) fn digest(&self) -> u128 {
         let mut hasher = Xxh3::new();

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::suspects::{Suspect, is_part, is_switch, like_places};
+use super::suspects::{Suspect, is_part, is_switch};
 use super::{Action, Cause, Change};
 use crate::Outcome;
 use crate::document::{Care, Document};
@@ -36,8 +36,10 @@ impl Cure {
 pub(crate) type Remedy = Vec<Cure>;
 
 /// The ways to edit the suspect itself: to mend what looks like a typing error, to remove it, to give it a common value.
-pub(crate) fn remedies(original: &Document, result: &Document, suspect: Suspect) -> Vec<Remedy> {
-    let (id, groups) = (suspect.in_original, like_places(original, result, suspect));
+///
+/// `groups` are its [`like_places`](super::like_places).
+pub(crate) fn remedies(original: &Document, suspect: Suspect, groups: &[Vec<Id>]) -> Vec<Remedy> {
+    let id = suspect.in_original;
     let mending = mending(original, id);
     let is_mistyped = mending.is_some();
     let mut remedies: Vec<Remedy> = Vec::from_iter(mending.map(|cure| vec![cure]));
@@ -51,7 +53,12 @@ pub(crate) fn remedies(original: &Document, result: &Document, suspect: Suspect)
 }
 
 /// Removes the element that holds a suspect, if nothing else in that element is needed by the result.
-pub(crate) fn removal_of_record(original: &Document, result: &Document, suspect: Suspect) -> Remedy {
+pub(crate) fn removal_of_record(
+    original: &Document,
+    result: &Document,
+    suspect: Suspect,
+    groups: &[Vec<Id>],
+) -> Remedy {
     let holder = |document: &Document, id: Id| id.at(document[id].parent);
     let in_result = holder(result, suspect.in_result);
     let is_innermost = result.children(in_result).all(|child| result[child].kind != Kind::Element);
@@ -59,7 +66,6 @@ pub(crate) fn removal_of_record(original: &Document, result: &Document, suspect:
         return Vec::new();
     }
     let records = |places: &Vec<Id>| places.iter().map(|&id| holder(original, id)).collect::<Vec<_>>();
-    let groups = like_places(original, result, suspect);
     let removable = groups.iter().map(records).filter(|records| records.iter().all(|&id| is_part(original, id)));
     removable.filter_map(|records| removal(original, &records)).collect()
 }
@@ -160,7 +166,7 @@ fn mending(document: &Document, id: Id) -> Option<Cure> {
     let near =
         others.flat_map(|other| ours.iter().filter_map(move |&our| Some((our, other, place_of_typo(our.1, other.1)?))));
     let pairs = near.take(MOST_NEAR_VALUES).flat_map(|(our, other, at)| [(our, other.1, at), (other, our.1, at)]);
-    let count = |text: &str| document.sources().map(|(_, source)| source.text.matches(text).count()).sum::<usize>();
+    let count = |text: &str| document.occurrences(text);
     // A typing error mostly makes a group of three letters that is rare in the document.
     let usualness = |name: &str, at: usize| name.get(at.saturating_sub(2)..name.len().min(at + 1)).map_or(0, count);
     let mistyped =

@@ -15,7 +15,7 @@ pub(crate) use self::cures::{Cure, Remedy, remedies, removal, removal_of_record}
 pub(crate) use self::diff::{Layout, changes_towards, has_something_in_common};
 pub use self::origins::Origin;
 pub(crate) use self::origins::origins;
-pub(crate) use self::suspects::{Suspect, oddities, removed_parts, suspects};
+pub(crate) use self::suspects::{Suspect, like_places, oddities, removed_parts, suspects};
 pub(crate) use self::twin::{Action, Change, Twins, adds_no_fault, twin_of};
 use crate::document::Document;
 use crate::edit::Id;

@@ -235,7 +235,7 @@ fn extent(source: &Source) -> Range<Origin> {
 
 /// Ever larger groups of the nodes of `original` that could stand in for the suspect: itself, those in the same sort of
 /// place, and all that have its kind, its name and all its words. Each group starts with the suspect.
-pub(super) fn like_places(original: &Document, result: &Document, suspect: Suspect) -> Vec<Vec<Id>> {
+pub(crate) fn like_places(original: &Document, result: &Document, suspect: Suspect) -> Vec<Vec<Id>> {
     let (first, text) = (suspect.in_original, result.text(suspect.in_result));
     // A character outside ASCII counts as a word, since it is often all that matters in a text.
     let needed: FxHashSet<&str> = words(text).chain(text.matches(|c: char| !c.is_ascii())).collect();

@@ -193,6 +193,11 @@ impl Document {
         self.sources().map(|(_, source)| source.file.bytes().len()).sum()
     }
 
+    /// How often `text` stands in the files.
+    pub fn occurrences(&self, text: &str) -> usize {
+        self.sources().map(|(_, source)| source.text.matches(text).count()).sum()
+    }
+
     pub fn size(&self) -> Size {
         self.sources().fold(Size { files: 0, non_whitespace_bytes: 0, bytes: 0 }, |size, (_, source)| Size {
             files: size.files + 1,

@@ -96,8 +96,7 @@ impl<'a> Keeper<'a> {
     }
 
     fn is_as_good_as_output(&self, case: &Case) -> bool {
-        let is_as_good = |new: Case, old: &Case| new.size() <= old.size() && new.files().len() <= old.files().len();
-        self.unbeaten.as_ref().is_none_or(|old| self.destination.packed(case).is_ok_and(|new| is_as_good(new, old)))
+        self.unbeaten.as_ref().is_none_or(|old| self.destination.packed(case).is_ok_and(|new| new.is_as_small_as(old)))
     }
 
     /// Waits until the output holds the result, if there is one. The state stays unless the search is over.

@@ -9,7 +9,7 @@ use regex::{Captures, Regex};
 use super::Job;
 use super::inputs::Inputs;
 use crate::programs::command::mentioned_paths;
-use crate::syntax::{addresses, host_offset};
+use crate::syntax::{addresses, fixed_pattern, host_offset};
 use crate::{Reduction, cause, languages};
 
 /// The words in which xmlmin itself describes a failure. The input may well have them too.
@@ -22,11 +22,7 @@ const SYSTEM_FOLDERS: [&str; 9] =
 const LIBRARY_FOLDERS: [&str; 3] = ["dist-packages/", "node_modules/", "site-packages/"];
 const MASK: &str = "…";
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is fixed")
-}
-
-static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{Alphabetic}\p{N}]+"));
+static WORD: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"[\p{Alphabetic}\p{N}]+"));
 
 pub(crate) struct Privacy {
     /// The folders that are taken out of paths. Each ends with a slash, and the longest is first.
@@ -179,7 +175,8 @@ fn replaced(text: &str, name: &str, new: &str) -> String {
 
 /// Masks the absolute paths that are left, such as those in a stack trace, unless they are the system's.
 fn without_other_paths(text: &str) -> String {
-    static PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(^|[\s"'=:(]|file://)(/[^\s"'():/]+)(/[^\s"'():]+)"#));
+    static PATH: LazyLock<Regex> =
+        LazyLock::new(|| fixed_pattern(r#"(^|[\s"'=:(]|file://)(/[^\s"'():/]+)(/[^\s"'():]+)"#));
     let shown = |found: &Captures<'_>| {
         let (whole, [before, top, rest]) = found.extract();
         // An XPath expression looks like a path, but its first step is no folder.

@@ -22,7 +22,7 @@ use crate::judge::journal::record::Saved;
 use crate::judge::{Judge, Notes, Packaging, Packagings};
 use crate::programs::workspace::Output;
 use crate::session::Setting;
-use crate::{Algorithm, Case, Ending, Event, File, Reducer, Reduction};
+use crate::{Algorithm, Ending, Event, Reducer, Reduction};
 
 impl Job {
     /// Reduces the files, and writes the result and the reports. `listener` hears how that goes.
@@ -142,12 +142,11 @@ fn for_inputs(destination: Destination, job: &Job, inputs: &Inputs) -> Destinati
 }
 
 fn output_for_runs(destination: &Destination, inputs: &Inputs) -> Result<Output, JobError> {
-    let emptied = |file: &File| file.with_bytes(file.format().smallest().into());
     Ok(Output {
         typed: undashed(destination.path.clone()),
         real: located(&destination.path).map_err(|cause| JobError::io("write", &destination.path, &cause))?,
         is_folder: destination.shape == Shape::Folder,
-        emptied_input: Case::of_files(inputs.on_disk().files().iter().map(emptied).collect()),
+        emptied_input: inputs.on_disk().emptied(),
     })
 }
 

@@ -107,6 +107,12 @@ pub struct Running {
     pub sandbox: Option<Sandbox>,
 }
 
+impl Running {
+    pub(crate) fn work_dir_or_default(&self) -> PathBuf {
+        self.work_dir.clone().unwrap_or_else(env::temp_dir)
+    }
+}
+
 /// Reads each of `texts`, and says which one is wrong.
 pub(super) fn parsed<T>(texts: &[String], parse: fn(&str) -> Result<T, String>) -> Result<Vec<T>, JobError> {
     let read = |text: &String| parse(text).map_err(|cause| JobError::usage(format!("cannot use {text:?}: {cause}")));

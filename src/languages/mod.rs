@@ -25,10 +25,10 @@ pub(crate) use self::detect::{is_guessed, with_linked_formats};
 pub(crate) use self::following::Follower;
 pub(crate) use self::reading::{addresses, decoded, decoded_parts};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
-use crate::File;
 use crate::base::Reading;
 use crate::engine::Pass;
 use crate::syntax::Language;
+use crate::{Case, File};
 
 /// Makes [`Format`] and its lookups from lines of the form `Variant: "name", implementation, "description", passes;`.
 /// A language may have no passes of its own.
@@ -111,5 +111,12 @@ impl File {
     /// The language that the file is read as.
     pub fn format(&self) -> Format {
         Format::ALL[usize::from(self.reading().number)]
+    }
+}
+
+impl Case {
+    /// The same files, each as the smallest document of its format.
+    pub(crate) fn emptied(&self) -> Self {
+        Self::of_files(self.files().iter().map(|file| file.with_bytes(file.format().smallest().into())).collect())
     }
 }

@@ -180,12 +180,11 @@ impl Tester for Session<'_> {
         if (self.settings.refuses)(&document.case()) {
             return Some(Outcome::FailsOtherwise);
         }
-        let cached = |document: &Document| self.cached(document);
-        let Some(twins) = &self.twins else { return cached(document) };
+        let Some(twins) = &self.twins else { return self.cached(document) };
         let Some(twin) = twins.twin_of(document) else { return Some(Outcome::Passes) };
-        match cached(document)? {
+        match self.cached(document)? {
             Outcome::Fails if !twins.is_trusted => {
-                Some(if twins.is_good(cached(&twin)?) { Outcome::Fails } else { Outcome::Passes })
+                Some(if twins.is_good(self.cached(&twin)?) { Outcome::Fails } else { Outcome::Passes })
             }
             other => Some(other),
         }

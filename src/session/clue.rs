@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::document::{Document, Source};
 use crate::edit::Id;
-use crate::syntax::Span;
+use crate::syntax::{Span, fixed_pattern};
 
 /// A message's place may stand this many lines from its text.
 const FARTHEST_LINE: usize = 3;
@@ -14,15 +14,12 @@ const FARTHEST_LINE: usize = 3;
 /// Only the start of a line is read, since it may go on with a dump of the document.
 const LONGEST_MESSAGE: usize = 1000;
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is valid")
-}
-
 /// As in `doc.xml:12:3`.
-static AFTER_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^:([0-9]+)(?::([0-9]+))?"));
+static AFTER_NAME: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"^:([0-9]+)(?::([0-9]+))?"));
 /// As in `line 12, column 3`, `Line #12; Column #3` and `lineNumber: 12; columnNumber: 3`.
-static IN_WORDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i-u)\bline(?:number)?[ :#]+([0-9]+)(?:[,; ]+col(?:umn)?(?:number)?[ :#]+([0-9]+))?"));
+static IN_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_pattern(r"(?i-u)\bline(?:number)?[ :#]+([0-9]+)(?:[,; ]+col(?:umn)?(?:number)?[ :#]+([0-9]+))?")
+});
 
 /// The element or statement that `output` blames. `wanted` are patterns for the message that matters.
 pub(crate) fn find(document: &Document, output: &str, wanted: &[regex::bytes::Regex]) -> Option<Id> {

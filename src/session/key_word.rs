@@ -34,9 +34,8 @@ impl KeyWord {
             document.sources().filter_map(|(_, source)| source.file.path().file_name()?.to_str()).collect();
         let is_path = |token: &str| token.contains('/') || names.iter().any(|name| token.contains(name));
         let candidates = rest.split_whitespace().filter(|token| !is_path(token)).flat_map(words);
-        let count = |word: &str| document.sources().map(|(_, source)| source.text.matches(word).count()).sum::<usize>();
         let counted = candidates.filter(|word| word.len() >= SHORTEST && word.contains(char::is_alphabetic));
-        let found = counted.map(|word| (count(word), word)).filter(|&(count, _)| count > 0);
+        let found = counted.map(|word| (document.occurrences(word), word)).filter(|&(count, _)| count > 0);
         let (_, word) = found.min_by_key(|&(count, word)| (count, std::cmp::Reverse(word.len())))?;
         Some(Self { word: word.to_owned(), message: message.trim().to_owned(), has_rejected: false })
     }

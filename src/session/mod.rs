@@ -276,8 +276,8 @@ impl<'a> Session<'a> {
 
     /// The best case of the resumed reduction, if this one was stopped before it got as far.
     pub fn unbeaten(&self) -> Option<&'a Resumed> {
-        let (resumed, best) = (self.settings.resumed.as_ref()?, self.best.case());
-        let is_beaten = best.size() <= resumed.case.size() && best.files().len() <= resumed.case.files().len();
+        let resumed = self.settings.resumed.as_ref()?;
+        let is_beaten = self.best.case().is_as_small_as(&resumed.case);
         (!is_beaten && !self.runner.doubts_resumed).then_some(resumed)
     }
 

@@ -109,10 +109,10 @@ fn leads(session: &Session<'_>, original: &Document, result: &Document) -> Vec<L
     let blamed = clue::find(session.best(), session.output(), &session.settings.messages);
     let blamed = blamed.and_then(|id| result.ids().find(|&other| result.key(other) == session.best().key(id)));
     let suspects = cause::suspects(original, result, session.needs(), session.output(), blamed);
-    let lead = |suspect| Lead {
-        suspect,
-        remedies: cause::remedies(original, result, suspect),
-        record: cause::removal_of_record(original, result, suspect),
+    let lead = |suspect| {
+        let groups = cause::like_places(original, result, suspect);
+        let remedies = cause::remedies(original, suspect, &groups);
+        Lead { suspect, remedies, record: cause::removal_of_record(original, result, suspect, &groups) }
     };
     suspects.into_iter().take(MOST_SUSPECTS).map(lead).collect()
 }

@@ -3,7 +3,7 @@
 use super::isolate::Good;
 use super::{Findings, Step};
 use crate::session::{Ending, Event, Halt, Purpose, Question, Session};
-use crate::{Case, Error, File, Outcome};
+use crate::{Error, Outcome};
 
 /// How often the input is tried before it counts as not failing.
 const INPUT_TRIES: usize = 20;
@@ -62,8 +62,7 @@ fn run_until_it_fails(session: &mut Session<'_>) -> Result<bool, Halt> {
 }
 
 fn check_empty_document(session: &mut Session<'_>, is_guessed: bool) -> Result<(), Halt> {
-    let smallest = |file: &File| file.with_bytes(file.format().smallest().into());
-    let empty = Case::of_files(session.input().case.files().iter().map(smallest).collect());
+    let empty = session.input().case.emptied();
     loop {
         session.measure_flakiness()?;
         session.follow_clue();

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use memchr::memmem;
 use regex::Regex;
 
+use super::fixed_pattern;
+
 /// What stands before a link, so that `//name` there is a host even with no dot in it, and not a comment or XPath.
 const LINK_STARTS: [&str; 6] = ["src=", "href=", "action=", "data=", "poster=", "url("];
 /// No scheme in use is longer. The bound keeps a long word before `://` from being read as one.
@@ -20,13 +22,9 @@ const ESCAPE: &str = r"(?i-u)^(?:\\+[ux]|&#x|%)([0-9a-f]{4}|[0-9a-f]{2});?|^&#([
 /// In bytes. No escape of a colon in use is longer.
 const LONGEST_ESCAPE: usize = 12;
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is fixed")
-}
-
 /// The scheme, user, host and port of each address, as in `http://example.org:80` or `//example.org`, in order.
 pub(crate) fn addresses(text: &str) -> Vec<Range<usize>> {
-    static ESCAPED_SLASHES: LazyLock<Regex> = LazyLock::new(|| pattern(ESCAPED_SLASH));
+    static ESCAPED_SLASHES: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(ESCAPED_SLASH));
     let mut pairs: Vec<Range<usize>> = memmem::find_iter(text.as_bytes(), "//").map(|at| at..at + 2).collect();
     let mut previous: Option<Range<usize>> = None;
     for slash in ESCAPED_SLASHES.find_iter(text).map(|found| found.range()) {
@@ -45,7 +43,7 @@ pub(crate) fn addresses(text: &str) -> Vec<Range<usize>> {
 
 /// Where the user or host starts in one of the [`addresses`].
 pub(crate) fn host_offset(address: &str) -> usize {
-    static SLASHES: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?:/|{ESCAPED_SLASH}){{2}}")));
+    static SLASHES: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(&format!("(?:/|{ESCAPED_SLASH}){{2}}")));
     SLASHES.find(address).map_or(0, |slashes| slashes.end())
 }
 
@@ -68,7 +66,7 @@ fn address_around(text: &str, slashes: Range<usize>) -> Option<Range<usize>> {
 
 /// `text` without the colon at its end, however that is spelt.
 fn without_colon(text: &str) -> Option<&str> {
-    static LAST_COLON: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{ESCAPED_COLON}$")));
+    static LAST_COLON: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(&format!("{ESCAPED_COLON}$")));
     let tail = text.ceil_char_boundary(text.len().saturating_sub(LONGEST_ESCAPE));
     text.strip_suffix(':').or_else(|| Some(&text[..LAST_COLON.find_at(text, tail)?.start()]))
 }
@@ -90,7 +88,7 @@ fn leading_host(text: &str) -> &str {
 
 /// The character that `text` starts with, which may be escaped, and the length of its spelling.
 fn first_character(text: &str) -> Option<(char, usize)> {
-    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| pattern(ESCAPE));
+    static ESCAPES: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(ESCAPE));
     let first = text.chars().next()?;
     // After `%` and `\x`, only two digits belong to the escape.
     let most = if first == '%' {

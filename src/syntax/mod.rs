@@ -74,6 +74,11 @@ pub(crate) struct Loop {
     pub termination: Termination,
 }
 
+/// Compiles a regular expression that is written in the source.
+pub(crate) fn fixed_pattern(text: &str) -> regex::Regex {
+    regex::Regex::new(text).expect("the pattern is fixed")
+}
+
 /// What to do with an element that an edit has left without a child that it needs.
 #[derive(Clone, Debug)]
 pub(crate) enum Repair {

@@ -1,5 +1,5 @@
 //! State of an earlier format is resumed. The releases of formats 1 and 3 wrote the folders `state-v1` and `state-v3`,
-//! with these commands and `--max-tests 6`.
+//! with these commands and `--max-tests 6`. Only the folder that a saved message names is replaced.
 
 use crate::common::Scratch;
 

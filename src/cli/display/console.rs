@@ -69,7 +69,7 @@ impl Console {
 
     pub fn erase_frame(&mut self) {
         if std::mem::take(&mut self.has_frame) && self.window().is_some() {
-            // From the top left corner, tmux would move the frame into its course instead.
+            // From the top left corner, tmux would move the frame into its history instead.
             write(&format!("\r{ERASE_TO_END_OF_LINE} {ERASE_BELOW}\r"));
         }
     }

@@ -124,7 +124,7 @@ mod tests {
     use super::*;
     use crate::File;
 
-    fn history_ending_in(text: &str) -> Course {
+    fn course_ending_in(text: &str) -> Course {
         let mut course = Course::new(&Case::new(File::new("doc.xml", "x".repeat(50_000))));
         course.tally = Tally { fails: 40, passes: 1200, fails_otherwise: 7, timed_out: 1, cancelled: 0 };
         course.is_searching = true;
@@ -134,7 +134,7 @@ mod tests {
 
     #[test]
     fn fits_every_window() {
-        let course = history_ending_in("<a>日本語のテキスト\tが入っている長い長い行\x1b[2J</a>\n<b/>");
+        let course = course_ending_in("<a>日本語のテキスト\tが入っている長い長い行\x1b[2J</a>\n<b/>");
         for (columns, rows) in (2..100).flat_map(|columns| [1, 3, 8, 24].map(|rows| (columns, rows))) {
             let lines = frame(&course, Duration::from_secs(75), (columns, rows));
             assert!(lines.len() < rows);
@@ -146,7 +146,7 @@ mod tests {
 
     #[test]
     fn a_narrow_window_loses_no_figure() {
-        let lines = frame(&history_ending_in("<needle/>"), Duration::from_secs(75), (40, 24));
+        let lines = frame(&course_ending_in("<needle/>"), Duration::from_secs(75), (40, 24));
         let text = lines.into_iter().map(|(_, line)| line + "\n").collect::<String>();
         for part in ["50.0 kB → 9 B", "99.9% removed", "1 min 15 s", "1,248 runs", "1 timed out", "█", "│ <needle/>"]
         {

@@ -104,7 +104,7 @@ impl Inputs {
             root,
             files: case.files().iter().map(|file| file.path().to_owned()).collect(),
             current,
-            work_dir: job.running.work_dir.clone().unwrap_or_else(env::temp_dir),
+            work_dir: job.running.work_dir_or_default(),
             sandbox: job.running.sandbox,
             ..Site::default()
         };

@@ -93,8 +93,7 @@ fn responses(source: &Source, given: &Path, job: &Job) -> Result<Vec<Response>, 
         Source::Har => har::responses(&read_within_limit(given, 0)?).map_err(unreadable)?,
         Source::Mhtml => mhtml::responses(&read_within_limit(given, 0)?).map_err(unreadable)?,
         Source::Address(url) => {
-            let site =
-                Site { work_dir: job.running.work_dir.clone().unwrap_or_else(std::env::temp_dir), ..Site::default() };
+            let site = Site { work_dir: job.running.work_dir_or_default(), ..Site::default() };
             let recorder = Assembly::silent(job, &site).recorder()?;
             let recorded = recording::record(&recorder, url, &job.cancel);
             recorded.map_err(|cause| JobError::usage(format!("cannot record {}: {cause}", shown(given))))?

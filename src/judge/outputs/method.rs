@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use encoding_rs::{Encoding, UTF_8};
 use regex::Regex;
 
+use crate::syntax::fixed_pattern;
 use crate::{Case, Format, languages};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,16 +26,13 @@ pub(crate) struct Serialization {
     pub may_generate_ids: bool,
 }
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
-
 impl Serialization {
     pub fn of(case: &Case) -> Self {
         // Patterns, not a parser: a stylesheet may use entities from a DTD that only the processor reads.
-        static OUTPUT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?-->|<(?:[\w.-]+:)?output(\s[^>]*)>"));
-        static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([\w:-]+)\s*=\s*["']\s*([^"'\s]*)"#));
-        static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"<(?:[\w.-]+:)?(?:include|import)\s"));
+        static OUTPUT: LazyLock<Regex> =
+            LazyLock::new(|| fixed_pattern(r"(?s)<!--.*?-->|<(?:[\w.-]+:)?output(\s[^>]*)>"));
+        static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r#"([\w:-]+)\s*=\s*["']\s*([^"'\s]*)"#));
+        static INCLUDE: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"<(?:[\w.-]+:)?(?:include|import)\s"));
 
         let stylesheets = case.files().iter().filter(|file| file.format() == Format::Xslt);
         let texts: Vec<String> = stylesheets.map(languages::decoded).collect();
@@ -65,7 +63,7 @@ impl Serialization {
     /// Decodes output by its byte order mark, by its own declaration, or as the stylesheet asked.
     pub fn decode<'a>(&self, output: &'a [u8]) -> Cow<'a, str> {
         static DECLARED: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"(?i)^<\?xml[^>]*encoding=["']([\w-]+)|<meta[^>]*charset=["']?([\w-]+)"#));
+            LazyLock::new(|| fixed_pattern(r#"(?i)^<\?xml[^>]*encoding=["']([\w-]+)|<meta[^>]*charset=["']?([\w-]+)"#));
         let start = String::from_utf8_lossy(&output[..output.len().min(1024)]);
         let label = DECLARED.captures(&start).filter(|_| self.method != Some(Method::Text));
         let declared = label.and_then(|found| Encoding::for_label(found.extract::<1>().1[0].as_bytes()));
@@ -74,7 +72,7 @@ impl Serialization {
 
     /// The declared method, or else the one that the outputs look like.
     pub fn method_of(&self, outputs: [&str; 2]) -> Method {
-        static HTML: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?is)^(\s|<!--.*?-->)*<(!doctype\s+)?html\b"));
+        static HTML: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"(?is)^(\s|<!--.*?-->)*<(!doctype\s+)?html\b"));
         self.method.unwrap_or(match outputs {
             _ if outputs.iter().any(|output| output.starts_with("<?xml")) => Method::Xml,
             _ if outputs.iter().any(|output| HTML.is_match(output)) => Method::Html,

@@ -5,15 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::judge::Exit;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
+use crate::syntax::fixed_pattern;
 
 /// The log without the complaints that a browser makes on any machine with no desktop or network.
 pub(super) fn without_noise(log: &[u8]) -> String {
     static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
+        fixed_pattern(
             r"(?m)^.*(?:ERROR:(?:dbus|google_apis)/|:crashpad/|/crashpad/|^console\.(?:warn|error): |running in headless mode).*\n",
         )
     });
@@ -22,7 +19,8 @@ pub(super) fn without_noise(log: &[u8]) -> String {
 
 /// How Firefox's children ended, where that was not well.
 pub(super) fn child_exits(log: &[u8]) -> Vec<Exit> {
-    static EXIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"process [0-9]+ exited (on signal|with status) ([0-9]+)"));
+    static EXIT: LazyLock<Regex> =
+        LazyLock::new(|| fixed_pattern(r"process [0-9]+ exited (on signal|with status) ([0-9]+)"));
     let exit = |(_, [how, number]): (&str, [&str; 2])| {
         number.parse().ok().map(if how == "on signal" { Exit::Signal } else { Exit::Code })
     };
@@ -31,14 +29,15 @@ pub(super) fn child_exits(log: &[u8]) -> Vec<Exit> {
 
 /// The status with which Chromium's GPU process crashed. It ends with a plain exit code where there is no GPU.
 pub(super) fn gpu_status(log: &[u8]) -> Option<i64> {
-    static EXIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"GPU process exited unexpectedly: exit_code=([0-9]+)"));
+    static EXIT: LazyLock<Regex> =
+        LazyLock::new(|| fixed_pattern(r"GPU process exited unexpectedly: exit_code=([0-9]+)"));
     EXIT.captures(&String::from_utf8_lossy(log))?[1].parse().ok().filter(|status| status & 0x7f != 0)
 }
 
 /// The address of a stylesheet that an XSLT error says could not be loaded.
 pub(super) fn unloaded_address(error: &str) -> Option<&str> {
     static UNLOADED: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?is)(?:unable to load|network error).*?(https?://\S+)"));
+        LazyLock::new(|| fixed_pattern(r"(?is)(?:unable to load|network error).*?(https?://\S+)"));
     Some(UNLOADED.captures(error)?.get(1)?.as_str())
 }
 

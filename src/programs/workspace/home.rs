@@ -3,6 +3,7 @@
 //! After `kill -9` nobody removes it. So its owner holds a lock in it, and each new reduction
 //! removes the folders whose lock is free.
 
+use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -10,12 +11,17 @@ use std::path::{Path, PathBuf};
 
 use super::mirror::remove;
 
-pub(super) const FOLDER_PREFIX: &str = "xmlmin-run-";
+const FOLDER_PREFIX: &str = "xmlmin-run-";
 
 /// Dropping it removes the folder.
 pub(crate) struct Home {
     path: PathBuf,
     lock: Option<fs::File>,
+}
+
+/// Whether a folder of this name is the [`Home`] of some reduction.
+pub(super) fn is_name_of_home(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(FOLDER_PREFIX.as_bytes())
 }
 
 impl Home {
@@ -57,7 +63,7 @@ fn remove_abandoned(parent: &Path) {
     let user = rustix::process::geteuid().as_raw();
     let is_free = |lock: PathBuf| fs::File::options().write(true).open(lock).is_ok_and(|lock| lock.try_lock().is_ok());
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        if entry.file_name().as_encoded_bytes().starts_with(FOLDER_PREFIX.as_bytes())
+        if is_name_of_home(&entry.file_name())
             && entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == user)
             && is_free(lock_in(&entry.path()))
         {

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Site;
-use super::home::FOLDER_PREFIX;
+use super::home::is_name_of_home;
 
 /// Making a link for each file of a fuzzer's corpus would take minutes.
 pub(super) const MOST_LINKS_IN_A_FOLDER: usize = 20_000;
@@ -109,8 +109,7 @@ impl Plan {
 /// What lies in a real folder, but for xmlmin's private folders.
 pub(super) fn contents(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let is_ours = |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes().starts_with(FOLDER_PREFIX.as_bytes());
-    entries.filter(move |entry| !is_ours(entry)).map(|entry| entry.path())
+    entries.filter(|entry| !is_name_of_home(&entry.file_name())).map(|entry| entry.path())
 }
 
 /// Where `path` leads through all symbolic links, whether or not anything is there.

@@ -6,10 +6,7 @@ use regex::Regex;
 
 use crate::judge::signature::{SANITIZER_REPORT, has_sanitizer_report};
 use crate::judge::{Exit, Observation, Refusal};
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
+use crate::syntax::fixed_pattern;
 
 /// Sets the failure of a run that came to its own end. The judge reads a crash's last words itself.
 pub(super) fn read(seen: &mut Observation, first_error: fn(&str) -> Option<String>) {
@@ -26,19 +23,20 @@ pub(super) fn read(seen: &mut Observation, first_error: fn(&str) -> Option<Strin
 /// What xmlmin's own options kept the processor from doing.
 fn refusal(stderr: &str, seen: &Observation) -> Option<Refusal> {
     static FETCH: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
+        fixed_pattern(concat!(
             r"(?:Attempt to load network entity|keeps\s+the\s+processor\s+offline:",
             r"|unable to (?:resolve host/address|(?:create|connect) socket for URL))\s+'?(\S+)"
         ))
     });
-    static WRITE: LazyLock<Regex> = LazyLock::new(|| pattern(r"write rights for (\S+) denied"));
+    static WRITE: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"write rights for (\S+) denied"));
     static DENIED: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(/\S+)\s+\((?:Permission\s+denied|Read-only\s+file\s+system)\)"));
+        LazyLock::new(|| fixed_pattern(r"(/\S+)\s+\((?:Permission\s+denied|Read-only\s+file\s+system)\)"));
     static UNWRITTEN: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?:Failed to create|Cannot write to)\s+(?:output\s+file|URI)\s+(?:file:)?(/[^\s:]+)")
+        fixed_pattern(r"(?:Failed to create|Cannot write to)\s+(?:output\s+file|URI)\s+(?:file:)?(/[^\s:]+)")
     });
     // XSLTC does not say that it could not make the file's folder. It words a file that it cannot read otherwise.
-    static UNMADE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^ERROR: java.io.FileNotFoundException: (/\S+)"));
+    static UNMADE: LazyLock<Regex> =
+        LazyLock::new(|| fixed_pattern(r"(?m)^ERROR: java.io.FileNotFoundException: (/\S+)"));
     if let Some(found) = WRITE.captures(stderr) {
         let what = format!("to let the stylesheet write {}, which is outside the run's folder", &found[1]);
         let is_the_failure = seen.failure.as_ref().is_none_or(|failure| failure.contains("write"));
@@ -57,20 +55,20 @@ fn refusal(stderr: &str, seen: &Observation) -> Option<Refusal> {
 
 /// Saxon and XSLTC print the text of a terminating `xsl:message`, and then an error that is the same for all.
 fn terminating_message(stderr: &str, failure: &str) -> Option<String> {
-    static BEFORE_ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(.+)\n+(?:Error|ERROR:) "));
+    static BEFORE_ERROR: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"(?m)^(.+)\n+(?:Error|ERROR:) "));
     let is_termination = failure.contains("terminated by xsl:message") || failure.contains("Termination forced");
     Some(BEFORE_ERROR.captures(stderr).filter(|_| is_termination)?[1].to_owned())
 }
 
 pub(crate) fn of_libxslt(stderr: &str) -> Option<String> {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
+        fixed_pattern(concat!(
             r"(?m)^(?<kind>(?:compilation|runtime) error)(?:: .*)?\n(?<detail>.*)",
             r"|(?<line>^(?:XPath|I/O) error : .*|^xmlXPath\w+: .*|(?:parser|namespace) error : .*)"
         ))
     });
     // `xsl:message` ends a run with no word of libxslt's own, so the message is the failure.
-    static LAST_MESSAGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(.+)\n+no result for "));
+    static LAST_MESSAGE: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"(?m)^(.+)\n+no result for "));
     let error = ERROR.captures_iter(stderr).find_map(|found| match found.name("line") {
         // This is xmlmin's own refusal, after which libxslt goes on.
         Some(line) if line.as_str().contains("Attempt to load network entity") => None,
@@ -84,7 +82,7 @@ pub(crate) fn of_libxslt(stderr: &str) -> Option<String> {
 
 pub(super) fn of_xalan(stderr: &str) -> Option<String> {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
+        fixed_pattern(
             r"(?m)^((?:(?:XSLT|XPath|XML) error|Fatal Error|\w+(?:Exception|Expression)): .*?)(?: \(Occurred in .*)?$",
         )
     });
@@ -94,17 +92,17 @@ pub(super) fn of_xalan(stderr: &str) -> Option<String> {
 /// Xalan-C only warns of this error, and goes on with the warning's text as the value.
 pub(super) fn undefined_in_xalan(stderr: &str) -> Option<String> {
     static WARNING: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?m)^XSLT warning: (The variable .* is not defined\.)"));
+        LazyLock::new(|| fixed_pattern(r"(?m)^XSLT warning: (The variable .* is not defined\.)"));
     WARNING.captures(stderr).map(|found| found[1].to_owned())
 }
 
 /// Saxon says where on one line, and gives the code and the message, wrapped, on the next ones.
 pub(super) fn of_saxon(stderr: &str) -> Option<String> {
     static ERROR: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?m)^(?:(?:Static|Type|Syntax|Validation) error|Error)\b.*\n((?:  .*\n?)+)"));
-    static TRACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s+(In |at |invoked by |Focus|Local variables)"));
+        LazyLock::new(|| fixed_pattern(r"(?m)^(?:(?:Static|Type|Syntax|Validation) error|Error)\b.*\n((?:  .*\n?)+)"));
+    static TRACE: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"^\s+(In |at |invoked by |Focus|Local variables)"));
     // The values at fault, whose number changes as the source shrinks.
-    static VALUES: LazyLock<Regex> = LazyLock::new(|| pattern(r" \(.*\)"));
+    static VALUES: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r" \(.*\)"));
     let found = ERROR.captures(stderr)?;
     let lines = found[1].lines().take_while(|line| !TRACE.is_match(line)).map(str::trim);
     Some(VALUES.replace(&lines.collect::<Vec<_>>().join(" "), "").into_owned())
@@ -112,7 +110,8 @@ pub(super) fn of_saxon(stderr: &str) -> Option<String> {
 
 /// `Runner.java` marks XSLTC's errors, which it otherwise prints just like `xsl:message`.
 pub(super) fn of_jdk(stderr: &str) -> Option<String> {
-    static ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^ERROR: (?:(?:file:\S*: )?line [0-9]+: )?(.*)"));
+    static ERROR: LazyLock<Regex> =
+        LazyLock::new(|| fixed_pattern(r"(?m)^ERROR: (?:(?:file:\S*: )?line [0-9]+: )?(.*)"));
     ERROR.captures(stderr).map(|found| found[1].to_owned())
 }
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use self::namespace::Sealed;
 use self::read_only::ReadOnly;
 use super::Site;
-use super::home::FOLDER_PREFIX;
+use super::home::is_name_of_home;
 use super::plan::is_kernels;
 use super::sandbox::{Confinement, Protection, Sandbox};
 
@@ -35,7 +35,7 @@ fn symbolic_links(folders: &[PathBuf]) -> Vec<PathBuf> {
     let mut searched: BTreeSet<PathBuf> = BTreeSet::new();
     for folder in folders {
         let is_new = |entry: &walkdir::DirEntry| {
-            let is_ours = entry.file_name().as_encoded_bytes().starts_with(FOLDER_PREFIX.as_bytes());
+            let is_ours = is_name_of_home(entry.file_name());
             !entry.file_type().is_dir() || !(is_ours || is_kernels(entry.path()) || searched.contains(entry.path()))
         };
         if !folder.ancestors().any(|above| searched.contains(above)) {

@@ -40,7 +40,7 @@ pub(super) fn protection(site: &Site, home: &Path) -> io::Result<Protection> {
     named_folders.extend(named.iter().filter(|path| path.is_dir()).map(PathBuf::as_path));
     let first_plan = copied_or_linked(site, Vec::new(), COPIES);
     let linked = link_targets(&first_plan);
-    let is_linked = |folder: &&Path| linked.iter().any(|it| it.starts_with(folder) || folder.starts_with(it));
+    let is_linked = |folder: &&Path| overlaps(folder, &linked);
     let to_copy: Vec<PathBuf> = named_folders.iter().copied().filter(is_linked).map(Path::to_owned).collect();
     let plan = if to_copy.is_empty() { first_plan } else { copied_or_linked(site, to_copy, COPIES) };
 
@@ -48,7 +48,7 @@ pub(super) fn protection(site: &Site, home: &Path) -> io::Result<Protection> {
     let linked_folders = linked.iter().filter(|path| folders.iter().any(|folder| path.starts_with(folder)));
     let links_in_them = symbolic_links(&linked_folders.cloned().collect::<Vec<_>>());
     linked.extend(links_in_them.iter().map(|link| resolved(link)).filter(|target| !is_kernels(target)));
-    let is_free = |folder: &&Path| !linked.iter().any(|it| it.starts_with(folder) || folder.starts_with(it));
+    let is_free = |folder: &&Path| !overlaps(folder, &linked);
     let mut writable = vec![home.to_owned()];
     writable.extend(named.iter().filter(|path| path.is_file()).cloned());
     writable.extend(named_folders.into_iter().filter(is_free).map(Path::to_owned));
@@ -60,6 +60,11 @@ pub(super) fn protection(site: &Site, home: &Path) -> io::Result<Protection> {
     add_all_but(&linked, Path::new("/"), &mut writable);
     let confinement = ReadOnly::new(rules, &writable, None)?;
     Ok(Protection { plan, confinement: Box::new(confinement) })
+}
+
+/// Whether `folder` lies in or above one of `places`.
+fn overlaps(folder: &Path, places: &BTreeSet<PathBuf>) -> bool {
+    places.iter().any(|place| place.starts_with(folder) || folder.starts_with(place))
 }
 
 /// The real places that the links of `plan` lead to.
