@@ -155,7 +155,8 @@ impl OracleBuilder {
     /// installed, or no working folder can be made.
     pub fn build(&self, input: &Case) -> io::Result<ProgramOracle> {
         let ((notes, inbox), site) = (mpsc::channel(), self.site(input)?);
-        let assembly = Assembly { test: &self.test, running: &self.running, jobs: 1, site: &site, notes };
+        let assembly =
+            Assembly { test: &self.test, running: &self.running, jobs: 1, is_anonymous: false, site: &site, notes };
         let judge = assembly.judge(Packagings::default()).map_err(|error| invalid(in_own_words(&error.message)))?;
         Ok(ProgramOracle::new(judge, inbox))
     }

@@ -76,7 +76,7 @@ impl ProgramOracle {
                     heard.warnings.push(in_own_words(&text))
                 }
                 Note::OtherCrash { signature, case } => heard.other_crashes.push((signature, case)),
-                Note::Warning(_) | Note::Keeping(_) | Note::Using(_) => {}
+                Note::Warning(_) | Note::Keeping(_) | Note::Using(_) | Note::Remark(_) => {}
             }
         }
         heard

@@ -1,5 +1,6 @@
 //! The flags for tests that need no script, and for references.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -35,10 +36,15 @@ pub(super) struct BuiltinArgs {
 
     /// A processor, browser or command that must not fail
     ///
-    /// It must exit 0 and print no error. If the test succeeds on the input as well, what is kept
-    /// is the first difference between their outputs. Put quotes around a command.
+    /// It must exit 0 and print no error. If the test succeeds on the input as well, the ways in
+    /// which their outputs differ are listed, and the one that matters most is kept. Put quotes around
+    /// a command.
     #[arg(long, value_name = "REFERENCE", group = "builtin")]
     pub against: Option<String>,
+
+    /// Keep the difference with this number in the list, and not the first
+    #[arg(long, value_name = "N", requires = "against", hide_short_help = true)]
+    pub difference: Option<NonZeroUsize>,
 
     /// Like --xslt-path and --browser-path, for the reference
     #[arg(long, value_name = "PATH", requires = "against", hide_short_help = true)]

@@ -7,6 +7,7 @@ use crate::job::answers::{cause_sentence, origin_lines, remark_on_repeats, twin_
 use crate::job::output::{Destination, Shape};
 use crate::job::report::{Report, early_stop, flakiness};
 use crate::job::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
+use crate::judge::differences::read_shown;
 use crate::{Case, Ending, File, Format, languages};
 
 /// A result is printed in full if it fits on a screen or two.
@@ -29,6 +30,10 @@ pub(super) fn print(report: &Report) {
         let more = if lines.len() < diff.lines().count() { "\n..." } else { "" };
         console.say(Style::Plain, &format!("\nIts twin {} passes:", visible_line(&place.to_string_lossy())));
         console.say(Style::Plain, &indented(&(lines.join("\n") + more)));
+    }
+    if let Some([kind, values, diff]) = read_shown(&reduction.output) {
+        let lines = [kind, values, diff].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n");
+        console.say(Style::Plain, &format!("\nHow the outputs of the result differ:\n{}", indented(&lines)));
     }
     if let Some(command) = &report.reproduction {
         let saved =

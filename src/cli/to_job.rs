@@ -30,6 +30,7 @@ pub(super) fn job(file: PathBuf, args: Args) -> Result<Job, JobError> {
         source: builtin.source,
         against: builtin.against,
         against_path: builtin.against_path,
+        difference: builtin.difference,
         exit_codes: conditions.exit_code,
         signals: conditions.signal,
         any_crash: conditions.any_crash,

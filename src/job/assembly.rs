@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{Browser, Job, JobError, PageSpec, Running, Slowness, TestSpec, Tool, XsltSpec};
 use crate::Algorithm;
-use crate::judge::{Expectation, Judge, Notes, Packagings, Program, Reference, Setup};
+use crate::judge::{Comparing, Expectation, Judge, Notes, Packagings, Program, Reference, Setup};
 use crate::programs::browser::compare::Aspect;
 use crate::programs::browser::layout::Standards;
 use crate::programs::browser::{BrowserProgram, PageOptions};
@@ -30,6 +30,8 @@ pub(crate) struct Assembly<'a> {
     pub running: &'a Running,
     /// How many runs are made at once.
     pub jobs: usize,
+    /// The result is to hold none of the input's words.
+    pub is_anonymous: bool,
     pub site: &'a Site,
     pub notes: Notes,
 }
@@ -37,7 +39,7 @@ pub(crate) struct Assembly<'a> {
 impl<'a> Assembly<'a> {
     /// For runs before the search, of which nothing is told.
     pub(super) fn silent(job: &'a Job, site: &'a Site) -> Self {
-        Self { test: &job.test, running: &job.running, jobs: 1, site, notes: mpsc::channel().0 }
+        Self { test: &job.test, running: &job.running, jobs: 1, is_anonymous: false, site, notes: mpsc::channel().0 }
     }
 
     pub fn judge(&self, packaging: Packagings) -> Result<Judge, JobError> {
@@ -55,8 +57,14 @@ impl<'a> Assembly<'a> {
                 return Err(JobError::usage("--slow cannot be used with another condition, or with --launcher"));
             }
             Some(slowness) => Expectation::Slow(slowness),
+            _ if test.difference.is_some() && !(both_have_results && conditions.is_empty()) => {
+                return Err(JobError::usage("--difference needs two outputs to compare, and no other condition"));
+            }
             None if !conditions.is_empty() => Expectation::Stated(conditions),
-            None if both_have_results => Expectation::Differs,
+            None if both_have_results => Expectation::Differs(Comparing {
+                number: test.difference.map_or(1, NonZeroUsize::get),
+                ties_to_words: !self.is_anonymous,
+            }),
             None => Expectation::AsInput,
         };
         let (timeout, may_keep_memory_use) = (self.running.timeout, self.running.memory_limit.is_some());

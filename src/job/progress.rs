@@ -92,6 +92,7 @@ impl Progress<'_> {
             match note {
                 Note::Keeping(failure) => self.say(&format!("Keeping {failure}.")),
                 Note::Using(build) => self.say(&format!("Using {build}.")),
+                Note::Remark(line) => self.say(&line),
                 Note::Warning(text) => self.warn(text),
                 Note::OtherCrash { signature, case } => match &mut self.early_crashes {
                     Some(waiting) => waiting.push((signature, case)),

@@ -85,7 +85,14 @@ fn reduce(job: &Job, report: &mut Report, listener: Listener<'_>) -> Result<Stat
 
     let (notes, inbox) = mpsc::channel();
     let (test, running) = (&job.test, &job.running);
-    let assembly = Assembly { test, running, jobs: job.jobs(), site: &inputs.site, notes: notes.clone() };
+    let assembly = Assembly {
+        test,
+        running,
+        jobs: job.jobs(),
+        is_anonymous: job.anonymize,
+        site: &inputs.site,
+        notes: notes.clone(),
+    };
     let judge = assembly.judge(packaging_for_runs(job, &inputs))?;
     let work = Work { job, inputs: &inputs, judge: &judge, began };
     let mut reducer = work.reducer(&public)?;
@@ -228,6 +235,9 @@ impl Work<'_> {
         let searched = progress.during(|progress| {
             let listener = |event: Event<'_>| {
                 let mut progress = progress.lock();
+                if matches!(event, Event::Reproduced) {
+                    self.judge.announce_difference();
+                }
                 progress.hear(event);
                 match event {
                     Event::Reproduced => keeper.begin(input, &journal, &mut progress),

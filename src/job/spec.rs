@@ -1,6 +1,7 @@
 //! A test as a value: the program, the failure to keep, and how runs are made.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
@@ -49,6 +50,8 @@ pub struct TestSpec {
     pub against: Option<String>,
     /// Like `path`, for the reference.
     pub against_path: Option<PathBuf>,
+    /// Which of the listed differences from the reference is kept, counted from 1. By default it is the first.
+    pub difference: Option<NonZeroUsize>,
     /// Keeps a run that exits with one of these codes.
     pub exit_codes: Vec<u8>,
     /// Keeps a run that one of these signals ends, such as `SEGV`.
@@ -128,6 +131,7 @@ impl TestSpec {
             source: None,
             against: None,
             against_path: None,
+            difference: None,
             exit_codes: Vec::new(),
             signals: Vec::new(),
             any_crash: false,

@@ -40,6 +40,7 @@ pub(crate) fn header(job: &Job, inputs: &Inputs) -> Result<Header, JobError> {
         ("--source", shown(&test.source.as_deref().and_then(|path| located(path).ok()))),
         ("--against", json!(test.against)),
         ("--against-path", shown(&test.against_path)),
+        ("--difference", json!(test.difference.filter(|number| number.get() > 1))),
         ("--exit-code", json!(test.exit_codes)),
         ("--signal", json!(conditions.signals)),
         ("--any-crash", json!(test.any_crash)),

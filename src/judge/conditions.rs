@@ -4,9 +4,9 @@ use std::fmt;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::judge::Exit;
 use crate::judge::signal;
 use crate::judge::signature::Evidence;
+use crate::judge::{Exit, Observation};
 
 /// Reads a pattern for output, in which `^` and `$` match at each line.
 pub(crate) fn pattern(text: &str) -> Result<Regex, String> {
@@ -16,6 +16,12 @@ pub(crate) fn pattern(text: &str) -> Result<Regex, String> {
         let cause = error.lines().last().unwrap_or_default();
         format!("bad pattern: {}", cause.trim_start_matches("error: "))
     })
+}
+
+/// Whether a run printed something that matches, or wrote it to a file that is held against a reference.
+pub(super) fn is_in_output(pattern: &Regex, seen: &Observation) -> bool {
+    let streams = [&seen.stderr, &seen.stdout, seen.failure.as_deref().unwrap_or_default().as_bytes()];
+    streams.into_iter().chain(seen.written.iter().map(|(_, content)| &content[..])).any(|text| pattern.is_match(text))
 }
 
 /// A run must end in one of the ways given, if any is, and meet every pattern.
@@ -44,9 +50,15 @@ impl Conditions {
             Exit::Code(code) if self.exit_codes.contains(&code) => true,
             exit => signal::of_exit(exit).is_some_and(|number| self.signals.contains(&number)),
         };
-        let streams = [&seen.stderr, &seen.stdout, seen.failure.as_deref().unwrap_or_default().as_bytes()];
-        let is_printed = |pattern: &Regex| streams.iter().any(|stream| pattern.is_match(stream));
+        let is_printed = |pattern: &Regex| is_in_output(pattern, seen);
         ends_well && self.matches.iter().all(is_printed) && !self.no_matches.iter().any(is_printed)
+    }
+
+    /// Whether the failure is only that something is missing from the output.
+    pub fn names_only_a_lack(&self) -> bool {
+        let is_success =
+            !self.hang && !self.any_crash && self.signals.is_empty() && self.exit_codes.iter().all(|&it| it == 0);
+        is_success && self.matches.is_empty() && !self.no_matches.is_empty()
     }
 
     fn names_ending(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Learns from the runs which failure is to be kept, and says how sure that is.
 
-use super::{Baseline, Debugging, Judge, State};
+use regex::bytes::Regex;
+
+use super::{Baseline, Conditions, Debugging, Judge, State};
 use crate::judge::signature::{self, Evidence, Signature};
 use crate::judge::{Exit, Note, Observation};
 use crate::session::Undecided;
@@ -18,7 +20,7 @@ impl Judge {
     ) -> Result<bool, Undecided> {
         if purpose == Purpose::Input {
             state.input = Some(case.clone());
-            return self.learn_from_input(state, seen, evidence);
+            return self.learn_from_input(state, case, seen, evidence);
         }
         let lacks_failure = purpose == Purpose::Empty || (purpose == Purpose::Candidate && seen.is_clean());
         let Some(shown) = state.learned.shown.as_mut().filter(|_| lacks_failure && self.conditions().is_none()) else {
@@ -35,6 +37,7 @@ impl Judge {
     fn learn_from_input(
         &self,
         state: &mut State,
+        case: &Case,
         seen: &Observation,
         evidence: &Evidence<'_>,
     ) -> Result<bool, Undecided> {
@@ -68,7 +71,9 @@ impl Judge {
         }
         let signature = Signature::of(evidence);
         match (self.conditions(), &seen.met) {
-            (Some(conditions), _) => self.note(Note::Keeping(conditions.to_string())),
+            (Some(conditions), _) => self.announce_conditions(conditions, seen, case),
+            // The differences are listed once the noise among them is known.
+            (None, Some(_)) if state.learned.choice.kept.is_some() => {}
             (None, Some(met)) => self.note(Note::Keeping(format!("{}, as in \"{}\"", met.condition, met.message))),
             (None, None) => self.announce_guess(seen, &signature),
         }
@@ -108,6 +113,20 @@ impl Judge {
                     .to_string(),
             )),
             _ => Ok(()),
+        }
+    }
+
+    fn announce_conditions(&self, conditions: &Conditions, seen: &Observation, case: &Case) {
+        self.note(Note::Keeping(conditions.to_string()));
+        let is_in_input = |pattern: &Regex| case.files().iter().any(|file| pattern.is_match(file.bytes()));
+        let is_copied = |pattern: &Regex| pattern.is_match(&seen.stdout) && is_in_input(pattern);
+        let needs_only_words = !conditions.matches.is_empty() && conditions.matches.iter().all(is_copied);
+        if seen.is_clean() && needs_only_words && self.reference.is_none() && self.profile.browser_name.is_none() {
+            self.note(Note::Remark(
+                "The input itself has the words of --match, so the result may be only those words. If another program \
+                 or version gets it right, name that with --against."
+                    .to_owned(),
+            ));
         }
     }
 

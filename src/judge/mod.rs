@@ -1,12 +1,13 @@
 //! Turns what a [`Program`] did into verdicts: learns the failure, sets the time limits, and saves the verdicts.
 
 mod backtraces;
+mod comparing;
 mod conditions;
+pub(crate) mod differences;
 mod health;
 pub(crate) mod journal;
 mod learning;
 mod observation;
-mod outputs;
 mod program;
 mod reference;
 pub(crate) mod signal;
@@ -23,9 +24,9 @@ use serde::{Deserialize, Serialize};
 use self::backtraces::Backtraces;
 pub(crate) use self::backtraces::MOST_FRAMES;
 pub(crate) use self::conditions::{Conditions, pattern};
+use self::differences::{Choice, Difference, Pair};
 use self::health::{Baseline, Habits};
 pub(crate) use self::observation::{Exit, Met, Names, Observation, Picture, Refusal, View};
-pub(crate) use self::outputs::HEADING;
 pub(crate) use self::program::{
     Debugging, Locate, Mode, Note, Notes, Packaging, Packagings, Profile, Program, Request,
 };
@@ -51,9 +52,18 @@ pub(crate) enum Expectation {
     AsInput,
     /// The one that the user has stated.
     Stated(Conditions),
-    /// The input's too, but if it runs cleanly, the first difference from the reference's result.
-    Differs,
+    /// The input's too, but if it runs cleanly, one difference from the reference's result.
+    Differs(Comparing),
     Slow(Slowness),
+}
+
+/// Which difference between two results is kept.
+#[derive(Clone, Copy)]
+pub(crate) struct Comparing {
+    /// Its place in the list, counted from 1.
+    pub number: usize,
+    /// A word of the input may be part of it. That word could then not be made anonymous.
+    pub ties_to_words: bool,
 }
 
 /// The parts of a test.
@@ -99,6 +109,10 @@ struct State {
     /// How long the reference took when it last accepted a case.
     reference_time: Option<Duration>,
     input: Option<Case>,
+    /// Those between the two results for the input, less the noise that is known.
+    differences: Vec<Difference>,
+    /// The run that is being judged has shown the kept difference to be noise, and another is kept now.
+    has_chosen_anew: bool,
     backtraces: Backtraces,
     last_exit: Option<Exit>,
     /// What a run on the input had printed when it was cancelled.
@@ -112,7 +126,7 @@ struct State {
 }
 
 /// What runs have taught the judge, and a resumed reduction must know.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Learned {
     /// The failure that the input showed. With no condition, it is what a case must show.
     shown: Option<Signature>,
@@ -125,6 +139,19 @@ pub(crate) struct Learned {
     /// The program's own words for the failure, if the user has stated it to the program.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     condition: Option<String>,
+    #[serde(default)]
+    choice: Box<Choice>,
+    /// The patterns of `--no-match` that the reference prints for the input, and so must go on printing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    printed_by_reference: Vec<String>,
+}
+
+impl Learned {
+    fn keeping_first_difference() -> Self {
+        let mut learned = Self::default();
+        learned.choice.keeps_first = true;
+        learned
+    }
 }
 
 impl Judge {
@@ -144,6 +171,8 @@ impl Judge {
             warmth: Warmth::Trusted,
             reference_time: None,
             input: None,
+            differences: Vec::new(),
+            has_chosen_anew: false,
             backtraces: Backtraces::default(),
             last_exit: None,
             unfinished_output: String::new(),
@@ -164,7 +193,10 @@ impl Judge {
         if let Some(conditions) = self.conditions() {
             return Some(conditions.to_string());
         }
-        let Learned { shown, required_backtrace, condition, .. } = &self.state().learned;
+        let Learned { shown, required_backtrace, condition, choice, .. } = &self.state().learned;
+        if let Some(kept) = &choice.kept {
+            return Some(kept.in_words());
+        }
         let place = required_backtrace.as_ref().map(Backtrace::to_string).unwrap_or_default();
         condition.clone().or(shown.as_ref().map(|shown| format!("{shown}{place}")))
     }
@@ -196,16 +228,26 @@ impl Judge {
         versions
     }
 
-    /// How `case` looks in the browser under test, and then in the reference.
+    /// How `case` looks in the program under test, and then in the reference. In the input, the element that differs is marked.
     pub fn pictures(&self, case: &Case, variant: &Variant, cancel: &Cancel) -> io::Result<[Option<Picture>; 2]> {
-        let request = Request { variant, ..Request::outside_search(Mode::Pictured, PICTURE_LIMIT, cancel) };
-        let mut pictures = [None, None];
+        let (kept, is_input) = (self.learned().choice.kept, self.state().input.as_ref() == Some(case));
+        let marked = kept.as_ref().and_then(|kept| kept.difference.selector.as_deref()).filter(|_| is_input);
+        let request = Request { variant, ..Request::outside_search(Mode::Pictured(marked), PICTURE_LIMIT, cancel) };
+        let (case, mut pictures) = (self.packaging.pack(case)?, [None, None]);
         for (picture, program) in pictures.iter_mut().zip(self.programs()) {
             if program.profile().browser_name.is_some() {
-                *picture = program.run(&self.packaging.pack(case)?, &request)?.picture;
+                *picture = program.run(&case, &request)?.picture;
             }
         }
-        Ok(pictures)
+        let drawn = kept.as_ref().filter(|kept| kept.difference.kind.starts_with(differences::pictures::WRITTEN));
+        let Some((kept, reference)) = drawn.zip(self.reference.as_ref()) else { return Ok(pictures) };
+        let request =
+            Request { wants_files: true, ..Request::outside_search(Mode::Plain, self.limit(Purpose::Input), cancel) };
+        let pairs = Pair::all_of(&self.subject.run(&case, &request)?, &reference.run(&case, request)?);
+        let pair = pairs.into_iter().find(|pair| pair.name == kept.difference.part).and_then(Pair::into_pictures);
+        let Some([ours, theirs]) = pair else { return Ok(pictures) };
+        let captioned = |caption: &str, png| Some(Picture { caption: caption.to_owned(), png });
+        Ok([captioned("The program under test", ours), captioned(&reference.name, theirs)])
     }
 
     fn programs(&self) -> impl Iterator<Item = &dyn Program> {
@@ -214,6 +256,10 @@ impl Judge {
 
     fn conditions(&self) -> Option<&Conditions> {
         if let Expectation::Stated(conditions) = &self.expectation { Some(conditions) } else { None }
+    }
+
+    fn comparing(&self) -> Option<Comparing> {
+        if let Expectation::Differs(comparing) = self.expectation { Some(comparing) } else { None }
     }
 
     fn states_hang(&self) -> bool {
@@ -275,6 +321,7 @@ impl Judge {
             limit: self.limit(purpose),
             cpu_limit: None,
             is_cold,
+            wants_files: self.reference.is_some(),
             mode: Mode::Plain,
         }
     }
@@ -307,7 +354,8 @@ impl Judge {
         let evidence = Evidence::new(&seen, case);
 
         let state = &mut *self.state();
-        let supersedes = self.learn(state, case, &seen, &evidence, trial.purpose)?;
+        let has_chosen_anew = trial.purpose == Purpose::Empty && std::mem::take(&mut state.has_chosen_anew);
+        let supersedes = self.learn(state, case, &seen, &evidence, trial.purpose)? || has_chosen_anew;
         let outcome = self.outcome(state, &seen, &evidence);
         state.timeouts.record(trial.purpose, outcome, seen.duration);
         state.last_exit = Some(seen.exit);
@@ -341,7 +389,10 @@ impl Judge {
         let is_short = |baseline: &Baseline| seen.is_clean() && baseline.is_far_longer_than(seen);
         let is_worse = |baseline: &Baseline| baseline.lacks_error_of(seen, &self.profile) || is_short(baseline);
         let is_silent = self.profile.browser_name.is_none() && state.habits.is_oddly_silent(seen);
-        state.learned.baseline.as_ref().is_some_and(is_worse) || is_silent || self.may_not_fail(state)
+        state.learned.baseline.as_ref().is_some_and(is_worse)
+            || is_silent
+            || seen.is_unmended
+            || self.may_not_fail(state)
     }
 
     /// Whether a program that simply works on the input may have been taken for an interestingness script.

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::differences::Difference;
 use super::signal;
 
 #[derive(Clone, Debug)]
@@ -18,9 +19,8 @@ pub(crate) struct Picture {
 
 /// What a browser showed of a page.
 pub(crate) trait View: Any + fmt::Debug + Send + Sync {
-    /// The difference from the reference's view, if there is one, and a remark for the user. `kept` is the failure of
-    /// the input, once that is known.
-    fn compare(&self, reference: &dyn View, names: Names<'_>, kept: Option<&str>) -> (Option<String>, String);
+    /// The differences from the reference's view, and what to tell the user if there are none.
+    fn compare(&self, reference: &dyn View, names: Names<'_>) -> (Vec<Difference>, String);
 }
 
 /// What the two browsers are called.
@@ -60,6 +60,8 @@ pub(crate) struct Observation {
     pub exit: Exit,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
+    /// The name and content of each file that it wrote, if the request wants them.
+    pub written: Vec<(String, Vec<u8>)>,
     /// The time that counts against the limit. Zero for a run that was cancelled before it began.
     pub duration: Duration,
     /// Only if the request has a limit on it, and the system tells it.
@@ -74,6 +76,8 @@ pub(crate) struct Observation {
     pub refusal: Option<Refusal>,
     /// Why the run cannot count whatever else it shows, as when a reference rejects the case.
     pub veto: Option<String>,
+    /// The kept difference is gone, but an edit has only hidden it.
+    pub is_unmended: bool,
     /// The page as it was shown, in a few forms.
     pub snapshots: Vec<String>,
     /// What a browser showed, to be held against another.
@@ -121,6 +125,7 @@ impl Observation {
             exit,
             stdout: Vec::new(),
             stderr: Vec::new(),
+            written: Vec::new(),
             duration,
             cpu_time: None,
             failure: None,
@@ -128,6 +133,7 @@ impl Observation {
             last_words: None,
             refusal: None,
             veto: None,
+            is_unmended: false,
             snapshots: Vec::new(),
             view: None,
             picture: None,

@@ -40,24 +40,26 @@ pub(crate) struct Request<'a> {
     pub cpu_limit: Option<Duration>,
     /// Warm processes are not trusted any more.
     pub is_cold: bool,
-    pub mode: Mode,
+    /// The files that the run writes are wanted, to be compared.
+    pub wants_files: bool,
+    pub mode: Mode<'a>,
 }
 
 impl<'a> Request<'a> {
     /// For a run whose outcome nobody judges.
-    pub fn outside_search(mode: Mode, limit: Duration, cancel: &'a Cancel) -> Self {
+    pub fn outside_search(mode: Mode<'a>, limit: Duration, cancel: &'a Cancel) -> Self {
         let (purpose, variant) = (Purpose::Candidate, Variant::PLAIN);
-        Self { purpose, worker: 0, cancel, variant, limit, cpu_limit: None, is_cold: false, mode }
+        Self { purpose, worker: 0, cancel, variant, limit, cpu_limit: None, is_cold: false, wants_files: false, mode }
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mode {
+pub(crate) enum Mode<'a> {
     Plain,
     /// Under a debugger, whose output is the standard output.
     Debugged,
-    /// For a picture of the case.
-    Pictured,
+    /// For a picture of the page, in which the element that this selects is marked.
+    Pictured(Option<&'a str>),
 }
 
 /// What a program is like.
@@ -144,6 +146,8 @@ pub(crate) enum Note {
     Keeping(String),
     /// Which build of a program runs, in words that follow "Using".
     Using(String),
+    /// A line that is shown as it is.
+    Remark(String),
     /// One sentence.
     Warning(String),
     /// A crash that is not the wanted failure, sent once for each signature.

@@ -2,9 +2,10 @@
 
 use std::io;
 
-use super::outputs::{Difference, HEADING, Serialization};
+use super::comparing::FAILURE;
+use super::conditions::is_in_output;
 use super::signature::{self, Evidence, Signature};
-use super::{Exit, Expectation, Judge, Names, Observation, Program, Request};
+use super::{Exit, Judge, Observation, Program, Request};
 use crate::session::{Place, Undecided, Variant};
 use crate::{Case, Purpose};
 
@@ -72,17 +73,34 @@ impl Judge {
         } else if let Some(objection) = self.objection(&Evidence::new(&theirs, case), profile.may_be_script) {
             return Ok(Observation { veto: Some(reference.veto(&objection, request.purpose)?), ..seen });
         }
+        if let Some(pattern) = self.lacked_by_reference(&theirs, request.purpose) {
+            let objection = format!("no output that matches /{pattern}/ either");
+            return Ok(Observation { veto: Some(reference.veto(&objection, request.purpose)?), ..seen });
+        }
         self.state().reference_time = Some(theirs.duration);
         if self.compares(&seen, shown.as_ref()) {
-            self.note_difference(&mut seen, &theirs, case, &reference.name, shown.as_ref());
+            self.compare(&mut seen, &theirs, case, request.purpose)?;
         }
         Ok(seen)
     }
 
+    /// A pattern of `--no-match` that the reference should have printed. Any text is missing from an empty output.
+    fn lacked_by_reference(&self, theirs: &Observation, purpose: Purpose) -> Option<String> {
+        let (conditions, state) = (self.conditions()?, &mut *self.state());
+        let (printed, lacked): (Vec<_>, Vec<_>) = conditions.no_matches.iter().partition(|it| is_in_output(it, theirs));
+        let mut lacked = lacked.into_iter().map(ToString::to_string);
+        if purpose != Purpose::Input {
+            return lacked.find(|pattern| state.learned.printed_by_reference.contains(pattern));
+        }
+        state.learned.printed_by_reference = printed.iter().map(ToString::to_string).collect();
+        // Beside another condition, a pattern may only rule out some unwanted message.
+        lacked.next().filter(|_| printed.is_empty() && conditions.names_only_a_lack())
+    }
+
     /// Whether the verdict on this run hangs on a comparison of the two results.
     fn compares(&self, seen: &Observation, shown: Option<&Signature>) -> bool {
-        let is_difference = |shown: &Signature| shown.to_string().contains(HEADING);
-        matches!(self.expectation, Expectation::Differs) && seen.is_clean() && shown.is_none_or(is_difference)
+        let is_difference = |shown: &Signature| shown.to_string().contains(FAILURE);
+        self.comparing().is_some() && seen.is_clean() && shown.is_none_or(is_difference)
     }
 
     /// Most candidates lose the failure, and then the reference need not run.
@@ -107,28 +125,5 @@ impl Judge {
             return Some(format!("\"{error}\""));
         }
         self.conditions().filter(|it| !it.matches.is_empty() && it.hold_for(evidence)).map(ToString::to_string)
-    }
-
-    /// Makes the difference between the two results, if there is one, the failure of `seen`.
-    fn note_difference(
-        &self,
-        seen: &mut Observation,
-        theirs: &Observation,
-        case: &Case,
-        name: &str,
-        shown: Option<&Signature>,
-    ) {
-        if let (Some(our_view), Some(their_view), Some(subject)) = (&seen.view, &theirs.view, self.profile.browser_name)
-        {
-            let names = Names { subject, reference: if subject == name { "the reference" } else { name } };
-            let (failure, remark) = our_view.compare(&**their_view, names, shown.map(|it| it.to_string()).as_deref());
-            seen.failure = failure;
-            seen.stderr = (remark + "\n").into_bytes();
-            return;
-        }
-        let found = Difference::between(&seen.stdout, &theirs.stdout, &Serialization::of(case), name);
-        let remark = found.as_ref().map_or(format!("{name} gives the same output"), |found| found.detail.clone());
-        seen.stderr.splice(..0, (remark + "\n").into_bytes());
-        seen.failure = found.map(|found| found.kind);
     }
 }

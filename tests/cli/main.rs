@@ -8,6 +8,7 @@ mod cause;
 #[path = "../common/mod.rs"]
 mod common;
 mod conditions;
+mod differences;
 mod display;
 mod files;
 mod folders;

@@ -59,17 +59,36 @@ const WIDER_IN_FIREFOX: &str = "<!doctype html><style>b { display: block; width:
 fn a_difference_in_value_boxes_or_pixels_is_kept() {
     let scratch = with_page(WIDER_IN_FIREFOX);
     for (options, kept, detail) in [
-        ("--differs bar.offsetWidth", "larger in firefox, by at least '20'", "90 in firefox and 50 in chromium"),
-        ("", "the 'b' with the id 'bar' is wider in firefox", "90 px, and 50 px in chromium"),
-        ("--pixels '#bar'", "the element has other pixels", "pixels differ"),
+        ("--differs bar.offsetWidth", "the value is larger in firefox", "90 where chromium has 50"),
+        ("", "b#bar is wider in firefox", "90 px where chromium has 50 px"),
+        ("--pixels '#bar'", "the element has other pixels", "pixels of #ff0000 where chromium has #ffffff"),
     ] {
         let line = format!("xmlmin page.html --browser firefox --against chromium {options} {BRIEFLY} --report r.html");
         scratch.run(&line).exits(0).says(kept);
         let report = scratch.read("r.html");
         assert!(report.contains(detail) && report.matches("data:image/png").count() == 3, "{options}");
         let title = report.lines().find(|line| line.starts_with("<title>")).unwrap();
-        assert!(title.starts_with("<title>the ") && !title.contains("at least"), "{title}");
+        assert!(title.starts_with(&format!("<title>{kept}")), "{title}");
     }
+}
+
+#[test]
+fn an_element_below_the_viewport_differs_in_each_run_and_is_marked_in_the_report() {
+    let scratch = with_page(&WIDER_IN_FIREFOX.replace("<p>", "<p style='height: 2000px'>").replace("</b>", "text</b>"));
+    let line = "xmlmin page.html --browser chromium --against firefox --max-tests 5 --json --report r.html";
+    assert!(scratch.run(&format!("{line} --pixels '#bar'")).exits(0).json()["failure_rate"].is_null());
+    scratch.run(line).exits(0);
+    assert!(scratch.read("r.html").contains("with the element outlined in magenta"));
+}
+
+#[test]
+fn an_image_that_cannot_load_offline_is_our_own_doing() {
+    let line = format!("xmlmin page.html --browser firefox --against chromium {ONCE}");
+    let image = "<img src='https://cdn.test/logo.png' width=300 height=200 alt='A logo'>";
+    let finished = with_page(&format!("{WIDER_IN_FIREFOX}{image}")).run(&line).exits(0);
+    finished
+        .says("> 1. b#bar is wider")
+        .says("https://cdn.test/logo.png did not load, and xmlmin keeps the page offline");
 }
 
 #[test]

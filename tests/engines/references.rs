@@ -17,7 +17,7 @@ fn a_crash_shrinks_to_a_stylesheet_that_the_reference_accepts() {
 }
 
 #[test]
-fn where_both_succeed_the_first_difference_is_kept() {
+fn where_both_succeed_their_difference_is_kept() {
     let scratch = with_stylesheet(SUM);
     scratch
         .run("xmlmin doc.xsl --xslt xalan --against xsltproc -j 2")
@@ -48,6 +48,15 @@ fn processors_that_agree_in_meaning_do_not_differ() {
                 .exits(1)
                 .says("xsltproc gives the same output");
         }
+    }
+}
+
+#[test]
+fn the_processor_s_name_is_no_difference() {
+    let body = r#"<a v="{system-property('xsl:version')}"><xsl:value-of select="system-property('xsl:vendor')"/></a>"#;
+    for processor in ["xalan", "saxon", "jdk"] {
+        let line = format!("xmlmin doc.xsl --xslt {processor} --against xsltproc --max-tests 1");
+        with_stylesheet(body).run(&line).exits(1).says("gives the same output");
     }
 }
 

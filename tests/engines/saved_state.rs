@@ -57,3 +57,12 @@ fn in_several_parts_after_it_has_been_migrated() {
     scratch.run(&format!("{line} --param a=1")).exits(2).says("the test has changed (--param)");
     scratch.run(line).exits(0).says("Resuming after 10 runs");
 }
+
+#[test]
+fn of_a_comparison_that_kept_the_first_difference() {
+    let arguments = r#"doc.xml --resume --no-pretty --against cat -- sed 's/<b n="1"/& extra=""/; s/lost//'"#;
+    let scratch = Scratch::new().with_copy_of("tests/engines/state-v3/differs");
+    let finished = scratch.run(&format!("xmlmin {arguments}")).exits(0).says("Resuming after 6 runs");
+    finished.says("Keeping \"the outputs differ: an extra attribute 'extra' of b\"").never_says("Going back");
+    assert_eq!(scratch.read("doc.min.xml").trim(), r#"<b n="1"/>"#);
+}

@@ -22,7 +22,7 @@ use super::run::Work;
 use super::text::{counted, grouped, rough_time, share_removed, visible};
 use crate::cause::Cause;
 use crate::judge::Picture;
-use crate::programs::browser::compare;
+use crate::judge::differences::read_shown;
 use crate::programs::command::data_files;
 use crate::session::Variant;
 use crate::session::key_word::matching_lines;
@@ -130,7 +130,7 @@ pub(super) fn write_all(
     };
     let publish = |text: &str, form: fn(&Privacy, &str) -> String| privacy.map_or(text.into(), |it| form(it, text));
     let output = publish(&with_short_paths(job, reduction, inputs, destination), Privacy::output);
-    let (failure, mut headline) = in_words(job, progress.report.signature.as_deref(), &reduction.output);
+    let (failure, mut headline) = in_words(progress.report.signature.as_deref(), &reduction.output);
     // A tracker is searched for the message itself, and not for a pattern.
     if let Some(message) = matching_lines(&output, &job.test.messages()?).next() {
         headline = message.trim().to_owned();
@@ -169,10 +169,10 @@ pub(super) fn write_all(
 }
 
 /// The failure, and the part of it that says the most. `output` is what the test printed on the result.
-fn in_words(job: &Job, signature: Option<&str>, output: &str) -> (String, String) {
-    // The reader wants what two browsers showed, and not the least difference that the search had to keep.
-    if let Some((kind, detail)) = job.test.browser().and(compare::summary(output)) {
-        return (detail.to_owned(), kind.to_owned());
+fn in_words(signature: Option<&str>, output: &str) -> (String, String) {
+    // The reader wants what the two programs made of the result, and not what the search had to keep.
+    if let Some([kind, values, _]) = read_shown(output) {
+        return (if values.is_empty() { kind.to_owned() } else { format!("{kind}: {values}") }, kind.to_owned());
     }
     let failure = signature.unwrap_or("a failure");
     // Of `exit code 1 with "the message"`, that is the message.

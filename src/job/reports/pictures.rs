@@ -1,4 +1,4 @@
-//! What a case looks like in a browser, as a part of the HTML report.
+//! What a case looks like in a browser or as a renderer draws it, as a part of the HTML report.
 
 use std::io;
 
@@ -6,19 +6,19 @@ use super::html::escaped;
 use crate::Case;
 use crate::job::run::Work;
 use crate::judge::Picture;
-use crate::programs::browser::compare::pixels;
+use crate::judge::differences::pictures;
 use crate::session::Variant;
 
 /// Pictures that are this many times as wide as high stand one below the other, at their full size.
 const FLAT: u32 = 4;
 
-/// How `case` looks in each browser of the test, and their difference if there are two.
+/// How `case` looks in each program of the test, and their difference if there are two.
 pub(super) fn of(work: &Work<'_>, case: &Case, variant: &Variant) -> io::Result<Vec<Picture>> {
     let [ours, theirs] = work.judge.pictures(case, variant, &work.job.cancel)?;
     let theirs = theirs.map(|it| Picture { caption: format!("The reference: {}", it.caption), ..it });
     let mut pictures: Vec<Picture> = ours.into_iter().chain(theirs).collect();
     if let [ours, theirs] = &pictures[..] {
-        let png = pixels::difference_picture(&ours.png, &theirs.png)?;
+        let png = pictures::difference_picture(&ours.png, &theirs.png)?;
         pictures.push(Picture { caption: "Their difference, in red".to_owned(), png });
     }
     Ok(pictures)

@@ -43,7 +43,13 @@ enum Sink {
 
 impl<'a> Journal<'a> {
     /// Goes on from `records`, which the file that is attached later already holds. A `header` is written first.
-    pub fn new(judge: &'a Judge, header: Option<&Header>, records: Vec<Record>) -> Self {
+    pub fn new(judge: &'a Judge, header: Option<&Header>, mut records: Vec<Record>) -> Self {
+        let last_learned =
+            records.iter().rev().find_map(|it| if let Record::Learned(it) = it { Some(it) } else { None });
+        // The input's differences are not saved, and the choice among them needs them all.
+        if last_learned.is_some_and(|learned| learned.choice.kept.is_some() && !learned.choice.is_settled) {
+            records.clear();
+        }
         let mut bytes = Vec::new();
         header.inspect(|header| append_line(&mut bytes, header));
         let mut state = State { unused: HashMap::new(), learned: Learned::default(), sink: Sink::Waiting(bytes) };

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::judge::Learned;
+use crate::judge::differences::HEADING;
 use crate::{Outcome, Purpose};
 
 /// Format 1 has a signature of another kind, and formats 1 and 3 have only a digest of the test.
@@ -45,7 +46,7 @@ pub(crate) fn hex(digest: u128) -> String {
     format!("{digest:032x}")
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Record {
     /// Replaces any earlier one.
@@ -54,6 +55,11 @@ pub(crate) enum Record {
 }
 
 impl Record {
+    /// Whether it is a run on the input or on an empty document.
+    pub fn is_check(&self) -> bool {
+        matches!(self, Self::Run(Run { purpose: Purpose::Input | Purpose::Empty, .. }))
+    }
+
     /// Whether a run with `limit` might have come to an end where this one did not.
     pub fn timed_out_before(&self, limit: Duration) -> bool {
         matches!(self, Self::Run(run) if run.outcome == Outcome::TimedOut && u128::from(run.milliseconds) < limit.as_millis())
@@ -133,15 +139,24 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Option<Saved>, String> {
     }
     let header = serde_json::from_slice(first).map_err(|_| FOREIGN)?;
     let mut saved = Saved { header, records: Vec::new(), length: first.len(), runs: 0 };
+    let mut keeps_first = false;
     for line in lines {
-        // The signature of format 1 is learnt again, from new runs on the input and the empty document.
-        let is_format_1 = saved.header.xmlmin_state == 1;
-        match (serde_json::from_slice(line), serde_json::from_slice(line)) {
-            _ if is_format_1 && line.starts_with(br#"{"learned""#) => {}
-            (Ok(Record::Run(run)), _) => {
+        // The signature of format 1 is learnt again, from new runs on the input and the empty document. So is a
+        // difference of formats 1 and 3, which kept the first one.
+        let is_learned = line.starts_with(br#"{"learned""#);
+        let is_old = saved.header.xmlmin_state < VERSION;
+        if is_old && is_learned && String::from_utf8_lossy(line).contains(HEADING) {
+            keeps_first = true;
+            saved.records.retain(|record| !record.is_check());
+            saved.records.push(Record::Learned(Learned::keeping_first_difference()));
+        }
+        let is_learnt_again = saved.header.xmlmin_state == 1 || (is_old && keeps_first);
+        match (serde_json::from_slice::<Record>(line), serde_json::from_slice(line)) {
+            _ if is_learnt_again && is_learned => {}
+            (Ok(run @ Record::Run(_)), _) => {
                 saved.runs += 1;
-                if !(is_format_1 && matches!(run.purpose, Purpose::Input | Purpose::Empty)) {
-                    saved.records.push(Record::Run(run));
+                if !(is_learnt_again && run.is_check()) {
+                    saved.records.push(run);
                 }
             }
             (Ok(learned), _) => saved.records.push(learned),

@@ -207,7 +207,7 @@ impl Program for BrowserProgram {
         };
         let setup = self.setup.for_variant(request.variant);
         let seen = match request.mode {
-            Mode::Pictured => {
+            Mode::Pictured(_) => {
                 let picture = visitor.photograph(&setup, case, request);
                 Observation { picture, ..Observation::new(Exit::Code(0), Duration::ZERO) }
             }

@@ -15,7 +15,8 @@ use super::sighting::{Sighting, When};
 use super::stillness::may_stay;
 use super::tab::{Input, Revival, Tab, World};
 use super::{Browser, Setup};
-use crate::judge::{Exit, Note, Observation, Picture, Request};
+use crate::judge::differences::pictures;
+use crate::judge::{Exit, Mode, Note, Observation, Picture, Request};
 use crate::{Cancel, Case, Format, Purpose};
 
 /// The profile grows with each origin, and so does the browser's memory.
@@ -54,6 +55,15 @@ const OUTLINE_BOXES: &str = r#"(elements => {
     for (const element of elements) element.style?.setProperty("outline", "2px solid blue");
     return String(elements.length > 0);
 })(document.querySelectorAll("body :not(script, style)"))"#;
+
+/// Brings the element that a selector matches into view, and draws a line just inside its edge.
+const MARK_ELEMENT: &str = r#"(selector => {
+    const element = document.querySelector(selector);
+    element?.scrollIntoView({block: "center", behavior: "instant"});
+    element?.style?.setProperty("outline", "3px solid magenta", "important");
+    element?.style?.setProperty("outline-offset", "-2px", "important");
+    return "";
+})"#;
 
 /// What [`SETTLE`] finds.
 #[derive(Default, Deserialize)]
@@ -162,10 +172,14 @@ impl Visitor {
         let selector = if let Some(Aspect::Pixels(selector)) = &setup.page.compared { Some(&**selector) } else { None };
         let mut caption = format!("{:?}", setup.browser);
         let may_outline = setup.page.compared.is_some() && selector.is_none();
-        if may_outline && self.tab.evaluate(OUTLINE_BOXES, World::Isolated).ok()? == "true" {
+        if let Mode::Pictured(Some(marked)) = request.mode {
+            self.tab.evaluate(&format!("{MARK_ELEMENT}({})", serde_json::json!(marked)), World::Isolated).ok()?;
+            self.settle(&sighting.origins.own).ok()?;
+            caption += ", with the element outlined in magenta";
+        } else if may_outline && self.tab.evaluate(OUTLINE_BOXES, World::Isolated).ok()? == "true" {
             caption += ", with blue outlines added";
         }
-        let png = pixels::trimmed(&pixels::photograph(&mut *self.tab, selector).ok()?).ok()?;
+        let png = pictures::trimmed(&pixels::photograph(&mut *self.tab, selector).ok()?).ok()?;
         self.reset(setup, &mut sighting);
         Some(Picture { caption, png })
     }

@@ -135,6 +135,9 @@ impl CommandProgram {
                 Some(launcher) => launcher.run(&stage, &words, stdin.as_deref(), limits)?,
                 None => self.run_here(&stage, &words, stdin.as_deref(), request)?,
             };
+            if request.wants_files {
+                observation.written = stage.written_files();
+            }
             stage.restore_paths(&mut observation);
             Ok(observation)
         };

@@ -13,7 +13,7 @@ use crate::programs::process;
 use crate::{Case, File};
 
 /// File times are coarse. Dating ours back by this much makes any later write show.
-const BACKDATING: Duration = Duration::from_secs(3);
+pub(super) const BACKDATING: Duration = Duration::from_secs(3);
 
 /// Enough of a file's metadata to tell that something has touched it.
 #[derive(Clone, Copy, PartialEq, Eq)]

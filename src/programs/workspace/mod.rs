@@ -12,12 +12,14 @@ mod mirror;
 mod neighbours;
 mod plan;
 mod sandbox;
+mod written;
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 use std::{fs, io};
 
 use regex::bytes::{NoExpand, Regex};
@@ -120,7 +122,13 @@ impl Workspace {
     pub fn stage(&self, case: &Case, worker: usize) -> io::Result<Stage<'_>> {
         let folder = self.home.path().join(worker.to_string());
         let renamed = case.files().iter().filter(|file| file.former_path().is_some()).cloned().collect();
-        let stage = Stage { workspace: self, top: folder.join("fs"), temporary: folder.join("tmp"), renamed };
+        let stage = Stage {
+            workspace: self,
+            top: folder.join("fs"),
+            temporary: folder.join("tmp"),
+            renamed,
+            began: SystemTime::now(),
+        };
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let mut mirror = idle().remove(&worker).unwrap_or_else(|| Mirror::new(stage.top.clone()));
         mirror
@@ -152,6 +160,7 @@ pub(crate) struct Stage<'a> {
     temporary: PathBuf,
     /// The files of the case that have other paths than in the input.
     renamed: Vec<File>,
+    began: SystemTime,
 }
 
 impl Stage<'_> {
@@ -170,7 +179,8 @@ impl Stage<'_> {
             path.push(name);
         }
         remove(&path)?;
-        fs::write(path, file.bytes())
+        fs::write(&path, file.bytes())?;
+        fs::File::open(path)?.set_modified(self.began - mirror::BACKDATING)
     }
 
     /// The path to give a command. Some programs read it as an address, in which `#`, `?` and `%` have
@@ -202,9 +212,24 @@ impl Stage<'_> {
         Ok(command)
     }
 
+    /// The files that a run wrote beside the user's, by their paths from the current folder.
+    pub fn written_files(&self) -> Vec<(String, Vec<u8>)> {
+        written::files_in(&self.top, &self.current(), self.began)
+    }
+
+    /// Those that a processor wrote beside its result, which is called `result` and left out.
+    pub fn result_documents(&self) -> Vec<(String, Vec<u8>)> {
+        let mut files = written::files_in(&self.temporary, &self.temporary, self.began);
+        files.retain(|(name, _)| name != "result" && !name.starts_with("warm-up."));
+        files
+    }
+
     /// Puts the user's paths in place of private ones, which differ from worker to worker.
     pub fn restore_paths(&self, observation: &mut Observation) {
-        for stream in [&mut observation.stdout, &mut observation.stderr] {
+        let files = observation.written.iter_mut().map(|(_, content)| content);
+        // A change of length would break a binary file.
+        let texts = files.filter(|content| !content.contains(&0));
+        for stream in [&mut observation.stdout, &mut observation.stderr].into_iter().chain(texts) {
             if let std::borrow::Cow::Owned(restored) = self.workspace.private_prefix.replace_all(stream, NoExpand(b""))
             {
                 *stream = restored;

@@ -216,6 +216,9 @@ impl Program for JavaProcessor {
             self.jvms.keep(request, jvm);
         }
         seen.stdout.extend(written_result(&result));
+        if request.wants_files {
+            seen.written = stage.result_documents();
+        }
         stage.restore_paths(&mut seen);
         // At exit 0 both have printed only warnings and the stylesheet's own messages.
         if seen.exit != Exit::Code(0) {

@@ -50,6 +50,9 @@ impl Native {
         let mut command = debugger::command_for(request, &stage, &words, None)?;
         let mut seen = process::run(command.envs(catalogs), Limits::of(self.memory_limit, request))?;
         seen.stdout.extend(written_result(&result));
+        if request.wants_files {
+            seen.written = stage.result_documents();
+        }
         stage.restore_paths(&mut seen);
         Ok(seen)
     }

@@ -6,7 +6,7 @@ mod responses;
 mod targets;
 
 use std::ffi::OsString;
-use std::io;
+use std::{fs, io};
 
 use serde_json::{Value, json};
 
@@ -99,6 +99,17 @@ impl Chromium {
         let frames = if setup.builtin.cold { "" } else { ",RenderDocument" };
         arguments.push(format!("--disable-features={DISABLED_FEATURES}{frames}").into());
         arguments.extend((!setup.page.headed).then(|| "--headless".into()));
+        if setup.page.compared.is_some() {
+            // Firefox takes the system's default fonts, and both do without scroll bars. What the protocol sets for
+            // these is lost with each picture that reaches below the viewport.
+            let for_all_scripts = |family: &str| json!({"Zyyy": family});
+            let [serif, sans, fixed] = ["serif", "sans", "monospace"].map(for_all_scripts);
+            let fonts = json!({"standard": serif, "serif": serif, "sansserif": sans, "fixed": fixed});
+            let folder = home.path().join("profile/Default");
+            fs::create_dir_all(&folder)?;
+            fs::write(folder.join("Preferences"), json!({"webkit": {"webprefs": {"fonts": fonts}}}).to_string())?;
+            arguments.push("--hide-scrollbars".into());
+        }
         // Chromium refuses to start as root with its sandbox on.
         arguments.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));
         let mut process = Process::start(setup, home, LAUNCHER, arguments, cancel)?;
@@ -138,12 +149,6 @@ impl Chromium {
         // Pop-ups and shared workers belong to the browser, and frames and other workers to the tab.
         let session = self.session.clone();
         self.send_to(&session, "Target.setAutoAttach", targets::auto_attach());
-        if page.compared.is_some() {
-            // Firefox takes the system's default fonts, and both do without scroll bars.
-            let fonts = json!({"standard": "serif", "serif": "serif", "sansSerif": "sans", "fixed": "monospace"});
-            self.call("Page.setFontFamilies", json!({"fontFamilies": fonts}))?;
-            self.call("Emulation.setScrollbarsHidden", json!({"hidden": true}))?;
-        }
         if page.mobile {
             self.call("Emulation.setTouchEmulationEnabled", json!({"enabled": true, "maxTouchPoints": 5}))?;
         }

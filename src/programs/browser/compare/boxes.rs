@@ -4,70 +4,84 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use super::{Difference, Names, short_name};
+use super::{Difference, Names, Weight, must_keep_half, own_doing};
 
 /// Browsers round the height of a line and the width of a text differently, so less than this is no difference.
 const LEAST_PIXELS: f64 = 3.0;
 const LEAST_SHARE: f64 = 0.08;
+/// A text that is no more lines taller than this may only have wrapped at another word.
+const LINES_OF_WRAPPING: f64 = 1.5;
+/// Each browser gives these a size of its own.
+const CONTROLS: [&str; 8] = ["input", "button", "select", "textarea", "option", "optgroup", "progress", "meter"];
 
-/// Lists the elements of the body that are shown, each before those inside it.
-pub(super) const SCRIPT: &str = r#"(() => {
-    const boxes = [];
-    const walk = (parent, place) => [...parent.children].forEach((element, index) => {
-        const {width, height} = element.getBoundingClientRect();
-        const [tag, id, classes] = [element.localName, element.getAttribute("id") ?? "", [...element.classList]];
-        boxes.push({place: `${place}${index}/`, tag, id, classes, size: [width, height]});
-        walk(element, `${place}${index}/`);
-    });
-    walk(document.body ?? document, "");
-    return JSON.stringify(boxes);
-})()"#;
+pub(super) const SCRIPT: &str = include_str!("boxes.js");
 
 #[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct ElementBox {
-    /// The numbers of the children that lead to it. It starts with the place of its parent.
-    place: String,
+    /// The numbers of the children that lead to it from the body, counted from 1.
+    place: Vec<usize>,
     tag: String,
     id: String,
     classes: Vec<String>,
     size: [f64; 2],
+    /// It is inline, and goes on in a second line.
+    is_wrapped: bool,
+    /// Zero if it has no text of its own.
+    line_height: f64,
+    /// The address of an image that did not load.
+    lacked_image: Option<String>,
 }
 
 impl ElementBox {
-    /// Words that tell the element from most others.
+    /// A selector that tells the element from most others.
     fn name(&self) -> String {
-        let (tag, id) = (short_name(&self.tag), short_name(&self.id));
-        match self.classes.first().map(|class| short_name(class)).filter(|class| !class.is_empty()) {
-            _ if !id.is_empty() => format!("the '{tag}' with the id '{id}'"),
-            Some(class) => format!("the '{tag}' of the class '{class}'"),
-            None => format!("the '{tag}'"),
+        match self.classes.first() {
+            _ if !self.id.is_empty() => format!("{}#{}", self.tag, self.id),
+            Some(class) => format!("{}.{class}", self.tag),
+            None => self.tag.clone(),
         }
+    }
+
+    fn selector(&self) -> String {
+        self.place.iter().fold("body".to_owned(), |selector, number| format!("{selector} > :nth-child({number})"))
     }
 }
 
-/// All differences, the best to keep first: the largest of those that no element inside accounts for.
+/// All differences, in the order of the page.
 pub(super) fn between(ours: &[ElementBox], theirs: &[ElementBox], names: Names<'_>) -> Vec<Difference> {
-    let Names { subject, reference } = names;
-    let theirs: HashMap<&str, &ElementBox> = theirs.iter().map(|element| (&*element.place, element)).collect();
-    let mut ranked = Vec::new();
+    let by_place: HashMap<&[usize], &ElementBox> = ours.iter().map(|element| (&*element.place, element)).collect();
+    let theirs: HashMap<&[usize], &ElementBox> = theirs.iter().map(|element| (&*element.place, element)).collect();
+    let mut found = Vec::new();
     for (side, [more, less]) in [["wider", "narrower"], ["taller", "shorter"]].into_iter().enumerate() {
-        let sizes = |element: &ElementBox| {
-            let other = theirs.get(&*element.place).filter(|other| other.tag == element.tag)?;
+        let counterpart = |element: &ElementBox| {
+            let other = *theirs.get(&*element.place).filter(|other| other.tag == element.tag)?;
             let (our_size, their_size) = (element.size[side].round(), other.size[side].round());
             let gap = (our_size - their_size).abs();
-            (gap >= LEAST_PIXELS.max(LEAST_SHARE * our_size.max(their_size))).then_some((our_size, their_size, gap))
+            (gap >= LEAST_PIXELS.max(LEAST_SHARE * our_size.max(their_size))).then_some((other, gap))
         };
         for (index, element) in ours.iter().enumerate() {
-            let Some((our_size, their_size, gap)) = sizes(element) else { continue };
-            let inside = ours[index + 1..].iter().take_while(|inner| inner.place.starts_with(&element.place));
-            let gaps_inside: f64 = inside.filter_map(sizes).map(|(.., gap)| gap).sum();
-            let kind =
-                format!("{} is {} in {subject}", element.name(), if our_size > their_size { more } else { less });
-            let detail = format!("{kind}: {our_size} px, and {their_size} px in {reference}");
-            let rank = if gaps_inside >= gap / 2.0 { 0.0 } else { gap };
-            ranked.push((rank, Difference { kind, gap: Some(gap), detail }));
+            let Some((other, gap)) = counterpart(element) else { continue };
+            let inside = || ours[index + 1..].iter().take_while(|inner| inner.place.starts_with(&element.place));
+            let gaps_inside: f64 = inside().filter_map(counterpart).map(|(_, gap)| gap).sum();
+            let has_wrapped =
+                element.is_wrapped || other.is_wrapped || (side == 1 && gap <= LINES_OF_WRAPPING * element.line_height);
+            let weight = match () {
+                () if has_wrapped || gaps_inside >= gap / 2.0 => Weight::Slight,
+                () if CONTROLS.contains(&&*element.tag) => Weight::Form,
+                () => Weight::Changed,
+            };
+            let direction = if element.size[side] > other.size[side] { more } else { less };
+            let kind = format!("{} is {direction} in {}", element.name(), names.subject);
+            let sizes = [element, other].map(|it| format!("{} px", it.size[side].round()));
+            let mut difference = must_keep_half(Difference::new(weight, kind, sizes), gap);
+            let parent = by_place.get(&element.place[..element.place.len() - 1]);
+            difference.place = format!("{} > {}", parent.map_or("body".to_owned(), |it| it.name()), element.name());
+            difference.selector = Some(element.selector());
+            let differing = [element].into_iter().chain(inside()).filter(|it| counterpart(it).is_some());
+            let lacked = differing.filter_map(|it| it.lacked_image.as_deref()).next();
+            found.push(own_doing(difference, lacked));
         }
     }
-    ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
-    ranked.into_iter().map(|(_, difference)| difference).collect()
+    found
 }

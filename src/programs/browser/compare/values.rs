@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Difference, Names, short_name};
+use super::{Difference, Names, Weight, must_keep_half, short_name};
 
 /// Gives the expression's value as JSON, or as text where JSON has none for it.
 pub(super) fn script(expression: &str) -> String {
@@ -19,11 +19,12 @@ pub(super) fn between(ours: &Value, theirs: &Value, names: Names<'_>) -> Option<
     let (kind, gap) = match number(our_part).zip(number(their_part)) {
         Some((our_number, their_number)) if our_number != their_number => {
             let direction = if our_number > their_number { "larger" } else { "smaller" };
-            (format!("the value is {direction} in {subject}"), Some((our_number - their_number).abs()))
+            (format!("the value is {direction} in {subject}"), (our_number - their_number).abs())
         }
-        _ => (format!("the value is {} in {subject} and {} in {reference}", sort(our_part), sort(their_part)), None),
+        _ => (format!("the value is {} in {subject} and {} in {reference}", sort(our_part), sort(their_part)), 0.0),
     };
-    Some(Difference { kind, gap, detail: format!("the value is {ours} in {subject} and {theirs} in {reference}") })
+    let difference = Difference::new(Weight::Changed, kind, [ours.to_string(), theirs.to_string()]);
+    Some(must_keep_half(difference, gap))
 }
 
 /// The first place at which two values differ, within arrays and objects of the same shape.
@@ -60,13 +61,16 @@ fn sort(value: &Value) -> String {
 /// The lines that only one of the browsers logs, each known by its first word.
 pub(super) fn between_consoles(ours: &[String], theirs: &[String], names: Names<'_>) -> Vec<Difference> {
     let mut found = Vec::new();
-    for (lines, others, name) in [(ours, theirs, names.subject), (theirs, ours, names.reference)] {
+    for (side, (lines, others, name)) in
+        [(ours, theirs, names.subject), (theirs, ours, names.reference)].into_iter().enumerate()
+    {
         let others: std::collections::HashSet<&String> = others.iter().collect();
         for line in lines.iter().filter(|line| !others.contains(line)) {
             let word = short_name(line);
             let what = if word.is_empty() { "some number or sign".to_owned() } else { format!("a line with '{word}'") };
-            let detail = format!("only {name} logs {line:?}");
-            found.push(Difference { kind: format!("only {name} logs {what}"), gap: None, detail });
+            let mut values = [format!("{line:?}"), "no such line".to_owned()];
+            values.rotate_left(side);
+            found.push(Difference::new(Weight::Lost, format!("only {name} logs {what}"), values));
         }
     }
     found

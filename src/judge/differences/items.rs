@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 use html5ever::tendril::TendrilSink;
 use markup5ever_rcdom::{NodeData, RcDom};
 use regex::{Captures, Regex};
+use serde_json::Value;
+
+use super::method::Method;
 
 /// A namespace and a local name.
 pub(super) type Name = (String, String);
@@ -17,7 +20,7 @@ pub(super) struct Item {
     pub node: Node,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Node {
     Element(Name, BTreeMap<Name, String>),
     Text(String),
@@ -28,6 +31,8 @@ pub(super) enum Node {
 #[derive(Debug, Default)]
 pub(super) struct Output {
     pub items: Vec<Item>,
+    /// The items are the lines of a text.
+    pub has_lines: bool,
     /// The public and system identifiers of the DOCTYPE.
     pub doctype: Vec<String>,
     /// Every namespace that is declared, used or not.
@@ -35,16 +40,50 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub fn text(text: &str) -> Self {
-        let item = (!text.is_empty()).then(|| Item { depth: 0, node: Node::Text(text.to_owned()) });
-        Self { items: item.into_iter().collect(), ..Self::default() }
+    /// # Errors
+    /// With the reason why the text is not well-formed.
+    pub fn read(text: &str, method: Method) -> Result<Self, String> {
+        match method {
+            Method::Xml => Self::xml(text),
+            Method::Html => Ok(Self::html(text)),
+            Method::Json => Self::json(text),
+            Method::Text => Ok(Self::lines(text)),
+        }
+    }
+
+    pub fn lines(text: &str) -> Self {
+        let items = text.split_inclusive('\n').map(|line| Item { depth: 0, node: Node::Text(line.to_owned()) });
+        Self { items: items.collect(), has_lines: true, ..Self::default() }
+    }
+
+    /// Reads markup that is not well-formed.
+    pub fn tag_soup(text: &str) -> Self {
+        let declared = text.strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>"));
+        Self::html(declared.map_or(text, |(_, rest)| rest).trim_ascii())
+    }
+
+    /// Each member is an element that is named after its key, and each item of an array one that is named `[]`.
+    fn json(text: &str) -> Result<Self, String> {
+        let value: Value = serde_json::from_str(text).map_err(|_| "it is not JSON")?;
+        let (mut output, mut pending) = (Self::default(), vec![("the top", &value, 0)]);
+        while let Some((key, value, depth)) = pending.pop() {
+            output.items.push(Item { depth, node: Node::Element((String::new(), key.to_owned()), BTreeMap::new()) });
+            let mut inside: Vec<(&str, &Value)> = match value {
+                Value::Array(items) => items.iter().map(|item| ("[]", item)).collect(),
+                Value::Object(members) => members.iter().map(|(key, value)| (&**key, value)).collect(),
+                plain => {
+                    output.items.push(Item { depth: depth + 1, node: Node::Text(plain.to_string()) });
+                    Vec::new()
+                }
+            };
+            inside.sort_by_key(|&(key, _)| key);
+            pending.extend(inside.into_iter().rev().map(|(key, value)| (key, value, depth + 1)));
+        }
+        Ok(output)
     }
 
     /// The XML method may write text and several elements at the top.
-    ///
-    /// # Errors
-    /// With the reason why the text is not well-formed.
-    pub fn xml(text: &str) -> Result<Self, String> {
+    fn xml(text: &str) -> Result<Self, String> {
         static PROLOG: LazyLock<Regex> = LazyLock::new(|| {
             let prolog = r#"(?s)^(?:<\?xml\s.*?\?>)?(?:((?:\s|<!--.*?-->|<\?.*?\?>)*)(<!DOCTYPE(?:[^>\["']|"[^"]*"|'[^']*')*(?:\[.*?\]\s*)?>))?"#;
             Regex::new(prolog).expect("a valid pattern")
@@ -83,7 +122,7 @@ impl Output {
         Ok(output)
     }
 
-    pub fn html(text: &str) -> Self {
+    fn html(text: &str) -> Self {
         let dom = html5ever::parse_document(RcDom::default(), html5ever::ParseOpts::default()).one(text);
         let mut output = Self::default();
         let mut pending = vec![(dom.document.clone(), 0)];

@@ -1,0 +1,146 @@
+//! Holds the results of two programs against each other, and tells the user how they differ.
+
+use super::differences::{Choice, Difference, Groups, HEADING, Pair, Serialization, Weight};
+use super::{Comparing, Judge, Met, Names, Note, Observation, State};
+use crate::session::Undecided;
+use crate::{Case, Purpose, languages};
+
+/// The failure of each run that shows the kept difference. Saved state holds these words.
+pub(super) const FAILURE: &str = "the outputs differ";
+/// How many kinds of difference are listed.
+const MOST_LISTED: usize = 6;
+
+impl Judge {
+    /// Makes the kept difference the failure of `seen`, if the two results have it.
+    ///
+    /// # Errors
+    /// If the input has only noise, or fewer differences than the user has counted on.
+    pub(super) fn compare(
+        &self,
+        seen: &mut Observation,
+        theirs: &Observation,
+        case: &Case,
+        purpose: Purpose,
+    ) -> Result<(), Undecided> {
+        let (name, serialization) = (self.reference_name(), Serialization::of(case));
+        let mut pairs = Vec::new();
+        let (mut found, sameness) = match (&seen.view, &theirs.view, self.profile.browser_name) {
+            (Some(ours), Some(theirs), Some(subject)) => ours.compare(&**theirs, Names { subject, reference: name }),
+            _ => {
+                pairs = Pair::all_of(seen, theirs);
+                let files: String =
+                    seen.written.iter().map(|(file, _)| format!(", and the same {file}")).take(3).collect();
+                let found = pairs.iter().flat_map(|pair| pair.differences(&serialization)).collect();
+                (found, format!("{name} gives the same output{files}"))
+            }
+        };
+        let state = &mut *self.state();
+        if matches!(purpose, Purpose::Input | Purpose::Empty) && !state.learned.choice.is_settled {
+            self.learn_differences(state, &mut found, case, purpose)?;
+        }
+        let choice = &state.learned.choice;
+        let Some((kept, difference)) = choice.kept.as_ref().zip(choice.find(&found)) else {
+            seen.is_unmended = purpose == Purpose::Cure && choice.is_only_hidden(&found, &text_of(case));
+            let remark = found.first().map_or(sameness, |other| format!("only another difference: {}", other.title()));
+            seen.stderr.splice(..0, (remark + "\n").into_bytes());
+            return Ok(());
+        };
+        let pair = pairs.iter().find(|pair| pair.name == difference.part);
+        let diff = pair.map(|pair| pair.diff(&serialization, name)).unwrap_or_default();
+        let (title, detail) = (difference.title(), difference.detail(name));
+        seen.failure = Some(FAILURE.to_owned());
+        seen.met = Some(Met { condition: kept.in_words(), message: String::new() });
+        seen.stderr = format!("{HEADING}{title}\n{detail}\n{diff}").into_bytes();
+        seen.stdout.clear();
+        Ok(())
+    }
+
+    /// What messages call the reference. A command is too long to repeat.
+    fn reference_name(&self) -> &str {
+        let is_own_name = |name: &&str| Some(*name) != self.profile.browser_name;
+        let built_in = self.reference.as_ref().filter(|it| !it.program.profile().may_be_script);
+        built_in.map(|reference| &*reference.name).filter(is_own_name).unwrap_or("the reference")
+    }
+
+    /// Takes in the differences of the input or of an empty document, and chooses anew among those that are no noise.
+    fn learn_differences(
+        &self,
+        state: &mut State,
+        found: &mut Vec<Difference>,
+        case: &Case,
+        purpose: Purpose,
+    ) -> Result<(), Undecided> {
+        let (Some(Comparing { number, ties_to_words }), choice) = (self.comparing(), &mut state.learned.choice) else {
+            return Ok(());
+        };
+        let (noise, kind_of_noise) = if purpose == Purpose::Empty {
+            choice.is_settled = true;
+            (choice.drop_constant(&mut state.differences, found), "what differs for an empty document too")
+        } else {
+            let earlier = std::mem::take(&mut state.differences);
+            let noise = if earlier.is_empty() { Vec::new() } else { choice.drop_unsteady(found, &earlier) };
+            state.differences.clone_from(found);
+            (noise, "what changes from run to run")
+        };
+        if let ([], [first, ..]) = (&state.differences[..], &noise[..]) {
+            let example = self.in_one_line(first);
+            return Err(Undecided(format!("the outputs differ only in {kind_of_noise}, such as {example}")));
+        }
+        let input = if purpose == Purpose::Input { Some(case) } else { state.input.as_ref() };
+        let text = input.filter(|_| ties_to_words).map(text_of);
+        let before = choice.kept.take();
+        choice.choose(&state.differences, number, text.as_deref());
+        state.has_chosen_anew = purpose == Purpose::Empty && before != choice.kept;
+        if choice.kept.is_none() && !state.differences.is_empty() {
+            self.list(&Groups::of(&state.differences), choice);
+            return Err(Undecided(format!("there is no difference {number}")));
+        }
+        Ok(())
+    }
+
+    fn in_one_line(&self, difference: &Difference) -> String {
+        let parts =
+            [Some(difference.title()), Some(difference.detail(self.reference_name())), difference.caveat.clone()];
+        parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+    }
+
+    /// Lists the input's differences and says which is kept. It is called once noise has been told from the rest.
+    pub fn announce_difference(&self) {
+        let state = self.state();
+        let Some(kept) = state.learned.choice.kept.as_ref().filter(|_| !state.differences.is_empty()) else { return };
+        let groups = Groups::of(&state.differences);
+        self.list(&groups, &state.learned.choice);
+        self.note(Note::Keeping(kept.in_words()));
+        if groups.0.len() > 1 {
+            self.note(Note::Remark("To keep another, add --difference and its number.".to_owned()));
+        }
+        let slightness =
+            (kept.difference.weight == Weight::Slight).then_some("two correct programs may well differ so");
+        if let Some(caveat) = kept.difference.caveat.as_deref().or(slightness) {
+            self.note(Note::Warning(format!("This difference may not be your bug: {caveat}.")));
+        }
+    }
+
+    fn list(&self, Groups(groups): &Groups<'_>, choice: &Choice) {
+        let say = |line: String| self.note(Note::Remark(line));
+        say(match groups.len() {
+            1 => "The outputs differ in one way:".to_owned(),
+            count => format!("The outputs differ in {count} ways:"),
+        });
+        let is_kept =
+            |group: &[&Difference]| choice.kept.as_ref().is_some_and(|kept| group.contains(&&kept.difference));
+        let listed = groups.iter().enumerate().filter(|(index, group)| *index < MOST_LISTED || is_kept(group));
+        for (index, group) in listed {
+            let (first, mark) = (group[0], if is_kept(group) { '>' } else { ' ' });
+            let times = if group.len() > 1 { format!(", {} times", group.len()) } else { String::new() };
+            let place = if first.place.is_empty() { String::new() } else { format!(" (at {})", first.place) };
+            say(format!("{mark} {}. {}{times}{place}", index + 1, first.title()));
+            let lines = [Some(first.detail(self.reference_name())), first.caveat.clone()];
+            lines.into_iter().flatten().filter(|line| !line.is_empty()).for_each(|line| say(format!("     {line}")));
+        }
+    }
+}
+
+fn text_of(case: &Case) -> String {
+    case.files().iter().map(languages::decoded).collect()
+}
