@@ -84,7 +84,7 @@ fn an_element_below_the_viewport_differs_in_each_run_and_is_marked_in_the_report
 #[test]
 fn an_image_that_cannot_load_offline_is_our_own_doing() {
     let line = format!("xmlmin page.html --browser firefox --against chromium {ONCE}");
-    let image = "<img src='https://cdn.test/logo.png' width=300 height=200 alt='A logo'>";
+    let image = "<img src='https://cdn.test/logo.png' width=300 height=200 alt='A logo'><script>fetch('https://api.test/')</script>";
     let finished = with_page(&format!("{WIDER_IN_FIREFOX}{image}")).run(&line).exits(0);
     finished
         .says("> 1. b#bar is wider")

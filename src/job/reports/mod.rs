@@ -234,6 +234,9 @@ impl Findings<'_> {
         };
         let failure = short(&self.headline, LONGEST_FAILURE_IN_TITLE);
         match self.cause.filter(|cause| !cause.text.is_empty()) {
+            Some(cause) if read_shown(&self.output).is_some() => {
+                format!("{} makes the outputs differ: {failure}", short(&cause.text, LONGEST_CAUSE_IN_TITLE))
+            }
             Some(cause) => format!("{} causes {failure}", short(&cause.text, LONGEST_CAUSE_IN_TITLE)),
             None => {
                 let name = name_of(self.result.main().path(), self.destination);

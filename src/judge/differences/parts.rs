@@ -75,11 +75,11 @@ impl Pair {
 
     fn in_contents(&self, contents: [&[u8]; 2], serialization: &Serialization) -> Vec<Difference> {
         if let [Ok(ours), Ok(theirs)] = contents.map(Image::decode) {
-            return [
-                pictures::between(&ours, &theirs, pictures::WRITTEN),
-                Vec::from_iter(pictures::in_size(&ours, &theirs)),
-            ]
-            .concat();
+            // Where the sizes differ by more than rounding, so do the pixels, and they tell nothing more.
+            return match pictures::in_size(&ours, &theirs) {
+                Some(size) if size.weight < Weight::Slight => vec![size],
+                size => pictures::between(&ours, &theirs, pictures::WRITTEN).into_iter().chain(size).collect(),
+            };
         } else if contents.into_iter().any(is_binary) {
             let caveat = "it is neither text, a PNG nor a zip archive, so any change of its bytes passes for this one";
             let difference = Difference::new(Weight::Slight, "other binary output", Default::default());

@@ -138,9 +138,11 @@ impl Console {
     }
 
     pub fn add(&mut self, message: String) {
-        // Each browser has its own words after the name of an error.
+        // Each browser has its own words after the name of an error. Firefox reports a request that was blocked, as
+        // any to the network is, like an exception with no such name.
+        let name = message.split(':').next().filter(|name| name.ends_with("Error") || name.ends_with("Exception"));
         if message.starts_with(Self::UNCAUGHT) && self.bytes <= MOST_CONSOLE_BYTES {
-            self.comparable.extend(message.split(':').next().map(str::to_owned));
+            self.comparable.extend(name.map(str::to_owned));
         }
         self.bytes += message.len() + 1;
         if self.bytes <= MOST_CONSOLE_BYTES {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Difference, Names, Weight, must_keep_half, short_name};
+use crate::programs::browser::tab::Console;
 
 /// Gives the expression's value as JSON, or as text where JSON has none for it.
 pub(super) fn script(expression: &str) -> String {
@@ -66,7 +67,7 @@ pub(super) fn between_consoles(ours: &[String], theirs: &[String], names: Names<
     {
         let others: std::collections::HashSet<&String> = others.iter().collect();
         for line in lines.iter().filter(|line| !others.contains(line)) {
-            let word = short_name(line);
+            let word = short_name(line.strip_prefix(Console::UNCAUGHT).unwrap_or(line));
             let what = if word.is_empty() { "some number or sign".to_owned() } else { format!("a line with '{word}'") };
             let mut values = [format!("{line:?}"), "no such line".to_owned()];
             values.rotate_left(side);
