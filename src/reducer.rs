@@ -205,6 +205,7 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         failure_rate: session.failure_rate(),
         cause: findings.cause,
         twin: session.settings.good.as_ref().and(session.twins()).and_then(|it| Some(it.twin_of(best)?.case())),
+        input_output: session.input().output.clone(),
         stayed: None,
         printed: findings.printed,
         is_line_in_doubt: findings.is_line_in_doubt,
@@ -224,6 +225,7 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         reduction.twin = None;
         session.emit(Event::Improved(&earlier.case));
     } else if !findings.is_folded {
+        let best = findings.before_plain_form.as_ref().unwrap_or(best);
         reduction.origins = cause::origins(session.history().input(), best);
         let numbered = (0..).zip(views);
         reduction.survivors =
@@ -249,6 +251,8 @@ pub struct Reduction {
     /// Where the parts of the result stood in the input, as far as that is known.
     pub origins: Vec<Origin>,
     pub(crate) cause: Option<Cause>,
+    /// What the test printed on the input.
+    pub(crate) input_output: String,
     /// The twin of the result that does not fail.
     pub(crate) twin: Option<Case>,
     /// The input's words that the test needs. `None` unless the result was made anonymous.

@@ -18,6 +18,8 @@ pub struct File {
     required: bool,
     /// Its path in the input, if it has been given another.
     former_path: Option<Arc<Path>>,
+    /// It is a snapshot that already holds what the user's actions did to the page.
+    needs_no_actions: bool,
 }
 
 /// The language that a file is read as. The table of languages makes these, and gives [`File::format`] from one.
@@ -56,7 +58,14 @@ impl From<Vec<u8>> for Content {
 
 impl File {
     pub(crate) fn read_as(path: PathBuf, bytes: Vec<u8>, reading: Reading) -> Self {
-        Self { path: path.into(), content: bytes.into(), reading, required: false, former_path: None }
+        Self {
+            path: path.into(),
+            content: bytes.into(),
+            reading,
+            required: false,
+            former_path: None,
+            needs_no_actions: false,
+        }
     }
 
     pub(crate) fn with_reading(self, reading: Reading) -> Self {
@@ -106,6 +115,14 @@ impl File {
     /// The path that the file has in the input, if it has been [renamed](Self::renamed).
     pub(crate) fn former_path(&self) -> Option<&Path> {
         self.former_path.as_deref()
+    }
+
+    pub(crate) fn without_actions(self) -> Self {
+        Self { needs_no_actions: true, ..self }
+    }
+
+    pub(crate) fn needs_no_actions(&self) -> bool {
+        self.needs_no_actions
     }
 
     pub(crate) fn with_bytes(&self, bytes: Vec<u8>) -> Self {

@@ -90,7 +90,7 @@ pub(super) struct TransformationArgs {
 #[derive(Debug, clap::Args)]
 #[command(group = ArgGroup::new("page").multiple(true).requires("browser").conflicts_with_all(["command", "xslt"]))]
 pub(super) struct BrowserArgs {
-    /// Open FILE in firefox or chromium
+    /// Open FILE in firefox, chromium or webkit
     ///
     /// With no condition, what is kept is a crash, a hang or an XSLT error. A stylesheet is applied
     /// to --source.
@@ -145,6 +145,10 @@ pub(super) struct BrowserArgs {
     /// Show the page as a phone does, by default at 360x740
     #[arg(long, group = "page", hide_short_help = true)]
     pub mobile: bool,
+
+    /// Give the page its print styles before it is judged
+    #[arg(long, group = "page", conflicts_with = "wpt", hide_short_help = true)]
+    pub print: bool,
 
     /// Set a preference of Firefox (repeatable)
     #[arg(long, value_name = "NAME=VALUE", group = "page", value_parser = checked(page::preference), hide_short_help = true)]

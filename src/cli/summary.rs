@@ -24,6 +24,9 @@ pub(super) fn print(report: &Report) {
     if !report.origins.is_empty() && report.result.as_ref() != Some(input) {
         console.say(Style::Plain, &format!("\nWhere it came from:\n{}", indented(&origin_lines(&report.origins))));
     }
+    if !report.stack.is_empty() {
+        console.say(Style::Plain, &format!("\nWhere the original throws:\n{}", indented(&report.stack.join("\n"))));
+    }
     if let (Some(good), Some(place)) = (&reduction.twin, &report.good) {
         let diff = twin_diff(good, result, &|file| place_of(file, destination));
         let lines: Vec<&str> = diff[..diff.floor_char_boundary(MOST_BYTES)].lines().take(MOST_LINES).collect();

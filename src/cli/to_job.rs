@@ -81,6 +81,7 @@ fn page(flags: BrowserArgs) -> PageSpec {
     page.wait = flags.wait;
     page.viewport = flags.viewport;
     page.mobile = flags.mobile;
+    page.print = flags.print;
     page.headed = flags.headed;
     page.arguments = flags.browser_arg;
     page.preferences = flags.pref;

@@ -56,7 +56,14 @@ pub(super) fn processor() -> impl TypedValueParser<Value = Processor> {
 }
 
 pub(super) fn browser() -> impl TypedValueParser<Value = Browser> {
-    one_of(&Browser::ALL, |it| (it.name(), if it == Browser::Firefox { "Firefox" } else { "Chromium or Chrome" }))
+    one_of(&Browser::ALL, |browser| {
+        let description = match browser {
+            Browser::Firefox => "Firefox",
+            Browser::Chromium => "Chromium or Chrome",
+            Browser::WebKit => "WebKitGTK",
+        };
+        (browser.name(), description)
+    })
 }
 
 pub(super) fn sandbox() -> impl TypedValueParser<Value = Sandbox> {

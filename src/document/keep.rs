@@ -1,9 +1,9 @@
-//! What the user protects: elements that a selector matches, and all outside `DDBEGIN` and `DDEND`.
+//! What the user protects: elements that a selector matches with the files that they load, and all outside `DDBEGIN` and `DDEND`.
 
 use super::selector::Selector;
 use super::{ParseOptions, Source};
 use crate::Error;
-use crate::syntax::Span;
+use crate::syntax::{Link, LinkKind, Span};
 
 pub(super) fn protect(sources: &mut [Source], options: &ParseOptions<'_>) -> Result<(), Error> {
     if options.markers {
@@ -18,11 +18,18 @@ pub(super) fn protect(sources: &mut [Source], options: &ParseOptions<'_>) -> Res
                 "is not understood: use names, *, #id, .class, [name] and [name=value], joined by spaces, > or commas",
             )
         })?;
-        let mut is_found = false;
+        let (mut is_found, mut loaded) = (false, Vec::new());
         for source in sources.iter_mut() {
             let found = selector.find(source);
             is_found |= !found.is_empty();
+            let is_kept = |link: &&Link| found.iter().any(|span| span.covers(source.tree[link.node].span));
+            let links = source.tree.links.iter().filter(|link| link.kind == LinkKind::Loaded).filter(is_kept);
+            loaded.extend(links.filter_map(|link| link.target(source.file.path())));
             source.kept.extend(found);
+        }
+        // Such a file may be the judge, as a test harness is, and cuts would make it say anything.
+        for source in sources.iter_mut().filter(|source| loaded.iter().any(|path| path == source.file.path())) {
+            source.kept.push((0..source.text.len()).into());
         }
         if !is_found {
             return Err(refuse("matches no element"));

@@ -187,8 +187,8 @@ impl<'a> Assembly<'a> {
         Ok(scouts)
     }
 
-    /// The browser under test, before there is a case.
-    pub(super) fn recorder(&self) -> Result<BrowserProgram, JobError> {
+    /// The browser under test, for a visit that is no part of the search.
+    pub(super) fn browser(&self) -> Result<BrowserProgram, JobError> {
         let browser =
             self.test.browser().ok_or(JobError::usage("an address is recorded by a browser: add --browser"))?;
         Ok(BrowserProgram::new(browser, self.site, self.options(&self.test.path), self.test.page.options()?)?)

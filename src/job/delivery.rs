@@ -1,13 +1,16 @@
 //! Hands the result over: enters it in the job's report, and writes its twin and the bug reports.
 
 use super::error::JobError;
+use super::keeper::back_up;
+use super::output::atomic;
 use super::privacy::Privacy;
 use super::progress::Progress;
 use super::report::Anonymous;
 use super::run::Work;
-use super::{good, reports, wpt};
+use super::{good, reports, stack, wpt};
 use crate::Reduction;
 use crate::languages::repeats;
+use crate::programs::browser::reproduction::{SERVER, SERVER_NAME};
 
 pub(super) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Progress<'_>) -> Result<(), JobError> {
     let (destination, result) = (progress.destination, &reduction.case);
@@ -32,6 +35,9 @@ pub(super) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Pro
     report.reproduction = Some(work.judge.command_lines(result, &reduction.printed, &|file| destination.locate(file))?);
     report.cause.clone_from(&reduction.cause);
     report.origins.clone_from(&reduction.origins);
+    if !work.job.anonymize && work.job.test.browser().is_some() {
+        report.stack = stack::of_input(&reduction.input_output, &work.job.test.messages()?, work.inputs);
+    }
     report.words_left = reduction.stayed.as_ref().map(|words| words.iter().map(|word| word.text.clone()).collect());
     let privacy = reduction.stayed.is_some().then(|| Privacy::new(work.job, work.inputs, reduction));
     if let Some(privacy) = &privacy {
@@ -40,6 +46,7 @@ pub(super) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Pro
             reproduction: report.reproduction.as_ref().map(|text| privacy.command(text)),
         });
     }
+    write_server(progress)?;
     if let Some(twin) = &reduction.twin {
         good::write(twin, progress)?;
     }
@@ -48,5 +55,17 @@ pub(super) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Pro
         return Ok(());
     }
     reports::write_all(work, reduction, privacy.as_ref(), progress)?;
-    wpt::write(work.job, result, progress)
+    wpt::write(work, result, progress)
+}
+
+/// Writes the server that the printed command starts, if it starts one of ours.
+fn write_server(progress: &mut Progress<'_>) -> Result<(), JobError> {
+    let path = progress.destination.path.with_file_name(SERVER_NAME);
+    let is_needed = progress.report.reproduction.as_ref().is_some_and(|command| command.contains(SERVER_NAME));
+    if !is_needed || std::fs::read(&path).is_ok_and(|text| text == SERVER.as_bytes()) {
+        return Ok(());
+    }
+    back_up(&path, progress)?;
+    atomic::replace_file(&path, SERVER.as_bytes(), progress.destination.mode)
+        .map_err(|cause| JobError::io("write", &path, &cause))
 }

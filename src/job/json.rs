@@ -26,6 +26,7 @@ struct Texts<'a> {
     other_crashes: &'a [(PathBuf, String)],
     cause: Option<&'a Cause>,
     origins: &'a [Origin],
+    stack: &'a [String],
 }
 
 impl<'a> Texts<'a> {
@@ -39,6 +40,7 @@ impl<'a> Texts<'a> {
             other_crashes: &report.other_crashes,
             cause: report.cause.as_ref(),
             origins: &report.origins,
+            stack: &report.stack,
         }
     }
 
@@ -115,6 +117,7 @@ pub(super) fn line(report: &Report) -> String {
         "warnings": texts.warnings,
         "cause": texts.cause.map(cause),
         "origins": texts.origins.iter().map(origin).collect::<Vec<_>>(),
+        "stack": texts.stack,
         "good": report.good.as_ref().map(path),
         "anonymized": report.words_left.is_some(),
     });

@@ -41,6 +41,7 @@ pub(crate) mod report;
 pub(crate) mod reports;
 mod run;
 mod spec;
+mod stack;
 mod state;
 pub(crate) mod text;
 mod wpt;

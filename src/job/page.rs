@@ -39,6 +39,8 @@ pub struct PageSpec {
     pub viewport: Option<[u32; 2]>,
     /// Whether the page is shown as on a phone.
     pub mobile: bool,
+    /// Whether the page is given its print styles before it is judged.
+    pub print: bool,
     /// Whether the browser's window is shown.
     pub headed: bool,
     /// Arguments for the browser.
@@ -71,6 +73,7 @@ impl PageSpec {
             viewport: self.viewport.unwrap_or(if self.mobile { PHONE_VIEWPORT } else { DEFAULT_VIEWPORT }),
             start: self.start.clone(),
             mobile: self.mobile,
+            print: self.print,
             preferences,
             preference_file,
             environment: self.environment.clone(),

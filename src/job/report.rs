@@ -49,6 +49,8 @@ pub struct Report {
     pub cause: Option<Cause>,
     /// Where the parts of the result stood in the input. It is empty for an anonymous result.
     pub origins: Vec<Origin>,
+    /// Where a page's exception is thrown in the input, as `FILE:LINE:COLUMN` for each frame, by its source maps.
+    pub stack: Vec<String>,
     /// Where the result's good twin is.
     pub good: Option<PathBuf>,
     /// The input's words that are still in the result. `None` unless the result was made anonymous.

@@ -29,10 +29,18 @@ impl Job {
     ///
     /// # Errors
     /// If a setting is wrong, the input does not fail, an empty document fails too, or a file cannot be read or written.
-    pub fn run(mut self, mut listener: impl FnMut(Update<'_>) + Send) -> Result<Report, JobError> {
-        let began = Instant::now();
-        let mut report = Report { anonymous: self.anonymize.then(Default::default), ..Report::default() };
-        let ended = self.prepare(&mut listener).and_then(|()| reduce(&self, &mut report, &mut listener));
+    pub fn run(self, mut listener: impl FnMut(Update<'_>) + Send) -> Result<Report, JobError> {
+        let (began, mut passed_over) = (Instant::now(), 0);
+        let (mut report, ended) = loop {
+            let mut report = Report { anonymous: self.anonymize.then(Default::default), ..Report::default() };
+            let mut job = self.clone();
+            let prepared = job.prepare(passed_over, &mut listener);
+            let has_earlier_page = matches!(prepared, Ok(true));
+            match prepared.and_then(|_| reduce(&job, &mut report, &mut listener)) {
+                Err(error) if error.status == Status::NotReproduced && has_earlier_page => passed_over += 1,
+                ended => break (report, ended),
+            }
+        };
         report.elapsed = began.elapsed();
         match ended {
             Ok(status) => Ok(Report { status, ..report }),
@@ -44,14 +52,15 @@ impl Job {
     }
 
     /// Refuses settings that do not go together, and turns a page that is no file into a folder.
-    fn prepare(&mut self, listener: Listener<'_>) -> Result<(), JobError> {
+    /// Says whether FILE has a page before the one that is taken, once so many have been `passed_over`.
+    fn prepare(&mut self, passed_over: usize, listener: Listener<'_>) -> Result<bool, JobError> {
         if self.good.is_some() && self.test.slow.is_some() {
             return Err(JobError::usage("--good cannot be used with --slow"));
         } else if self.test.source.is_some() && self.test.xslt.stylesheet.is_some() {
             return Err(JobError::usage("--source cannot be used with --stylesheet"));
         }
         grizzly::prepare(self, listener)?;
-        recording::prepare(self, listener)
+        recording::prepare(self, passed_over, listener)
     }
 }
 
@@ -180,6 +189,10 @@ impl Work<'_> {
         settings.anonymize = job.anonymize;
         settings.shows_file_names = destination.is_archive || destination.shape == Shape::Folder;
         settings.has_snapshots = profile.takes_snapshots;
+        settings.lifts_exceptions = !job.test.page.console.is_empty();
+        if profile.browser_name.is_some() {
+            settings.plain_form = recording::plain_form;
+        }
         settings.is_packed = destination.is_archive;
         settings.expands_repeats = job.test.slow.is_some();
         settings.line_forms = profile.line_forms;

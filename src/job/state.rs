@@ -62,6 +62,7 @@ pub(crate) fn header(job: &Job, inputs: &Inputs) -> Result<Header, JobError> {
         ("--wait", json!(page.wait.map(|time| time.as_secs_f64().to_string()))),
         ("--viewport", json!(page.viewport)),
         ("--mobile", json!(page.mobile)),
+        ("--print", json!(page.print)),
         ("--headed", json!(page.headed)),
         ("--browser-arg", json!(page.arguments)),
         ("a preference", json!(page.options()?.preferences)),

@@ -2,13 +2,25 @@
 
 use std::time::Duration;
 
+use super::assembly::Assembly;
 use super::inputs::Inputs;
 use super::keeper::back_up;
 use super::output::{self, Destination, atomic};
 use super::paths::located;
 use super::progress::Progress;
+use super::run::Work;
 use super::{Job, JobError};
-use crate::{Case, Format};
+use crate::judge::{Mode, Program, Request};
+use crate::programs::browser::pages;
+use crate::{Case, File, Format};
+
+const SUITE_VIEWPORT: [u32; 2] = [800, 600];
+const LIMIT: Duration = Duration::from_secs(15);
+/// As much of testharness.js as the written test uses. `hasFailed` promises whether its assertion did.
+const HARNESS: &str = "function assert_false(value) { if (value) throw assert_false }
+function promise_test(test) {
+    hasFailed = test({step_timeout: (then, time) => setTimeout(then, time)}).then(() => false, it => it == assert_false)
+}";
 
 /// Refuses, before any run, a test that cannot be written.
 pub(super) fn check(job: &Job, inputs: &Inputs, destination: &Destination) -> Result<(), JobError> {
@@ -22,7 +34,8 @@ pub(super) fn check(job: &Job, inputs: &Inputs, destination: &Destination) -> Re
     output::check_file(path, inputs)
 }
 
-pub(super) fn write(job: &Job, result: &Case, progress: &mut Progress<'_>) -> Result<(), JobError> {
+pub(super) fn write(work: &Work<'_>, result: &Case, progress: &mut Progress<'_>) -> Result<(), JobError> {
+    let job = work.job;
     let Some(path) = &job.wpt else { return Ok(()) };
     let wait = job.test.page.wait.unwrap_or_default();
     let addition = match &job.test.page.when {
@@ -30,14 +43,49 @@ pub(super) fn write(job: &Job, result: &Case, progress: &mut Progress<'_>) -> Re
         None if wait.is_zero() => String::new(),
         None => delay(wait),
     };
+    let test = with_encoding(&result.main().with_bytes([result.main().bytes(), addition.as_bytes()].concat()));
     back_up(path, progress)?;
-    atomic::replace_file(path, &[result.main().bytes(), addition.as_bytes()].concat(), progress.destination.mode)
+    atomic::replace_file(path, &test, progress.destination.mode)
         .map_err(|cause| JobError::io("write", path, &cause))?;
     progress.report.reports.push(path.clone());
     if result.files().len() > 1 {
         progress.warn(format!("{} needs the other files of the result beside it.", path.display()));
     }
+    if !job.cancel.is_cancelled() && !fails(work, result, test)? {
+        let viewport = format!("{}x{}", SUITE_VIEWPORT[0], SUITE_VIEWPORT[1]);
+        progress.warn(format!(
+            "{} did not fail when it was run as the suite does, at {viewport}. Check it before you file it.",
+            path.display()
+        ));
+    }
     Ok(())
+}
+
+/// xmlmin's own server says that a page is UTF-8, and that of the suite does not.
+fn with_encoding(page: &File) -> Vec<u8> {
+    let bytes = page.bytes();
+    if !pages::is_undeclared_utf8(page) || bytes.starts_with("\u{feff}".as_bytes()) {
+        return bytes.to_vec();
+    }
+    let has_doctype = bytes.trim_ascii_start().get(..9).is_some_and(|start| start.eq_ignore_ascii_case(b"<!doctype"));
+    let at = memchr::memchr(b'>', bytes).filter(|_| has_doctype).map_or(0, |end| end + 1);
+    [&bytes[..at], b"<meta charset=utf-8>", &bytes[at..]].concat()
+}
+
+/// Runs `test` once among the other files of `result`, with a stand-in for the harness.
+fn fails(work: &Work<'_>, result: &Case, test: Vec<u8>) -> Result<bool, JobError> {
+    let mut job = work.job.clone();
+    let has_assertion = job.test.page.when.is_some();
+    job.test.page.when = has_assertion.then(|| "hasFailed".to_owned());
+    job.test.page.viewport = Some(SUITE_VIEWPORT);
+    let others = result.files()[1..].iter().cloned();
+    let mut case = Case::new(result.main().with_bytes(test)).with_distinct(others);
+    for (path, text) in [("resources/testharness.js", HARNESS), ("resources/testharnessreport.js", "")] {
+        case = if case.file(path).is_none() { case.with(File::new(path, text)) } else { case };
+    }
+    let request = Request::outside_search(Mode::Plain, LIMIT, &job.cancel);
+    let seen = Assembly::silent(&job, &work.inputs.site).browser()?.run(&case, &request)?;
+    Ok(seen.veto.is_none() && !seen.is_clean())
 }
 
 /// A testharness test that fails for as long as `when` is true.

@@ -13,19 +13,27 @@ pub(crate) struct Follower {
     page: PathBuf,
     /// What its own links, and many of its scripts', are relative to.
     base: PathBuf,
+    /// The folder that links from the root start at.
+    root: PathBuf,
     import_map: Vec<(String, String)>,
     is_web_page: bool,
 }
 
 impl Follower {
-    /// `real` is where the main document lies.
-    pub fn new(main: &File, real: &Path) -> Self {
+    /// `real` is where the main document lies, and `current` where xmlmin was started.
+    pub fn new(main: &File, real: &Path, current: &Path) -> Self {
         let text = decoded(main);
         let (page, import_map) = (real.to_owned(), loads::import_map(&text));
         let is_web_page = main.format() == Format::Html;
-        let mut follower = Self { base: page.clone(), page, import_map, is_web_page };
+        let root = if is_web_page { root_of(main, &text, real, current) } else { None };
+        let root = root.or(real.parent()).unwrap_or(real).to_owned();
+        let mut follower = Self { base: page.clone(), root, page, import_map, is_web_page };
         follower.base = follower.base_of(&text, real);
         follower
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
     }
 
     /// The existing files that `file`, which lies at `real`, links to, each with the format that the link expects.
@@ -68,11 +76,25 @@ impl Follower {
         self.place(address, base).filter(|path| path.is_file())
     }
 
-    /// A link from the root starts at the page's folder. In other documents it names a file of the system.
+    /// A link from the root starts at the root of the site. In other documents it names a file of the system.
     fn place(&self, address: &str, base: &Path) -> Option<PathBuf> {
         match address.strip_prefix('/') {
-            Some(rest) if self.is_web_page => url::local_path(rest).and_then(|path| url::beside(&self.page, &path)),
+            Some(rest) if self.is_web_page => {
+                url::local_path(rest).and_then(|path| url::beside(&self.root.join("index"), &path))
+            }
             _ => url::local_path(address).and_then(|path| url::beside(base, &path)),
         }
     }
+}
+
+/// The nearest folder of a page in which one of its links from the root leads to a file. It is looked for up to the
+/// current folder, and beyond that only in a checkout of web-platform-tests.
+fn root_of<'a>(page: &File, text: &str, real: &'a Path, current: &Path) -> Option<&'a Path> {
+    let links = page.language().tree(text, 0, true).links;
+    let paths: Vec<PathBuf> = links.iter().filter_map(|link| url::local_path(link.url.strip_prefix('/')?)).collect();
+    let may_be_root = |folder: &&Path| {
+        let is_within = folder.starts_with(current) && current.parent().is_some();
+        Some(*folder) == real.parent() || is_within || folder.join("resources/testharness.js").is_file()
+    };
+    real.ancestors().skip(1).filter(may_be_root).find(|folder| paths.iter().any(|path| folder.join(path).is_file()))
 }

@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::detect::{is_guessed, with_linked_formats};
 pub(crate) use self::following::Follower;
+pub(crate) use self::js::lifting;
 pub(crate) use self::reading::{addresses, decoded, decoded_parts};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
 use crate::base::Reading;

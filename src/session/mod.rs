@@ -21,6 +21,7 @@ mod opening;
 mod runner;
 mod search;
 mod settings;
+pub(crate) mod stack;
 pub(crate) mod strictness;
 mod trace;
 mod workers;

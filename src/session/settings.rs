@@ -36,6 +36,10 @@ pub(crate) struct Settings {
     pub refuses: Predicate,
     /// Whether the oracle can take a snapshot of a page.
     pub has_snapshots: bool,
+    /// Whether the failure is a message of a page, so that the code which throws it can be tried alone.
+    pub lifts_exceptions: bool,
+    /// Gives a simpler form of a recorded page, if it has one.
+    pub plain_form: fn(&Case) -> Option<Case>,
     /// Whether candidates run in a process that is kept, so that a result must be confirmed in a fresh one.
     pub has_warm_runs: bool,
     /// Whether the oracle packs each candidate into an archive.
@@ -84,6 +88,8 @@ impl Default for Settings {
             shows_file_names: false,
             refuses: Box::new(|_| false),
             has_snapshots: false,
+            lifts_exceptions: false,
+            plain_form: |_| None,
             has_warm_runs: false,
             is_packed: false,
             expands_repeats: false,

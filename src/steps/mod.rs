@@ -8,8 +8,10 @@ mod check;
 mod drift;
 mod fold;
 mod isolate;
+mod plain;
 mod printed_command;
 mod search;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod trim;
@@ -36,6 +38,7 @@ pub(crate) const ALL: &[&dyn Step] = &[
     &fold::Fold,
     &search::Search,
     &cause::FindCause,
+    &plain::PlainForm,
     &anonymize::Anonymize,
     &printed_command::PrintedCommand,
     &trim::TrimSettings,
@@ -47,6 +50,8 @@ pub(crate) struct Findings {
     pub is_reproduced: bool,
     /// The search has started from another case than the input, in which one record stands for many.
     pub is_folded: bool,
+    /// The best case before its links were changed. It still tells where its parts came from.
+    pub before_plain_form: Option<Document>,
     pub cause: Option<Cause>,
     pub anonymous: Option<Anonymous>,
     /// How the printed command runs the result.
@@ -63,6 +68,7 @@ impl Findings {
         Self {
             is_reproduced: false,
             is_folded: false,
+            before_plain_form: None,
             cause: None,
             anonymous: None,
             printed: Variant { left_out: Vec::new(), place: Place::Input },

@@ -11,8 +11,8 @@ pub(super) struct TrimSettings;
 
 impl Step for TrimSettings {
     fn run(&self, session: &mut Session<'_>, findings: &mut Findings) -> Result<(), Halt> {
-        // With a flaky test, a run that does not fail would mean nothing.
-        if session.failure_rate().is_some() {
+        // With a flaky test, a run that does not fail would mean nothing. A snapshot may have no actions left.
+        if session.failure_rate().is_some() || session.best().case().main().needs_no_actions() {
             return Ok(());
         }
         let (result, optional) = (findings.result(session), &session.settings.optional);

@@ -3,7 +3,14 @@
 use crate::common::{PROJECT, Scratch};
 use crate::support::{BRIEFLY, with_stylesheet};
 
-pub const BROWSERS: [&str; 2] = ["chromium", "firefox"];
+pub const BROWSERS: [&str; 3] = ["chromium", "firefox", "webkit"];
+/// Those that can record an address, print, and tell how a process ended.
+pub const OTHERS_THAN_WEBKIT: [&str; 2] = ["chromium", "firefox"];
+
+/// What starts `browser` in a shell.
+pub fn program(browser: &str) -> &str {
+    if browser == "webkit" { "/usr/lib/*-linux-gnu/webkit2gtk-4.1/MiniBrowser" } else { browser }
+}
 
 fn with_page(page: &str) -> Scratch {
     Scratch::new().with("page.html", page)
@@ -11,11 +18,24 @@ fn with_page(page: &str) -> Scratch {
 
 #[test]
 fn a_crash_of_the_content_process_is_kept_and_the_tab_recovers() {
-    for browser in BROWSERS {
+    for browser in OTHERS_THAN_WEBKIT {
         let line = format!("xmlmin revisions.html --browser {browser} --max-tests 6 --json");
         let finished = Scratch::new().with_copy_of("fixtures").run(&line).exits(0);
         let json = finished.says("Keeping SIGSEGV with \"the content process crashes\"").json();
         assert!(json["runs"]["passes"].as_u64() >= Some(1) && json["runs"]["fails_otherwise"] == 0, "{json}");
+    }
+}
+
+#[test]
+fn a_crash_of_webkit_in_a_page_or_a_frame_is_kept_and_the_next_run_passes() {
+    // No page of ours crashes WebKit, so a limit on processor time ends the process that runs a loop.
+    let scratch = with_page("<script>for (;;);</script>")
+        .with("outer.html", "<iframe sandbox=allow-scripts src=page.html></iframe>")
+        .with_script("limited", &format!("ulimit -t 5; exec {} \"$@\"", program("webkit")));
+    for page in ["page.html", "outer.html --also page.html"] {
+        let line = format!("xmlmin {page} --browser webkit --browser-path limited --timeout 60 --max-tests 3 --json");
+        let json = scratch.run(&line).exits(0).says("the content process crashes").json();
+        assert_eq!((&json["runs"]["fails"], &json["runs"]["passes"]), (&2.into(), &1.into()));
     }
 }
 
@@ -41,12 +61,12 @@ fn exceptions_alone_are_listed_and_then_kept_with_console() {
     for browser in BROWSERS {
         let scratch =
             with_page("<h1>Title</h1><script>alert(1); confirm(2); print(); console.log('\\ud800'); absent()</script>");
-        scratch
-            .run(&format!("xmlmin page.html --browser {browser}"))
-            .exits(1)
-            .says("Uncaught ReferenceError: absent is not defined")
-            .says("--console");
-        scratch.run(&format!("xmlmin page.html --browser {browser} --console 'absent is not' --jobs 2")).exits(0);
+        let finished = scratch.run(&format!("xmlmin page.html --browser {browser}")).exits(1).says("--console");
+        // WebKit's messages take a script of ours in the page, which is there only if they are asked for.
+        if browser != "webkit" {
+            finished.says("Uncaught ReferenceError: absent is not defined");
+        }
+        scratch.run(&format!("xmlmin page.html --browser {browser} --console 'Error.*absent' --jobs 2")).exits(0);
         assert_eq!(scratch.read("page.min.html").split_whitespace().collect::<String>(), "<script>absent()</script>");
     }
 }
@@ -121,6 +141,9 @@ fn mistakes_are_explained() {
         ("page.html --browser chromium --when 'a +'", "--when is not a JavaScript expression"),
         ("page.html --browser chromium --browser-path broken", "exit code 9, after \"no libgtk\""),
         ("page.html --browser firefox --browser-path broken", "exit code 9, after \"no libgtk\""),
+        ("page.html --browser webkit --print --when 1", "WebKit cannot"),
+        ("page.html --browser webkit --mobile", "WebKit cannot"),
+        ("http://127.0.0.1:9/ --browser webkit", "WebKit cannot"),
         ("page.html --browser firefox --viewport 10", "such as 360x740"),
         ("page.html --when true -- true", "cannot be used with"),
         ("page.html --when true", "--browser"),

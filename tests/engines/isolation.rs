@@ -2,19 +2,19 @@
 
 use std::fs;
 
-use crate::browsers::BROWSERS;
+use crate::browsers::{BROWSERS, program};
 use crate::common::{Scratch, send_signal, wait_until};
-use crate::support::{BRIEFLY, Bystander, counting};
+use crate::support::{BRIEFLY, Bystander, counting, har};
 
 /// `tried` resolves once every way out has been tried.
 const ESCAPES: &str = r#"<link rel=preconnect href="http://127.0.0.1:TCP_PORT"><img src="http://localhost:TCP_PORT/img">
 <iframe src="https://127.0.0.1:TCP_PORT/frame"></iframe><script>
-const peer = new RTCPeerConnection({iceServers: [
+const peer = window.RTCPeerConnection && new RTCPeerConnection({iceServers: [
   {urls: "stun:127.0.0.1:UDP_PORT"}, {urls: "turn:127.0.0.1:TCP_PORT?transport=tcp", username: "a", credential: "b"}]});
-peer.createDataChannel("a");
+peer?.createDataChannel("a");
 navigator.sendBeacon("http://127.0.0.1:TCP_PORT/beacon");
 tried = Promise.allSettled([
-  peer.setLocalDescription(),
+  peer?.setLocalDescription(),
   fetch("http://127.0.0.1:TCP_PORT/fetch"),
   fetch(`http://${location.hostname}:TCP_PORT/own-host`),
   new Promise(done => new WebSocket("ws://127.0.0.1:TCP_PORT/socket").onclose = done),
@@ -56,12 +56,24 @@ fn no_run_sees_the_state_of_an_earlier_one() {
         // A service worker outlives its page, so it costs a new browser.
         for (worker, starts) in [("", 1), ("await navigator.serviceWorker.register('worker.js');", 3)] {
             let scratch = Scratch::new().with("page.html", MARKS.replace("WORKER", worker)).with("worker.js", "0");
-            let scratch = scratch.with_script("counted", &counting(browser));
+            let scratch = scratch.with_script("counted", &counting(program(browser)));
             let options = format!("--browser {browser} --browser-path counted --also worker.js --max-tests 3 --json");
             let json = scratch.run(&format!("xmlmin page.html --when isFirst --jobs 1 {options}")).exits(0).json();
             assert_eq!((&json["tests"], &json["runs"]["fails"]), (&3.into(), &2.into()), "{browser}");
             assert_eq!(scratch.log().len(), starts, "{browser}");
         }
+    }
+}
+
+#[test]
+fn no_run_sees_the_state_of_an_earlier_one_at_a_recorded_origin() {
+    let page = MARKS.replace("WORKER", "");
+    for browser in BROWSERS {
+        let scratch = Scratch::new().with("a.har", har(&[("https://www.shop.test/", "text/html", &page)]));
+        let when = r#"location.origin == "https://www.shop.test" && isFirst"#;
+        let line = format!("xmlmin a.har --browser {browser} --when '{when}' --jobs 1 --repeat 3 --max-tests 3 --json");
+        let json = scratch.run(&line).exits(0).json();
+        assert!(json["failure_rate"].is_null() && json["runs"]["fails"].as_u64() >= Some(2), "{browser}: {json}");
     }
 }
 
@@ -99,7 +111,8 @@ fn no_process_and_no_profile_remains() {
         for (signal, code) in [("INT", Some(130)), ("KILL", None)] {
             let mut child = scratch.start(&format!("{line} --wait 1h 2>/dev/null"));
             let is_content_process = |words: &String| {
-                words.contains("--type=renderer") || words.contains("-isForBrowser") || words.ends_with("tab\0")
+                ["--type=renderer", "-isForBrowser", "WebKitWebProcess"].iter().any(|word| words.contains(word))
+                    || words.ends_with("tab\0")
             };
             wait_until("the browser runs", || processes_of(&scratch).iter().any(is_content_process));
             send_signal(&child, signal);

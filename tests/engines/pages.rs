@@ -1,6 +1,6 @@
 //! `--browser`: actions, frames, and differences between the browsers.
 
-use crate::browsers::BROWSERS;
+use crate::browsers::{BROWSERS, OTHERS_THAN_WEBKIT};
 use crate::common::Scratch;
 use crate::support::BRIEFLY;
 
@@ -16,11 +16,38 @@ fn each_action_makes_real_events() {
         for (const name of ['click', 'wheel', 'beforeprint']) addEventListener(name, it => it.isTrusted && seen.add(name));
         tip.onmouseover = () => seen.add('hover')</script>";
     let actions = "--do 'click #field' --do 'type a bc' --do 'key Backspace' --do 'hover #tip' --do 'scroll 200' \
-                   --do print --do 'resize 500x400' --do 'wait 0.1'";
-    let when = "[seen.size, field.value, scrollY > 0, innerWidth] == \"4,a b,true,500\"";
+                   --do 'resize 500x400' --do 'wait 0.3'";
     for browser in BROWSERS {
-        with_page(page).run(&format!("xmlmin page.html --browser {browser} {actions} --when '{when}' {ONCE}")).exits(0);
+        let (print, count) = if browser == "webkit" { ("", 3) } else { ("--do print", 4) };
+        let when = format!("[seen.size, field.value, scrollY > 0, innerWidth] == \"{count},a b,true,500\"");
+        let line = format!("xmlmin page.html --browser {browser} {actions} {print} --when '{when}' {ONCE}");
+        with_page(page).run(&line).exits(0);
     }
+}
+
+#[test]
+fn key_events_have_their_code() {
+    let page = "<script>codes = []; onkeydown = event => codes.push(event.code)</script>";
+    let flags = "--do 'type a1 /' --do 'key Escape' --when 'codes == \"KeyA,Digit1,Space,Slash,Escape\"'";
+    for browser in BROWSERS {
+        with_page(page).run(&format!("xmlmin page.html --browser {browser} {flags} {ONCE}")).exits(0);
+    }
+}
+
+#[test]
+fn a_condition_can_see_the_print_styles() {
+    let scratch = with_page("<style>@media print { p { display: none } }</style><p id=p>x");
+    for browser in OTHERS_THAN_WEBKIT {
+        let line = format!("xmlmin page.html --browser {browser} --when 'p.offsetHeight == 0' --max-tests 4");
+        scratch.run(&line).exits(1);
+        scratch.run(&format!("{line} --print")).exits(0).says("with print styles");
+    }
+}
+
+#[test]
+fn a_declaration_of_the_encoding_in_a_comment_is_none() {
+    let line = format!(r#"xmlmin page.html --browser chromium --when 'p.textContent == "\xe9"' {ONCE}"#);
+    with_page("<!-- <meta charset=latin1> --><p id=p>é</p>").run(&line).exits(0);
 }
 
 #[test]
@@ -41,7 +68,7 @@ fn a_phone_and_a_preference_change_the_page() {
 
 #[test]
 fn a_crash_in_a_sandboxed_frame_is_kept_with_its_signal() {
-    for browser in BROWSERS {
+    for browser in OTHERS_THAN_WEBKIT {
         Scratch::new()
             .with_copy_of("fixtures")
             .with("page.html", "<iframe sandbox=allow-scripts src=revisions.html></iframe>")
@@ -70,6 +97,24 @@ fn a_difference_in_value_boxes_or_pixels_is_kept() {
         let title = report.lines().find(|line| line.starts_with("<title>")).unwrap();
         assert!(title.starts_with(&format!("<title>{kept}")), "{title}");
     }
+}
+
+#[test]
+fn webkit_is_compared_by_value_boxes_and_pixels() {
+    let scratch = with_page(WIDER_IN_FIREFOX);
+    for (options, kept) in [
+        ("--browser firefox --against webkit --differs bar.offsetWidth", "90 where webkit has 50"),
+        ("--browser webkit --against firefox", "50 px where firefox has 90 px"),
+        ("--browser firefox --against webkit --pixels '#bar'", "pixels of #ff0000 where webkit has #ffffff"),
+    ] {
+        scratch.run(&format!("xmlmin page.html {options} {BRIEFLY} --report r.html")).exits(0);
+        let report = scratch.read("r.html");
+        assert!(report.contains(kept) && report.matches("data:image/png").count() == 3, "{options}");
+    }
+    scratch
+        .run(&format!("xmlmin page.html --browser webkit --against chromium {ONCE}"))
+        .exits(1)
+        .says("the same in both");
 }
 
 #[test]
@@ -157,4 +202,16 @@ fn a_condition_becomes_a_testharness_test() {
     scratch
         .run(&format!("xmlmin t.html --follow --browser chromium --wait 1 --console 'asserted true' {ONCE}"))
         .exits(0);
+}
+
+#[test]
+fn a_written_test_declares_its_encoding_and_is_run_once() {
+    let scratch = with_page("<!doctype html><p id=p>é</p>");
+    let line = format!("xmlmin page.html --browser chromium --wpt t.html {ONCE} --when");
+    scratch.run(&format!(r#"{line} 'p.textContent == "\xe9"'"#)).exits(0).never_says("did not fail");
+    assert!(scratch.read("t.html").starts_with("<!doctype html><meta charset=utf-8>"));
+    scratch
+        .run(&format!("{line} 'innerWidth > 1000'"))
+        .exits(0)
+        .says("t.html did not fail when it was run as the suite does");
 }

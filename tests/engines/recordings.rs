@@ -7,9 +7,9 @@ use std::thread;
 
 use serde_json::json;
 
-use crate::browsers::BROWSERS;
+use crate::browsers::OTHERS_THAN_WEBKIT;
 use crate::common::Scratch;
-use crate::support::BRIEFLY;
+use crate::support::{BRIEFLY, har};
 
 /// Serves one text at one path on loopback. Returns the origin, and the paths that are asked for.
 fn serve(path: &'static str, media_type: &'static str, body: String) -> (String, Arc<Mutex<Vec<String>>>) {
@@ -33,12 +33,12 @@ fn serve(path: &'static str, media_type: &'static str, body: String) -> (String,
 
 #[test]
 fn an_address_is_loaded_once_with_its_other_origins() {
-    for browser in BROWSERS {
+    for browser in OTHERS_THAN_WEBKIT {
         let (other, asked_of_other) = serve("/code", "text/javascript", "loaded = location.pathname".to_owned());
         let (origin, asked) = serve("/shop/", "text/html", format!("<h1>Shop</h1><script src={other}/code></script>"));
         let scratch = Scratch::new();
         let line = format!("xmlmin {origin}/shop/ --browser {browser} --when 'loaded == \"/shop/\"' --max-tests 4");
-        scratch.run(&line).exits(0).says("Saved the page as 3 files in 127.0.0.1.recorded/");
+        scratch.run(&line).exits(0).says("Saved the page as 4 files in 127.0.0.1.recorded/");
         for log in [asked, asked_of_other] {
             assert_eq!(log.lock().unwrap().iter().filter(|path| *path != "/favicon.ico").count(), 1, "{browser}");
         }
@@ -137,14 +137,6 @@ fn follow_finds_what_a_modern_page_loads() {
     }
     let json = scratch.run("xmlmin index.html --follow --max-tests 1 --json -- grep -q base").exits(0).json();
     assert_eq!(json["before"]["files"], 9);
-}
-
-fn har(entries: &[(&str, &str, &str)]) -> String {
-    let entry = |&(url, media_type, text): &(&str, &str, &str)| {
-        let content = serde_json::json!({"mimeType": media_type, "text": text});
-        serde_json::json!({"request": {"url": url}, "response": {"status": 200, "content": content}})
-    };
-    serde_json::json!({"log": {"entries": entries.iter().map(entry).collect::<Vec<_>>()}}).to_string()
 }
 
 #[test]

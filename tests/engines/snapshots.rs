@@ -57,3 +57,13 @@ fn a_whole_reduction_spends_at_most_three_runs_on_snapshots_that_do_not_fail() {
     let log = site.run("xmlmin page.html --browser chromium --when window.a -v --skip cause").exits(0).stderr;
     assert!(matches!(log.matches("trying a snapshot").count(), 2 | 3), "{log}");
 }
+
+#[test]
+fn actions_that_a_snapshot_has_made_needless_cost_no_run() {
+    let script =
+        "onclick = () => document.body.innerHTML = '<p id=p>' // This makes the input larger than its snapshot.";
+    let scratch = Scratch::new().with("page.html", format!("<b>open</b><script>{script}</script>"));
+    let finished = scratch.run("xmlmin page.html --browser chromium --do 'click b' --do 'key a' --when p -v --json");
+    let finished = finished.exits(0).says("Going on from a snapshot").never_says("drop");
+    assert!(!finished.json()["reproduce"].as_str().unwrap().contains("click"));
+}

@@ -58,3 +58,12 @@ impl Bystander {
         self.tcp.accept().is_ok() || self.udp.recv(&mut [0; 2048]).is_ok()
     }
 }
+
+/// A HAR file with a response for each address, media type and body.
+pub fn har(entries: &[(&str, &str, &str)]) -> String {
+    let entry = |&(url, media_type, text): &(&str, &str, &str)| {
+        let content = serde_json::json!({"mimeType": media_type, "text": text});
+        serde_json::json!({"request": {"url": url}, "response": {"status": 200, "content": content}})
+    };
+    serde_json::json!({"log": {"entries": entries.iter().map(entry).collect::<Vec<_>>()}}).to_string()
+}

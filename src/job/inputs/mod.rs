@@ -71,7 +71,7 @@ impl Inputs {
         let catalogs: Vec<PathBuf> = catalogs.iter().filter_map(|path| located(path).ok()).collect();
         // A command would be given the user's own catalogs, and not the copies that lead to a candidate.
         let followed = if job.test.processor().is_some() { &catalogs[..] } else { &[] };
-        let follower = job.follow.then(|| Follower::new(&found.files[0], found.files[0].path()));
+        let follower = job.follow.then(|| Follower::new(&found.files[0], found.files[0].path(), &current));
         let mut next = 0;
         while let Some((file, follower)) = found.files.get(next).zip(follower.as_ref()) {
             for (path, format) in
@@ -90,6 +90,7 @@ impl Inputs {
         }
 
         let site_root = job.origin.root.as_deref().and_then(|root| root.canonicalize().ok());
+        let site_root = site_root.or(follower.map(|follower| follower.root().to_owned()));
         let holds_all = |folder: &&Path| {
             found.files.iter().map(File::path).chain(site_root.as_deref()).all(|path| path.starts_with(folder))
         };
@@ -142,7 +143,8 @@ impl Inputs {
         if self.archive.is_some() {
             return Vec::new();
         }
-        let follower = Follower::new(self.case.main(), &self.site.root.join(self.case.main().path()));
+        let follower =
+            Follower::new(self.case.main(), &self.site.root.join(self.case.main().path()), &self.site.current);
         let mut seen: HashSet<PathBuf> = self.real_paths().collect();
         let mut due: Vec<(File, PathBuf)> = self.case.files().iter().cloned().zip(self.real_paths()).collect();
         let mut linked = Vec::new();
@@ -166,7 +168,7 @@ impl Inputs {
         }
         let known = self.real_paths().chain(self.unrequested.iter().cloned());
         let mut seen: HashSet<PathBuf> = known.filter_map(|path| located(&path).ok()).collect();
-        let follower = Follower::new(result.main(), &self.site.root.join(result.main().path()));
+        let follower = Follower::new(result.main(), &self.site.root.join(result.main().path()), &self.site.current);
         let linked =
             result.files().iter().flat_map(|file| follower.linked_files(file, &self.site.root.join(file.path())));
         linked

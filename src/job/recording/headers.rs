@@ -1,18 +1,16 @@
-//! Chooses the headers that change what a page may do. No other is written, since it may hold a cookie or a token.
+//! Chooses the headers that change what a page may do or that its scripts read. Others may hold a cookie or a token.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::folder::{Address, essence, is_page};
+use super::folder::{essence, is_page};
 use crate::File;
 use crate::programs::browser::origins::OWN_ORIGIN;
-use crate::programs::browser::pages;
 use crate::programs::browser::recording::{ADDED_EXTENSIONS, Response};
+use crate::programs::browser::{pages, replay};
 
 const POLICY: &str = "Content-Security-Policy";
-const RESOURCE_POLICY: &str = "Cross-Origin-Resource-Policy";
 const EMBEDDER_POLICY: &str = "Cross-Origin-Embedder-Policy";
 const OF_PAGES: [&str; 7] = [
     POLICY,
@@ -25,82 +23,76 @@ const OF_PAGES: [&str; 7] = [
 ];
 /// A script may be a worker.
 const OF_SCRIPTS: [&str; 2] = [EMBEDDER_POLICY, "Service-Worker-Allowed"];
-const OF_OTHER_ORIGINS: [&str; 4] = [
+const OF_OTHER_ORIGINS: [&str; 7] = [
     "Access-Control-Allow-Credentials",
+    "Access-Control-Allow-Headers",
+    "Access-Control-Allow-Methods",
     "Access-Control-Allow-Origin",
     "Access-Control-Expose-Headers",
-    RESOURCE_POLICY,
+    "Cross-Origin-Resource-Policy",
+    "Timing-Allow-Origin",
 ];
+/// Headers that start so are about the transport, which is the replay's own.
+const OF_TRANSPORT: [&str; 8] = ["accept-", "access-", "cache-", "content-", "keep-", "last-", "strict-", "transfer-"];
 
-/// The origins of a recording, which its headers may name.
-pub(super) struct Origins<'a> {
-    pub main: &'a Address<'a>,
-    /// By their hosts and ports.
-    pub all: &'a BTreeMap<&'a str, Address<'a>>,
+/// What the headers of a recording's responses are chosen by.
+pub(super) struct Chooser {
+    /// The origin of the page.
+    pub own: String,
+    /// The text of all scripts and pages, in lower case.
+    pub scripts: Vec<u8>,
 }
 
-impl Origins<'_> {
-    /// The lines for `file`, which holds `response` and lies at `address`.
-    pub fn lines(&self, file: &File, address: &Address<'_>, response: &Response) -> String {
+impl Chooser {
+    /// The lines for `file`, which holds the body of `response`.
+    pub fn lines(&self, file: &File, response: &Response, is_own: bool) -> String {
+        let kind = essence(&response.media_type);
         let mut wanted = Vec::new();
         if is_page(response) {
             wanted.extend(OF_PAGES);
-        } else if essence(&response.media_type).ends_with("script") {
+        } else if kind.ends_with("script") {
             wanted.extend(OF_SCRIPTS);
         }
-        if address.authority != self.main.authority {
+        if !is_own {
             wanted.extend(OF_OTHER_ORIGINS);
         }
         let mut lines =
             Vec::from_iter(needs_type(file, response).then(|| ("Content-Type", response.media_type.clone())));
+        if !response.location.is_empty() {
+            let from_root = response.location.strip_prefix(&self.own).filter(|rest| is_own && rest.starts_with('/'));
+            lines.push(("Location", replay::without_secrets(from_root.unwrap_or(&response.location))));
+        }
+        let is_data = kind.ends_with("json") || kind.ends_with("/xml") || kind == "text/plain" || kind.is_empty();
         for (name, value) in &response.headers {
-            let name = wanted.iter().find(|wanted| wanted.eq_ignore_ascii_case(name));
-            lines.extend(name.map(|&name| (name, self.translated(name, value, address))));
+            match wanted.iter().find(|wanted| wanted.eq_ignore_ascii_case(name)) {
+                Some(&POLICY) => lines.push((POLICY, without_reports(value))),
+                Some(name) if *value == self.own => lines.push((name, OWN_ORIGIN.to_owned())),
+                Some(name) => lines.push((name, value.clone())),
+                None if is_data && self.is_read(name) => lines.push((name, value.clone())),
+                None => {}
+            }
         }
         lines.into_iter().map(|(name, value)| format!("{name}: {}\n", value.replace(['\r', '\n'], ", "))).collect()
     }
 
-    /// The value as it must be where each origin has a stand-in.
-    fn translated(&self, name: &str, value: &str, address: &Address<'_>) -> String {
-        if name == POLICY {
-            return value.split([',', '\n']).map(|policy| self.policy(policy)).collect::<Vec<_>>().join(", ");
-        }
-        // No two stand-ins are the same site, though their origins may have been.
-        let site = |host: &str| host.rsplit('.').take(2).collect::<Vec<_>>().join(".");
-        if name == RESOURCE_POLICY && value == "same-site" && site(address.host) == site(self.main.host) {
-            return "cross-origin".to_owned();
-        }
-        static ORIGIN: LazyLock<regex::Regex> =
-            LazyLock::new(|| regex::Regex::new(r"https?://([\w.:\[\]-]+)").expect("a valid pattern"));
-        let stand_in =
-            |found: &regex::Captures<'_>| self.all.get(&found[1]).map_or(found[0].into(), |it| self.stand_in(it));
-        ORIGIN.replace_all(value, stand_in).into_owned()
-    }
-
-    /// The address for reports often holds a key, and nothing could reach it.
-    fn policy(&self, policy: &str) -> String {
-        let directive = |directive: &str| {
-            let mut words: Vec<String> = directive.split_whitespace().map(str::to_owned).collect();
-            let is_allowed = |origin: &&Address<'_>| words.iter().skip(1).any(|source| allows(source, origin));
-            let stand_ins: Vec<String> = self.all.values().filter(is_allowed).map(|it| self.stand_in(it)).collect();
-            words.extend(stand_ins);
-            words.first().filter(|name| !name.to_ascii_lowercase().starts_with("report-")).map(|_| words.join(" "))
-        };
-        policy.split(';').filter_map(directive).collect::<Vec<_>>().join("; ")
-    }
-
-    fn stand_in(&self, origin: &Address<'_>) -> String {
-        if origin.authority == self.main.authority { OWN_ORIGIN.to_owned() } else { origin.root(self.main) }
+    /// Whether a script names a header such as `X-Total-Count`, and that is unlikely to hold a secret.
+    fn is_read(&self, name: &str) -> bool {
+        let name = name.to_ascii_lowercase();
+        let is_own = name.contains('-') && !OF_TRANSPORT.iter().any(|start| name.starts_with(start));
+        is_own && !replay::is_secret_name(&name) && memchr::memmem::find(&self.scripts, name.as_bytes()).is_some()
     }
 }
 
-/// Whether a source in a policy, such as `https:` or `*.example.org/scripts/`, allows anything of `origin`.
-fn allows(source: &str, origin: &Address<'_>) -> bool {
-    let rest = source.split_once("://").map_or(source, |(_, rest)| rest);
-    let authority = rest.split('/').next().unwrap_or_default();
-    let (pattern, name) = authority.strip_suffix(":*").map_or((authority, origin.authority), |it| (it, origin.host));
-    let is_below = pattern.strip_prefix('*').is_some_and(|parent| name.ends_with(parent));
-    matches!(source, "http:" | "https:") || pattern == name || (is_below && source != "*")
+/// The address for reports often holds a key, and nothing could reach it.
+fn without_reports(policies: &str) -> String {
+    let policy = |policy: &str| {
+        let directives = policy.split(';').map(str::trim);
+        directives
+            .filter(|it| !it.is_empty() && !it.to_ascii_lowercase().starts_with("report-"))
+            .collect::<Vec<_>>()
+            .join("; ")
+    };
+    policies.split([',', '\n']).map(policy).collect::<Vec<_>>().join(", ")
 }
 
 /// Whether the file's name and text would give it another type or encoding than the response had.

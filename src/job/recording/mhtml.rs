@@ -10,9 +10,7 @@ use regex::bytes::{Captures, Regex};
 
 use crate::programs::browser::recording::Response;
 
-/// The origin that is made up for parts with no web address, such as frames and `style` elements.
-const PARTS: &str = "http://parts";
-/// The same for the files of a page that was opened from the disk.
+/// The origin that is made up for the files of a page that was opened from the disk.
 const DISK: (&str, &str) = ("file:///", "http://disk/");
 
 pub(super) fn responses(bytes: &[u8]) -> Result<Vec<Response>, String> {
@@ -30,7 +28,10 @@ pub(super) fn responses(bytes: &[u8]) -> Result<Vec<Response>, String> {
         let url = if location.starts_with("http") && !is_taken {
             location.clone()
         } else {
-            format!("{PARTS}/{number}.{extension}")
+            // A frame or a `style` element has no address, and its links start from that of the page.
+            let page = responses.first().map_or(DISK.1, |page: &Response| &page.url);
+            let beside_page = url::Url::parse(page).and_then(|page| page.join(&format!("part-{number}.{extension}")));
+            beside_page.map_err(|cause| format!("the address {page}: {cause}"))?.into()
         };
         for id in part.content_id().into_iter().chain(location.strip_prefix("cid:")) {
             replacements.entry(format!("cid:{id}")).or_insert(url.clone());
@@ -38,7 +39,14 @@ pub(super) fn responses(bytes: &[u8]) -> Result<Vec<Response>, String> {
         let mut media_type = format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or_default());
         media_type.extend(kind.attribute("charset").map(|name| format!("; charset={name}")));
         let body = body(part, bytes).ok_or_else(|| format!("the part {url} is damaged or cut short"))?;
-        responses.push(Response { url, status: 200, media_type, body, ..Response::default() });
+        responses.push(Response {
+            method: "GET".to_owned(),
+            url,
+            status: 200,
+            media_type,
+            body,
+            ..Response::default()
+        });
     }
     static REPLACED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"<template shadowmode=|file:///|cid:(?-u:[^\s"'<>()&#\\])+"#).expect("the pattern is fixed")

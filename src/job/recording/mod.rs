@@ -4,6 +4,7 @@ mod folder;
 mod har;
 mod headers;
 mod mhtml;
+mod plain;
 mod sessions;
 
 use std::collections::HashSet;
@@ -11,8 +12,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use url::Position;
 
-use self::folder::Address;
+pub(super) use self::folder::SOURCE_MAPS;
+pub(super) use self::plain::plain_form;
 use super::Job;
 use super::Update;
 use super::assembly::Assembly;
@@ -20,15 +23,16 @@ use super::error::JobError;
 use super::inputs::read_within_limit;
 use super::output::{Mode, atomic, in_writable_folder};
 use super::progress::Listener;
-use super::text::counted;
+use super::text::{counted, listed};
 use crate::programs::browser::recording::{self, Response};
+use crate::programs::browser::replay;
 use crate::programs::workspace::Site;
 use crate::{Cancel, File};
 
 /// The file in a recording that holds its [`Entrance`]. Its name keeps it out of the case.
 const ENTRANCE: &str = ".xmlmin-recording";
-/// Version 1 had no headers and one origin, and can be read as it is.
-const VERSION: u32 = 2;
+/// In versions 1 and 2 the links lead into the folder, and no file names its request. They can be read as they are.
+const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct Entrance {
@@ -37,6 +41,9 @@ struct Entrance {
     file: PathBuf,
     /// The path at which the browser asked for it, without the first slash.
     path: String,
+    /// The query of that address with its question mark, less the values that may be secrets.
+    #[serde(default)]
+    query: String,
 }
 
 enum Source {
@@ -46,31 +53,47 @@ enum Source {
 }
 
 /// If FILE is such a page, records or unpacks it, and points the job at the folder.
-pub(crate) fn prepare(job: &mut Job, listener: Listener<'_>) -> Result<(), JobError> {
+///
+/// Of several pages in a HAR file, the last is taken, less `passed_over`. Says whether there is one before that.
+pub(crate) fn prepare(job: &mut Job, passed_over: usize, listener: Listener<'_>) -> Result<bool, JobError> {
     let given = job.file.clone();
-    let Some(source) = source_of(&given, job) else { return Ok(()) };
+    let Some(source) = source_of(&given, job) else { return Ok(false) };
     if job.good.as_ref().is_some_and(|good| source_of(good, job).is_some()) {
         return Err(JobError::usage("--good cannot be a recording: name the folder that a job has made of it"));
     }
     let name = match &source {
-        Source::Address(url) => Address::parse(url).map_or("page".into(), |address| address.host.into()),
+        Source::Address(url) => folder::address(url).as_ref().and_then(|it| it.host_str()).unwrap_or("page").into(),
         Source::Har | Source::Mhtml => given.with_extension(""),
     };
     let folder = in_writable_folder(atomic::suffixed(&name, ".recorded"));
     let saved = fs::read(folder.join(ENTRANCE)).ok().and_then(|text| serde_json::from_slice::<Entrance>(&text).ok());
-    let entrance = match saved {
-        Some(saved) if job.resume && saved.version <= VERSION => saved,
-        _ => write(&responses(&source, &given, job)?, &given, &folder, listener)?,
+    // A query may hold a secret, so the whole of it is only ever taken from what the user gave.
+    let typed =
+        if let Source::Address(url) = &source { url.find(['?', '#']).map(|at| url[at..].to_owned()) } else { None };
+    let (entrance, rest, has_earlier_page) = match saved {
+        Some(saved) if job.resume && passed_over == 0 && saved.version <= VERSION => {
+            let rest = typed.unwrap_or_else(|| saved.query.clone());
+            (saved, rest, false)
+        }
+        _ => {
+            let (responses, has_earlier_page) = responses(&source, &given, job, passed_over, listener)?;
+            if passed_over > 0 {
+                // It holds the page that was passed over, as this job wrote it a moment ago.
+                fs::remove_dir_all(&folder).map_err(|cause| JobError::io("write", &folder, &cause))?;
+            }
+            let query = responses[0].url.find('?').map_or("", |at| &responses[0].url[at..]).split('#').next();
+            let fragment = typed.as_ref().and_then(|typed| typed.find('#').map(|at| &typed[at..]));
+            let rest = [query, fragment].into_iter().flatten().collect();
+            (write(&responses, &source, &given, &folder, listener)?, rest, has_earlier_page)
+        }
     };
-    // A query may hold a secret, so it is taken from the address and never stored.
-    let rest = if let Source::Address(url) = &source { url.find(['?', '#']).map_or("", |at| &url[at..]) } else { "" };
-    job.test.page.start = Some(entrance.path + rest);
+    job.test.page.start = Some(entrance.path + &rest);
     job.file = folder.join(entrance.file);
     job.origin.default_output = Some(in_writable_folder(atomic::suffixed(&name, ".min")));
     job.origin.given = Some(given);
     job.also.push(folder.clone());
     job.origin.root = Some(folder);
-    Ok(())
+    Ok(has_earlier_page)
 }
 
 /// With a command as the test, a saved file is what the command reads, and is reduced as it is.
@@ -87,41 +110,96 @@ fn source_of(given: &Path, job: &Job) -> Option<Source> {
     }
 }
 
-fn responses(source: &Source, given: &Path, job: &Job) -> Result<Vec<Response>, JobError> {
+/// The responses with the page first, and whether the source has a page before that one.
+fn responses(
+    source: &Source,
+    given: &Path,
+    job: &Job,
+    passed_over: usize,
+    listener: Listener<'_>,
+) -> Result<(Vec<Response>, bool), JobError> {
     let unreadable = |cause: String| unreadable(given, &cause);
-    let mut responses = match source {
-        Source::Har => har::responses(&read_within_limit(given, 0)?).map_err(unreadable)?,
-        Source::Mhtml => mhtml::responses(&read_within_limit(given, 0)?).map_err(unreadable)?,
+    let (mut responses, mut pages) = match source {
+        Source::Har => {
+            let archive = har::read(&read_within_limit(given, 0)?, given).map_err(unreadable)?;
+            if passed_over == 0 {
+                warn_of_bodies(&archive, listener);
+            }
+            (archive.responses, archive.pages)
+        }
+        Source::Mhtml => (mhtml::responses(&read_within_limit(given, 0)?).map_err(unreadable)?, Vec::new()),
         Source::Address(url) => {
             let site = Site { work_dir: job.running.work_dir_or_default(), ..Site::default() };
-            let recorder = Assembly::silent(job, &site).recorder()?;
+            let recorder = Assembly::silent(job, &site).browser()?;
             let recorded = recording::record(&recorder, url, &job.cancel);
-            recorded.map_err(|cause| JobError::usage(format!("cannot record {}: {cause}", shown(given))))?
+            (recorded.map_err(|cause| JobError::usage(format!("cannot record {}: {cause}", shown(given))))?, Vec::new())
         }
     };
     sessions::remove(&mut responses).map_err(unreadable)?;
-    Ok(responses)
+    if pages.is_empty() {
+        pages.extend(responses.iter().position(|response| response.is_success() && folder::is_page(response)));
+    }
+    let Some(&page) = pages.iter().nth_back(passed_over) else {
+        return Err(JobError::usage(format!("{} gives no HTML, XHTML or SVG page with content", shown(given))));
+    };
+    let address = |&page: &usize| PathBuf::from(shown(responses[page].url.as_ref()));
+    if passed_over > 0 {
+        listener(Update::Remark(&format!("That page does not show the failure. Trying {}.", address(&page).display())));
+    } else if pages.len() > 1 {
+        let all = listed(&pages.iter().rev().map(address).collect::<Vec<_>>());
+        listener(Update::Remark(&format!("The file has {} pages, which are tried from the last: {all}.", pages.len())));
+    }
+    // What came after the page is what it got. What came before may be what it had from the cache.
+    responses.rotate_left(page);
+    Ok((responses, passed_over + 1 < pages.len()))
+}
+
+fn warn_of_bodies(archive: &har::Archive, listener: Listener<'_>) {
+    let advice = "In Firefox, set devtools.netmonitor.responseBodyLimit to 0 before you save it";
+    let lacks = [
+        (&archive.cut, "only a part of", advice),
+        (
+            &archive.missing,
+            "no body for",
+            "If the failure needs one, save it again with content and with the cache off",
+        ),
+    ];
+    for (addresses, what, advice) in lacks.into_iter().filter(|(addresses, ..)| !addresses.is_empty()) {
+        let addresses: Vec<PathBuf> = addresses.iter().map(|address| shown(address.as_ref()).into()).collect();
+        listener(Update::Warning(&format!("The HAR file has {what} {}. {advice}.", listed(&addresses))));
+    }
 }
 
 /// What the user gave, without the parts of an address that may hold a secret.
 fn shown(given: &Path) -> String {
     let text = given.to_string_lossy();
-    match Address::parse(&text) {
-        Some(_) => sessions::removed_from_address(text.split(['?', '#']).next().unwrap_or_default()),
-        None => text.into_owned(),
-    }
+    folder::address(&text)
+        .map_or(text.to_string(), |address| sessions::removed_from_address(&address[..Position::AfterPath]))
 }
 
 fn unreadable(given: &Path, cause: &str) -> JobError {
     JobError::usage(format!("cannot read {}: {cause}", shown(given)))
 }
 
-fn write(responses: &[Response], given: &Path, folder: &Path, listener: Listener<'_>) -> Result<Entrance, JobError> {
-    let Some((case, path)) = folder::lay_out(responses).map_err(|cause| unreadable(given, &cause))? else {
-        return Err(JobError::usage(format!("{} gives no HTML, XHTML or SVG page with content", shown(given))));
-    };
-    let entrance = Entrance { version: VERSION, file: case.main().path().to_owned(), path };
-    let count = counted(case.files().len(), "file");
+/// The first of `responses` is the page.
+fn write(
+    responses: &[Response],
+    source: &Source,
+    given: &Path,
+    folder: &Path,
+    listener: Listener<'_>,
+) -> Result<Entrance, JobError> {
+    let address = folder::address(&responses[0].url).ok_or_else(|| unreadable(given, "its page has no web address"))?;
+    let mut case = folder::lay_out(responses).map_err(|cause| unreadable(given, &cause))?;
+    // An MHTML file has no headers, and without them no font could be loaded from another origin.
+    if matches!(source, Source::Mhtml) {
+        case = plain_form(&case).unwrap_or(case);
+    }
+    let query = replay::without_secrets(&address[Position::AfterPath..]);
+    let entrance =
+        Entrance { version: VERSION, file: case.main().path().into(), path: address.path()[1..].into(), query };
+    let is_body = |file: &&File| !file.path().starts_with(SOURCE_MAPS);
+    let count = counted(case.files().iter().filter(is_body).count(), "file");
     let case = case.with(File::new(ENTRANCE, serde_json::json!(entrance).to_string()));
     if let Some(backup) = atomic::back_up(folder).map_err(|cause| JobError::io("move", folder, &cause))? {
         listener(Update::Remark(&format!("Moved the existing {} to {}.", folder.display(), backup.display())));

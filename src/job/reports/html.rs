@@ -18,6 +18,9 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
         .map(|diff| format!("<section id=\"diff\"><h2>What changed</h2>{}</section>", code(diff)));
     let origins = findings.origins.as_deref().map(code);
     let origins = origins.map(|lines| format!("<section id=\"origins\"><h2>Where it came from</h2>{lines}</section>"));
+    let stack = (!findings.stack.is_empty()).then(|| {
+        format!("<section id=\"stack\"><h2>Where the original throws</h2>{}</section>", code(&findings.stack))
+    });
     let flaky = findings.failure_rate.map(flakiness).unwrap_or_default();
     let output = match findings.output.trim() {
         "" if findings.original.is_none() => "<p>None is shown.</p>".to_owned(),
@@ -39,6 +42,7 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
 {diff}
 <section id="result"><h2>Result</h2>{result}</section>
 {origins}
+{stack}
 {pictures}
 {input_pictures}
 <section id="command"><h2>To see the failure</h2>{command}{unreduced}</section>
@@ -54,6 +58,7 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
         cause = cause.unwrap_or_default(),
         diff = diff.unwrap_or_default(),
         origins = origins.unwrap_or_default(),
+        stack = stack.unwrap_or_default(),
         failure = escaped(&findings.failure),
         figures = findings.figures,
         result = result(findings),

@@ -40,6 +40,9 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
     if !findings.output.trim().is_empty() {
         tail.extend(["### Output".to_owned(), block("text", &findings.output)]);
     }
+    if !findings.stack.is_empty() {
+        tail.extend(["### Where the original throws".to_owned(), block("text", &findings.stack)]);
+    }
     if let Some(origins) = &findings.origins {
         tail.extend(["### Where it came from".to_owned(), block("text", origins)]);
     }

@@ -23,6 +23,7 @@ use super::text::{counted, grouped, rough_time, share_removed, visible};
 use crate::cause::Cause;
 use crate::judge::Picture;
 use crate::judge::differences::read_shown;
+use crate::programs::browser::reproduction::SERVER_NAME;
 use crate::programs::command::data_files;
 use crate::session::Variant;
 use crate::session::key_word::matching_lines;
@@ -34,7 +35,7 @@ const MOST_PASTED_BYTES: usize = 30_000;
 const LONGEST_FAILURE_IN_TITLE: usize = 80;
 const LONGEST_CAUSE_IN_TITLE: usize = 50;
 
-/// What both kinds of report say. All but `original`, `cause` and `origins` may be published.
+/// What both kinds of report say. All but `original`, `cause`, `origins` and `stack` may be published.
 struct Findings<'a> {
     /// Absent if the report is anonymous.
     original: Option<Original<'a>>,
@@ -42,6 +43,8 @@ struct Findings<'a> {
     cause: Option<&'a Cause>,
     /// Where the parts of the result stood in the input. Absent then too.
     origins: Option<String>,
+    /// Where the input's exception is thrown. It is empty then.
+    stack: String,
     result: &'a Case,
     failure_rate: Option<f64>,
     /// The sizes and the runs, in a sentence or two.
@@ -113,6 +116,8 @@ pub(super) fn write_all(
     let mut unreduced = progress.report.dependencies.clone();
     unreduced.extend(data_files(job.test.command(), &inputs.site).iter().map(|path| inputs.shown(path)));
     unreduced.extend(job.test.xslt.stylesheet.clone());
+    unreduced
+        .extend(progress.report.reproduction.iter().filter(|it| it.contains(SERVER_NAME)).map(|_| SERVER_NAME.into()));
     unreduced.sort();
     unreduced.dedup();
     let wants_pictures = job.reports.iter().any(|it| is_html(it) == Ok(true)) && reduction.ending != Ending::Cancelled;
@@ -142,6 +147,7 @@ pub(super) fn write_all(
     let findings = Findings {
         cause: original.as_ref().and(reduction.cause.as_ref()),
         origins: original.as_ref().filter(|_| !reduction.origins.is_empty()).map(|_| origin_lines(&reduction.origins)),
+        stack: progress.report.stack.join("\n"),
         original,
         result: &reduction.case,
         failure_rate: reduction.failure_rate,

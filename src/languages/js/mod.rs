@@ -4,6 +4,7 @@ mod bounds;
 mod early_errors;
 mod forms;
 mod language;
+pub(crate) mod lifting;
 mod loops;
 pub(super) mod passes;
 mod recent;

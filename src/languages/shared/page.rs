@@ -121,11 +121,14 @@ pub fn attribute_language(name: &str) -> Option<Code> {
 /// The encoding that a page or a style sheet names for itself.
 pub fn declared_encoding(bytes: &[u8]) -> Option<&[u8]> {
     static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i-u)(?:<meta[\s/][^>]*?charset\s*=|\A@charset)\s*["']?([\w.:-]+)"#)
-            .expect("the pattern is fixed")
+        Regex::new(
+            r#"(?is-u)<!--.*?-->|<script\b.*?</script|(?:<meta[\s/][^>]*?charset\s*=|\A@charset)\s*["']?([\w.:-]+)"#,
+        )
+        .expect("the pattern is fixed")
     });
-    // Browsers look at the first 1,024 bytes, and change their mind at a later label in the head.
+    // Browsers look at the first 1,024 bytes, and change their mind at a later label in the head. One in a
+    // comment or a script does not count.
     let head = &bytes[..bytes.len().min(16 * 1024)];
-    let label = LABEL.captures(head).and_then(|found| found.get(1));
+    let label = LABEL.captures_iter(head).find_map(|found| found.get(1));
     label.map(|label| label.as_bytes()).or_else(|| Xml.declared_encoding(bytes))
 }

@@ -29,6 +29,18 @@ const NAMED_KEYS: [(&str, char, u8); 18] = [
     ("Meta", '\u{e03d}', 91),
 ];
 
+/// The keys of a US keyboard that are no letter: what each types without and with Shift, its `KeyboardEvent.code`, and
+/// its Windows key code.
+#[rustfmt::skip]
+const SIGN_KEYS: [([char; 2], &str, u8); 22] = [
+    (['0', ')'], "Digit0", 48), (['1', '!'], "Digit1", 49), (['2', '@'], "Digit2", 50), (['3', '#'], "Digit3", 51),
+    (['4', '$'], "Digit4", 52), (['5', '%'], "Digit5", 53), (['6', '^'], "Digit6", 54), (['7', '&'], "Digit7", 55),
+    (['8', '*'], "Digit8", 56), (['9', '('], "Digit9", 57), ([';', ':'], "Semicolon", 186), (['=', '+'], "Equal", 187),
+    ([',', '<'], "Comma", 188), (['-', '_'], "Minus", 189), (['.', '>'], "Period", 190), (['/', '?'], "Slash", 191),
+    (['`', '~'], "Backquote", 192), (['[', '{'], "BracketLeft", 219), (['\\', '|'], "Backslash", 220),
+    ([']', '}'], "BracketRight", 221), (['\'', '"'], "Quote", 222), ([' ', ' '], "Space", 32),
+];
+
 /// Brings the element that a selector matches into view, and gives the middle of what shows of it.
 const MIDDLE: &str = r#"(selector => {
     const element = document.querySelector(selector);
@@ -66,6 +78,8 @@ pub(crate) enum Gesture {
 pub(crate) struct Key {
     /// As in `KeyboardEvent.key`.
     pub(super) name: String,
+    /// As in `KeyboardEvent.code`.
+    pub(super) code: String,
     pub(super) webdriver_code: char,
     pub(super) windows_code: u8,
 }
@@ -76,7 +90,8 @@ impl Key {
         match NAMED_KEYS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(text)) {
             Some((_, ' ', _)) => Ok(Self::typing(' ')),
             Some(&(name, webdriver_code, windows_code)) => {
-                Ok(Self { name: name.to_owned(), webdriver_code, windows_code })
+                let side = if ["Shift", "Control", "Alt", "Meta"].contains(&name) { "Left" } else { "" };
+                Ok(Self { name: name.to_owned(), code: format!("{name}{side}"), webdriver_code, windows_code })
             }
             None => text.parse().map(Self::typing).map_err(|_| {
                 format!("a key is one character or one of {}", NAMED_KEYS.map(|(name, ..)| name).join(", "))
@@ -85,9 +100,20 @@ impl Key {
     }
 
     fn typing(character: char) -> Self {
-        let has_code = character.is_ascii_alphanumeric() || character == ' ';
-        let windows_code = if has_code { character.to_ascii_uppercase() as u8 } else { 0 };
-        Self { name: character.to_string(), webdriver_code: character, windows_code }
+        let capital = character.to_ascii_uppercase();
+        let (code, windows_code) = match SIGN_KEYS.iter().find(|(typed, ..)| typed.contains(&character)) {
+            Some(&(_, code, windows_code)) => (code.to_owned(), windows_code),
+            None if character.is_ascii_alphabetic() => (format!("Key{capital}"), capital as u8),
+            None => (String::new(), 0),
+        };
+        Self { name: character.to_string(), code, webdriver_code: character, windows_code }
+    }
+
+    /// The same key while Shift is held.
+    pub(super) fn shifted(&self) -> Self {
+        let Ok(character) = self.name.parse::<char>() else { return self.clone() };
+        let sign = SIGN_KEYS.iter().find(|(typed, ..)| typed[0] == character).map(|(typed, ..)| typed[1]);
+        Self::typing(sign.unwrap_or(character.to_ascii_uppercase()))
     }
 }
 

@@ -1,8 +1,9 @@
-//! Firefox and Chromium as programs under test.
+//! Firefox, Chromium and WebKit as programs under test.
 
 pub(crate) mod action;
 mod chromium;
 pub(crate) mod compare;
+mod connection;
 mod firefox;
 pub(crate) mod headers;
 pub(crate) mod layout;
@@ -13,12 +14,15 @@ pub(crate) mod pages;
 mod process;
 mod range;
 pub(crate) mod recording;
-mod reproduction;
+pub(crate) mod replay;
+pub(crate) mod reproduction;
 mod server;
 mod sighting;
 mod stillness;
 mod tab;
 mod visit;
+mod webdriver;
+mod webkit;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -26,12 +30,12 @@ use std::io;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
 
 use regex::bytes::Regex;
 
-use self::action::Action;
+use self::action::{Action, Gesture};
 use self::compare::Aspect;
 pub(crate) use self::server::Requests;
 use self::visit::Visitor;
@@ -51,13 +55,19 @@ pub enum Browser {
     Firefox,
     /// Or Chrome, over the DevTools protocol
     Chromium,
+    /// WebKitGTK, over WebDriver
+    WebKit,
 }
 
 impl Browser {
-    pub(crate) const ALL: [Self; 2] = [Self::Firefox, Self::Chromium];
+    pub(crate) const ALL: [Self; 3] = [Self::Firefox, Self::Chromium, Self::WebKit];
 
     pub(crate) fn name(self) -> &'static str {
-        if self == Self::Firefox { "firefox" } else { "chromium" }
+        match self {
+            Self::Firefox => "firefox",
+            Self::Chromium => "chromium",
+            Self::WebKit => "webkit",
+        }
     }
 }
 
@@ -72,6 +82,8 @@ pub(crate) struct PageOptions {
     pub start: Option<String>,
     /// The page is shown as on a phone.
     pub mobile: bool,
+    /// At the end of a run, the page has the styles that it has on paper.
+    pub print: bool,
     /// For Firefox: the names and values of preferences.
     pub preferences: Vec<(String, serde_json::Value)>,
     /// A file that has the first of those preferences, and how many, for the printed command.
@@ -109,13 +121,17 @@ struct Setup {
     page: PageOptions,
     /// Set once the program has turned out to be a Firefox that needs WebTransport off to stay offline.
     is_old_firefox: Arc<AtomicBool>,
+    /// WebKit's, once it has run.
+    version: Arc<OnceLock<String>>,
 }
 
 impl Setup {
-    /// The same without the actions that `variant` leaves out.
-    fn for_variant(&self, variant: &Variant) -> Cow<'_, Self> {
+    /// The same without the actions that `variant` leaves out, or that `case` holds the effects of.
+    fn for_run(&self, case: &Case, variant: &Variant) -> Cow<'_, Self> {
         let mut setup = Cow::Borrowed(self);
-        for number in (0..self.page.actions.len()).rev().filter(|&it| variant.left_out.contains(&Setting::Action(it))) {
+        let is_left_out =
+            |&number: &usize| case.main().needs_no_actions() || variant.left_out.contains(&Setting::Action(number));
+        for number in (0..self.page.actions.len()).rev().filter(is_left_out) {
             setup.to_mut().page.actions.remove(number);
         }
         setup
@@ -133,15 +149,32 @@ impl BrowserProgram {
     /// # Errors
     /// If the browser is not installed, with a line that says how to get it.
     pub fn new(browser: Browser, site: &Site, builtin: BuiltinOptions, page: PageOptions) -> io::Result<Self> {
+        let places = webkit::programs();
+        let places: Vec<&str> = places.iter().map(String::as_str).collect();
         let (names, package) = match browser {
             Browser::Firefox => (firefox::PROGRAMS, "firefox-esr"),
             Browser::Chromium => (chromium::PROGRAMS, "chromium"),
+            Browser::WebKit => (&places[..], "webkit2gtk-driver"),
         };
+        let prints = page.print || page.actions.iter().any(|action| matches!(action.gesture, Gesture::Print));
+        if browser == Browser::WebKit && (prints || page.mobile) {
+            return Err(io::Error::other(
+                "WebKit can neither print nor act as a phone: use --viewport, or another browser",
+            ));
+        }
         let advice = format!("install it with `apt install {package}`, or name it with --browser-path");
         let program = builtin.program(names, &advice)?;
         let visitors = Warm::new(builtin.cold);
         let standards = layout::Standards::of_input(site, &page);
-        let setup = Setup { browser, program, site: site.clone(), builtin, page, is_old_firefox: Arc::default() };
+        let setup = Setup {
+            browser,
+            program,
+            site: site.clone(),
+            builtin,
+            page,
+            is_old_firefox: Arc::default(),
+            version: Arc::default(),
+        };
         Ok(Self { setup, standards, visitors, warned_of_unserved: Once::new() })
     }
 
@@ -205,7 +238,7 @@ impl Program for BrowserProgram {
         let Some(mut visitor) = self.visitor(case, request)? else {
             return Ok(Observation::new(Exit::Cancelled, Duration::ZERO));
         };
-        let setup = self.setup.for_variant(request.variant);
+        let setup = self.setup.for_run(case, request.variant);
         let seen = match request.mode {
             Mode::Pictured(_) => {
                 let picture = visitor.photograph(&setup, case, request);
@@ -243,11 +276,18 @@ impl Program for BrowserProgram {
     }
 
     fn command_line(&self, case: &Case, variant: &Variant, locate: Locate<'_>) -> String {
-        reproduction::line(&self.setup.for_variant(variant), case, locate)
+        reproduction::line(&self.setup.for_run(case, variant), case, locate)
     }
 
     fn versions(&self) -> Vec<String> {
-        let mark = if self.setup.browser == Browser::Firefox { "Firefox " } else { "Chrom" };
+        let mark = match self.setup.browser {
+            Browser::Firefox => "Firefox ",
+            Browser::Chromium => "Chrom",
+            // It tells its version only to its driver.
+            Browser::WebKit => {
+                return self.setup.version.get().map(|it| format!("WebKitGTK {it}")).into_iter().collect();
+            }
+        };
         version_line(Command::new(&self.setup.program).arg("--version"), mark).into_iter().collect()
     }
 }

@@ -49,9 +49,8 @@ impl Origins {
         Self { own: format!("http://{run}.{site}:{port}"), others }
     }
 
-    /// Where in the case the file may lie that a host is asked for, the likeliest first. Empty for a strange host.
-    pub fn places(&self, host: &str, path: &Path) -> Vec<PathBuf> {
-        let origin = format!("http://{host}");
+    /// Where in the case the file may lie that an origin is asked for, the likeliest first. Empty for a strange one.
+    pub fn places(&self, origin: &str, path: &Path) -> Vec<PathBuf> {
         match self.others.iter().find(|other| other.origin == origin) {
             // A link from there to the page's origin has become one from the root.
             Some(other) => vec![Path::new(&other.folder).join(path), path.to_owned()],
@@ -90,7 +89,10 @@ mod tests {
         let text = origins.expand(b"/b.test /b.test/a.js '/b.test.old/' x/b.test/");
         let other = "http://r.site0.localhost:1";
         assert_eq!(String::from_utf8(text).unwrap(), format!("{other} {other}/a.js '/b.test.old/' x/b.test/"));
-        assert_eq!(origins.places("r.site0.localhost:1", "a.js".as_ref()), ["b.test/a.js", "a.js"].map(PathBuf::from));
-        assert!(origins.places("q.site0.localhost:1", "a.js".as_ref()).is_empty());
+        assert_eq!(
+            origins.places("http://r.site0.localhost:1", "a.js".as_ref()),
+            ["b.test/a.js", "a.js"].map(PathBuf::from)
+        );
+        assert!(origins.places("http://q.site0.localhost:1", "a.js".as_ref()).is_empty());
     }
 }

@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use regex::bytes::Regex;
 
+use super::headers::Description;
+use super::origins;
 use super::recording::ADDED_EXTENSIONS;
-use super::{headers, origins};
 use crate::programs::builtin::TRIVIAL_SOURCE;
 use crate::{Case, File, Format, languages};
 
@@ -17,6 +16,7 @@ const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').r
 /// What the server has at one path.
 #[derive(Clone)]
 pub(super) struct Page {
+    pub status: u16,
     pub media_type: String,
     /// The names and values of its other headers.
     pub headers: Vec<(String, String)>,
@@ -24,11 +24,9 @@ pub(super) struct Page {
 }
 
 impl Page {
-    fn new(file: &File, case: &Case) -> Self {
-        let mut headers = headers::of(file, case);
-        let given_type = headers.extract_if(.., |(name, _)| name.eq_ignore_ascii_case("content-type")).last();
-        let media_type = given_type.map_or_else(|| media_type(file), |(_, value)| value);
-        Self { media_type, headers, file: file.clone() }
+    pub fn new(file: &File, case: &Case) -> Self {
+        let Description { status, media_type: given_type, headers, .. } = Description::of(file.path(), case);
+        Self { status, media_type: given_type.unwrap_or_else(|| media_type(file)), headers, file: file.clone() }
     }
 }
 
@@ -44,7 +42,10 @@ impl Pages {
     /// A stylesheet is applied by opening `source` with a link to it.
     pub fn new(case: &Case, source: Option<&Path>) -> Self {
         let page = |file: &File| (file.path().to_owned(), Page::new(file, case));
-        let mut by_path: HashMap<_, _> = case.files().iter().map(page).collect();
+        // A file that names its request answers only that.
+        let is_at_its_path = |file: &&File| Description::of(file.path(), case).request.is_none();
+        let mut by_path: HashMap<_, _> = case.files().iter().filter(is_at_its_path).map(page).collect();
+        by_path.extend([page(case.main())]);
         let (main, origins) = (case.main(), origins::folders(case));
         if main.format() != Format::Xslt {
             return Self { start: escaped(main.path()), by_path, origins };
@@ -57,15 +58,8 @@ impl Pages {
         let start = escaped(&path);
         let file = File::new(&path, linked);
         let media_type = "application/xml; charset=utf-8".to_owned();
-        by_path.insert(path, Page { media_type, headers: Vec::new(), file });
+        by_path.insert(path, Page { status: 200, media_type, headers: Vec::new(), file });
         Self { start, by_path, origins }
-    }
-
-    /// The same at one origin and with no policies, so that a script can read all style sheets and frames.
-    pub fn unguarded(mut self) -> Self {
-        self.origins.clear();
-        self.by_path.values_mut().for_each(|page| page.headers.clear());
-        self
     }
 
     /// As many servers do, this finds `a/index.html` for `a/`, and `a.html` for `a`.
@@ -102,8 +96,6 @@ pub(crate) fn is_text(media_type: &str) -> bool {
 
 /// The type that a file is served with, unless its headers give one.
 pub(crate) fn media_type(file: &File) -> String {
-    static DECLARES_ENCODING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i-u)<meta\s[^>]*charset|^@charset").expect("a valid pattern"));
     let by_name = mime_guess::from_path(file.path()).first_raw();
     let media_type = match file.format() {
         Format::Xslt => return "application/xml".to_owned(),
@@ -118,10 +110,13 @@ pub(crate) fn media_type(file: &File) -> String {
         Format::JavaScript => "text/javascript",
         _ => return by_name.unwrap_or("text/plain").to_owned(),
     };
-    // Browsers recognise UTF-8 in a local file, but over HTTP they must be told.
+    if is_undeclared_utf8(file) { format!("{media_type}; charset=utf-8") } else { media_type.to_owned() }
+}
+
+/// Browsers recognise UTF-8 in a local file, but over HTTP they must be told.
+pub(crate) fn is_undeclared_utf8(file: &File) -> bool {
     let bytes = file.bytes();
-    let is_undeclared_utf8 = !bytes.is_ascii() && str::from_utf8(bytes).is_ok() && !DECLARES_ENCODING.is_match(bytes);
-    if is_undeclared_utf8 { format!("{media_type}; charset=utf-8") } else { media_type.to_owned() }
+    !bytes.is_ascii() && str::from_utf8(bytes).is_ok() && file.language().declared_encoding(bytes).is_none()
 }
 
 /// Browsers download the other kinds of XML.
@@ -138,6 +133,10 @@ mod tests {
         let served = |name: &str, bytes: &[u8], format| media_type(&File::new(name, bytes).with_format(format));
         assert_eq!(served("crash", "é".as_bytes(), Format::Html), "text/html; charset=utf-8");
         assert_eq!(served("a.html", "<meta charset=euc-kr>é".as_bytes(), Format::Html), "text/html");
+        assert_eq!(
+            served("a.html", "<!-- <meta charset=euc-kr> -->é".as_bytes(), Format::Html),
+            "text/html; charset=utf-8"
+        );
         assert_eq!(served("a.html", b"\xe9", Format::Html), "text/html");
         assert_eq!(served("a.SVG", b"", Format::Xml), "image/svg+xml");
         assert_eq!(served("a.rss", b"", Format::Xml), "application/xml");

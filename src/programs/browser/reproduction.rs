@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use url::{Position, Url};
 
 use super::compare::Aspect;
 use super::firefox::preferences;
 use super::recording::ADDED_EXTENSIONS;
-use super::{Browser, Setup, headers, origins, pages};
+use super::{Browser, Setup, headers, origins, pages, replay};
 use crate::programs::builtin::TRIVIAL_SOURCE;
 use crate::programs::shell;
 use crate::{Case, Format};
@@ -17,6 +18,9 @@ use crate::{Case, Format};
 /// The source document with its link to the stylesheet.
 const LINKED_SOURCE: &str = "xmlmin-test.xml";
 const LOCAL_FILES_ALLOWED: &str = r#"user_pref("security.fileuri.strict_origin_policy", false);"#;
+/// The server for a page that a plain one cannot show, and its name. It is written beside the result.
+pub(crate) const SERVER: &str = include_str!("serve.py");
+pub(crate) const SERVER_NAME: &str = "xmlmin-serve.py";
 /// Away from the ports that development servers take.
 const PORT: u16 = 8417;
 /// More preferences than this are not spelt out if a file has them.
@@ -26,11 +30,10 @@ pub(super) fn line(setup: &Setup, case: &Case, locate: &dyn Fn(&Path) -> PathBuf
     let main = locate(case.main().path());
     let browser = command(setup);
     if case.main().format() != Format::Xslt {
-        let browser = with_preferences(setup, &browser, Vec::new());
         let open = if needs_server(case) {
             served(&browser, setup, case, &main)
         } else {
-            format!("{browser} {}", shell::join([main]))
+            format!("{} {}", with_preferences(setup, &browser, Vec::new()), shell::join([main]))
         };
         return open + &remark(setup);
     }
@@ -45,6 +48,7 @@ pub(super) fn line(setup: &Setup, case: &Case, locate: &dyn Fn(&Path) -> PathBuf
     let open = match setup.browser {
         Browser::Chromium => format!(r#"{browser} --user-data-dir="$(mktemp -d)" --allow-file-access-from-files"#),
         Browser::Firefox => with_preferences(setup, &browser, vec![LOCAL_FILES_ALLOWED.to_owned()]),
+        Browser::WebKit => format!("{browser} --allow-file-access-from-file-urls=true"),
     };
     format!("{write_source} > {LINKED_SOURCE} && {open} {LINKED_SOURCE}{}", remark(setup))
 }
@@ -52,7 +56,8 @@ pub(super) fn line(setup: &Setup, case: &Case, locate: &dyn Fn(&Path) -> PathBuf
 /// The browser with its variables and arguments.
 fn command(setup: &Setup) -> String {
     let page = &setup.page;
-    let name = setup.program.file_name().filter(|_| setup.builtin.path.is_none()).unwrap_or(setup.program.as_os_str());
+    let is_on_path = setup.builtin.path.is_none() && setup.browser != Browser::WebKit;
+    let name = setup.program.file_name().filter(|_| is_on_path).unwrap_or(setup.program.as_os_str());
     let mut words: Vec<OsString> = Vec::from_iter((!page.environment.is_empty()).then(|| "env".into()));
     words.extend(page.environment.iter().map(|(name, value)| format!("{name}={value}").into()));
     words.push(name.to_owned());
@@ -105,18 +110,47 @@ fn served(browser: &str, setup: &Setup, case: &Case, main: &Path) -> String {
     let root = main.ancestors().nth(depth).unwrap_or(Path::new(""));
     let file = pages::escaped(main.strip_prefix(root).unwrap_or(main));
     let folder = shell::join([if root.as_os_str().is_empty() { Path::new(".") } else { root }]);
-    // A query may hold a secret.
-    let page = setup.page.start.as_ref().and_then(|start| start.split(['?', '#']).next());
-    let page = page.filter(|page| file.starts_with(page)).unwrap_or(&file);
-    let server = if needs_own_server(case) || (page != file && format!("{page}index.html") != file) {
-        // As the body of an `if`, the script still runs when the whole command is shown indented.
-        let script = Vec::from_iter(include_str!("serve.py").lines().filter(|line| !line.is_empty())).join("\n ");
-        format!("python3 -c 'if True:\n {script}' {PORT} {folder}")
-    } else {
-        format!("python3 -m http.server {PORT} --bind 127.0.0.1 --directory {folder}")
+    let start = setup.page.start.as_deref().filter(|_| case.main().former_path().is_none());
+    let path = start.map(|start| start.split(['?', '#']).next().unwrap_or_default()).filter(|it| file.starts_with(it));
+    let mut page = path.unwrap_or(&file).to_owned();
+    let has_own_server = needs_own_server(case) || (page != file && format!("{page}index.html") != file);
+    let rest = start.and_then(|start| start.find(['?', '#']).map(|at| &start[at..])).filter(|_| may_read_address(case));
+    page += &rest.map(publishable).unwrap_or_default();
+    let mut address = format!("http://127.0.0.1:{PORT}/{page}");
+    if let Some(recorded) = replay::address_of_page(case) {
+        address =
+            if path.is_some() { format!("{}/{page}", &recorded[..Position::BeforePath]) } else { recorded.into() };
+    }
+    let server = match has_own_server {
+        true => format!("python3 {} {PORT} {folder}", shell::join([root.with_file_name(SERVER_NAME)])),
+        false => format!("python3 -m http.server {PORT} --bind 127.0.0.1 --directory {folder}"),
     };
+    let has_origins = replay::requests(case).iter().any(|(_, address, _)| Url::parse(address).is_ok());
+    let browser = if has_origins { with_proxy(setup, browser) } else { with_preferences(setup, browser, Vec::new()) };
     // A browser that is open already takes the address over, and its command ends at once.
-    format!("({server} >&2 & trap \"kill $!\" EXIT; sleep 2; {browser} http://127.0.0.1:{PORT}/{page}; sleep 5)")
+    format!("({server} >&2 & trap \"kill $!\" EXIT; sleep 2; {browser} {}; sleep 5)", shell::join([address]))
+}
+
+fn may_read_address(case: &Case) -> bool {
+    static READS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"location|URL|URI|:target").expect("a valid pattern"));
+    case.files().iter().any(|file| READS.is_match(file.bytes()))
+}
+
+/// The query and the fragment of an address, without what may be a secret. A fragment with a value in it may hold a token.
+fn publishable(rest: &str) -> String {
+    let fragment = rest.find('#').map(|at| &rest[at..]).filter(|fragment| !fragment.contains('='));
+    replay::without_secrets(rest) + fragment.unwrap_or_default()
+}
+
+/// The browser with a new profile, which asks the server for every address.
+fn with_proxy(setup: &Setup, browser: &str) -> String {
+    match setup.browser {
+        Browser::Chromium => format!(
+            r#"{browser} --user-data-dir="$(mktemp -d)" --proxy-server=127.0.0.1:{PORT} '--proxy-bypass-list=<-loopback>' --ignore-certificate-errors"#
+        ),
+        Browser::Firefox => with_preferences(setup, browser, preferences::for_proxy(PORT)),
+        Browser::WebKit => format!("{browser} --proxy=http://127.0.0.1:{PORT} --ignore-tls-errors"),
+    }
 }
 
 /// What to do and what to look for, as a comment.
@@ -124,6 +158,7 @@ fn remark(setup: &Setup) -> String {
     let page = &setup.page;
     let [width, height] = page.viewport;
     let phone = page.mobile.then(|| format!("as a phone of {width}x{height}"));
+    let paper = page.print.then(|| "with print styles".to_owned());
     let console = page.console.iter().map(|pattern| format!("the console shows /{pattern}/"));
     let when = page.when.iter().map(|when| format!("in a viewport of {width}x{height} this is true: {when}"));
     let compared = page.compared.iter().filter_map(|aspect| match aspect {
@@ -131,7 +166,8 @@ fn remark(setup: &Setup) -> String {
         Aspect::Pixels(selector) => Some(format!("compare the look of {selector}")),
         Aspect::ConsoleAndBoxes => None,
     });
-    let mut remark = phone.into_iter().chain(console).chain(when).chain(compared).collect::<Vec<_>>().join(", and ");
+    let mut remark =
+        phone.into_iter().chain(paper).chain(console).chain(when).chain(compared).collect::<Vec<_>>().join(", and ");
     if !page.actions.is_empty() {
         remark += if remark.is_empty() { "with these steps:" } else { "\nafter these steps:" };
         remark.extend(page.actions.iter().zip(1..).map(|(action, number)| format!("\n{number}. {}", action.words)));

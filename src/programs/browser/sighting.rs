@@ -1,5 +1,6 @@
 //! From what a tab did to what the judge is told.
 
+use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -43,6 +44,8 @@ pub(super) struct Sighting {
     pub vain_wait: Duration,
     pub view: Option<PageView>,
     pub console: Vec<String>,
+    /// The lines that say where an exception was thrown, by the number of its message.
+    pub stacks: HashMap<usize, String>,
     pub log: Vec<u8>,
 }
 
@@ -65,7 +68,8 @@ impl Sighting {
             view: self.view.take().map(|view| Arc::new(view) as _),
             ..Observation::new(exit, self.duration)
         };
-        seen.stdout = self.console.iter().flat_map(|message| [message.as_bytes(), b"\n"]).flatten().copied().collect();
+        let with_stack = |(number, message)| format!("{message}\n{}", self.stacks.get(&number).map_or("", |it| it));
+        seen.stdout = self.console.iter().enumerate().map(with_stack).collect::<String>().into_bytes();
         if !seen.is_clean() || page.has_other_conditions {
             seen.stderr = log.into_bytes();
         }

@@ -1,9 +1,23 @@
 // Writes out the page as it is now, with no scripts. Gives pages with NUL between them: first one with only
 // the style rules that match something, then one with all of them.
-(() => {
+(async () => {
+    // A script that was made to tell what it threw has written the pages already.
+    const lifted = globalThis[Symbol.for("xmlmin.lifted")];
+    if (lifted) return lifted.filter(Boolean).join("\0");
+
     const VOID = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
     // The state of an element that a saved page cannot have, and the parts of one that no query finds.
     const UNMATCHABLE = /::?(before|after|first-line|first-letter)\b|::[\w-]+(\([^)]*\))?|:(hover|active|focus[\w-]*|visited)\b/g;
+
+    // A script may not read a sheet of another origin, so each of those is fetched and read as a copy.
+    const [copies, addresses] = [new Map(), new Map()];
+    for (const sheet of document.styleSheets) {
+        if (!sheet.href || new URL(sheet.href).origin === location.origin) continue;
+        const copy = new CSSStyleSheet();
+        copy.replaceSync(await fetch(sheet.href).then((answer) => answer.text(), () => ""));
+        copies.set(sheet, copy);
+        addresses.set(copy, sheet.href);
+    }
 
     const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
     const quoted = (text) => `"${text.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
@@ -11,7 +25,8 @@
     // A rule moves from its sheet into the page, and the server's port differs from run to run.
     function fromPage(address, base) {
         const url = URL.canParse(address, base) ? new URL(address, base) : null;
-        if (url?.origin !== location.origin || address.startsWith("#")) return address;
+        if (!url || address.startsWith("#")) return address;
+        if (url.origin !== location.origin) return url.href;
         const [from, to] = [location.pathname.split("/").slice(0, -1), url.pathname.split("/")];
         while (from.length > 0 && to.length > 1 && from[0] === to[0]) {
             from.shift();
@@ -36,7 +51,7 @@
         if (lean && rule instanceof CSSMediaRule) {
             return matchMedia(rule.conditionText).matches ? rulesText(rule.cssRules, scope, lean) : "";
         }
-        const base = rule.parentStyleSheet.href ?? location.href;
+        const base = addresses.get(rule.parentStyleSheet) ?? rule.parentStyleSheet.href ?? location.href;
         return rule.cssText.replace(/url\("([^"]*)"\)/g, (_, address) => `url("${fromPage(address, base)}")`) + "\n";
     }
 
@@ -46,9 +61,9 @@
         const media = sheet.media.mediaText;
         if (sheet.disabled || (media && !matchMedia(media).matches)) return "";
         try {
-            return rulesText(sheet.cssRules, scope, lean);
+            return rulesText((copies.get(sheet) ?? sheet).cssRules, scope, lean);
         } catch {
-            // A sheet of another origin may not be read.
+            // A sheet that another origin imports may not be read.
             return "";
         }
     }

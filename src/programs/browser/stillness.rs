@@ -20,6 +20,7 @@ pub(super) fn may_stay(page: &PageOptions, case: &Case, purpose: Purpose) -> boo
         !(is_markup && ACTIVE.is_match(file.bytes())) && file.path().extension() != Some(headers::EXTENSION.as_ref())
     };
     let is_about_looks = (page.when.is_some() || page.compared.is_some()) && page.console.is_empty();
-    let is_plain_run = purpose == Purpose::Candidate && page.actions.is_empty() && !page.has_other_conditions;
+    let is_plain_run =
+        purpose == Purpose::Candidate && page.actions.is_empty() && !page.print && !page.has_other_conditions;
     is_about_looks && is_plain_run && case.main().format() == Format::Html && case.files().iter().all(is_still)
 }

@@ -1,5 +1,6 @@
 //! What a visit needs of a browser's tab, whatever the protocol.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -10,6 +11,8 @@ use super::recording::Response;
 
 /// A page that logs in a loop must not fill the memory.
 const MOST_CONSOLE_BYTES: usize = 4 << 20;
+/// The later frames of a stack are mostly those of a framework.
+const MOST_FRAMES: usize = 6;
 
 /// Where a script runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,6 +70,9 @@ pub(super) trait Tab: Send {
 
     fn input(&mut self, input: Input<'_>) -> Result<(), Stop>;
 
+    /// Shows the page with the styles that it has on paper, or again with those for a screen.
+    fn use_print_styles(&mut self, is_on: bool) -> Result<(), Stop>;
+
     /// A PNG in Base64 of the viewport, or of an area of the document: its left, top, width and height.
     fn screenshot(&mut self, area: Option<[u32; 4]>) -> Result<String, Stop>;
 
@@ -114,12 +120,32 @@ pub(super) trait Tab: Send {
     }
 }
 
+/// A place in a script. Lines and columns count from 1.
+pub(super) struct Frame {
+    pub address: String,
+    pub line: u64,
+    pub column: u64,
+}
+
+impl Frame {
+    /// Reads a stack as both the DevTools protocol and BiDi have it.
+    pub fn all_in(stack: &Value) -> Vec<Self> {
+        let frame = |frame: &Value| {
+            let [line, column] = ["lineNumber", "columnNumber"].map(|name| frame[name].as_u64());
+            Some(Self { address: text(&frame["url"]).to_owned(), line: line? + 1, column: column? + 1 })
+        };
+        stack["callFrames"].as_array().into_iter().flatten().filter_map(frame).collect()
+    }
+}
+
 /// What a page has logged or thrown.
 #[derive(Default)]
 pub(super) struct Console {
     pub messages: Vec<String>,
     /// Those that the page itself worded, and so should be the same in any browser.
     pub comparable: Vec<String>,
+    /// The stack of each exception, by the number of its message.
+    pub stacks: HashMap<usize, Vec<Frame>>,
     bytes: usize,
 }
 
@@ -131,8 +157,21 @@ impl Console {
     pub fn add_call(&mut self, message: String, arguments: &Value) {
         let is_plain =
             |argument: &Value| matches!(text(&argument["type"]), "string" | "number" | "boolean" | "undefined");
-        if self.bytes <= MOST_CONSOLE_BYTES && arguments.as_array().is_some_and(|all| all.iter().all(is_plain)) {
+        self.add_worded(message, arguments.as_array().is_some_and(|all| all.iter().all(is_plain)));
+    }
+
+    /// The message `is_plain` if it describes no object.
+    pub fn add_worded(&mut self, message: String, is_plain: bool) {
+        if self.bytes <= MOST_CONSOLE_BYTES && is_plain {
             self.comparable.push(message.clone());
+        }
+        self.add(message);
+    }
+
+    pub fn add_thrown(&mut self, message: String, mut stack: Vec<Frame>) {
+        stack.truncate(MOST_FRAMES);
+        if self.bytes <= MOST_CONSOLE_BYTES {
+            self.stacks.insert(self.messages.len(), stack);
         }
         self.add(message);
     }

@@ -4,17 +4,19 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
+use url::Position;
 
 use super::chromium::Chromium;
 use super::compare::{Aspect, pixels};
 use super::firefox::Firefox;
 use super::pages::Pages;
 use super::process::{Stop, unless_refused};
-use super::server::{Requests, Server};
+use super::server::{Manner, Requests, Server};
 use super::sighting::{Sighting, When};
 use super::stillness::may_stay;
-use super::tab::{Input, Revival, Tab, World};
-use super::{Browser, Setup};
+use super::tab::{Frame, Input, Revival, Tab, World};
+use super::webkit::WebKit;
+use super::{Browser, Setup, replay};
 use crate::judge::differences::pictures;
 use crate::judge::{Exit, Mode, Note, Observation, Picture, Request};
 use crate::{Cancel, Case, Format, Purpose};
@@ -92,6 +94,7 @@ impl Visitor {
         let tab: Option<Box<dyn Tab>> = match setup.browser {
             Browser::Firefox => Firefox::start(setup, Some(server.port), cancel)?.map(|tab| Box::new(tab) as _),
             Browser::Chromium => Chromium::start(setup, Some(server.port), cancel)?.map(|tab| Box::new(tab) as _),
+            Browser::WebKit => WebKit::start(setup, server.port, cancel)?.map(|tab| Box::new(tab) as _),
         };
         let Some(tab) = tab else { return Ok(None) };
         let mut visitor = Self { tab, server, visits: 0, is_clean: true };
@@ -136,9 +139,16 @@ impl Visitor {
         let pages = Pages::new(case, setup.builtin.source.as_deref());
         let start = match &setup.page.start {
             Some(recorded) if case.main().former_path().is_none() => recorded.clone(),
-            _ => pages.start.clone(),
+            _ => replay::address_of_page(case).map_or(pages.start.clone(), |it| it[Position::BeforePath..][1..].into()),
         };
-        let origins = self.server.publish(if purpose == Purpose::Snapshot { pages.unguarded() } else { pages });
+        // The script for WebKit's console is a change to the page, so a run that looks for a crash goes without it.
+        let page = &setup.page;
+        let reads_console = !page.console.is_empty()
+            || page.has_other_conditions
+            || matches!(page.compared, Some(Aspect::ConsoleAndBoxes));
+        let keeps_console = setup.browser == Browser::WebKit && reads_console;
+        let origins =
+            self.server.publish(case, pages, Manner { is_unguarded: purpose == Purpose::Snapshot, keeps_console });
         (format!("{}/{start}", origins.own), Sighting { origins, ..Sighting::default() })
     }
 
@@ -151,7 +161,13 @@ impl Visitor {
         let began = Instant::now();
         sighting.stop = self.watch(setup, &url, request.purpose, &mut sighting).err();
         sighting.duration = began.elapsed().saturating_sub(setup.page.pauses() + sighting.vain_wait);
-        sighting.console = std::mem::take(self.tab.console()).messages;
+        let console = std::mem::take(self.tab.console());
+        let line = |it: &Frame| {
+            Some(format!("    at {}:{}:{}\n", self.server.path_at(&it.address)?.display(), it.line, it.column))
+        };
+        sighting.stacks =
+            console.stacks.iter().map(|(&number, all)| (number, all.iter().filter_map(line).collect())).collect();
+        sighting.console = console.messages;
 
         // A busy content process may be picked for the next tab too, so only a new browser is safe.
         self.is_clean = matches!(sighting.stop, None | Some(Stop::ContentCrash(_)));
@@ -190,6 +206,9 @@ impl Visitor {
         if self.is_clean && matches!(sighting.stop, Some(Stop::ContentCrash(_))) {
             self.tab.expect_crash(&self.server.spare_blank_page());
         }
+        if self.is_clean && setup.page.print {
+            self.is_clean = self.tab.use_print_styles(false).is_ok();
+        }
         if self.is_clean && !setup.page.actions.is_empty() {
             let resets = [Input::Resize(setup.page.viewport), Input::Move([0, 0])];
             self.is_clean = resets.into_iter().all(|input| self.tab.input(input).is_ok());
@@ -213,6 +232,10 @@ impl Visitor {
         }
         if !setup.page.wait.is_zero() {
             self.tab.idle(setup.page.wait)?;
+            self.settle(&sighting.origins.own)?;
+        }
+        if setup.page.print {
+            self.tab.use_print_styles(true)?;
             self.settle(&sighting.origins.own)?;
         }
         self.tab.await_frames()?;
@@ -299,9 +322,8 @@ impl Visitor {
         for _ in 0..MOST_NEWS_OF_ONE_CRASH {
             let revived = if matches!(sighting.stop, Some(Stop::ContentCrash(_))) { self.revive() } else { Ok(()) };
             match revived.and_then(|()| self.show_blank_page()) {
-                // A service worker would run on, and only the end of its browser stops it in both.
                 Ok(()) => {
-                    self.is_clean = !self.server.has_service_worker();
+                    self.is_clean = !self.server.leaves_state();
                     return;
                 }
                 Err(stop @ (Stop::ContentCrash(_) | Stop::BrowserCrash(_) | Stop::GpuCrash(_)))
@@ -323,8 +345,12 @@ impl Visitor {
     }
 
     fn show_blank_page(&mut self) -> Result<(), Stop> {
-        let blank_page = self.server.blank_page();
+        let of_case = self.server.blank_page_of_case();
+        let blank_page = of_case.clone().unwrap_or_else(|| self.server.blank_page());
         self.tab.navigate(&blank_page)?;
+        if of_case.is_some() {
+            self.tab.evaluate(include_str!("forget.js"), World::Page)?;
+        }
         self.tab.clear()?;
         // The page may have sent the tab elsewhere at the last moment.
         let address = self.tab.evaluate("location.href", World::Page)?;

@@ -38,7 +38,10 @@ pub(super) fn commands(input: Input<'_>, is_mobile: bool) -> Vec<(&'static str, 
 
 fn key_events(keys: &[Key]) -> Vec<Value> {
     let bit = |key: &Key| MODIFIERS.iter().position(|name| *name == key.name).map_or(0, |place| 1 << place);
-    let event = |kind: &str, key: &Key, held: u32| json!({"type": kind, "key": key.name, "windowsVirtualKeyCode": key.windows_code, "modifiers": held});
+    let event = |kind: &str, key: &Key, held: u32| {
+        let key = if held & SHIFT == 0 { key.clone() } else { key.shifted() };
+        json!({"type": kind, "key": key.name, "code": key.code, "windowsVirtualKeyCode": key.windows_code, "modifiers": held})
+    };
     let (mut events, mut held) = (Vec::new(), 0);
     for key in keys {
         held |= bit(key);
@@ -47,7 +50,7 @@ fn key_events(keys: &[Key]) -> Vec<Value> {
         if key.name == "Enter" {
             down["text"] = "\r".into();
         } else if key.name.chars().count() == 1 && !is_shortcut {
-            down["text"] = key.name.as_str().into();
+            down["text"] = down["key"].clone();
         }
         events.push(down);
     }

@@ -14,7 +14,7 @@ use self::console::describe;
 use super::link::Link;
 use super::process::{Process, Stop};
 use super::recording::Response;
-use super::tab::{Console, Input, Tab, World, text};
+use super::tab::{Console, Frame, Input, Tab, World, text};
 use super::{PageOptions, Setup};
 use crate::Cancel;
 
@@ -59,13 +59,15 @@ const OFFLINE_SWITCHES: &[&str] = &[
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
+    // The only certificate that it meets is that of our proxy.
+    "--ignore-certificate-errors",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
 
-/// A process for each origin would cost a start for each run. The others only cost time.
-const DISABLED_FEATURES: &str =
-    "OriginKeyedProcessesByDefault,Translate,MediaRouter,OptimizationHints,WebUIOmniboxPopup,WebUIOmniboxAimPopup";
+/// A process for each origin would cost a start for each run. A recorded address must keep its scheme.
+/// The others only cost time.
+const DISABLED_FEATURES: &str = "OriginKeyedProcessesByDefault,HttpsUpgrades,Translate,MediaRouter,OptimizationHints,WebUIOmniboxPopup,WebUIOmniboxAimPopup";
 
 pub(super) struct Chromium {
     process: Process,
@@ -190,11 +192,8 @@ impl Chromium {
             }
             "Runtime.exceptionThrown" => {
                 let thrown = describe(&details["exceptionDetails"]["exception"]);
-                self.console.add(format!(
-                    "{}{}",
-                    Console::UNCAUGHT,
-                    thrown.split("\n    at ").next().unwrap_or_default()
-                ));
+                let message = format!("{}{}", Console::UNCAUGHT, thrown.split("\n    at ").next().unwrap_or_default());
+                self.console.add_thrown(message, Frame::all_in(&details["exceptionDetails"]["stackTrace"]));
             }
             // A worker's messages come through its own session too.
             "Log.entryAdded" if details["entry"]["source"] != "worker" => {
@@ -265,6 +264,10 @@ impl Tab for Chromium {
             self.call(method, parameters)?;
         }
         Ok(())
+    }
+
+    fn use_print_styles(&mut self, is_on: bool) -> Result<(), Stop> {
+        self.call("Emulation.setEmulatedMedia", json!({"media": if is_on { "print" } else { "" }})).map(drop)
     }
 
     fn screenshot(&mut self, area: Option<[u32; 4]>) -> Result<String, Stop> {

@@ -20,6 +20,7 @@ impl Chromium {
             let paused = &message["params"];
             let headers = paused["responseHeaders"].as_array().into_iter().flatten();
             let mut response = Response {
+                method: text(&paused["request"]["method"]).to_owned(),
                 url: text(&paused["request"]["url"]).to_owned(),
                 status: paused["responseStatusCode"].as_u64().unwrap_or_default(),
                 headers: headers.map(|it| (text(&it["name"]).to_owned(), text(&it["value"]).to_owned())).collect(),

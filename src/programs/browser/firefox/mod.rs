@@ -1,6 +1,5 @@
 //! Firefox, over WebDriver BiDi on a loopback socket.
 
-mod input;
 pub(super) mod preferences;
 mod responses;
 mod spare;
@@ -15,8 +14,8 @@ use serde_json::{Value, json};
 use super::link::Link;
 use super::process::{Process, Stop, unless_refused};
 use super::recording::Response;
-use super::tab::{Console, Input, Revival, Tab, World, text};
-use super::{Setup, log};
+use super::tab::{Console, Frame, Input, Revival, Tab, World, text};
+use super::{Setup, log, webdriver};
 use crate::Cancel;
 use crate::judge::Exit;
 use crate::judge::signal;
@@ -76,6 +75,7 @@ impl Firefox {
         let mut arguments: Vec<OsString> =
             ["--no-remote", "--remote-debugging-port", "0", "--profile"].map(Into::into).into();
         arguments.push(profile.into());
+        arguments.extend(setup.page.print.then(|| "--remote-allow-system-access".into()));
         arguments.extend((!setup.page.headed).then(|| "--headless".into()));
         let mut process = Process::start(setup, home, LAUNCHER, arguments, cancel)?;
         let link = match connect(&mut process) {
@@ -98,14 +98,15 @@ impl Firefox {
             is_mobile,
             responses: Vec::new(),
         };
-        match firefox.open_session() {
+        match firefox.open_session(proxy_port.is_some()) {
             Ok(()) => Ok(Some(firefox)),
             Err(stop) => firefox.process.start_error(setup, &stop).map_or(Ok(None), Err),
         }
     }
 
-    fn open_session(&mut self) -> Result<(), Stop> {
-        let wishes = json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": "accept"}}});
+    /// Offline, the only certificate that it meets is that of our proxy.
+    fn open_session(&mut self, is_offline: bool) -> Result<(), Stop> {
+        let wishes = json!({"capabilities": {"alwaysMatch": {"unhandledPromptBehavior": "accept", "acceptInsecureCerts": is_offline}}});
         let session = self.call("session.new", wishes)?;
         let version = text(&session["capabilities"]["browserVersion"]);
         self.version = version.split('.').next().and_then(|major| major.parse().ok()).unwrap_or_default();
@@ -162,7 +163,8 @@ impl Firefox {
                 let is_thrown = details["type"] == "javascript" && details["level"] == "error";
                 let message = text(&details["text"]);
                 let message = message.strip_prefix("uncaught exception: ").filter(|_| is_thrown).unwrap_or(message);
-                self.console.add(format!("{}{message}", if is_thrown { Console::UNCAUGHT } else { "" }));
+                let start = if is_thrown { Console::UNCAUGHT } else { "" };
+                self.console.add_thrown(format!("{start}{message}"), Frame::all_in(&details["stackTrace"]));
             }
             _ => {}
         }
@@ -229,7 +231,13 @@ impl Tab for Firefox {
     }
 
     fn input(&mut self, input: Input<'_>) -> Result<(), Stop> {
-        let (method, mut parameters) = input::command(input, self.is_mobile);
+        let (method, mut parameters) = match (input, webdriver::actions(input, self.is_mobile)) {
+            (_, Some(actions)) => ("input.performActions", actions),
+            (Input::Resize([width, height]), None) => {
+                ("browsingContext.setViewport", json!({"viewport": {"width": width, "height": height}}))
+            }
+            (_, None) => ("browsingContext.print", json!({})),
+        };
         parameters["context"] = self.context.clone();
         if self.is_mobile && matches!(input, Input::Resize(_)) {
             // Firefox answers once the page is that wide, which a phone's page need never be.
@@ -237,6 +245,16 @@ impl Tab for Firefox {
             return self.idle(RESIZING_TIME);
         }
         self.call(method, parameters).map(drop)
+    }
+
+    /// BiDi has no command for this, so the browser's own window is asked to do what its developer tools do.
+    fn use_print_styles(&mut self, is_on: bool) -> Result<(), Stop> {
+        let windows = self.call("browsingContext.getTree", json!({"moz:scope": "chrome"}))?;
+        let medium = if is_on { "print" } else { "" };
+        let expression = format!("for (const it of gBrowser.browsers) it.browsingContext.mediumOverride = '{medium}'");
+        let target = json!({"context": windows["contexts"][0]["context"]});
+        self.call("script.evaluate", json!({"expression": expression, "target": target, "awaitPromise": false}))
+            .map(drop)
     }
 
     fn screenshot(&mut self, area: Option<[u32; 4]>) -> Result<String, Stop> {

@@ -29,6 +29,13 @@ pub(in crate::programs::browser) fn of_user(page: &PageOptions) -> Vec<String> {
     page.preferences.iter().map(|(name, value)| line(name, value)).collect()
 }
 
+/// The fewest lines that send every request to a proxy on this machine.
+pub(in crate::programs::browser) fn for_proxy(port: u16) -> Vec<String> {
+    let script = json!(format!("data:,function FindProxyForURL() {{ return 'PROXY 127.0.0.1:{port}' }}"));
+    let settings = [("type", json!(2)), ("autoconfig_url", script), ("allow_hijacking_localhost", json!(true))];
+    settings.iter().map(|(name, value)| line(&format!("network.proxy.{name}"), value)).collect()
+}
+
 fn line(name: &str, value: &Value) -> String {
     format!("user_pref({}, {value});", json!(name))
 }

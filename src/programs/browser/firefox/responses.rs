@@ -25,6 +25,7 @@ impl Firefox {
         let told = &completed["response"];
         let headers = told["headers"].as_array().into_iter().flatten();
         let mut response = Response {
+            method: text(&completed["request"]["method"]).to_owned(),
             url: text(&told["url"]).to_owned(),
             status: told["status"].as_u64().unwrap_or_default(),
             media_type: text(&told["mimeType"]).to_owned(),

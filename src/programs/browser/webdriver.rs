@@ -1,13 +1,13 @@
-//! Input events in WebDriver BiDi.
+//! Input events as WebDriver has them, which is the same with and without BiDi.
 
 use serde_json::{Value, json};
 
 use crate::programs::browser::action::Key;
 use crate::programs::browser::tab::Input;
 
-/// The command that makes `input`, and its parameters other than the tab.
-pub(super) fn command(input: Input<'_>, is_mobile: bool) -> (&'static str, Value) {
-    let perform = |source: Value| ("input.performActions", json!({"actions": [source]}));
+/// The actions that make `input`. `None` if it is no event of a mouse, a finger or a keyboard.
+pub(super) fn actions(input: Input<'_>, is_mobile: bool) -> Option<Value> {
+    let perform = |source: Value| Some(json!({"actions": [source]}));
     let pointer = |kind: &str, actions: Value| {
         perform(json!({"type": "pointer", "id": kind, "parameters": {"pointerType": kind}, "actions": actions}))
     };
@@ -28,9 +28,6 @@ pub(super) fn command(input: Input<'_>, is_mobile: bool) -> (&'static str, Value
             let events: Vec<Value> = downs.chain(keys.iter().rev().map(|key| event("keyUp", key))).collect();
             perform(json!({"type": "key", "id": "keyboard", "actions": events}))
         }
-        Input::Resize([width, height]) => {
-            ("browsingContext.setViewport", json!({"viewport": {"width": width, "height": height}}))
-        }
-        Input::Print => ("browsingContext.print", json!({})),
+        Input::Resize(_) | Input::Print => None,
     }
 }
