@@ -71,9 +71,9 @@ fn no_run_sees_the_state_of_an_earlier_one_at_a_recorded_origin() {
     for browser in BROWSERS {
         let scratch = Scratch::new().with("a.har", har(&[("https://www.shop.test/", "text/html", &page)]));
         let when = r#"location.origin == "https://www.shop.test" && isFirst"#;
-        let line = format!("xmlmin a.har --browser {browser} --when '{when}' --jobs 1 --repeat 3 --max-tests 3 --json");
+        let line = format!("xmlmin a.har --browser {browser} --when '{when}' --jobs 1 --max-tests 3 --json");
         let json = scratch.run(&line).exits(0).json();
-        assert!(json["failure_rate"].is_null() && json["runs"]["fails"].as_u64() >= Some(2), "{browser}: {json}");
+        assert_eq!((&json["tests"], &json["runs"]["fails"]), (&3.into(), &2.into()), "{browser}");
     }
 }
 

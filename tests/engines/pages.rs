@@ -118,6 +118,13 @@ fn webkit_is_compared_by_value_boxes_and_pixels() {
 }
 
 #[test]
+fn webkit_pictures_an_element_that_is_taller_than_the_viewport() {
+    let style = "margin-top: 2000px; width: 300px; height: 2000px; background: linear-gradient(red 50%, blue 0)";
+    let line = format!("xmlmin page.html --browser webkit --against chromium --pixels p {ONCE}");
+    with_page(&format!("<!doctype html><p style='{style}'>")).run(&line).exits(1).says("the same in both");
+}
+
+#[test]
 fn an_element_below_the_viewport_differs_in_each_run_and_is_marked_in_the_report() {
     let scratch = with_page(&WIDER_IN_FIREFOX.replace("<p>", "<p style='height: 2000px'>").replace("</b>", "text</b>"));
     let line = "xmlmin page.html --browser chromium --against firefox --max-tests 5 --json --report r.html";

@@ -66,3 +66,12 @@ fn of_a_comparison_that_kept_the_first_difference() {
     finished.says("Keeping \"the outputs differ: an extra attribute 'extra' of b\"").never_says("Going back");
     assert_eq!(scratch.read("doc.min.xml").trim(), r#"<b n="1"/>"#);
 }
+
+#[test]
+fn of_a_recorded_folder_whose_links_were_rewritten() {
+    let scratch = Scratch::new().with_copy_of("tests/engines/state-v3/recorded");
+    let line = "xmlmin a.har --browser chromium --console 'cors 200' --wait 0.3 --resume";
+    scratch.run(line).exits(0).says("Resuming after 6 runs").never_says("Going back").never_says("Saved the page");
+    assert!(scratch.read("a.recorded/shop/index.html").contains("src=/b.test/app.js"));
+    scratch.run("grep -r spare a.min").exits(1);
+}

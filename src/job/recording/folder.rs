@@ -93,6 +93,10 @@ fn distinct(responses: &[Response]) -> Vec<(Url, &Response)> {
     let mut earlier: HashMap<(&str, Url), Vec<&Response>> = HashMap::new();
     let mut kept = Vec::new();
     for (address, response) in responses.iter().filter_map(|response| Some((address(&response.url)?, response))) {
+        // The browser asks for an icon by itself, so that there is none is no part of the page.
+        if address.path() == "/favicon.ico" && !response.is_success() {
+            continue;
+        }
         let before = earlier.entry((&response.method, address.clone())).or_default();
         let is_repeat =
             before.last().is_some_and(|last| (last.status, &last.body) == (response.status, &response.body));

@@ -164,6 +164,20 @@ pub(crate) fn trimmed(png: &[u8]) -> io::Result<Vec<u8>> {
     encoded(width, &pixels[..(width * height.min(rows + MARGIN)).min(pixels.len())])
 }
 
+/// A PNG of an area, from pictures of parts of the plane. Each has its left and top, and covers the earlier ones.
+pub(crate) fn joined(area: [usize; 4], parts: &[([usize; 2], Image)]) -> io::Result<Vec<u8>> {
+    let [left, top, width, height] = area;
+    let colour = |index: usize| {
+        let in_part = |([part_left, part_top], part): &([usize; 2], Image)| {
+            let x = (left + index % width).checked_sub(*part_left).filter(|&x| x < part.width)?;
+            let y = (top + index / width).checked_sub(*part_top).filter(|&y| y < part.height)?;
+            Some(part.at(x, y))
+        };
+        parts.iter().rev().find_map(in_part).unwrap_or(WHITE)
+    };
+    encoded(width, &(0..width * height).map(colour).collect::<Vec<_>>())
+}
+
 pub(super) fn encoded(width: usize, pixels: &[[u8; 3]]) -> io::Result<Vec<u8>> {
     let mut picture = Vec::new();
     let mut encoder = png::Encoder::new(&mut picture, width as u32, (pixels.len() / width) as u32);

@@ -44,6 +44,8 @@ pub(super) struct Sighting {
     pub vain_wait: Duration,
     pub view: Option<PageView>,
     pub console: Vec<String>,
+    /// The same with whole addresses, as the user's own browser shows them and as a pattern may quote them.
+    pub whole_console: Vec<String>,
     /// The lines that say where an exception was thrown, by the number of its message.
     pub stacks: HashMap<usize, String>,
     pub log: Vec<u8>,
@@ -53,6 +55,7 @@ impl Sighting {
     /// The console stands for standard output, and the browser's log for standard error.
     pub fn into_observation(mut self, setup: &Setup, case: &Case) -> Observation {
         let page = &setup.page;
+        self.whole_console.clone_from(&self.console);
         for text in self.console.iter_mut().chain(&mut self.document.error) {
             *text = self.origins.shorten(text).trim_end().to_owned();
         }
@@ -120,16 +123,21 @@ impl Sighting {
 
     fn met_on_console(&self, page: &PageOptions) -> Option<Met> {
         let first = page.console.first()?;
-        let message =
-            self.console.iter().find(|message| first.is_match(message.as_bytes()))?.lines().next()?.to_owned();
+        let message = self.message_matching(first)?.lines().next()?.to_owned();
         let patterns = page.console.iter().map(|pattern| format!("a console message that matches /{pattern}/"));
         let parts: Vec<String> = page.when.iter().map(|_| "a true --when".to_owned()).chain(patterns).collect();
         Some(Met { condition: parts.join(" and "), message })
     }
 
+    fn message_matching(&self, pattern: &Regex) -> Option<&String> {
+        let mut messages = self.console.iter().zip(&self.whole_console);
+        let found =
+            messages.find(|(short, whole)| pattern.is_match(short.as_bytes()) || pattern.is_match(whole.as_bytes()));
+        found.map(|(short, _)| short)
+    }
+
     fn unmet_condition(&self, page: &PageOptions) -> Option<String> {
-        let is_logged = |pattern: &&Regex| self.console.iter().any(|message| pattern.is_match(message.as_bytes()));
-        if let Some(pattern) = page.console.iter().find(|pattern| !is_logged(pattern)) {
+        if let Some(pattern) = page.console.iter().find(|pattern| self.message_matching(pattern).is_none()) {
             return Some(format!("nothing on the console matches /{pattern}/"));
         }
         match &self.when {

@@ -88,14 +88,14 @@ fn own_display(setup: &Setup, home: &Path) -> io::Result<Option<PathBuf>> {
 /// What a new session is asked for.
 pub(super) fn capabilities(setup: &Setup, proxy_port: u16) -> Value {
     let start = ["-c", WITH_LOG, &setup.program.to_string_lossy()].map(str::to_owned);
-    let words: Vec<String> =
-        start.into_iter().chain(SETTINGS.map(str::to_owned)).chain(setup.page.arguments.clone()).collect();
-    let proxy = format!("127.0.0.1:{proxy_port}");
+    // The driver's own setting would reach the proxy for https over TLS, and refuse its certificate.
+    let proxy = format!("--proxy=http://127.0.0.1:{proxy_port}");
+    let own = start.into_iter().chain(SETTINGS.map(str::to_owned)).chain([proxy]);
+    let words: Vec<String> = own.chain(setup.page.arguments.clone()).collect();
     json!({"capabilities": {"alwaysMatch": {
         "acceptInsecureCerts": true,
-        "unhandledPromptBehavior": "accept",
+        "unhandledPromptBehavior": "ignore",
         "timeouts": {"script": MOST_MILLISECONDS, "pageLoad": MOST_MILLISECONDS},
-        "proxy": {"proxyType": "manual", "httpProxy": proxy, "sslProxy": proxy},
         "webkitgtk:browserOptions": {"binary": "/bin/sh", "args": words},
     }}})
 }

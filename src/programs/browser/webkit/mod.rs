@@ -1,5 +1,6 @@
 //! WebKitGTK, over WebDriver on a loopback socket. That protocol has no events, so each command is a connection.
 
+mod area;
 mod launch;
 
 use std::io::{self, Read, Write};
@@ -25,17 +26,9 @@ use crate::judge::Exit;
 pub(super) const CONSOLE_SCRIPT: &str = include_str!("console.js");
 pub(super) const CONSOLE_PATH: &str = "/.xmlmin-console.js";
 
-/// The key under which WebDriver gives the id of an element.
-const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 /// A page learns of its window's new size a moment later. It is asked this often.
 const RESIZING_TRIES: usize = 40;
 const PAUSE: Duration = Duration::from_millis(25);
-
-/// Puts an invisible element over an area of the document, since only an element or the viewport can be pictured.
-const COVER: &str = r#"const [left, top, width, height] = arguments[0];
-const cover = document.createElementNS("http://www.w3.org/1999/xhtml", "div");
-cover.style.cssText = `all: initial; position: absolute; left: ${left}px; top: ${top}px; width: ${width}px; height: ${height}px`;
-return document.documentElement.appendChild(cover)"#;
 
 /// What [`CONSOLE_SCRIPT`] has kept.
 #[derive(Deserialize)]
@@ -54,6 +47,7 @@ pub(super) struct WebKit {
     window: Value,
     console: Console,
     last_id: u64,
+    last_command: (String, Value),
     /// The connection of the last command, and what has come of its answer.
     pending: Option<(TcpStream, Vec<u8>)>,
 }
@@ -76,8 +70,8 @@ pub(super) fn with_console_script(page: &[u8]) -> Vec<u8> {
 impl WebKit {
     pub fn start(setup: &Setup, proxy_port: u16, cancel: &Cancel) -> io::Result<Option<Self>> {
         let (process, port) = launch::driver(setup, cancel)?;
-        let (session, window, console) = Default::default();
-        let mut webkit = Self { process, port, session, window, console, last_id: 0, pending: None };
+        let (session, window, console, last_command) = Default::default();
+        let mut webkit = Self { process, port, session, window, console, last_id: 0, last_command, pending: None };
         match webkit.open_session(setup, proxy_port) {
             Ok(()) => Ok(Some(webkit)),
             Err(stop) => webkit.process.start_error(setup, &stop).map_or(Ok(None), Err),
@@ -124,6 +118,19 @@ impl WebKit {
                 false => self.console.add_worded(text, is_plain),
             }
         }
+        Ok(())
+    }
+
+    /// Accepts dialogs until no more come, and sends the last command again under its id.
+    ///
+    /// The driver could accept one itself, but its command would then wait for ever behind the next.
+    fn repeat_after_dialogs(&mut self) -> Result<(), Stop> {
+        let (id, (method, parameters)) = (self.last_id, self.last_command.clone());
+        while unless_refused(self.call("POST /alert/accept", json!({})))?.is_some() {
+            self.idle(PAUSE)?;
+        }
+        self.send(&method, parameters);
+        self.last_id = id;
         Ok(())
     }
 
@@ -175,6 +182,7 @@ impl Tab for WebKit {
         });
         // If the driver has gone, the next step tells.
         self.pending = sent.ok().map(|stream| (stream, Vec::new()));
+        self.last_command = (method.to_owned(), parameters);
         self.last_id += 1;
         self.last_id
     }
@@ -198,6 +206,7 @@ impl Tab for WebKit {
                     Stop::BrowserCrash(Exit::Code(0))
                 })
             }
+            Some("unexpected alert open") => self.repeat_after_dialogs().map(|()| Value::Null),
             Some(error) => Ok(
                 json!({"id": self.last_id, "message": value["message"].as_str().filter(|it| !it.is_empty()).unwrap_or(error)}),
             ),
@@ -237,11 +246,10 @@ impl Tab for WebKit {
     }
 
     fn screenshot(&mut self, area: Option<[u32; 4]>) -> Result<String, Stop> {
-        let Some(area) = area else { return Ok(text(&self.call("GET /screenshot", Value::Null)?).to_owned()) };
-        let cover = self.execute(COVER, json!([area]))?;
-        let picture = self.call(&format!("GET /element/{}/screenshot", text(&cover[ELEMENT])), Value::Null)?;
-        self.execute("arguments[0].remove()", json!([cover]))?;
-        Ok(text(&picture).to_owned())
+        match area {
+            Some(area) => Ok(data_encoding::BASE64.encode(&area::picture(self, area.map(|length| length as usize))?)),
+            None => Ok(text(&self.call("GET /screenshot", Value::Null)?).to_owned()),
+        }
     }
 
     fn start_recording(&mut self) -> Result<(), Stop> {

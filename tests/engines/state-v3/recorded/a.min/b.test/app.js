@@ -1,0 +1,2 @@
+
+fetch('/b.test/api').then(it => console.log(it.type, it.status))
