@@ -115,7 +115,7 @@ impl OracleBuilder {
         self
     }
 
-    /// For a processor or a browser: starts a fresh JVM or browser for each run.
+    /// Starts a fresh Python, JVM or browser for each run.
     pub fn cold(mut self, cold: bool) -> Self {
         self.running.cold = cold;
         self

@@ -50,8 +50,8 @@ pub(super) struct BuiltinArgs {
     #[arg(long, value_name = "PATH", requires = "against", hide_short_help = true)]
     pub against_path: Option<PathBuf>,
 
-    /// Start a fresh JVM or browser for each run
-    #[arg(long, requires = "builtin", hide_short_help = true)]
+    /// Start a fresh Python, JVM or browser for each run
+    #[arg(long, hide_short_help = true)]
     pub cold: bool,
 }
 

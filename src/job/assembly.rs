@@ -84,6 +84,7 @@ impl<'a> Assembly<'a> {
                     stdin: self.test.stdin,
                     memory_limit: self.memory_limit(),
                     launcher: launcher.transpose()?,
+                    cold: self.running.cold,
                 };
                 Box::new(CommandProgram::new(words, self.site, options)?)
             }

@@ -183,7 +183,7 @@ impl Work<'_> {
         settings.max_time = job.max_time;
         settings.cancel = job.cancel.clone();
         settings.messages = job.test.messages()?;
-        settings.has_warm_runs = profile.warm_process.is_some();
+        settings.has_warm_runs = profile.may_run_warm;
         // A search for slowness may start from folded records, whose lines are not the original's.
         settings.finds_cause = job.test.slow.is_none();
         settings.anonymize = job.anonymize;

@@ -100,7 +100,7 @@ pub struct Running {
     pub memory_limit: Option<u64>,
     /// The chances that each candidate gets to fail. By default flakiness is measured.
     pub repeat: Option<usize>,
-    /// Whether each run starts a fresh JVM or browser.
+    /// Whether each run starts a fresh Python, JVM or browser.
     pub cold: bool,
     /// A scheduler's command that starts each run of a command, such as `srun`.
     pub launcher: Option<String>,

@@ -160,8 +160,9 @@ impl Judge {
         let mut profile = subject.profile();
         let is_slow = matches!(expectation, Expectation::Slow(_));
         profile.may_be_script &= reference.is_none() && !is_slow;
-        profile.warm_process =
-            profile.warm_process.or(reference.as_ref().and_then(|it| it.program.profile().warm_process));
+        if let Some(other) = reference.as_ref().map(|it| it.program.profile()).filter(|_| !profile.may_run_warm) {
+            (profile.may_run_warm, profile.warm_process) = (other.may_run_warm, other.warm_process);
+        }
         if is_slow || matches!(expectation, Expectation::Stated(_)) {
             profile.debugging = Debugging::Impossible;
         }
@@ -310,9 +311,10 @@ impl Judge {
         state.timeouts.limit(purpose, self.states_hang() || shows_hang)
     }
 
-    fn request<'a>(&self, trial: &Trial<'a>) -> Request<'a> {
-        let Trial { purpose, worker, cancel, variant, .. } = *trial;
+    fn request<'a>(&'a self, trial: &Trial<'a>) -> Request<'a> {
+        let Trial { purpose, worker, cancel, variant, spare_runs, .. } = *trial;
         let is_cold = self.state().warmth != Warmth::Trusted;
+        let is_first = purpose == Purpose::Input && self.state().last_exit.is_none();
         Request {
             purpose,
             worker,
@@ -321,6 +323,8 @@ impl Judge {
             limit: self.limit(purpose),
             cpu_limit: None,
             is_cold,
+            spare_runs,
+            listener: is_first.then_some(&self.notes),
             wants_files: self.reference.is_some(),
             mode: Mode::Plain,
         }
@@ -406,16 +410,20 @@ impl Judge {
 
     /// Gives up on warm processes once a result that they accepted does not hold in a fresh one.
     fn weigh_warmth(&self, state: &mut State, trial: &Trial<'_>, outcome: Outcome) {
-        let Some(process) = self.profile.warm_process else { return };
+        if !self.profile.may_run_warm {
+            return;
+        }
         match (state.warmth, trial.purpose) {
             (Warmth::Trusted, Purpose::Confirm) if outcome != Outcome::Fails && trial.variant == Variant::PLAIN => {
                 state.warmth = Warmth::Doubted;
             }
             (Warmth::Doubted, Purpose::Candidate) => {
                 state.warmth = Warmth::GivenUp;
-                self.note(Note::Warning(format!(
-                    "The failure did not show in a fresh {process}, so each run now starts one, as with --cold."
-                )));
+                if let Some(process) = self.profile.warm_process {
+                    self.note(Note::Warning(format!(
+                        "The failure did not show in a fresh {process}, so each run now starts one, as with --cold."
+                    )));
+                }
             }
             _ => {}
         }

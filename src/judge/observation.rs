@@ -83,7 +83,7 @@ pub(crate) struct Observation {
     /// What a browser showed, to be held against another.
     pub view: Option<Arc<dyn View>>,
     pub picture: Option<Picture>,
-    /// How often the program was started before this run and lost, as by a scheduler.
+    /// How often the program was started besides this run, with no verdict: lost by a scheduler, or to check warm runs.
     pub lost_runs: usize,
 }
 

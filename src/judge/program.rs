@@ -40,6 +40,10 @@ pub(crate) struct Request<'a> {
     pub cpu_limit: Option<Duration>,
     /// Warm processes are not trusted any more.
     pub is_cold: bool,
+    /// How many further runs the program may make now, to check warm ones.
+    pub spare_runs: usize,
+    /// Where a run that is slow sends its output as it comes.
+    pub listener: Option<&'a Notes>,
     /// The files that the run writes are wanted, to be compared.
     pub wants_files: bool,
     pub mode: Mode<'a>,
@@ -49,7 +53,19 @@ impl<'a> Request<'a> {
     /// For a run whose outcome nobody judges.
     pub fn outside_search(mode: Mode<'a>, limit: Duration, cancel: &'a Cancel) -> Self {
         let (purpose, variant) = (Purpose::Candidate, Variant::PLAIN);
-        Self { purpose, worker: 0, cancel, variant, limit, cpu_limit: None, is_cold: false, wants_files: false, mode }
+        Self {
+            purpose,
+            worker: 0,
+            cancel,
+            variant,
+            limit,
+            cpu_limit: None,
+            is_cold: false,
+            spare_runs: 0,
+            listener: None,
+            wants_files: false,
+            mode,
+        }
     }
 }
 
@@ -73,7 +89,9 @@ pub(crate) struct Profile {
     pub takes_snapshots: bool,
     /// What messages call it, if it is a browser.
     pub browser_name: Option<&'static str>,
-    /// What messages call its warm processes, if it has any.
+    /// Whether some of its verdicts may come from a process that is not fresh.
+    pub may_run_warm: bool,
+    /// What messages call its warm processes. Without a name, they are given up silently.
     pub warm_process: Option<&'static str>,
     pub debugging: Debugging,
     /// The limit for runs on the input, when nothing is known of their time.
@@ -91,6 +109,7 @@ impl Profile {
         has_result: true,
         takes_snapshots: false,
         browser_name: None,
+        may_run_warm: false,
         warm_process: None,
         debugging: Debugging::Impossible,
         first_limit: Duration::from_secs(60),

@@ -267,7 +267,8 @@ impl Program for BrowserProgram {
             // A snapshot has no scripts, so it cannot show a message on the console. Nor can a crashed page be read.
             takes_snapshots: (page.when.is_some() || page.compared.is_some()) && page.console.is_empty(),
             browser_name: Some(self.setup.browser.name()),
-            warm_process: (!self.setup.builtin.cold).then_some("browser"),
+            may_run_warm: !self.setup.builtin.cold,
+            warm_process: Some("browser"),
             first_limit: Duration::from_secs(30),
             // Cuts in a script make many endless loops, and each costs the whole limit.
             limit_multiple: 2,

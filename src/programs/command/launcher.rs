@@ -23,11 +23,12 @@ use crate::programs::shell;
 use crate::programs::workspace::Stage;
 
 const START_MARK: &str = "xmlmin-job-started\n";
-/// Takes the folder, the file for standard input, and the command. The shell's own report of a
+/// Takes the folder, the file for standard input, a file to make as the command starts, and the command.
+/// The shell's own report of a
 /// crash is silenced, since a local run has none.
-const JOB: &str = r#"cd "$1" && exec <"$2" 3>&2 2>/dev/null || exit; shift 2
+const JOB: &str = r#"cd "$1" && exec <"$2" 3>&2 2>/dev/null || exit; begun=$3; shift 3
 command -v "$1" >/dev/null || { echo "$1: not found on $(uname -n)" >&3; exit 127; }
-echo xmlmin-job-started >&3; (exec "$@" 2>&3 3>&-); echo "xmlmin-job-ended $?" >&3"#;
+echo xmlmin-job-started >&3; true >"$begun"; (exec "$@" 2>&3 3>&-); echo "xmlmin-job-ended $?" >&3"#;
 static BRACKETED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s-u)xmlmin-job-started\n(.*?)(?:xmlmin-job-ended (\d+)\n|\z)").expect("a valid pattern")
 });
@@ -85,11 +86,15 @@ impl Launcher {
     ) -> io::Result<Observation> {
         let mut command = stage.command(self.program())?;
         command.args(&self.words[1..]).args(["/bin/sh", "-c", JOB, "xmlmin-job"]);
-        command.arg(stage.current()).arg(stdin.unwrap_or(Path::new("/dev/null"))).args(words);
-        let limits = Limits { memory: None, start_mark: Some(START_MARK), grace: GRACE, ..limits };
+        // A scheduler may drop the output of a job that is cancelled as it starts, and with it the first mark.
+        let begun = stage.temporary().with_file_name("begun");
+        let _ = std::fs::remove_file(&begun);
+        command.arg(stage.current()).arg(stdin.unwrap_or(Path::new("/dev/null"))).arg(&begun).args(words);
+        let limits = Limits { memory: None, start_mark: Some(START_MARK), grace: GRACE, listener: None, ..limits };
         let launched = process::run(&mut command, limits)?;
 
         let job = BRACKETED.captures(&launched.stderr);
+        let had_begun = job.is_some() || begun.exists();
         let status = job.as_ref().and_then(|job| str::from_utf8(job.get(2)?.as_bytes()).ok()?.parse().ok());
         let exit = match (launched.exit, status) {
             (stopped @ (Exit::TimedOut | Exit::Cancelled), _) => stopped,
@@ -100,10 +105,10 @@ impl Launcher {
                 let said = String::from_utf8_lossy(&launched.stderr).replace(START_MARK, "");
                 let cause =
                     said.lines().rfind(|line| !line.trim().is_empty()).map_or_else(|| exit.to_string(), str::to_owned);
-                return Err(io::Error::other(LostJob { cause, had_begun: job.is_some() }));
+                return Err(io::Error::other(LostJob { cause, had_begun }));
             }
         };
-        let duration = if job.is_some() { launched.duration } else { Duration::ZERO };
+        let duration = if had_begun { launched.duration } else { Duration::ZERO };
         let stderr = job.map(|job| job[1].to_vec()).unwrap_or_default();
         Ok(Observation { exit, stderr, duration, ..launched })
     }

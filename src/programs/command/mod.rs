@@ -5,6 +5,7 @@ mod code;
 mod identity;
 mod launcher;
 mod mentions;
+mod python;
 mod stand_in;
 mod template;
 mod versions;
@@ -12,6 +13,7 @@ mod versions;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, io};
 
@@ -21,6 +23,7 @@ pub(crate) use self::identity::{data_files, identity};
 pub(crate) use self::launcher::Launcher;
 use self::mentions::delegates;
 pub(crate) use self::mentions::{mentioned_paths, named_paths};
+use self::python::Python;
 use self::stand_in::StandIn;
 pub(crate) use self::template::Template;
 use super::debugger;
@@ -41,6 +44,8 @@ pub(crate) struct CommandOptions {
     pub stdin: bool,
     pub memory_limit: Option<u64>,
     pub launcher: Option<Launcher>,
+    /// Start a fresh process for each run, even of a Python program.
+    pub cold: bool,
 }
 
 /// A case that is laid out, the command for it, and the file for standard input.
@@ -52,6 +57,8 @@ pub(crate) struct CommandProgram {
     site: Site,
     template: Template,
     access: Access,
+    /// Its processes must end before the workspace is removed.
+    python: Option<Python>,
     workspace: Workspace,
     options: CommandOptions,
 }
@@ -74,7 +81,8 @@ impl CommandProgram {
             Guest::Command
         };
         let workspace = Workspace::new(site.clone(), guest)?;
-        Ok(Self { command: command.to_vec(), site, template, access, workspace, options })
+        let python = if options.cold || guest == Guest::Delegate { None } else { Python::of(command, &workspace) };
+        Ok(Self { command: command.to_vec(), site, template, access, python, workspace, options })
     }
 
     /// The shell steps that prepare for the command, and the command itself.
@@ -131,20 +139,43 @@ impl CommandProgram {
         let limits = Limits::of(self.options.memory_limit, request);
         let attempt = |launcher: Option<&Launcher>| {
             let (stage, words, stdin) = prepare()?;
-            let mut observation = match launcher {
+            let seen = match launcher {
                 Some(launcher) => launcher.run(&stage, &words, stdin.as_deref(), limits)?,
-                None => self.run_here(&stage, &words, stdin.as_deref(), request)?,
+                None => self.run_here(&stage, &words, stdin.as_deref(), request, |_| ())?,
             };
-            if request.wants_files {
-                observation.written = stage.written_files();
-            }
-            stage.restore_paths(&mut observation);
-            Ok(observation)
+            Ok(finished(seen, &stage, request))
         };
         match &self.options.launcher {
             Some(launcher) => launcher.persist(request.cancel, || attempt(Some(launcher))),
             None => attempt(None),
         }
+    }
+
+    fn prepare<'a>(&self, workspace: &'a Workspace, case: &Case, worker: usize) -> io::Result<Prepared<'a>> {
+        let stage = workspace.stage(case, worker)?;
+        let words = self.template.fill(|file| stage.argument_for(file));
+        let stdin = self.options.stdin.then(|| stage.path_of(case.main().path()));
+        Ok((stage, words, stdin))
+    }
+
+    /// Runs `case` in a fresh process.
+    fn run_cold(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
+        if let Place::Line(form) = request.variant.place {
+            return self.run_line(case, form, request);
+        }
+        let moved = self.workspace.for_variant(request.variant)?;
+        self.run_prepared(request, || self.prepare(moved.as_ref().unwrap_or(&self.workspace), case, request.worker))
+    }
+
+    /// Lays `case` out, and has `run` run it. That gets the command and the file for standard input too.
+    fn run_staged(
+        &self,
+        case: &Case,
+        request: &Request<'_>,
+        run: impl FnOnce(&Stage<'_>, &[OsString], Option<&Path>) -> io::Result<Observation>,
+    ) -> io::Result<Observation> {
+        let (stage, words, stdin) = self.prepare(&self.workspace, case, request.worker)?;
+        Ok(finished(run(&stage, &words, stdin.as_deref())?, &stage, request))
     }
 
     fn run_here(
@@ -153,12 +184,14 @@ impl CommandProgram {
         words: &[OsString],
         stdin: Option<&Path>,
         request: &Request<'_>,
+        adjust: impl Fn(&mut Command),
     ) -> io::Result<Observation> {
         let run = |words: &[OsString]| {
             let mut command = debugger::command_for(request, stage, words, stdin)?;
             if let Some(path) = stdin {
                 command.stdin(fs::File::open(path)?);
             }
+            adjust(&mut command);
             process::run(&mut command, Limits::of(self.options.memory_limit, request))
         };
         let is_bare_script = |cause: &io::Error| {
@@ -178,23 +211,27 @@ impl CommandProgram {
     }
 }
 
+/// Adds what the run has left in its folder, and puts the user's paths in its output.
+fn finished(mut seen: Observation, stage: &Stage<'_>, request: &Request<'_>) -> Observation {
+    if request.wants_files {
+        seen.written = stage.written_files();
+    }
+    stage.restore_paths(&mut seen);
+    seen
+}
+
 impl Program for CommandProgram {
     fn run(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
-        if let Place::Line(form) = request.variant.place {
-            return self.run_line(case, form, request);
+        match &self.python {
+            Some(python) => python.run(self, case, request),
+            None => self.run_cold(case, request),
         }
-        let moved = self.workspace.for_variant(request.variant)?;
-        self.run_prepared(request, || {
-            let stage = moved.as_ref().unwrap_or(&self.workspace).stage(case, request.worker)?;
-            let words = self.template.fill(|file| stage.argument_for(file));
-            let stdin = self.options.stdin.then(|| stage.path_of(case.main().path()));
-            Ok((stage, words, stdin))
-        })
     }
 
     fn profile(&self) -> Profile {
         Profile {
             may_be_script: true,
+            may_run_warm: self.python.is_some(),
             // The other machines behind a launcher may have no debugger.
             debugging: if self.options.launcher.is_some() { Debugging::Impossible } else { debugger::debugging() },
             first_limit: FIRST_LIMIT,

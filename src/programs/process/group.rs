@@ -12,7 +12,7 @@ use super::{orphans, system};
 
 /// Set for each child and inherited by its descendants, so that those which leave its process
 /// group, as `timeout` and daemons do, can still be found.
-const MARK_VARIABLE: &str = "XMLMIN_RUN";
+pub(crate) const MARK_VARIABLE: &str = "XMLMIN_RUN";
 /// A process that forks as fast as we kill must not hold us for ever.
 const MOST_SWEEPS: usize = 50;
 
@@ -40,6 +40,18 @@ impl Group {
         let _spawning = SPAWNING.read().unwrap_or_else(PoisonError::into_inner);
         let child = orphans::spawn_leader(command.env(MARK_VARIABLE, &id).process_group(0))?;
         Ok(Self { child, mark: format!("{MARK_VARIABLE}={id}"), status: None })
+    }
+
+    /// Starts a child that serves many runs, and is none itself. What a run leaves behind does not wait for its end.
+    pub fn spawn_server(command: &mut Command) -> io::Result<Self> {
+        let group = Self::spawn(command)?;
+        orphans::note_server(group.pid());
+        Ok(group)
+    }
+
+    /// The value of [`MARK_VARIABLE`] for its processes.
+    pub fn id(&self) -> &str {
+        &self.mark[MARK_VARIABLE.len() + 1..]
     }
 
     /// For its pipes. Do not wait on it: once it is reaped, its group's id may be another's.

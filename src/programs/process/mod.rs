@@ -1,13 +1,14 @@
 //! Runs one child to its end, within limits, and leaves nothing of it behind.
 
 mod capture;
+mod echo;
 mod group;
 mod orphans;
 mod system;
 
 use std::io::{self, PipeReader, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -16,11 +17,12 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 pub(crate) use self::capture::Capture;
-pub(crate) use self::group::{Group, without_spawning};
+use self::echo::Echo;
+pub(crate) use self::group::{Group, MARK_VARIABLE, without_spawning};
 pub(crate) use self::orphans::adopt_orphans;
 pub(crate) use self::system::total_memory;
 use crate::Cancel;
-use crate::judge::{Exit, Mode, Observation, Request};
+use crate::judge::{Exit, Mode, Notes, Observation, Request};
 
 /// How soon a cancellation is noticed. Output and the child's exit are noticed at once.
 const TICK: Duration = Duration::from_millis(20);
@@ -42,17 +44,19 @@ pub(crate) struct Limits<'a> {
     pub start_mark: Option<&'a str>,
     /// How long a child that must stop has between SIGTERM and SIGKILL.
     pub grace: Duration,
+    /// Gets the child's output as it comes, once that has been running for a while.
+    pub listener: Option<&'a Notes>,
 }
 
 impl<'a> Limits<'a> {
     pub fn new(time: Duration, memory: Option<u64>, cancel: &'a Cancel) -> Self {
-        Self { time, memory, cpu: None, cancel, start_mark: None, grace: Duration::ZERO }
+        Self { time, memory, cpu: None, cancel, start_mark: None, grace: Duration::ZERO, listener: None }
     }
 
     pub fn of(memory: Option<u64>, request: &Request<'a>) -> Self {
         // A debugger needs much memory of its own.
         let memory = memory.filter(|_| request.mode != Mode::Debugged);
-        Self { cpu: request.cpu_limit, ..Self::new(request.limit, memory, request.cancel) }
+        Self { cpu: request.cpu_limit, listener: request.listener, ..Self::new(request.limit, memory, request.cancel) }
     }
 }
 
@@ -61,6 +65,15 @@ impl<'a> Limits<'a> {
 /// # Errors
 /// If it cannot be started.
 pub(crate) fn run(command: &mut Command, limits: Limits<'_>) -> io::Result<Observation> {
+    run_with(command, limits, |_| Ok(()))
+}
+
+/// Like [`run`], and calls `started` as soon as there is a child.
+pub(crate) fn run_with(
+    command: &mut Command,
+    limits: Limits<'_>,
+    started: impl FnOnce(&Group) -> io::Result<()>,
+) -> io::Result<Observation> {
     let (exited, mut exit_signal) = io::pipe()?;
     let mut group = Group::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let streams = [Capture::new(group.child().stdout.take())?, Capture::new(group.child().stderr.take())?];
@@ -72,16 +85,20 @@ pub(crate) fn run(command: &mut Command, limits: Limits<'_>) -> io::Result<Obser
         let _ = exit_signal.write_all(b"!");
     })?;
 
+    started(&group)?;
     let mut running = Running { group, streams, exited };
     let (stopped, duration) = running.watch(limits)?;
     let cpu_time = limits.cpu.and_then(|_| running.group.cpu_time());
     if stopped.is_some() && !limits.grace.is_zero() {
         running.terminate(limits.grace)?;
     }
-    let status = running.group.end()?;
-    let own_exit = status.signal().map_or_else(|| Exit::Code(status.code().unwrap_or(-1)), Exit::Signal);
+    let own_exit = exit_of(running.group.end()?);
     let [stdout, stderr] = running.streams.map(Capture::finish);
     Ok(Observation { stdout, stderr, cpu_time, ..Observation::new(stopped.unwrap_or(own_exit), duration) })
+}
+
+pub(crate) fn exit_of(status: ExitStatus) -> Exit {
+    status.signal().map_or_else(|| Exit::Code(status.code().unwrap_or(-1)), Exit::Signal)
 }
 
 /// An unreaped child keeps its id, so its group can be killed with no risk of hitting another.
@@ -102,6 +119,7 @@ impl Running {
         let mut began = spawned;
         let mut awaited_mark = limits.start_mark;
         let mut memory_checked = began;
+        let mut echo = limits.listener.map(Echo::new);
         let stopped = loop {
             if self.has_exited_after_tick()? {
                 break None;
@@ -111,6 +129,9 @@ impl Running {
                 if String::from_utf8_lossy(self.streams[1].bytes()).contains(mark) {
                     awaited_mark = None;
                 }
+            }
+            if let Some(echo) = &mut echo {
+                echo.pass_on(self.streams.each_ref().map(Capture::bytes), began.elapsed());
             }
             if limits.cancel.is_cancelled() && spawned.elapsed() >= TIME_TO_START {
                 break Some(Exit::Cancelled);

@@ -16,8 +16,8 @@ use super::system::{self, Status};
 struct Children {
     /// The first process of each run that is under way.
     leaders: Vec<Pid>,
-    /// Those that this process had before its first run, as after `server & exec xmlmin`.
-    inherited: Vec<Pid>,
+    /// Those that serve many runs, and those that this process had before its first, as after `server & exec xmlmin`.
+    lasting: Vec<Pid>,
 }
 
 /// Empty unless [`adopt_orphans`] was called, and then nothing here has any effect.
@@ -33,7 +33,7 @@ pub(crate) fn adopt_orphans() {
         if inherited.is_some() {
             let _ = rustix::process::set_child_subreaper(Some(getpid()));
         }
-        Mutex::new(Children { leaders: Vec::new(), inherited: inherited.unwrap_or_default() })
+        Mutex::new(Children { leaders: Vec::new(), lasting: inherited.unwrap_or_default() })
     });
 }
 
@@ -48,7 +48,7 @@ impl Children {
         let own_group = Status::of(getpid()).map(|status| status.group);
         let mut orphans = Vec::new();
         for pid in system::own_children().unwrap_or_default() {
-            if self.leaders.contains(&pid) || self.inherited.contains(&pid) {
+            if self.leaders.contains(&pid) || self.lasting.contains(&pid) {
                 continue;
             }
             // A child in our own group is no part of a run, and whoever started it waits for it.
@@ -71,10 +71,19 @@ pub(super) fn spawn_leader(command: &mut Command) -> io::Result<Child> {
     Ok(child)
 }
 
+/// Notes that `leader` has begun no run.
+pub(super) fn note_server(leader: Pid) {
+    if let Some(mut children) = children() {
+        children.leaders.retain(|&other| other != leader);
+        children.lasting.push(leader);
+    }
+}
+
 /// Notes that the run which `leader` began is over.
 pub(super) fn forget_leader(leader: Pid) {
     if let Some(mut children) = children() {
         children.leaders.retain(|&other| other != leader);
+        children.lasting.retain(|&other| other != leader);
     }
 }
 

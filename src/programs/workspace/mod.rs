@@ -23,6 +23,7 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use regex::bytes::{NoExpand, Regex};
+use rustix::process::Pid;
 
 pub(crate) use self::home::Home;
 use self::mirror::{Mirror, below, make_own_folder, remove};
@@ -118,6 +119,22 @@ impl Workspace {
         path.strip_prefix(&self.site.root).is_ok_and(|path| self.site.files.iter().any(|file| file == path))
     }
 
+    /// The folder that holds the private ones. Every run may write in it.
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    /// Leaves the worker's folder to a process that goes on running in it. Two overlays cannot share a layer, so
+    /// the worker then gets a new folder at the same path.
+    pub fn leave_to_server(&self, worker: usize) -> io::Result<()> {
+        if self.protection.plan.is_layer {
+            let left = tempfile::tempdir_in(self.home())?.keep();
+            fs::rename(self.home().join(worker.to_string()), left)?;
+            self.idle.lock().unwrap_or_else(PoisonError::into_inner).remove(&worker);
+        }
+        Ok(())
+    }
+
     /// Lays `case` out in the worker's folder, which is then as if no run had been there.
     pub fn stage(&self, case: &Case, worker: usize) -> io::Result<Stage<'_>> {
         let folder = self.home.path().join(worker.to_string());
@@ -206,10 +223,20 @@ impl Stage<'_> {
 
     /// A command that starts in this folder and in the sandbox, with its own `TMPDIR` and no input.
     pub fn command(&self, program: impl AsRef<OsStr>) -> io::Result<Command> {
+        let command = self.workspace.protection.confinement.command(program.as_ref(), &self.top, &self.current())?;
+        Ok(self.in_folder(command))
+    }
+
+    /// The same, in a sandbox that the children of the process `server` have the right to enter.
+    pub fn command_within(&self, server: Pid, program: impl AsRef<OsStr>) -> io::Result<Command> {
+        let confinement = &self.workspace.protection.confinement;
+        Ok(self.in_folder(confinement.command_within(server, program.as_ref(), &self.top, &self.current())?))
+    }
+
+    fn in_folder(&self, mut command: Command) -> Command {
         let current = self.current();
-        let mut command = self.workspace.protection.confinement.command(program.as_ref(), &self.top, &current)?;
         command.current_dir(&current).env("PWD", &current).env("TMPDIR", self.temporary()).stdin(Stdio::null());
-        Ok(command)
+        command
     }
 
     /// The files that a run wrote beside the user's, by their paths from the current folder.

@@ -5,6 +5,8 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
+use rustix::process::Pid;
+
 #[cfg(target_os = "linux")]
 use super::linux as system;
 #[cfg(not(target_os = "linux"))]
@@ -54,6 +56,11 @@ pub(crate) enum Guest {
 pub(super) trait Confinement: Send + Sync {
     /// A command for `program`, in the private folder where `top` stands for `/` and `current` for the current folder.
     fn command(&self, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command>;
+
+    /// The same, in a sandbox that the children of a process have the right to enter. That process is confined too.
+    fn command_within(&self, _: Pid, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
+        self.command(program, top, current)
+    }
 }
 
 struct Unconfined;

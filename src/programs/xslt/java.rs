@@ -228,7 +228,7 @@ impl Program for JavaProcessor {
     }
 
     fn profile(&self) -> Profile {
-        Profile { warm_process: (!self.options.cold).then_some("JVM"), ..Profile::PLAIN }
+        Profile { may_run_warm: !self.options.cold, warm_process: Some("JVM"), ..Profile::PLAIN }
     }
 
     fn command_line(&self, case: &Case, variant: &Variant, locate: Locate<'_>) -> String {

@@ -4,16 +4,20 @@
 //! allocate. So every path and text is prepared beforehand.
 
 use std::ffi::{CStr, CString, OsStr};
+use std::fs::File;
 use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::fs::{Mode, OFlags};
 use rustix::mount::{MountPropagationFlags, mount_bind_recursive, mount_change};
-use rustix::process::{getegid, geteuid};
+use rustix::process::{Pid, getegid, geteuid};
+use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
 use crate::Cancel;
 use crate::programs::process::{self, Limits};
@@ -24,19 +28,27 @@ use crate::programs::workspace::sandbox::Confinement;
 pub(super) struct Namespace {
     /// The maps of the user's and the group's id, if the right to mount has to come from a user namespace.
     id_maps: Option<[String; 2]>,
+    /// The user namespace to make the new one in, if that is not our own.
+    outer: Option<Arc<File>>,
 }
 
 impl Namespace {
     /// The first kind that this process may make.
     pub fn find() -> io::Result<Self> {
         let to_itself = |id: u32| format!("{id} {id} 1");
-        let direct = Self { id_maps: None };
+        let direct = Self { id_maps: None, outer: None };
         if geteuid().is_root() && direct.try_it().is_ok() {
             return Ok(direct);
         }
-        let own = Self { id_maps: Some([to_itself(geteuid().as_raw()), to_itself(getegid().as_raw())]) };
+        let own = Self { id_maps: Some([to_itself(geteuid().as_raw()), to_itself(getegid().as_raw())]), outer: None };
         own.try_it().map_err(|cause| io::Error::other(format!("namespaces are refused: {cause}")))?;
         Ok(own)
+    }
+
+    /// One that the children of `process` may enter, since it lies within their user namespace.
+    pub fn within(&self, process: Pid) -> io::Result<Self> {
+        let outer = self.has_own_ids().then(|| File::open(format!("/proc/{}/ns/user", process.as_raw_pid())));
+        Ok(Self { outer: outer.transpose()?.map(Arc::new), ..self.clone() })
     }
 
     fn try_it(&self) -> io::Result<()> {
@@ -51,6 +63,9 @@ impl Namespace {
 
     /// Moves the calling process into new namespaces: one for mounts, and those that `more_kinds` has flags for.
     pub fn enter(&self, more_kinds: libc::c_int) -> io::Result<()> {
+        if let Some(outer) = &self.outer {
+            move_into_link_name_space(outer.as_fd(), Some(LinkNameSpaceType::User))?;
+        }
         let for_ids = if self.has_own_ids() { libc::CLONE_NEWUSER } else { 0 };
         // SAFETY: none of these flags unshares the table of descriptors, which other code relies on.
         if unsafe { libc::unshare(libc::CLONE_NEWNS | for_ids | more_kinds) } != 0 {

@@ -13,7 +13,7 @@ use std::process::Command;
 use std::{fs, io};
 
 use rustix::mount::{MountFlags, mount, mount_bind_recursive};
-use rustix::process::{chdir, getegid, geteuid};
+use rustix::process::{Pid, chdir, getegid, geteuid};
 
 use super::namespace::{Namespace, SHELL, before_exec, c_path, make_read_only, probe};
 use super::symbolic_links;
@@ -139,10 +139,8 @@ impl Overlays {
         options.extend(if self.namespace.has_own_ids() { "userxattr" } else { "redirect_dir=on" }.bytes());
         Ok(CString::new(options)?)
     }
-}
 
-impl Confinement for Overlays {
-    fn command(&self, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
+    fn command_in(&self, namespace: Namespace, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
         let mut overlays = Vec::new();
         for (number, tree) in self.trees.iter().enumerate() {
             // The kernel needs an empty folder for its own work.
@@ -151,7 +149,7 @@ impl Confinement for Overlays {
             fs::create_dir(&scratch)?;
             overlays.push((c_path(&below(top, tree))?, self.options(tree, &scratch)?));
         }
-        let (namespace, top, current) = (self.namespace.clone(), c_path(top)?, c_path(current)?);
+        let (top, current) = (c_path(top)?, c_path(current)?);
         Ok(before_exec(program, move || {
             namespace.enter(0)?;
             // From here the upper layers can still be named once the view covers them.
@@ -163,5 +161,15 @@ impl Confinement for Overlays {
             }
             Ok(chdir(&*current)?)
         }))
+    }
+}
+
+impl Confinement for Overlays {
+    fn command(&self, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
+        self.command_in(self.namespace.clone(), program, top, current)
+    }
+
+    fn command_within(&self, server: Pid, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
+        self.command_in(self.namespace.within(server)?, program, top, current)
     }
 }

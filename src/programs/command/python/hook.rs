@@ -1,0 +1,79 @@
+//! Gets a file of ours run as a Python program starts, with no change to its command.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use regex::bytes::Regex;
+
+use crate::programs::command::find_program;
+
+const FILES: [(&str, &str); 2] =
+    [("sitecustomize.py", include_str!("sitecustomize.py")), ("xmlmin_start.py", include_str!("xmlmin_start.py"))];
+/// Matches the start of a Python script. pip starts one through a shell if the interpreter's path is long or has a
+/// space, and pyenv has a shell script in the place of each.
+static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)\A#!(?:.*\b(?:python|pypy)|/bin/sh\n'''exec' .*python|(?s:.*)\nexec \S*pyenv\S* exec )")
+        .expect("the pattern is fixed")
+});
+/// Matches the first line that pipx writes. Its option makes Python ignore the variables that are meant for it.
+static IGNORES_VARIABLES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)\A#!(/\S*python\S*) -E\n").expect("the pattern is fixed"));
+
+pub(super) struct Hook {
+    folder: PathBuf,
+    /// The interpreter and the script, if the script's own first line would keep the hook out.
+    without_option: Option<[OsString; 2]>,
+}
+
+impl Hook {
+    /// Writes the files into `folder`, if `program` is Python or a script of it.
+    pub fn for_program(program: &OsStr, folder: &Path) -> io::Result<Option<Self>> {
+        let path = find_program(program)?;
+        let mut start = Vec::new();
+        fs::File::open(&path)?.take(1024).read_to_end(&mut start)?;
+        let is_interpreter =
+            !start.starts_with(b"#!") && path.file_name().is_some_and(|it| it.as_bytes().starts_with(b"python"));
+        // A colon would split the folder's name in PYTHONPATH.
+        if !(is_interpreter || SCRIPT.is_match(&start)) || folder.as_os_str().as_bytes().contains(&b':') {
+            return Ok(None);
+        }
+        fs::create_dir(folder)?;
+        FILES.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
+        let interpreter = IGNORES_VARIABLES.captures(&start).map(|found| OsStr::from_bytes(&found[1]).to_owned());
+        Ok(Some(Self { folder: folder.to_owned(), without_option: interpreter.map(|it| [it, path.into()]) }))
+    }
+
+    /// The words that run the same program as `words`, and let the hook in.
+    pub fn words(&self, words: &[OsString]) -> Vec<OsString> {
+        match &self.without_option {
+            Some([interpreter, _]) if words[0].as_bytes().contains(&b'/') => {
+                [std::slice::from_ref(interpreter), words].concat()
+            }
+            Some(start) => [start, &words[1..]].concat(),
+            None => words.to_vec(),
+        }
+    }
+
+    /// Has the hook do `task`, which is "list" or "serve".
+    pub fn add_to(&self, command: &mut Command, task: &str) {
+        let mut path = self.folder.clone().into_os_string();
+        if self.without_option.is_some() {
+            for (name, _) in env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"PYTHON")) {
+                command.env_remove(name);
+            }
+        } else if let Some(own) = env::var_os("PYTHONPATH").filter(|own| !own.is_empty()) {
+            path.extend([":".as_ref(), own.as_os_str()]);
+        }
+        command.env("PYTHONPATH", path).env("XMLMIN_PYTHON", task);
+    }
+
+    /// Whether a run has listed its imports. Python has options that keep the hook out.
+    pub fn has_listed(&self) -> bool {
+        self.folder.join("imports").is_file()
+    }
+}
