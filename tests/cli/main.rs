@@ -26,3 +26,4 @@ mod slowness;
 mod slurm;
 mod stopping;
 mod truth;
+mod warm;

@@ -116,7 +116,7 @@ impl CommandProgram {
         let files = Case::of_files(emptied.chain(saved).collect());
         let workspace =
             self.workspace.moved_to("/".into(), files.files().iter().map(|it| it.path().into()).collect())?;
-        self.run_prepared(request, || {
+        let seen = self.run_prepared(request, || {
             let stage = workspace.stage(&files, request.worker)?;
             // A relative path stays as it is printed, since a test that changes its folder would lose it.
             let locate = |file: &Path| match within(&output.typed, file) {
@@ -124,10 +124,12 @@ impl CommandProgram {
                 _ => stage.path_of(&within(&output.real, file)),
             };
             let (mut steps, line) = self.steps_and_line(result, form, &locate);
+            steps.insert(0, stand_in::WITH_KNOWN_NAME.to_owned());
             // The command takes the shell's place, so that a signal is not turned into an exit code.
             steps.push(format!("exec {line}"));
             Ok((stage, vec!["/bin/sh".into(), "-c".into(), steps.join(" && ").into()], None))
-        })
+        })?;
+        Ok(StandIn::new(&self.site).with_real_paths(seen, workspace.home()))
     }
 
     /// Makes one run, here or through the launcher. `prepare` is called again if a job is lost.

@@ -7,12 +7,18 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use regex::bytes::{NoExpand, Regex};
+
 use crate::Case;
+use crate::judge::Observation;
 use crate::programs::shell;
 use crate::programs::workspace::Site;
 
 /// Stands for `$d` in a path until its word has been quoted. No kind of escaping changes these characters.
 const MARK: &str = "/XMLMIN-TEMPORARY-FOLDER";
+
+/// A step that goes before the others when they are tried, so that the folder can be told from those of the test itself.
+pub(super) const WITH_KNOWN_NAME: &str = r#"mktemp() { mkdir "$TMPDIR/stand-in" && echo "$TMPDIR/stand-in"; }"#;
 
 /// Paths are absolute, and those of the user's files. `$d` stands for `top`.
 pub(super) struct StandIn<'a> {
@@ -61,6 +67,17 @@ impl<'a> StandIn<'a> {
     /// A path for a file of the case, which [`join`] turns into one within `$d`.
     pub fn path_of(&self, file: &Path) -> PathBuf {
         self.marked(&self.root.join(file))
+    }
+
+    /// A run of the steps, with the user's paths in place of those in the folder. `home` holds the private folders.
+    /// A script's own frames would otherwise be taken for those of a temporary copy of the case.
+    pub fn with_real_paths(&self, mut seen: Observation, home: &Path) -> Observation {
+        if let Ok(folder) = Regex::new(&format!("{}/[0-9]+/tmp/stand-in", regex::escape(&home.to_string_lossy()))) {
+            for stream in [&mut seen.stdout, &mut seen.stderr] {
+                *stream = folder.replace_all(stream, NoExpand(self.top.as_os_str().as_encoded_bytes())).into_owned();
+            }
+        }
+        seen
     }
 
     fn marked(&self, path: &Path) -> PathBuf {

@@ -18,6 +18,7 @@ def start(task: str) -> None:
     if task == "list":
         lister = Lister()
         sys.meta_path.insert(0, lister)
+        sys.addaudithook(lambda event, _: lister.write_imported() if event == "exec" else None)
         atexit.register(lister.write_imported)
     else:
         try:
