@@ -13,9 +13,9 @@ def check(text):
     if len(seen) == 1 and "<needle" in text: raise ValueError("a needle")
 "#;
 const MAIN: &str = "import sys, slow\nslow.check(open(sys.argv[1]).read())\n";
-/// The server imports once. So do three runs before the check of warm ones, one that confirms the result, and one
+/// The server imports once. So do the runs on the input and on an empty document, one that confirms the result, and one
 /// that may be needed to try the printed command.
-const IMPORTS: usize = 6;
+const IMPORTS: usize = 5;
 
 fn program(main: &str) -> Scratch {
     Scratch::with_haystack().with("slow.py", LIBRARY).with("main.py", main)
@@ -99,7 +99,7 @@ elif len(text) > 20 and is_first(".memory"):
     let json = finished.exits(0).says("Keeping SIGABRT").says("passing the memory limit").json();
     assert_eq!((&json["runs"]["timed_out"], scratch.read("doc.min.xml").matches("<needle").count()), (&1.into(), 6));
     assert!(
-        count(&scratch, "import") <= IMPORTS + 2 && json["runs"]["cancelled"] == 2,
+        count(&scratch, "import") <= IMPORTS + 2 && json["runs"]["cancelled"] == 1,
         "{} {:?}",
         json["runs"],
         scratch.log()

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
 use std::process::Command;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use regex::bytes::Regex;
@@ -20,13 +20,13 @@ use self::server::Server;
 use super::CommandProgram;
 use crate::judge::{Exit, Mode, Observation, Request};
 use crate::programs::process::Limits;
-use crate::programs::workspace::{Stage, Workspace};
+use crate::programs::workspace::Workspace;
 use crate::session::Variant;
 use crate::{Case, Purpose};
 
 /// A shorter start is not worth the runs that check warm ones.
 const SHORTEST_START: Duration = Duration::from_millis(100);
-/// Warm runs are used only if one of the two checks is this many times as fast as its cold run.
+/// Warm runs are used only if the last check is this many times as fast as its cold run.
 const LEAST_GAIN: f64 = 1.25;
 /// With fewer runs left than this, the checks would cost more than they gain.
 const FEWEST_SPARE_RUNS: usize = 10;
@@ -38,11 +38,15 @@ pub(super) struct Python {
     idle: Mutex<HashMap<usize, Server>>,
 }
 
+#[derive(Clone)]
 enum Trust {
     /// No run has been made.
     Unknown,
     /// A run has been made, and one with another outcome is awaited.
-    Learning(Box<Sample>),
+    Learning {
+        first: Arc<Sample>,
+        is_checked: bool,
+    },
     Trusted,
     /// Runs are cold, for good or while warm ones are being checked.
     None,
@@ -71,102 +75,117 @@ impl Python {
         if !is_plain || request.is_cold || case.files().iter().any(|file| file.former_path().is_some()) {
             return program.run_cold(case, request);
         }
-        let (is_first, is_trusted) = {
-            let trust = lock(&self.trust);
-            (matches!(*trust, Trust::Unknown), matches!(*trust, Trust::Trusted))
-        };
-        let mut lost_runs = 0;
-        if is_trusted && !matches!(request.purpose, Purpose::Input | Purpose::Confirm) {
-            match self.run_warm(program, case, request) {
-                Ok(seen) => return Ok(seen),
-                Err(_) if request.cancel.is_cancelled() => {
-                    return Ok(Observation::new(Exit::Cancelled, Duration::ZERO));
-                }
-                Err(_) => (*lock(&self.trust), lost_runs) = (Trust::None, 1),
-            }
-        }
-        let seen = match is_first {
-            true => program.run_staged(case, request, |stage, words, stdin| {
-                let list = |command: &mut Command| self.hook.add_to(command, "list");
-                program.run_here(stage, &self.hook.words(words), stdin, request, list)
-            }),
-            false => program.run_cold(case, request),
-        }?;
-        if let Some(first) = self.learn(case, &seen, request) {
-            let samples = [Sample { case: case.clone(), seen: seen.clone() }, first];
-            if self.is_worth_trust(program, &samples, request, &mut lost_runs) {
-                *lock(&self.trust) = Trust::Trusted;
-            } else {
-                lock(&self.idle).clear();
-            }
-        }
-        Ok(Observation { lost_runs, ..seen })
-    }
-
-    /// Takes in a cold run. Gives the first one if it is now time to check warm runs against the two.
-    fn learn(&self, case: &Case, seen: &Observation, request: &Request<'_>) -> Option<Sample> {
-        let mut trust = lock(&self.trust);
-        let has_ended = matches!(seen.exit, Exit::Code(_) | Exit::Signal(_));
-        match std::mem::replace(&mut *trust, Trust::None) {
-            Trust::Unknown if seen.exit == Exit::Cancelled => *trust = Trust::Unknown,
-            Trust::Unknown if self.hook.has_listed() => {
-                *trust = Trust::Learning(Box::new(Sample { case: case.clone(), seen: seen.clone() }));
-            }
-            // All forks have the same seeds for hashes and random numbers, so a flaky program would seem steady.
-            Trust::Learning(first) if has_ended && first.case == *case && !are_alike(&first.seen, seen) => {}
-            Trust::Learning(first)
-                if has_ended && !are_alike(&first.seen, seen) && request.spare_runs >= FEWEST_SPARE_RUNS =>
+        let (trust, mut lost_runs) = (lock(&self.trust).clone(), 0);
+        match &trust {
+            Trust::Unknown => return self.run_first(program, case, request),
+            // The input is run twice to see that it is steady. A new server has new seeds, so its run can be the second.
+            Trust::Learning { first, is_checked: false }
+                if request.purpose == Purpose::Input && first.case == *case =>
             {
-                return Some(*first);
+                if let Some((seen, _)) = self.check(program, first, request, &mut lost_runs) {
+                    *lock(&self.trust) = Trust::Learning { first: Arc::clone(first), is_checked: true };
+                    return Ok(seen);
+                }
+                self.give_up();
             }
-            other @ (Trust::Learning(_) | Trust::Trusted) => *trust = other,
-            Trust::Unknown | Trust::None => {}
+            Trust::Trusted if !matches!(request.purpose, Purpose::Input | Purpose::Confirm) => {
+                match self.run_warm(program, case, request) {
+                    Ok(seen) => return Ok(seen),
+                    Err(_) if request.cancel.is_cancelled() => {
+                        return Ok(Observation::new(Exit::Cancelled, Duration::ZERO));
+                    }
+                    Err(_) => lost_runs += 1,
+                }
+                self.give_up();
+            }
+            _ => {}
         }
-        None
+        let sample = Sample { case: case.clone(), seen: program.run_cold(case, request)? };
+        self.learn(program, &sample, request, &mut lost_runs);
+        Ok(Observation { lost_runs, ..sample.seen })
     }
 
-    /// Starts a server, and runs each sample again. Adds the runs that it makes to `runs`.
-    fn is_worth_trust(
+    /// A cold run that lists the program's imports.
+    fn run_first(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
+        let seen = program.run_staged(case, request, |stage, words, stdin| {
+            let list = |command: &mut Command| self.hook.add_to(command, "list");
+            program.run_here(stage, &self.hook.words(words), stdin, request, list)
+        })?;
+        let mut trust = lock(&self.trust);
+        if matches!(*trust, Trust::Unknown) && seen.exit != Exit::Cancelled {
+            let first = Arc::new(Sample { case: case.clone(), seen: seen.clone() });
+            *trust = if self.hook.has_listed() { Trust::Learning { first, is_checked: false } } else { Trust::None };
+        }
+        Ok(seen)
+    }
+
+    /// Takes in a later cold run. If its outcome is not that of the first, decides whether to trust warm runs.
+    fn learn(&self, program: &CommandProgram, later: &Sample, request: &Request<'_>, runs: &mut usize) {
+        let mut trust = lock(&self.trust);
+        let Trust::Learning { first, is_checked } = trust.clone() else { return };
+        let has_ended = matches!(later.seen.exit, Exit::Code(_) | Exit::Signal(_));
+        if !has_ended || are_alike(&first.seen, &later.seen) || request.spare_runs < FEWEST_SPARE_RUNS {
+            return;
+        }
+        *trust = Trust::None;
+        drop(trust);
+        // All forks have the same seeds for hashes and random numbers, so a flaky program would seem steady.
+        let is_steady = first.case != later.case;
+        let gains = |(_, time): (Observation, Duration)| time.mul_f64(LEAST_GAIN) <= later.seen.duration;
+        if is_steady
+            && (is_checked || self.check(program, &first, request, runs).is_some())
+            && self.check(program, later, request, runs).is_some_and(gains)
+        {
+            *lock(&self.trust) = Trust::Trusted;
+        } else {
+            self.give_up();
+        }
+    }
+
+    /// Runs a sample again, warm, and adds that to `runs`. Gives the run and its own time if it is like the cold one.
+    fn check(
         &self,
         program: &CommandProgram,
-        samples: &[Sample],
+        sample: &Sample,
         request: &Request<'_>,
         runs: &mut usize,
-    ) -> bool {
-        if samples.iter().any(|sample| sample.seen.duration < SHORTEST_START) {
-            return false;
+    ) -> Option<(Observation, Duration)> {
+        let cold = &sample.seen;
+        if cold.duration < SHORTEST_START || request.spare_runs < FEWEST_SPARE_RUNS {
+            return None;
         }
-        let Ok(server) = self.start(program, &samples[0].case, request) else { return false };
+        let server = self.server(program, &sample.case, request).ok().filter(|it| it.start_time >= SHORTEST_START)?;
         let start_time = server.start_time;
-        if start_time < SHORTEST_START {
-            return false;
-        }
         lock(&self.idle).insert(request.worker, server);
-        let mut gains = false;
-        for Sample { case, seen: cold } in samples {
-            *runs += 1;
-            // A hang is seen at the limit that the cold run had.
-            let limit = if cold.exit == Exit::TimedOut { cold.duration } else { request.limit };
-            let warm = self.run_warm(program, case, &Request { limit, ..*request });
-            let Some(warm) = warm.ok().filter(|warm| are_alike(warm, cold)) else { return false };
-            gains |= (warm.duration - start_time).mul_f64(LEAST_GAIN) <= cold.duration;
-        }
-        gains
+        *runs += 1;
+        // A hang is seen at the limit that the cold run had.
+        let limit = if cold.exit == Exit::TimedOut { cold.duration.min(request.limit) } else { request.limit };
+        let warm = self.run_warm(program, &sample.case, &Request { limit, ..*request }).ok()?;
+        let own_time = warm.duration - start_time;
+        are_alike(&warm, cold).then_some((warm, own_time))
+    }
+
+    fn give_up(&self) {
+        *lock(&self.trust) = Trust::None;
+        lock(&self.idle).clear();
     }
 
     fn run_warm(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
-        let waiting = lock(&self.idle).remove(&request.worker);
-        let mut server = waiting.map_or_else(|| self.start(program, case, request), Ok)?;
+        let mut server = self.server(program, case, request)?;
         let limits = Limits::of(program.options.memory_limit, request);
         let seen = program.run_staged(case, request, |stage, _, stdin| server.run(stage, stdin, limits))?;
         lock(&self.idle).insert(request.worker, server);
         Ok(seen)
     }
 
-    /// The server sees each file of `case` empty. So if a module reads one as it is imported, the checks show that.
-    fn start(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Server> {
+    /// The worker's server. A new one sees each file of `case` empty, so if a module reads one as it is imported, the
+    /// checks show that.
+    fn server(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Server> {
+        if let Some(waiting) = lock(&self.idle).remove(&request.worker) {
+            return Ok(waiting);
+        }
         let blank = Case::of_files(case.files().iter().map(|file| file.with_bytes(Vec::new())).collect());
-        let stage: Stage<'_> = program.workspace.stage(&blank, request.worker)?;
+        let stage = program.workspace.stage(&blank, request.worker)?;
         let words = program.template.fill(|file| stage.argument_for(file));
         let server = Server::start(&self.hook, &stage, &words, Limits::of(program.options.memory_limit, request))?;
         program.workspace.leave_to_server(request.worker)?;
