@@ -50,7 +50,7 @@ pub(super) struct BuiltinArgs {
     #[arg(long, value_name = "PATH", requires = "against", hide_short_help = true)]
     pub against_path: Option<PathBuf>,
 
-    /// Start a fresh Python, JVM or browser for each run
+    /// Start Python, a JVM or a browser afresh for each run
     #[arg(long, hide_short_help = true)]
     pub cold: bool,
 }

@@ -1,4 +1,4 @@
-//! Warm runs of Python programs: they save the imports, and change nothing else.
+//! Warm runs of pasted commands: they save the start-up, and change nothing else.
 
 use crate::common::{Scratch, is_alive, wait_until};
 
@@ -156,4 +156,27 @@ fn a_slow_first_run_shows_its_output_while_it_goes_on() {
     let scratch = Scratch::with_haystack().with_script("test", test);
     scratch.run("xmlmin doc.xml --timeout 60 -- ./test 2>>\"$LOG\"").exits(0);
     assert_eq!(count(&scratch, "  | loading fonts"), 1);
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn a_jvm_gets_an_archive_of_its_classes_and_prints_what_it_would() {
+    // The class says whether it has the archive, and is slow without one.
+    let source = r#"import java.nio.file.*;
+        public class Main { public static void main(String[] words) throws Exception {
+            boolean isWarm = String.valueOf(System.getenv("JAVA_TOOL_OPTIONS")).contains("SharedArchiveFile");
+            if (!isWarm) Thread.sleep(1000);
+            Files.writeString(Path.of(System.getenv("LOG")), isWarm ? "warm\n" : "cold\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            if (Files.readString(Path.of(words[0])).contains("<needle")) throw new IllegalStateException("a needle");
+        } }"#;
+    for options in ["", "JAVA_TOOL_OPTIONS=-Dmine=1"] {
+        let scratch = Scratch::with_haystack().with("Main.java", source);
+        scratch.run("javac Main.java && jar --create --file main.jar --main-class Main Main.class").exits(0);
+        let line =
+            format!("{options} xmlmin doc.xml --json --report bug.md --sandbox copy -- java -jar main.jar doc.xml");
+        let json = scratch.run(&line).exits(0).never_says("Warning").json();
+        assert_eq!((scratch.read("doc.min.xml").trim(), &json["tests"]), ("<needle/>", &scratch.log().len().into()));
+        assert!(count(&scratch, "cold") <= 5 && count(&scratch, "warm") > 5, "{:?}", scratch.log());
+        assert!(!scratch.read("bug.md").contains("Archive"));
+    }
 }

@@ -5,10 +5,10 @@ mod code;
 mod identity;
 mod launcher;
 mod mentions;
-mod python;
 mod stand_in;
 mod template;
 mod versions;
+mod warming;
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
@@ -23,9 +23,9 @@ pub(crate) use self::identity::{data_files, identity};
 pub(crate) use self::launcher::Launcher;
 use self::mentions::delegates;
 pub(crate) use self::mentions::{mentioned_paths, named_paths};
-use self::python::Python;
 use self::stand_in::StandIn;
 pub(crate) use self::template::Template;
+use self::warming::Warming;
 use super::debugger;
 use super::process::{self, Limits};
 use super::shell;
@@ -44,7 +44,7 @@ pub(crate) struct CommandOptions {
     pub stdin: bool,
     pub memory_limit: Option<u64>,
     pub launcher: Option<Launcher>,
-    /// Start a fresh process for each run, even of a Python program.
+    /// Make no warm runs.
     pub cold: bool,
 }
 
@@ -58,7 +58,7 @@ pub(crate) struct CommandProgram {
     template: Template,
     access: Access,
     /// Its processes must end before the workspace is removed.
-    python: Option<Python>,
+    warming: Option<Warming>,
     workspace: Workspace,
     options: CommandOptions,
 }
@@ -81,8 +81,8 @@ impl CommandProgram {
             Guest::Command
         };
         let workspace = Workspace::new(site.clone(), guest)?;
-        let python = if options.cold || guest == Guest::Delegate { None } else { Python::of(command, &workspace) };
-        Ok(Self { command: command.to_vec(), site, template, access, python, workspace, options })
+        let warming = if options.cold || guest == Guest::Delegate { None } else { Warming::of(command, &workspace) };
+        Ok(Self { command: command.to_vec(), site, template, access, warming, workspace, options })
     }
 
     /// The shell steps that prepare for the command, and the command itself.
@@ -224,8 +224,8 @@ fn finished(mut seen: Observation, stage: &Stage<'_>, request: &Request<'_>) -> 
 
 impl Program for CommandProgram {
     fn run(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
-        match &self.python {
-            Some(python) => python.run(self, case, request),
+        match &self.warming {
+            Some(warming) => warming.run(self, case, request),
             None => self.run_cold(case, request),
         }
     }
@@ -233,7 +233,7 @@ impl Program for CommandProgram {
     fn profile(&self) -> Profile {
         Profile {
             may_be_script: true,
-            may_run_warm: self.python.is_some(),
+            may_run_warm: self.warming.is_some(),
             // The other machines behind a launcher may have no debugger.
             debugging: if self.options.launcher.is_some() { Debugging::Impossible } else { debugger::debugging() },
             first_limit: FIRST_LIMIT,

@@ -1,7 +1,6 @@
 //! Gets a file of ours run as a Python program starts, with no change to its command.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,7 +9,7 @@ use std::{env, fs};
 
 use regex::bytes::Regex;
 
-use crate::programs::command::find_program;
+use super::ProgramFile;
 
 const FILES: [(&str, &str); 2] =
     [("sitecustomize.py", include_str!("sitecustomize.py")), ("xmlmin_start.py", include_str!("xmlmin_start.py"))];
@@ -31,21 +30,17 @@ pub(super) struct Hook {
 }
 
 impl Hook {
-    /// Writes the files into `folder`, if `program` is Python or a script of it.
-    pub fn for_program(program: &OsStr, folder: &Path) -> io::Result<Option<Self>> {
-        let path = find_program(program)?;
-        let mut start = Vec::new();
-        fs::File::open(&path)?.take(1024).read_to_end(&mut start)?;
-        let is_interpreter =
-            !start.starts_with(b"#!") && path.file_name().is_some_and(|it| it.as_bytes().starts_with(b"python"));
+    /// Writes the files into `folder`, if `file` is Python or a script of it.
+    pub fn for_program(file: &ProgramFile, folder: &Path) -> Option<Self> {
+        let is_interpreter = file.script.is_empty() && file.path.file_name()?.as_bytes().starts_with(b"python");
         // A colon would split the folder's name in PYTHONPATH.
-        if !(is_interpreter || SCRIPT.is_match(&start)) || folder.as_os_str().as_bytes().contains(&b':') {
-            return Ok(None);
+        if !(is_interpreter || SCRIPT.is_match(&file.script)) || folder.as_os_str().as_bytes().contains(&b':') {
+            return None;
         }
-        fs::create_dir(folder)?;
-        FILES.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
-        let interpreter = IGNORES_VARIABLES.captures(&start).map(|found| OsStr::from_bytes(&found[1]).to_owned());
-        Ok(Some(Self { folder: folder.to_owned(), without_option: interpreter.map(|it| [it, path.into()]) }))
+        fs::create_dir(folder).ok()?;
+        FILES.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text)).ok()?;
+        let interpreter = IGNORES_VARIABLES.captures(&file.script).map(|found| OsStr::from_bytes(&found[1]).to_owned());
+        Some(Self { folder: folder.to_owned(), without_option: interpreter.map(|it| [it, file.path.clone().into()]) })
     }
 
     /// The words that run the same program as `words`, and let the hook in.

@@ -1,25 +1,23 @@
-//! Warm runs of a Python program: its modules are imported once, and each run is a fork of that process.
+//! Warm runs of a pasted command, which do not pay for all of its start-up.
 //!
-//! The first run lists the imports. Warm runs are trusted only once two of them have given just what two cold runs
-//! gave, on cases with different outcomes. Those are the input and the empty document, unless the search is resumed.
+//! They are trusted only once two of them have given just what two cold runs gave, on cases with different outcomes.
+//! Those are the input and the empty document, unless the search is resumed.
 
-mod hook;
-mod server;
+mod java;
+mod python;
 
-use std::collections::HashMap;
-use std::ffi::OsString;
-use std::io;
-use std::process::Command;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read};
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use regex::bytes::Regex;
 
-use self::hook::Hook;
-use self::server::Server;
-use super::CommandProgram;
+use self::java::Java;
+use self::python::Python;
+use super::{CommandProgram, find_program};
 use crate::judge::{Exit, Mode, Observation, Request};
-use crate::programs::process::Limits;
 use crate::programs::workspace::Workspace;
 use crate::session::Variant;
 use crate::{Case, Purpose};
@@ -31,11 +29,43 @@ const LEAST_GAIN: f64 = 1.25;
 /// With fewer runs left than this, the checks would cost more than they gain.
 const FEWEST_SPARE_RUNS: usize = 10;
 
-pub(super) struct Python {
-    hook: Hook,
+/// A way to start one kind of program faster.
+trait Shortcut: Send + Sync {
+    /// Makes the first run, which is a cold one.
+    fn run_first(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
+        program.run_cold(case, request)
+    }
+
+    /// Says whether warm runs can now be made. If that takes a run of the program, it is added to `runs`.
+    fn prepare(&self, program: &CommandProgram, case: &Case, request: &Request<'_>, runs: &mut usize) -> bool;
+
+    /// # Errors
+    /// If warm runs no longer work. That says nothing of the case.
+    fn run_warm(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation>;
+
+    /// Ends the processes that wait for runs.
+    fn end(&self) {}
+}
+
+/// The file of the program that a command starts.
+struct ProgramFile {
+    path: PathBuf,
+    /// Its first bytes if it is a script, and otherwise none.
+    script: Vec<u8>,
+}
+
+impl ProgramFile {
+    fn find(program: &OsStr) -> io::Result<Self> {
+        const ENOUGH: u64 = 16 << 10;
+        let (path, mut script) = (find_program(program)?, Vec::new());
+        std::fs::File::open(&path)?.take(ENOUGH).read_to_end(&mut script)?;
+        Ok(Self { path, script: if script.starts_with(b"#!") { script } else { Vec::new() } })
+    }
+}
+
+pub(super) struct Warming {
+    shortcut: Box<dyn Shortcut>,
     trust: Mutex<Trust>,
-    /// At most one for each worker.
-    idle: Mutex<HashMap<usize, Server>>,
 }
 
 #[derive(Clone)]
@@ -58,14 +88,15 @@ struct Sample {
     seen: Observation,
 }
 
-impl Python {
-    /// `None` unless the command is a Python program. Only Linux lets a running process enter another's sandbox.
+impl Warming {
+    /// `None` unless the command starts Python or a JVM.
     pub fn of(command: &[OsString], workspace: &Workspace) -> Option<Self> {
-        if !cfg!(target_os = "linux") {
-            return None;
-        }
-        let hook = Hook::for_program(&command[0], &workspace.home().join("python")).ok()??;
-        Some(Self { hook, trust: Mutex::new(Trust::Unknown), idle: Mutex::default() })
+        let (file, folder) = (ProgramFile::find(&command[0]).ok()?, workspace.home());
+        let shortcut: Box<dyn Shortcut> = match Python::of(&file, folder) {
+            Some(python) => Box::new(python),
+            None => Box::new(Java::of(&file, folder)?),
+        };
+        Some(Self { shortcut, trust: Mutex::new(Trust::Unknown) })
     }
 
     /// Makes a run of `program`, warm if that is trusted and the request allows it.
@@ -78,18 +109,18 @@ impl Python {
         let (trust, mut lost_runs) = (lock(&self.trust).clone(), 0);
         match &trust {
             Trust::Unknown => return self.run_first(program, case, request),
-            // The input is run twice to see that it is steady. A new server has new seeds, so its run can be the second.
+            // The input is run twice to see that it is steady. A first warm run has new seeds, so it can be the second.
             Trust::Learning { first, is_checked: false }
                 if request.purpose == Purpose::Input && first.case == *case =>
             {
-                if let Some((seen, _)) = self.check(program, first, request, &mut lost_runs) {
+                if let Some(seen) = self.check_first(program, first, request, &mut lost_runs) {
                     *lock(&self.trust) = Trust::Learning { first: Arc::clone(first), is_checked: true };
-                    return Ok(seen);
+                    return Ok(Observation { lost_runs: lost_runs - 1, ..seen });
                 }
                 self.give_up();
             }
             Trust::Trusted if !matches!(request.purpose, Purpose::Input | Purpose::Confirm) => {
-                match self.run_warm(program, case, request) {
+                match self.shortcut.run_warm(program, case, request) {
                     Ok(seen) => return Ok(seen),
                     Err(_) if request.cancel.is_cancelled() => {
                         return Ok(Observation::new(Exit::Cancelled, Duration::ZERO));
@@ -105,16 +136,12 @@ impl Python {
         Ok(Observation { lost_runs, ..sample.seen })
     }
 
-    /// A cold run that lists the program's imports.
     fn run_first(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
-        let seen = program.run_staged(case, request, |stage, words, stdin| {
-            let list = |command: &mut Command| self.hook.add_to(command, "list");
-            program.run_here(stage, &self.hook.words(words), stdin, request, list)
-        })?;
+        let seen = self.shortcut.run_first(program, case, request)?;
         let mut trust = lock(&self.trust);
         if matches!(*trust, Trust::Unknown) && seen.exit != Exit::Cancelled {
             let first = Arc::new(Sample { case: case.clone(), seen: seen.clone() });
-            *trust = if self.hook.has_listed() { Trust::Learning { first, is_checked: false } } else { Trust::None };
+            *trust = Trust::Learning { first, is_checked: false };
         }
         Ok(seen)
     }
@@ -129,11 +156,11 @@ impl Python {
         }
         *trust = Trust::None;
         drop(trust);
-        // All forks have the same seeds for hashes and random numbers, so a flaky program would seem steady.
+        // All forks of a process have the same seeds for hashes and random numbers, so a flaky program would seem steady.
         let is_steady = first.case != later.case;
         let gains = |(_, time): (Observation, Duration)| time.mul_f64(LEAST_GAIN) <= later.seen.duration;
         if is_steady
-            && (is_checked || self.check(program, &first, request, runs).is_some())
+            && (is_checked || self.check_first(program, &first, request, runs).is_some())
             && self.check(program, later, request, runs).is_some_and(gains)
         {
             *lock(&self.trust) = Trust::Trusted;
@@ -142,7 +169,22 @@ impl Python {
         }
     }
 
-    /// Runs a sample again, warm, and adds that to `runs`. Gives the run and its own time if it is like the cold one.
+    /// Gets ready for warm runs, if they may gain anything, and checks one against the first cold run.
+    fn check_first(
+        &self,
+        program: &CommandProgram,
+        first: &Sample,
+        request: &Request<'_>,
+        runs: &mut usize,
+    ) -> Option<Observation> {
+        let may_gain = first.seen.duration >= SHORTEST_START && request.spare_runs >= FEWEST_SPARE_RUNS;
+        if !may_gain || !self.shortcut.prepare(program, &first.case, request, runs) {
+            return None;
+        }
+        self.check(program, first, request, runs).map(|(seen, _)| seen)
+    }
+
+    /// Runs a sample again, warm, and adds that to `runs`. Gives the run and the time that it really took, if it is like the cold one.
     fn check(
         &self,
         program: &CommandProgram,
@@ -150,46 +192,17 @@ impl Python {
         request: &Request<'_>,
         runs: &mut usize,
     ) -> Option<(Observation, Duration)> {
-        let cold = &sample.seen;
-        if cold.duration < SHORTEST_START || request.spare_runs < FEWEST_SPARE_RUNS {
-            return None;
-        }
-        let server = self.server(program, &sample.case, request).ok().filter(|it| it.start_time >= SHORTEST_START)?;
-        let start_time = server.start_time;
-        lock(&self.idle).insert(request.worker, server);
+        let (cold, began) = (&sample.seen, Instant::now());
         *runs += 1;
         // A hang is seen at the limit that the cold run had.
         let limit = if cold.exit == Exit::TimedOut { cold.duration.min(request.limit) } else { request.limit };
-        let warm = self.run_warm(program, &sample.case, &Request { limit, ..*request }).ok()?;
-        let own_time = warm.duration - start_time;
-        are_alike(&warm, cold).then_some((warm, own_time))
+        let warm = self.shortcut.run_warm(program, &sample.case, &Request { limit, ..*request }).ok()?;
+        are_alike(&warm, cold).then_some((warm, began.elapsed()))
     }
 
     fn give_up(&self) {
         *lock(&self.trust) = Trust::None;
-        lock(&self.idle).clear();
-    }
-
-    fn run_warm(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
-        let mut server = self.server(program, case, request)?;
-        let limits = Limits::of(program.options.memory_limit, request);
-        let seen = program.run_staged(case, request, |stage, _, stdin| server.run(stage, stdin, limits))?;
-        lock(&self.idle).insert(request.worker, server);
-        Ok(seen)
-    }
-
-    /// The worker's server. A new one sees each file of `case` empty, so if a module reads one as it is imported, the
-    /// checks show that.
-    fn server(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Server> {
-        if let Some(waiting) = lock(&self.idle).remove(&request.worker) {
-            return Ok(waiting);
-        }
-        let blank = Case::of_files(case.files().iter().map(|file| file.with_bytes(Vec::new())).collect());
-        let stage = program.workspace.stage(&blank, request.worker)?;
-        let words = program.template.fill(|file| stage.argument_for(file));
-        let server = Server::start(&self.hook, &stage, &words, Limits::of(program.options.memory_limit, request))?;
-        program.workspace.leave_to_server(request.worker)?;
-        Ok(server)
+        self.shortcut.end();
     }
 }
 
