@@ -334,11 +334,18 @@ impl Judge {
         // A candidate with all the input's parts shows whether packing them anew keeps the failure.
         let is_candidate = trial.purpose == Purpose::Candidate;
         let case = if is_candidate { self.packaging.pack_anew(parts)? } else { self.packaging.pack(parts)? };
-        match (&self.expectation, &self.reference) {
-            (Expectation::Slow(slowness), _) => self.run_timed(*slowness, &case, self.request(trial)),
-            (_, Some(reference)) => self.run_against(reference, &case, self.request(trial)),
-            (_, None) => self.subject.run(&case, &self.request(trial)),
+        let run = |request: Request<'_>| match (&self.expectation, &self.reference) {
+            (Expectation::Slow(slowness), _) => self.run_timed(*slowness, &case, request),
+            (_, Some(reference)) => self.run_against(reference, &case, request),
+            (_, None) => self.subject.run(&case, &request),
+        };
+        let seen = run(self.request(trial))?;
+        let may_cure = trial.purpose == Purpose::Cure && seen.is_warm && seen.exit != Exit::Cancelled;
+        if !may_cure || self.outcome(&self.state(), &seen, &Evidence::new(&seen, parts)) == Outcome::Fails {
+            return Ok(seen);
         }
+        let cold = run(Request { is_cold: true, ..self.request(trial) })?;
+        Ok(Observation { lost_runs: cold.lost_runs + 1, ..cold })
     }
 
     /// The verdict that one run gives, before a debugger is asked.

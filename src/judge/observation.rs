@@ -85,6 +85,8 @@ pub(crate) struct Observation {
     pub picture: Option<Picture>,
     /// How often the program was started besides this run, with no verdict: lost by a scheduler, or to check warm runs.
     pub lost_runs: usize,
+    /// It was a warm run of the user's own command, which is too little to name a cause on.
+    pub is_warm: bool,
 }
 
 /// A condition on a message, and the message that meets it.
@@ -138,6 +140,7 @@ impl Observation {
             view: None,
             picture: None,
             lost_runs: 0,
+            is_warm: false,
         }
     }
 

@@ -13,9 +13,9 @@ def check(text):
     if len(seen) == 1 and "<needle" in text: raise ValueError("a needle")
 "#;
 const MAIN: &str = "import sys, slow\nslow.check(open(sys.argv[1]).read())\n";
-/// The server imports once. So do the runs on the input and on an empty document, one that confirms the result, and one
-/// that may be needed to try the printed command.
-const IMPORTS: usize = 5;
+/// The server imports once. So do the runs on the input and on an empty document, those that confirm the result and
+/// its cause, and one that may be needed to try the printed command.
+const IMPORTS: usize = 6;
 
 fn program(main: &str) -> Scratch {
     Scratch::with_haystack().with("slow.py", LIBRARY).with("main.py", main)
@@ -113,6 +113,8 @@ fn a_module_that_runs_would_share_something_through_is_imported_by_each() {
     for addition in [
         "try: text = open('doc.xml').read()\nexcept OSError: pass",
         "import threading; threading.Thread(target=time.sleep, args=[600], daemon=True).start()",
+        "os.makedirs('cache', exist_ok=True)",
+        "unused = open('doc.xml').read()",
         "kept = open('out.log', 'w')",
         "import mmap; shared = mmap.mmap(-1, 10)",
     ] {
@@ -124,6 +126,48 @@ fn a_module_that_runs_would_share_something_through_is_imported_by_each() {
         assert_eq!(scratch.read("doc.min.xml").trim(), "<needle/>");
         assert!(count(&scratch, "import") + 2 >= json["tests"].as_u64().unwrap() as usize, "{addition}");
     }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_module_that_the_document_asks_for_is_not_imported_ahead() {
+    // Python sees no `open` of the file that `cat` reads, as it sees none in a C library.
+    for text in ["open(sys.argv[1]).read()", "subprocess.check_output(['cat', sys.argv[1]], text=True)"] {
+        let main = format!(
+            "import subprocess, sys, slow\ntext = {text}\nif '<plugin' in text: import plugin\n\
+             slow.check(text if 'plugin' in sys.modules else '')"
+        );
+        let scratch = program(&main).with("plugin.py", "").with("doc.xml", "<r><a/><plugin/><c/><needle/><d/></r>");
+        scratch.run("xmlmin doc.xml --no-pretty --skip cause -- python3 main.py").exits(0).never_says("no longer");
+        assert_eq!(scratch.read("doc.min.xml").trim(), "<r><plugin/><needle/></r>");
+        assert!(count(&scratch, "import") <= IMPORTS && count(&scratch, "run") > IMPORTS + 2);
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_program_may_set_variables_mock_open_and_have_an_odd_path() {
+    let main = r#"import os, sys
+from unittest import mock
+assert "MODE" not in os.environ
+os.environ["MODE"] = "strict"
+sys.path.append(None)
+import slow
+with mock.patch("builtins.open") as opened: import csv
+assert not opened.called and slow.mode == "strict"
+slow.check(open(sys.argv[1]).read())
+"#;
+    let scratch = program(main).with("slow.py", format!("{LIBRARY}mode = os.environ.get('MODE')"));
+    runs_warm(&scratch, "xmlmin doc.xml --json -- python3 main.py");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_cause_is_named_only_after_a_cold_run() {
+    let main = "import os, sys, slow\ntext = open(sys.argv[1]).read()\nslow.check(text)\n\
+                assert '<a' not in text or 'xmlmin' not in os.readlink(f'/proc/{os.getppid()}/exe')";
+    let scratch = program(main).with("doc.xml", "<r><a>some words</a><b>more words</b><needle/><d/></r>");
+    assert!(scratch.run("xmlmin doc.xml --json -- python3 main.py").exits(0).json()["cause"].is_null());
 }
 
 #[test]
@@ -176,7 +220,7 @@ fn a_jvm_gets_an_archive_of_its_classes_and_prints_what_it_would() {
             format!("{options} xmlmin doc.xml --json --report bug.md --sandbox copy -- java -jar main.jar doc.xml");
         let json = scratch.run(&line).exits(0).never_says("Warning").json();
         assert_eq!((scratch.read("doc.min.xml").trim(), &json["tests"]), ("<needle/>", &scratch.log().len().into()));
-        assert!(count(&scratch, "cold") <= 5 && count(&scratch, "warm") > 5, "{:?}", scratch.log());
+        assert!(count(&scratch, "cold") <= 6 && count(&scratch, "warm") > 5, "{:?}", scratch.log());
         assert!(!scratch.read("bug.md").contains("Archive"));
     }
 }

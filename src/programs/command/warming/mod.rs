@@ -31,9 +31,14 @@ const FEWEST_SPARE_RUNS: usize = 10;
 
 /// A way to start one kind of program faster.
 trait Shortcut: Send + Sync {
-    /// Makes the first run, which is a cold one.
-    fn run_first(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
+    /// Makes one of the cold runs that come before warm ones are trusted.
+    fn run_to_learn(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
         program.run_cold(case, request)
+    }
+
+    /// Whether what [`Self::prepare`] did still holds, after all that was learnt since.
+    fn is_prepared(&self) -> bool {
+        true
     }
 
     /// Says whether warm runs can now be made. If that takes a run of the program, it is added to `runs`.
@@ -119,9 +124,9 @@ impl Warming {
                 }
                 self.give_up();
             }
-            Trust::Trusted if !matches!(request.purpose, Purpose::Input | Purpose::Confirm) => {
+            Trust::Trusted if may_be_warm(request) => {
                 match self.shortcut.run_warm(program, case, request) {
-                    Ok(seen) => return Ok(seen),
+                    Ok(seen) => return Ok(Observation { is_warm: true, ..seen }),
                     Err(_) if request.cancel.is_cancelled() => {
                         return Ok(Observation::new(Exit::Cancelled, Duration::ZERO));
                     }
@@ -131,13 +136,16 @@ impl Warming {
             }
             _ => {}
         }
-        let sample = Sample { case: case.clone(), seen: program.run_cold(case, request)? };
+        if !matches!(*lock(&self.trust), Trust::Learning { .. }) || request.purpose == Purpose::Confirm {
+            return Ok(Observation { lost_runs, ..program.run_cold(case, request)? });
+        }
+        let sample = Sample { case: case.clone(), seen: self.shortcut.run_to_learn(program, case, request)? };
         self.learn(program, &sample, request, &mut lost_runs);
         Ok(Observation { lost_runs, ..sample.seen })
     }
 
     fn run_first(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
-        let seen = self.shortcut.run_first(program, case, request)?;
+        let seen = self.shortcut.run_to_learn(program, case, request)?;
         let mut trust = lock(&self.trust);
         if matches!(*trust, Trust::Unknown) && seen.exit != Exit::Cancelled {
             let first = Arc::new(Sample { case: case.clone(), seen: seen.clone() });
@@ -160,7 +168,8 @@ impl Warming {
         let is_steady = first.case != later.case;
         let gains = |(_, time): (Observation, Duration)| time.mul_f64(LEAST_GAIN) <= later.seen.duration;
         if is_steady
-            && (is_checked || self.check_first(program, &first, request, runs).is_some())
+            && ((is_checked && self.shortcut.is_prepared())
+                || self.check_first(program, &first, request, runs).is_some())
             && self.check(program, later, request, runs).is_some_and(gains)
         {
             *lock(&self.trust) = Trust::Trusted;
@@ -203,6 +212,15 @@ impl Warming {
     fn give_up(&self) {
         *lock(&self.trust) = Trust::None;
         self.shortcut.end();
+    }
+}
+
+fn may_be_warm(request: &Request<'_>) -> bool {
+    match request.purpose {
+        Purpose::Input | Purpose::Confirm => false,
+        // A cure that seems to work is run again, cold.
+        Purpose::Cure => request.spare_runs > 0,
+        _ => true,
     }
 }
 

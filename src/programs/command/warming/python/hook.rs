@@ -5,11 +5,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use regex::bytes::Regex;
 
 use super::ProgramFile;
+use crate::Case;
 
 const FILES: [(&str, &str); 2] =
     [("sitecustomize.py", include_str!("sitecustomize.py")), ("xmlmin_start.py", include_str!("xmlmin_start.py"))];
@@ -22,6 +23,9 @@ static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
 /// Matches the first line that pipx writes. Its option makes Python ignore the variables that are meant for it.
 static IGNORES_VARIABLES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)\A#!(/\S*python\S*) -E\n").expect("the pattern is fixed"));
+
+/// Stands in a list for the folder of any worker. No line holds this character.
+const ANY_TOP: &str = "\0";
 
 pub(super) struct Hook {
     folder: PathBuf,
@@ -54,8 +58,10 @@ impl Hook {
         }
     }
 
-    /// Has the hook do `task`, which is "list" or "serve".
-    pub fn add_to(&self, command: &mut Command, task: &str) {
+    /// Has the hook write the worker's list of imports, or serve them. `action` is "list" or "serve".
+    pub fn add_to(&self, command: &mut Command, action: &str, worker: usize, case: &Case) {
+        let (list, document) = (self.list_of(worker), case.main().path().file_name().unwrap_or_default());
+        let task = [action.as_ref(), list.as_os_str(), document].join(OsStr::new("\n"));
         let mut path = self.folder.clone().into_os_string();
         if self.without_option.is_some() {
             for (name, _) in env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"PYTHON")) {
@@ -67,8 +73,26 @@ impl Hook {
         command.env("PYTHONPATH", path).env("XMLMIN_PYTHON", task);
     }
 
-    /// Whether a run has listed its imports. Python has options that keep the hook out.
-    pub fn has_listed(&self) -> bool {
-        self.folder.join("imports").is_file()
+    fn list_of(&self, worker: usize) -> PathBuf {
+        self.folder.join(format!("imports-{worker}"))
+    }
+
+    /// Removes and gives the lines that a run has listed, each for one import. Python has options that keep the hook
+    /// out, and there are then none.
+    pub fn take_list(&self, worker: usize) -> Vec<String> {
+        let list = fs::read_to_string(self.list_of(worker)).unwrap_or_default();
+        let _ = fs::remove_file(self.list_of(worker));
+        list.replace(&self.top_of(worker), ANY_TOP).lines().map(str::to_owned).collect()
+    }
+
+    /// Writes the lines that the worker's server is to import.
+    pub fn put_list(&self, worker: usize, lines: &[String]) -> io::Result<()> {
+        fs::write(self.list_of(worker), lines.join("\n").replace(ANY_TOP, &self.top_of(worker)))
+    }
+
+    /// The part of a private path that differs from worker to worker.
+    fn top_of(&self, worker: usize) -> String {
+        let home = self.folder.parent().and_then(Path::file_name).unwrap_or_default();
+        format!("/{}/{worker}/", home.display())
     }
 }

@@ -11,12 +11,11 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
-use std::process::{ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 
-use super::Hook;
 use crate::judge::{Exit, Observation};
 use crate::programs::process::{self, Capture, Group, Limits, MARK_VARIABLE};
 use crate::programs::workspace::Stage;
@@ -38,11 +37,16 @@ pub(super) struct Server {
 impl Server {
     /// # Errors
     /// If it does not get ready within the limits, or its runs could affect each other.
-    pub fn start(hook: &Hook, stage: &Stage<'_>, words: &[OsString], limits: Limits<'_>) -> io::Result<Self> {
+    pub fn start(
+        stage: &Stage<'_>,
+        words: &[OsString],
+        add_hook: impl FnOnce(&mut Command),
+        limits: Limits<'_>,
+    ) -> io::Result<Self> {
         let (began, (control, theirs)) = (Instant::now(), UnixStream::pair()?);
         let mut command = stage.command("/bin/sh")?;
-        command.args(["-c", LAUNCHER, "sh"]).args(hook.words(words)).stdin(OwnedFd::from(theirs));
-        hook.add_to(&mut command, "serve");
+        command.args(["-c", LAUNCHER, "sh"]).args(words).stdin(OwnedFd::from(theirs));
+        add_hook(&mut command);
         let mut group = Group::spawn_server(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?;
         drop(command);
         let streams = [Capture::new(group.child().stdout.take())?, Capture::new(group.child().stderr.take())?];

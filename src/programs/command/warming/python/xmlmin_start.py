@@ -5,72 +5,116 @@ tracebacks have no frame of this file.
 """
 
 import atexit
-import marshal
 import os
 import sys
 
-LIST = os.path.join(os.path.dirname(__file__), "imports")
+# A program may put mocks in the place of these.
+from os import close as close_file
+from os import open as open_file
+from os import write as write_file
+
+# Holds the private folders of the runs.
+HOME = os.path.dirname(os.path.dirname(__file__))
 # The socket to xmlmin.
 CONTROL = 3
 
 
 def start(task: str) -> None:
-    if task == "list":
-        lister = Lister()
+    """The task has a line each for what to do, the file with the list, and the name of the document."""
+    action, list_path, document = task.split("\n", 2)
+    if action == "list":
+        lister = Lister(list_path, document)
         sys.meta_path.insert(0, lister)
-        sys.addaudithook(lambda event, _: lister.write_imported() if event == "exec" else None)
+        sys.addaudithook(lister.hear)
         atexit.register(lister.write_imported)
     else:
         try:
-            serve()
+            serve(list_path)
         except BaseException:  # noqa: BLE001
             # The program must not run now. xmlmin sees the socket close, and starts fresh processes.
             os._exit(1)
 
 
 class Lister:
-    """A finder of modules that finds none. It notes each name, with the places that were searched for it."""
+    """A finder of modules that finds none. It notes each name, with the search path and the variables that were set."""
 
-    def __init__(self) -> None:
-        self.folder, self.environment = os.getcwd(), dict(os.environ)
-        self.sought: dict[str, list[tuple[bool, str]]] = {}
+    def __init__(self, list_path: str, document: str) -> None:
+        self.list_path, self.document = list_path, document
+        self.environ, self.first_variables = os.environ, dict(os.environ)
+        self.sought: dict[str, str] = {}
+        self.is_on = True
 
     def find_spec(self, name: str, *_: object) -> None:
         self.write_imported()
-        # A module may read a variable that the program has set, and must then be imported after that.
-        if os.environ == self.environment:
-            # Each worker has a folder of its own, so places are given from there.
-            self.sought[name] = [
-                (True, os.path.relpath(it, self.folder)) if os.path.isabs(it) else (False, it) for it in sys.path
-            ]
+        if self.is_on:
+            variables = {key: value for key, value in self.environ.items() if self.first_variables.get(key) != value}
+            self.sought[name] = ascii((name, [it for it in sys.path if isinstance(it, str)], variables))
+
+    def hear(self, event: str, arguments: tuple[object, ...]) -> None:
+        if event == "exec":
+            self.write_imported()
+        elif event == "open" and str(arguments[0]).endswith(self.document):
+            # What is imported from here on may depend on the document.
+            self.is_on = False
 
     def write_imported(self) -> None:
         """Writes as the run goes on, since it may crash. A module that was only looked for is left out."""
         sought, self.sought = self.sought, {}
-        try:
-            with open(LIST, "ab") as file:
-                for name in sought.keys() & sys.modules.keys():
-                    marshal.dump((name, sought[name]), file)
-        except (OSError, ValueError):
-            pass
-
-
-def import_listed() -> None:
-    own_path, folder = list(sys.path), os.getcwd()
-    with open(LIST, "rb") as file:
-        while file.peek():
-            name, places = marshal.load(file)
-            if name in sys.modules:
-                continue
-            path = [os.path.normpath(os.path.join(folder, it)) if is_whole else it for is_whole, it in places]
-            sys.path[:] = path
+        for line in [line for name, line in sought.items() if name in sys.modules]:
             try:
-                __import__(name)
-            except BaseException:  # noqa: BLE001, S112
-                # The documents are empty now. A module that needs one is imported by each run.
-                continue
-            own_path += [it for it in sys.path if it not in path and it not in own_path]
+                file = open_file(self.list_path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+                write_file(file, f"{line}\n".encode())
+                close_file(file)
+            except OSError:
+                self.is_on = False
+
+
+def import_listed(list_path: str) -> None:
+    own_path = list(sys.path)
+    with open(list_path, encoding="ascii") as file:
+        lines = file.readlines()
+    for name, path, variables in map(eval, lines):
+        if name in sys.modules:
+            continue
+        before = dict(os.environ)
+        sys.path[:] = path
+        os.environ.update(variables)
+        try:
+            __import__(name)
+        except BaseException:  # noqa: BLE001
+            # Each run then tries it, as a fresh process would.
+            sys.path[:] = path
+        own_path += [it for it in sys.path if it not in path and it not in own_path]
+        # The program sets its variables again in each run.
+        for key in [key for key, value in variables.items() if os.environ.get(key) == value]:
+            del os.environ[key]
+            os.environ.update({key: before[key]} if key in before else {})
     sys.path[:] = own_path
+
+
+class Watcher:
+    """Notes the paths in the private folder that modules read or make."""
+
+    def __init__(self) -> None:
+        self.folder = os.getcwd()
+        self.read: set[str] = set()
+        self.made: set[str] = set()
+        self.is_on = True
+
+    def hear(self, event: str, arguments: tuple[object, ...]) -> None:
+        if self.is_on and event in ("open", "os.mkdir") and isinstance(arguments[0], (str, bytes, os.PathLike)):
+            path = os.path.abspath(os.fsdecode(arguments[0]))
+            if path.startswith(HOME) and "__pycache__" not in path and not path.endswith(".py"):
+                flags = arguments[2] if isinstance(arguments[2], int) else 0
+                is_written = not os.path.isdir(path) if event == "os.mkdir" else flags & (os.O_WRONLY | os.O_RDWR)
+                (self.made if is_written else self.read).add(path)
+
+    def finish(self) -> None:
+        """Fails if a module has read a file of the case, which is empty now, or has left what no run would find."""
+        self.is_on = False
+        has_read_case = any(os.path.isfile(path) and os.path.getsize(path) == 0 for path in self.read)
+        if has_read_case or any(map(os.path.exists, self.made)) or os.getcwd() != self.folder:
+            raise OSError("a module depends on the run's folder")
 
 
 def open_files() -> set[int]:
@@ -85,7 +129,7 @@ def position_in(descriptor: int) -> int:
     return os.lseek(descriptor, 0, os.SEEK_CUR)
 
 
-def serve() -> None:
+def serve(list_path: str) -> None:
     """Returns only in a child, once for each run."""
     import _socket
     import _thread
@@ -95,8 +139,10 @@ def serve() -> None:
     libc = ctypes.CDLL(None)
     os.set_inheritable(CONTROL, False)
     control = _socket.socket(fileno=CONTROL)
-    inherited = open_files()
-    import_listed()
+    inherited, watcher = open_files(), Watcher()
+    sys.addaudithook(watcher.hear)
+    import_listed(list_path)
+    watcher.finish()
     positions = {descriptor: position_in(descriptor) for descriptor in open_files() - inherited}
     with open("/proc/self/maps", "rb") as maps:
         if _thread._count() or b" rw-s " in maps.read():
