@@ -157,7 +157,8 @@ with mock.patch("builtins.open") as opened: import csv
 assert not opened.called and slow.mode == "strict"
 slow.check(open(sys.argv[1]).read())
 "#;
-    let scratch = program(main).with("slow.py", format!("{LIBRARY}mode = os.environ.get('MODE')"));
+    let addition = "mode = os.environ.get('MODE')\nimport tempfile; tempfile.NamedTemporaryFile().close()";
+    let scratch = program(main).with("slow.py", format!("{LIBRARY}{addition}"));
     runs_warm(&scratch, "xmlmin doc.xml --json -- python3 main.py");
 }
 

@@ -104,9 +104,10 @@ class Watcher:
     def hear(self, event: str, arguments: tuple[object, ...]) -> None:
         if self.is_on and event in ("open", "os.mkdir") and isinstance(arguments[0], (str, bytes, os.PathLike)):
             path = os.path.abspath(os.fsdecode(arguments[0]))
-            if path.startswith(HOME) and "__pycache__" not in path and not path.endswith(".py"):
+            is_module = "__pycache__" in path or path.endswith(".py")
+            if path.startswith(HOME) and not is_module and not os.path.isdir(path):
                 flags = arguments[2] if isinstance(arguments[2], int) else 0
-                is_written = not os.path.isdir(path) if event == "os.mkdir" else flags & (os.O_WRONLY | os.O_RDWR)
+                is_written = event == "os.mkdir" or flags & (os.O_WRONLY | os.O_RDWR)
                 (self.made if is_written else self.read).add(path)
 
     def finish(self) -> None:
