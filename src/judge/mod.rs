@@ -312,7 +312,7 @@ impl Judge {
     }
 
     fn request<'a>(&'a self, trial: &Trial<'a>) -> Request<'a> {
-        let Trial { purpose, worker, cancel, variant, spare_runs, .. } = *trial;
+        let Trial { purpose, worker, cancel, variant, spare_runs, names_cause, .. } = *trial;
         let is_cold = self.state().warmth != Warmth::Trusted;
         let is_first = purpose == Purpose::Input && self.state().last_exit.is_none();
         Request {
@@ -324,6 +324,7 @@ impl Judge {
             cpu_limit: None,
             is_cold,
             spare_runs,
+            names_cause,
             listener: is_first.then_some(&self.notes),
             wants_files: self.reference.is_some(),
             mode: Mode::Plain,
@@ -334,18 +335,11 @@ impl Judge {
         // A candidate with all the input's parts shows whether packing them anew keeps the failure.
         let is_candidate = trial.purpose == Purpose::Candidate;
         let case = if is_candidate { self.packaging.pack_anew(parts)? } else { self.packaging.pack(parts)? };
-        let run = |request: Request<'_>| match (&self.expectation, &self.reference) {
-            (Expectation::Slow(slowness), _) => self.run_timed(*slowness, &case, request),
-            (_, Some(reference)) => self.run_against(reference, &case, request),
-            (_, None) => self.subject.run(&case, &request),
-        };
-        let seen = run(self.request(trial))?;
-        let may_cure = trial.purpose == Purpose::Cure && seen.is_warm && seen.exit != Exit::Cancelled;
-        if !may_cure || self.outcome(&self.state(), &seen, &Evidence::new(&seen, parts)) == Outcome::Fails {
-            return Ok(seen);
+        match (&self.expectation, &self.reference) {
+            (Expectation::Slow(slowness), _) => self.run_timed(*slowness, &case, self.request(trial)),
+            (_, Some(reference)) => self.run_against(reference, &case, self.request(trial)),
+            (_, None) => self.subject.run(&case, &self.request(trial)),
         }
-        let cold = run(Request { is_cold: true, ..self.request(trial) })?;
-        Ok(Observation { lost_runs: cold.lost_runs + 1, ..cold })
     }
 
     /// The verdict that one run gives, before a debugger is asked.
@@ -391,6 +385,7 @@ impl Judge {
             insight,
             lost_runs,
             is_unhealthy,
+            is_warm: seen.is_warm,
             ..Verdict::new(outcome).with_output(output)
         })
     }

@@ -85,7 +85,7 @@ pub(crate) struct Observation {
     pub picture: Option<Picture>,
     /// How often the program was started besides this run, with no verdict: lost by a scheduler, or to check warm runs.
     pub lost_runs: usize,
-    /// It was a warm run of the user's own command, which is too little to name a cause on.
+    /// It was a warm run of the user's own command.
     pub is_warm: bool,
 }
 

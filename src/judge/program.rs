@@ -42,6 +42,8 @@ pub(crate) struct Request<'a> {
     pub is_cold: bool,
     /// How many further runs the program may make now, to check warm ones.
     pub spare_runs: usize,
+    /// If the case passes, the user will be told so. A command is then run cold.
+    pub names_cause: bool,
     /// Where a run that is slow sends its output as it comes.
     pub listener: Option<&'a Notes>,
     /// The files that the run writes are wanted, to be compared.
@@ -62,6 +64,7 @@ impl<'a> Request<'a> {
             cpu_limit: None,
             is_cold: false,
             spare_runs: 0,
+            names_cause: false,
             listener: None,
             wants_files: false,
             mode,

@@ -57,6 +57,8 @@ pub struct Trial<'a> {
     /// How many more times the oracle may run the test for this verdict, within the limit on runs.
     pub(crate) spare_runs: usize,
     pub(crate) variant: &'a Variant,
+    /// If the case passes, the user will be told so.
+    pub(crate) names_cause: bool,
 }
 
 /// How a run differs from those of the search. Only the steps that prepare the printed command ask for one that does.
@@ -185,6 +187,8 @@ pub struct Verdict {
     pub(crate) insight: Option<Insight>,
     /// How often the test was started for this verdict and lost, as by a scheduler.
     pub(crate) lost_runs: usize,
+    /// It comes from a warm run of a command, which is too little to name a cause on.
+    pub(crate) is_warm: bool,
     /// The trial was cancelled before the test started.
     pub(crate) is_unstarted: bool,
     /// On a cure only: the run has a new error, or did not get as far as the input's.
@@ -204,6 +208,7 @@ impl Verdict {
             offers_trace: false,
             insight: None,
             lost_runs: 0,
+            is_warm: false,
             is_unstarted: false,
             is_unhealthy: false,
         }

@@ -61,11 +61,13 @@ pub(crate) struct Question<'a> {
     /// How the case came about, in a few words.
     pub edit: &'a str,
     pub variant: &'a Variant,
+    /// If the case passes, the user will be told so.
+    pub names_cause: bool,
 }
 
 impl<'a> Question<'a> {
     pub fn new(case: &'a Case, purpose: Purpose, step: &'static str, edit: &'a str) -> Self {
-        Self { case, purpose, step, edit, variant: Variant::PLAIN }
+        Self { case, purpose, step, edit, variant: Variant::PLAIN, names_cause: false }
     }
 }
 
@@ -165,7 +167,8 @@ impl<'a> Session<'a> {
     pub fn ask(&mut self, question: Question<'_>) -> Result<Verdict, Halt> {
         let is_cached = matches!(question.purpose, Purpose::Candidate | Purpose::Cure);
         let digest = is_cached.then(|| question.case.digest());
-        if let Some(known) = digest.and_then(|digest| self.verdicts.get(&digest)) {
+        let known = digest.and_then(|digest| self.verdicts.get(&digest));
+        if let Some(known) = known.filter(|known| !(question.names_cause && known.is_warm)) {
             return Ok(known.clone());
         }
         self.runner.settle()?;

@@ -91,8 +91,8 @@ impl<'a> Runner<'a> {
         let (oracle, stop) = (self.oracle, &self.stop);
         let spare_runs = self.runs_left().saturating_sub(questions.len()) / questions.len();
         let work = |worker: usize| {
-            let Question { case, purpose, variant, .. } = questions[worker];
-            Answer::of(oracle, case, &Trial { purpose, worker, cancel: stop, spare_runs, variant })
+            let Question { case, purpose, variant, names_cause, .. } = questions[worker];
+            Answer::of(oracle, case, &Trial { purpose, worker, cancel: stop, spare_runs, variant, names_cause })
         };
         let answers: Vec<Answer> = std::thread::scope(|scope| {
             let others: Vec<_> = (1..questions.len()).map(|worker| scope.spawn(move || work(worker))).collect();

@@ -103,8 +103,14 @@ impl<'a> Workers<'a> {
         let cancel = stop.or_when(Arc::clone(&is_abandoned));
         let (oracle, case, sender) = (self.oracle, Arc::clone(&order.case), self.sender.clone());
         (self.spawn)(Box::new(move || {
-            let trial =
-                Trial { purpose: Purpose::Candidate, worker, cancel: &cancel, spare_runs, variant: Variant::PLAIN };
+            let trial = Trial {
+                purpose: Purpose::Candidate,
+                worker,
+                cancel: &cancel,
+                spare_runs,
+                variant: Variant::PLAIN,
+                names_cause: false,
+            };
             let answer = panic::catch_unwind(AssertUnwindSafe(|| Answer::of(oracle, &case, &trial)));
             // Nobody listens after a panic on the calling thread.
             let _ = sender.send((worker, answer));

@@ -39,11 +39,16 @@ pub(super) enum Effect {
     Broken,
 }
 
-/// Runs an edited original.
-pub(super) fn effect_of(session: &mut Session<'_>, edited: Option<Document>, edit: &str) -> Result<Effect, Halt> {
+/// Runs an edited original. `names_cause` says that a cure would be told to the user, and not just guide the search.
+pub(super) fn effect_of(
+    session: &mut Session<'_>,
+    edited: Option<Document>,
+    edit: &str,
+    names_cause: bool,
+) -> Result<Effect, Halt> {
     // The trees are dropped before the run, since they take many times the memory of the text.
     let Some(case) = edited.map(|document| document.case()) else { return Ok(Effect::Broken) };
-    let verdict = session.ask(Question::new(&case, Purpose::Cure, STEP, edit))?;
+    let verdict = session.ask(Question { names_cause, ..Question::new(&case, Purpose::Cure, STEP, edit) })?;
     Ok(match verdict.outcome {
         Outcome::Passes if !verdict.is_unhealthy => Effect::Cured,
         Outcome::Fails => Effect::StillFails,
@@ -70,7 +75,7 @@ fn find_cause(
         let original = session.history().get(0);
         (leads(session, &original, result), original.without_large_trees())
     };
-    let mut tries = Tries { original, runs: 0 };
+    let mut tries = Tries { original, runs: 0, has_cured: false };
     let (mut may_have_drifted, mut records, mut checked) = (true, Vec::new(), Vec::new());
     for Lead { suspect, remedies, record } in &leads {
         // A cause may be only what two ways to fail have in common, so a few other elements are checked for drift too.
@@ -121,6 +126,8 @@ fn leads(session: &Session<'_>, original: &Document, result: &Document) -> Vec<L
 struct Tries {
     original: Document,
     runs: usize,
+    /// The first cure is the cause. Later ones only rule out drift.
+    has_cured: bool,
 }
 
 impl Tries {
@@ -157,7 +164,8 @@ impl Tries {
             let Cause { text, replacement, places, .. } = &cure.cause;
             let verb = if replacement.is_empty() { "remove" } else { "change" };
             let more = if *places > 1 { " and its like" } else { "" };
-            let effect = effect_of(session, edited, &format!("{verb} {text}{more} in the original"))?;
+            let effect = effect_of(session, edited, &format!("{verb} {text}{more} in the original"), !self.has_cured)?;
+            self.has_cured |= effect == Effect::Cured;
             last = Some((effect, cure));
             if effect != Effect::StillFails {
                 break;

@@ -46,7 +46,7 @@ pub(super) fn prove(
         cause::removal(&original, &found).filter(|_| bytes <= LARGEST_CURE)
     });
     let Some(cure) = cure else { return Ok(None) };
-    let effect = effect_of(session, cure.applied_to(bare), "remove only what the search had removed")?;
+    let effect = effect_of(session, cure.applied_to(bare), "remove only what the search had removed", true)?;
     let proof = Proof { cause: cure.cause, first_way: found, second_way: needless.to_vec() };
     Ok((effect == Effect::Cured).then_some(proof))
 }
@@ -95,7 +95,7 @@ impl Hunt<'_> {
             }
             let splices: Vec<Op> = parts.iter().flat_map(|part| &part.splices).chain(&closing).cloned().collect();
             let edit = format!("remove {} more parts from the original", parts.len());
-            let is_cured = effect_of(session, self.bare.edit(&splices, Care::Syntax), &edit)? == Effect::Cured;
+            let is_cured = effect_of(session, self.bare.edit(&splices, Care::Syntax), &edit, false)? == Effect::Cured;
             self.misses_left -= usize::from(!is_cured);
             Ok(is_cured)
         };

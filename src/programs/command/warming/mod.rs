@@ -124,7 +124,7 @@ impl Warming {
                 }
                 self.give_up();
             }
-            Trust::Trusted if may_be_warm(request) => {
+            Trust::Trusted if !matches!(request.purpose, Purpose::Input | Purpose::Confirm) && !request.names_cause => {
                 match self.shortcut.run_warm(program, case, request) {
                     Ok(seen) => return Ok(Observation { is_warm: true, ..seen }),
                     Err(_) if request.cancel.is_cancelled() => {
@@ -212,15 +212,6 @@ impl Warming {
     fn give_up(&self) {
         *lock(&self.trust) = Trust::None;
         self.shortcut.end();
-    }
-}
-
-fn may_be_warm(request: &Request<'_>) -> bool {
-    match request.purpose {
-        Purpose::Input | Purpose::Confirm => false,
-        // A cure that seems to work is run again, cold.
-        Purpose::Cure => request.spare_runs > 0,
-        _ => true,
     }
 }
 
