@@ -113,7 +113,7 @@ fn a_search_for_slowness_lists_none_of_its_own_words_and_reports_its_reference()
 #[test]
 fn no_run_after_the_search_passes_the_limit_on_time() {
     // Only the run of the printed line, whose input lies in a temporary folder, is slow.
-    let test = r#"case $PWD in */tmp.*) sleep 600;; esac; grep -q '<needle' doc.xml"#;
+    let test = r#"case $PWD in */stand-in*) sleep 600;; esac; grep -q '<needle' doc.xml"#;
     let scratch = Scratch::with_haystack().with_script("test", test);
     let json = scratch.run("xmlmin doc.xml --max-time 10 --json -- ./test").exits(0).json();
     assert_eq!((&json["minimal"], &json["runs"]["cancelled"]), (&true.into(), &1.into()));
