@@ -108,8 +108,10 @@ impl Visitor {
     /// Why this browser cannot run the test at all.
     fn objection(&mut self, setup: &Setup, case: &Case) -> Result<Option<String>, Stop> {
         self.tab.navigate(&self.server.blank_page())?;
-        // Our server gives that page only to a browser that uses it as its proxy.
-        if self.tab.evaluate("String(document.querySelector('link')?.rel)", World::Page)? != "icon" {
+        // A build of WebKit may ignore the option that names its proxy. Our server then does not give it that page.
+        if setup.browser == Browser::WebKit
+            && self.tab.evaluate("String(document.querySelector('link')?.rel)", World::Page)? != "icon"
+        {
             return Ok(Some(format!("{} does not use the proxy that keeps it offline", setup.program.display())));
         }
         if case.main().format() == Format::Xslt && self.tab.evaluate("typeof XSLTProcessor", World::Page)? != "function"
