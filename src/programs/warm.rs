@@ -1,8 +1,9 @@
 //! Slow-starting processes that serve many runs.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
+use super::lock;
 use crate::Purpose;
 use crate::judge::Request;
 use crate::session::Variant;
@@ -21,18 +22,14 @@ impl<T> Warm<T> {
 
     /// The worker's process, unless this run must start a fresh one, as that which confirms a result must.
     pub fn take(&self, request: &Request<'_>) -> Option<T> {
-        let waiting = self.idle().remove(&request.worker);
+        let waiting = lock(&self.idle).remove(&request.worker);
         if request.purpose == Purpose::Confirm || request.is_cold { None } else { waiting }
     }
 
     /// Keeps a healthy process for the worker's next run.
     pub fn keep(&self, request: &Request<'_>, process: T) {
         if !self.is_off && !request.is_cold && request.variant == Variant::PLAIN {
-            self.idle().insert(request.worker, process);
+            lock(&self.idle).insert(request.worker, process);
         }
-    }
-
-    fn idle(&self) -> MutexGuard<'_, HashMap<usize, T>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -8,7 +8,7 @@ use std::io;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use percent_encoding::percent_decode_str;
@@ -19,6 +19,7 @@ use super::pages::{self, Page, Pages};
 use super::replay::{self, Replay};
 use super::{range, webkit};
 use crate::Case;
+use crate::programs::lock;
 
 /// Each run has its own host under the first of these, and so its own storage, cache and service workers.
 /// One site for all lets the browser keep its content process, and `localhost` counts as secure.
@@ -156,10 +157,6 @@ impl Drop for Server {
         // Wakes the thread that waits for connections.
         let _ = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port));
     }
-}
-
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl State {

@@ -18,7 +18,7 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 use std::{fs, io};
 
@@ -31,6 +31,7 @@ pub(crate) use self::sandbox::Guest;
 use self::sandbox::Protection;
 pub use self::sandbox::Sandbox;
 use crate::judge::Observation;
+use crate::programs::lock;
 use crate::session::{Place, Variant};
 use crate::{Case, File};
 
@@ -130,7 +131,7 @@ impl Workspace {
         if self.protection.plan.is_layer {
             let left = tempfile::tempdir_in(self.home())?.keep();
             fs::rename(self.home().join(worker.to_string()), left)?;
-            self.idle.lock().unwrap_or_else(PoisonError::into_inner).remove(&worker);
+            lock(&self.idle).remove(&worker);
         }
         Ok(())
     }
@@ -146,14 +147,13 @@ impl Workspace {
             renamed,
             began: SystemTime::now(),
         };
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut mirror = idle().remove(&worker).unwrap_or_else(|| Mirror::new(stage.top.clone()));
+        let mut mirror = lock(&self.idle).remove(&worker).unwrap_or_else(|| Mirror::new(stage.top.clone()));
         mirror
             .refresh(&self.protection.plan, case)
             .and_then(|()| stage.renamed.iter().try_for_each(|file| stage.write_renamed(file)))
             .and_then(|()| make_empty_folder(&stage.temporary))
             .map_err(|cause| unusable(&self.site.work_dir, &cause))?;
-        idle().insert(worker, mirror);
+        lock(&self.idle).insert(worker, mirror);
         Ok(stage)
     }
 }

@@ -9,7 +9,7 @@ mod python;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use regex::bytes::Regex;
@@ -18,6 +18,7 @@ use self::java::Java;
 use self::python::Python;
 use super::{CommandProgram, find_program};
 use crate::judge::{Exit, Mode, Observation, Request};
+use crate::programs::lock;
 use crate::programs::workspace::Workspace;
 use crate::session::Variant;
 use crate::{Case, Purpose};
@@ -213,10 +214,6 @@ impl Warming {
         *lock(&self.trust) = Trust::None;
         self.shortcut.end();
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Whether two runs ended the same way and made the same output, but for addresses and times.

@@ -13,9 +13,10 @@ use std::sync::Mutex;
 
 use self::hook::Hook;
 use self::server::Server;
-use super::{CommandProgram, ProgramFile, SHORTEST_START, Shortcut, lock};
+use super::{CommandProgram, ProgramFile, SHORTEST_START, Shortcut};
 use crate::Case;
 use crate::judge::{Observation, Request};
+use crate::programs::lock;
 use crate::programs::process::Limits;
 
 pub(super) struct Python {
@@ -46,8 +47,7 @@ impl Python {
             return Ok(waiting);
         }
         let blank = Case::of_files(case.files().iter().map(|file| file.with_bytes(Vec::new())).collect());
-        let stage = program.workspace.stage(&blank, request.worker)?;
-        let words = program.template.fill(|file| stage.argument_for(file));
+        let (stage, words, _) = program.prepare(&program.workspace, &blank, request.worker)?;
         self.hook.put_list(request.worker, lock(&self.imports).as_deref().unwrap_or_default())?;
         let serve = |command: &mut Command| self.hook.add_to(command, "serve", request.worker, case);
         let server =
