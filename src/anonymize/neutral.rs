@@ -42,6 +42,8 @@ fn numbered(word: &str, role: Role, number: u32) -> String {
     match role {
         Role::Name | Role::Data => counted_in_shape(word, number),
         Role::Host => counted_in_shape(&"a".repeat(word.len().saturating_sub(NOWHERE.len()).max(1)), number) + NOWHERE,
+        // These addresses are reserved for documentation, and lead nowhere.
+        Role::Numbers => format!("192.0.2.{}", number % 256),
         Role::Date => {
             // Both are valid as a month, since some countries write that first.
             let (year, month, day) = (2001 + number / 144, 1 + number / 12 % 12, 1 + number % 12);
@@ -52,7 +54,9 @@ fn numbered(word: &str, role: Role, number: u32) -> String {
         }
         Role::Time => with_digits(word, &format!("{:02}{:02}01", 1 + number / 59 % 23, 1 + number % 59)),
         Role::Escape => {
-            let code = u32::from('à') + number;
+            // The number keeps its length where a letter has one that short.
+            let is_short = word.len() <= "&#90;".len() && number < 26;
+            let code = u32::from(if is_short { 'A' } else { 'à' }) + number;
             match word.as_bytes() {
                 [b'\\', ..] => format!("\\u{code:04x}"),
                 [_, _, b'x', ..] => format!("&#x{code:x};"),

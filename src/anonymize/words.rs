@@ -10,7 +10,7 @@ use super::{code, markup};
 use crate::Format;
 use crate::document::Source;
 use crate::languages::repeats;
-use crate::syntax::{Kind, NodeId, Span, addresses, host_offset};
+use crate::syntax::{Kind, NodeId, Span, addresses, fixed_pattern, host_offset};
 
 /// What a word is, which decides what may take its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,8 +19,10 @@ pub(super) enum Role {
     Data,
     Date,
     Time,
-    /// The user, host and port of an address.
+    /// The user, host and port of an address, or a host that stands alone.
     Host,
+    /// An IPv4 address that stands alone.
+    Numbers,
     /// The number of a character, as in `&#233;` or `\u00e9`.
     Escape,
 }
@@ -30,6 +32,7 @@ static PIECE: LazyLock<Regex> = LazyLock::new(|| {
         r"(?<fixed>&(?:amp|lt|gt|quot|apos|nbsp|#9|#10|#13|#32|#160);|<!\[?[A-Z]+|#(?:PCDATA|REQUIRED|IMPLIED|FIXED)|%20)",
         r"(?<escape>&#x[0-9a-fA-F]+;|&#[0-9]+;|\\u[0-9a-fA-F]{4})",
         r"(?<control>\\[\\nrtbf])",
+        r"(?<numbers>(?-u:\b)(?:[0-9]{1,3}\.){3}[0-9]{1,3}(?-u:\b))",
         r"(?<date>(?:19|20)[0-9]{2}(?:-[01][0-9]-[0-3][0-9]|[01][0-9][0-3][0-9](?-u:\b))|[0-3][0-9][./][0-3][0-9][./](?:19|20)[0-9]{2})",
         r"(?<time>T?[0-2][0-9]:[0-5][0-9](?::[0-5][0-9]Z?)?(?-u:\b))",
         r"(?<amount>[0-9]+)(?:px|pt|em|rem|ex|ch|vw|vh|fr|cm|mm|in|deg|ms|s)(?-u:\b)",
@@ -93,7 +96,18 @@ impl Reader<'_> {
         while let Some(found) = PIECE.captures_at(text, at) {
             let whole = found.get_match().range();
             at = whole.end;
-            let named = [("escape", Role::Escape), ("date", Role::Date), ("time", Role::Time), ("amount", Role::Data)];
+            if let Some(host) = self.bare_host_at(text, whole.start) {
+                at = host.end;
+                places.push((host.into(), Role::Host));
+                continue;
+            }
+            let named = [
+                ("escape", Role::Escape),
+                ("numbers", Role::Numbers),
+                ("date", Role::Date),
+                ("time", Role::Time),
+                ("amount", Role::Data),
+            ];
             if let Some((piece, role)) = named.into_iter().find_map(|(name, role)| Some((found.name(name)?, role))) {
                 places.extend((piece.as_str() != "0").then(|| (piece.range().into(), role)));
             } else if found.name("control").is_some() {
@@ -105,6 +119,19 @@ impl Reader<'_> {
                 places.extend(self.role(whole.clone().into()).map(|role| (whole.into(), role)));
             }
         }
+    }
+
+    /// The name of a host that starts here, in a value or in text. Other words in its place would name another host.
+    fn bare_host_at(&self, text: &str, start: usize) -> Option<Range<usize>> {
+        static HOST: LazyLock<Regex> = LazyLock::new(|| {
+            let endings = "com|net|org|edu|gov|info|biz|io|dev|app|cloud|local|lan|corp|internal|intranet|test|example";
+            fixed_pattern(&format!(r"(?i-u)^(?:(?:[a-z0-9-]+\.)+(?:{endings})|(?:[a-z0-9-]+\.){{2,}}[a-z]{{2}})\b"))
+        });
+        let host = HOST.find(&text[start..]).filter(|host| !text[start + host.end()..].starts_with(['.', '(']))?;
+        let is_data = |node: NodeId| matches!(self.source.tree[node].kind, Kind::Value | Kind::Text | Kind::Item);
+        // A file's name may end as a host's does, and it must get the same words as the file itself.
+        let is_file = text[..start].ends_with('/') || host.as_str().ends_with(".js");
+        (self.holders(start).next().is_some_and(is_data) && !is_file).then(|| start..start + host.end())
     }
 
     /// `None` for a word of the language.

@@ -30,7 +30,7 @@ pub fn run_command_line() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     let ended = match parse::parse(&words) {
         Ok(args) => match args.file.clone() {
-            Some(file) => reduce(file, args),
+            Some(file) => reduce(file, args, parse::asks_for_json(&words)),
             None => return print_for_installing(&args).map_or_else(|error| complain(&error), |()| ExitCode::SUCCESS),
         },
         Err(error) => Err(error),
@@ -47,7 +47,7 @@ pub fn run_command_line() -> ExitCode {
     code
 }
 
-fn reduce(file: PathBuf, args: Args) -> Result<Report, JobError> {
+fn reduce(file: PathBuf, args: Args, has_json: bool) -> Result<Report, JobError> {
     let (mut display, is_quiet) = (Display::new(&args.display), args.display.quiet);
     let mut job: Job = to_job::job(file, args)?;
     job.cancel = signals::cancel_on_signals()?;
@@ -65,7 +65,7 @@ fn reduce(file: PathBuf, args: Args) -> Result<Report, JobError> {
     }
     // Whoever publishes the result must know what is left in it, so this is said even with --quiet.
     if report.anonymous.is_some() {
-        summary::print_what_stayed(&report);
+        summary::print_what_stayed(&report, has_json);
     }
     Ok(report)
 }

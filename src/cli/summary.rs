@@ -66,7 +66,7 @@ pub(super) fn print(report: &Report) {
     console.say(Style::Strong, &format!("{sizes}{files}, {runs}, {time}: {place}"));
 }
 
-pub(super) fn print_what_stayed(report: &Report) {
+pub(super) fn print_what_stayed(report: &Report, has_json: bool) {
     let Some((reduction, destination)) = &report.delivered else { return };
     let mut console = Console::new();
     let Some(words) = &reduction.stayed else {
@@ -81,6 +81,15 @@ pub(super) fn print_what_stayed(report: &Report) {
     let files: Vec<String> =
         binary.map(|file| format!("all of the file {}", place_of(file.path(), destination))).collect();
     console.say(Style::Plain, &what_stayed(words, &files, &|file| place_of(result.path_now(file), destination)));
+    let Some(anonymous) = &report.anonymous else { return };
+    let in_summary = anonymous.signature.iter().chain(&anonymous.reproduction).filter(|_| has_json);
+    let mut lines: Vec<String> = in_summary.map(|text| report.credentials.masked(text)).collect();
+    lines.extend(anonymous.quoted.iter().filter(|line| !line.trim().is_empty()).cloned());
+    lines.dedup();
+    if !lines.is_empty() {
+        let heading = "These lines from your command and its output are in the reports or the JSON. Read them too:";
+        console.say(Style::Plain, &format!("{heading}\n{}", indented(&lines.join("\n"))));
+    }
 }
 
 /// Where the user finds a file of the result.

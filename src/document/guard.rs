@@ -28,7 +28,8 @@ pub(super) fn allows(before: &Document, after: &Document, care: Care) -> bool {
     // Inlining and layout add bytes, and any candidate may turn out to be the result.
     let fits = after.file_bytes() <= after.input.bytes;
     let is_sound = syntax <= 0 && (static_errors <= 0 || !compiles) && !is_orphaned;
-    is_sound && fits && !names_new_host(before, after) && !names_new_target(after) && !weakens_loop(before, after)
+    let names_new_place = || names_new_host(before, after) || names_new_path(before, after) || names_new_target(after);
+    is_sound && fits && !names_new_place() && !weakens_loop(before, after)
 }
 
 /// The files of `after` that the edit has changed.
@@ -39,6 +40,10 @@ fn edited<'a>(before: &'a Document, after: &'a Document) -> impl Iterator<Item =
 /// Whether there is an address with a scheme, host or port that the input did not have. A test might contact it.
 fn names_new_host(before: &Document, after: &Document) -> bool {
     edited(before, after).flat_map(addresses_in).any(|address| !after.input.addresses.contains(address))
+}
+
+fn names_new_path(before: &Document, after: &Document) -> bool {
+    !edited(before, after).all(|source| after.input.paths.has_all_of(source))
 }
 
 fn addresses_in(source: &Source) -> impl Iterator<Item = &str> {

@@ -5,6 +5,7 @@ mod guard;
 mod keep;
 mod listings;
 mod origins;
+mod paths;
 mod pin;
 mod references;
 mod selector;
@@ -72,6 +73,7 @@ struct Input {
     addresses: FxHashSet<String>,
     /// The places outside its folder that it names for writing. `None` if no cut could make one.
     targets: Option<FxHashSet<String>>,
+    paths: paths::KnownPaths,
     /// The size of its files together.
     bytes: usize,
 }
@@ -114,7 +116,8 @@ impl Document {
         let links = sources.iter().flat_map(|source| &source.tree.mentions).map(|mention| mention.symbol);
         let linked = links.filter(|symbol| symbol.space == Space::File).collect();
         let (addresses, targets) = (guard::addresses_of(&sources), guard::targets_of(&sources));
-        let input = Arc::new(Input { linked, addresses, targets, bytes: case.size() });
+        let input =
+            Arc::new(Input { linked, addresses, targets, paths: paths::KnownPaths::of(&sources), bytes: case.size() });
         let files = sources.into_iter().map(|source| Some(Arc::new(source))).collect();
         Ok(Self { files, input, written: origins::WRITTEN, pin: None, derived: Arc::default() })
     }

@@ -1,6 +1,7 @@
-//! Finds the places that a document tells a program to write to, and that may lie outside its own folder.
+//! Finds the places to write that a document computes, and that may lie outside its own folder.
 //!
-//! A cut in one would name another file: `{$dir}/etc/notes.txt` would become `/etc/notes.txt`.
+//! A cut in one, or in a variable that it uses, would name another file: `{$dir}/etc/notes.txt` would become
+//! `/etc/notes.txt`. Paths that are written out are the matter of [`super::paths`].
 
 use std::sync::LazyLock;
 
@@ -14,9 +15,6 @@ use crate::syntax::{Kind, NodeId};
 const WRITERS: [&str; 5] = ["document", "open", "output", "result-document", "write"];
 /// The attributes in which those name the file.
 const OF_WRITERS: [&str; 3] = ["file", "href", "select"];
-/// The attributes in which build files and configurations name one, on any element.
-const OF_ANY_ELEMENT: [&str; 8] = ["destdir", "destfile", "dir", "file", "outdir", "outfile", "todir", "tofile"];
-
 /// The value of each such place in `source`, as it is written.
 pub(super) fn of(source: &Source) -> impl Iterator<Item = &str> {
     values(source).filter(|path| may_lead_out(path))
@@ -39,7 +37,9 @@ fn names_target(source: &Source, attribute: NodeId) -> bool {
         let element = source.name(source.tree[attribute].parent);
         element.split_once(':').is_some_and(|(_, local_name)| WRITERS.contains(&local_name))
     };
-    OF_ANY_ELEMENT.contains(&name) || (OF_WRITERS.contains(&name) && is_on_writer())
+    // Build files and configurations spell a variable in this way.
+    let starts_with_property = || source.slice(source.tree[attribute].span).contains("=\"${");
+    starts_with_property() || (OF_WRITERS.contains(&name) && is_on_writer())
 }
 
 /// Whether a path is absolute, goes up, or would be absolute if the expression that it starts with were empty.

@@ -85,6 +85,7 @@ impl<'a> Assembly<'a> {
                     memory_limit: self.memory_limit(),
                     launcher: launcher.transpose()?,
                     cold: self.running.cold,
+                    notes: self.notes.clone(),
                 };
                 Box::new(CommandProgram::new(words, self.site, options)?)
             }

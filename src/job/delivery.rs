@@ -41,18 +41,17 @@ pub(super) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Pro
     report.words_left = reduction.stayed.as_ref().map(|words| words.iter().map(|word| word.text.clone()).collect());
     let privacy = reduction.stayed.is_some().then(|| Privacy::new(work.job, work.inputs, reduction));
     if let Some(privacy) = &privacy {
-        report.anonymous = Some(Anonymous {
-            signature: report.signature.as_ref().map(|text| privacy.without_words(text)),
-            reproduction: report.reproduction.as_ref().map(|text| privacy.command(text)),
-        });
+        let signature = report.signature.as_ref().map(|text| privacy.without_words(text));
+        let reproduction = report.reproduction.as_ref().map(|text| privacy.command(text));
+        report.anonymous = Some(Anonymous { signature, reproduction, quoted: Vec::new() });
     }
     write_server(progress)?;
-    if let Some(twin) = &reduction.twin {
-        good::write(twin, progress)?;
-    }
-    // A report on a result that could not be made anonymous would be published by mistake.
+    // A twin or a report of a result that could not be made anonymous would be published by mistake.
     if work.job.anonymize && privacy.is_none() {
         return Ok(());
+    }
+    if let Some(twin) = &reduction.twin {
+        good::write(twin, progress)?;
     }
     reports::write_all(work, reduction, privacy.as_ref(), progress)?;
     wpt::write(work, result, progress)

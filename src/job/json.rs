@@ -63,14 +63,15 @@ pub(super) fn line(report: &Report) -> String {
         Some(anonymous) => Texts::anonymous(anonymous, &whole),
         None => whole,
     };
+    let masked = |text: &str| report.credentials.masked(text);
     let path = |path: &PathBuf| path.to_string_lossy().into_owned();
     let paths = |paths: &[PathBuf]| paths.iter().map(path).collect::<Vec<_>>();
     let size = |case: &Case| json!({ "bytes": case.size(), "files": case.files().len() });
-    let crash = |(file, signature): &(PathBuf, String)| json!({ "path": path(file), "signature": signature });
+    let crash = |(file, signature): &(PathBuf, String)| json!({ "path": path(file), "signature": masked(signature) });
     let tally = report.tally;
     let cause = |cause: &Cause| {
         let Cause { file, line, text, replacement, places, takes_uses } = cause;
-        json!({ "file": path(file), "line": line, "text": text, "replacement": replacement, "places": places, "with_uses": takes_uses })
+        json!({ "file": path(file), "line": line, "text": masked(text), "replacement": masked(replacement), "places": places, "with_uses": takes_uses })
     };
     // The text stays out, since this line often ends in a log that others can read.
     let origin = |Origin { name, file, line, column, .. }: &Origin| json!({ "name": name, "file": path(file), "line": line, "column": column });
@@ -85,7 +86,7 @@ pub(super) fn line(report: &Report) -> String {
             Status::Interrupted => "interrupted",
             Status::Error => "error",
         },
-        "error": texts.error,
+        "error": texts.error.map(masked),
         "before": report.input.as_ref().map(size),
         "after": report.result.as_ref().map(size),
         "minimal": report.ending == Some(Ending::Finished),
@@ -105,16 +106,16 @@ pub(super) fn line(report: &Report) -> String {
         },
         "replayed": report.replayed,
         "seconds": report.elapsed.as_millis() as f64 / 1000.0,
-        "signature": texts.signature,
+        "signature": texts.signature.map(masked),
         "failure_rate": report.failure_rate,
-        "reproduce": texts.reproduction,
+        "reproduce": texts.reproduction.map(masked),
         "output": report.output.as_ref().map(path),
         "state": report.state.as_ref().map(path),
         "backups": paths(&report.backups),
         "reports": paths(&report.reports),
         "other_crashes": texts.other_crashes.iter().map(crash).collect::<Vec<_>>(),
-        "depends_on": texts.dependencies,
-        "warnings": texts.warnings,
+        "depends_on": texts.dependencies.iter().map(|path| masked(path)).collect::<Vec<_>>(),
+        "warnings": texts.warnings.into_iter().map(masked).collect::<Vec<_>>(),
         "cause": texts.cause.map(cause),
         "origins": texts.origins.iter().map(origin).collect::<Vec<_>>(),
         "stack": texts.stack,

@@ -67,6 +67,7 @@ impl<'a> Keeper<'a> {
     pub fn improved(&mut self, case: &Case, progress: &mut Progress<'_>) {
         if let Some(result) = self.confirmed.take_if(|result| result != case)
             && case.size() > result.size()
+            && progress.anonymous_destination.is_none()
         {
             self.save_earlier(&result, progress);
         }
@@ -126,13 +127,15 @@ impl<'a> Keeper<'a> {
         Ok(())
     }
 
-    /// Writes the anonymous result, and removes the one that it was made from.
+    /// Writes the anonymous result, and removes the one that it was made from, with its twin.
     fn publish<'b>(&self, result: &Case, public: &'b Destination, progress: &mut Progress<'b>) -> Result<(), JobError> {
         if public.shape != Shape::Stdout {
             back_up(&public.path, progress)?;
         }
         Writer::write_once(public, result).map_err(|cause| JobError::io("write", &public.path, &cause))?;
-        self.destination.remove().map_err(|cause| JobError::io("remove", &self.destination.path, &cause))?;
+        for private in [self.destination, &self.destination.good_twin()] {
+            private.remove().map_err(|cause| JobError::io("remove", &private.path, &cause))?;
+        }
         progress.destination = public;
         progress.report.output = (public.shape != Shape::Stdout).then(|| public.path.clone());
         Ok(())

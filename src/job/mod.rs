@@ -18,6 +18,7 @@ mod archive;
 pub(crate) mod assembly;
 mod catalog;
 mod course;
+mod credentials;
 mod delivery;
 mod diagnosis;
 mod error;

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::Job;
-use super::inputs::Inputs;
-use crate::programs::command::mentioned_paths;
+use super::inputs::{Inputs, read_within_limit};
+use crate::programs::command::{data_files, mentioned_paths};
 use crate::syntax::{addresses, fixed_pattern, host_offset};
-use crate::{Reduction, cause, languages};
+use crate::{File, Format, Reduction, cause, languages};
 
 /// The words in which xmlmin itself describes a failure. The input may well have them too.
 const OWN_WORDS: &[&str] =
@@ -21,6 +21,8 @@ const SYSTEM_FOLDERS: [&str; 9] =
 /// What follows one of these in a path is an installed library, wherever it lies.
 const LIBRARY_FOLDERS: [&str; 3] = ["dist-packages/", "node_modules/", "site-packages/"];
 const MASK: &str = "…";
+/// The user has to read each line of output that a report quotes.
+const MOST_OUTPUT_LINES: usize = 30;
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"[\p{Alphabetic}\p{N}]+"));
 
@@ -35,6 +37,8 @@ pub(crate) struct Privacy {
     typed: Vec<String>,
     /// The words of the input that the result does not have.
     input_words: HashSet<String>,
+    /// The same for the files that the test reads and that were not reduced.
+    unreduced_words: HashSet<String>,
     /// The words that the test printed on the anonymous result, which are therefore its own.
     printed_words: HashSet<String>,
 }
@@ -57,7 +61,9 @@ impl Privacy {
         folders.sort_by_key(|folder| std::cmp::Reverse(folder.len()));
 
         let input_texts: Vec<String> = inputs.case.files().iter().map(languages::decoded).collect();
-        let given = job.origin.given.iter().map(|given| given.to_string_lossy().into_owned());
+        let mut given: Vec<String> = job.test.command().iter().map(|word| word.to_string_lossy().into()).collect();
+        given.extend(job.origin.given.iter().map(|given| given.to_string_lossy().into_owned()));
+        given.extend(job.test.against.iter().chain(&job.test.xslt.parameters).cloned());
         let hosts: BTreeSet<String> = input_texts.iter().cloned().chain(given).flat_map(|it| hosts_in(&it)).collect();
         let mut names: Vec<(String, String)> = hosts.into_iter().map(|host| (host, "host.invalid".into())).collect();
         let mut numbers = HashMap::new();
@@ -80,7 +86,9 @@ impl Privacy {
         let name_words = stems.chain(typed.clone()).flat_map(|text| words_of(&text)).filter(is_private).collect();
         let input_words = input_texts.iter().flat_map(|text| words_of(text)).filter(is_private).collect();
         let printed_words = words_of(&reduction.output).into_iter().collect();
-        Self { folders, names, name_words, typed, input_words, printed_words }
+        let unreduced_words =
+            unreduced_data(job, inputs).iter().flat_map(|it| words_of(it)).filter(is_private).collect();
+        Self { folders, names, name_words, typed, input_words, unreduced_words, printed_words }
     }
 
     /// Whether a picture of the result could show what was typed.
@@ -99,11 +107,16 @@ impl Privacy {
 
     /// What a program printed on the anonymous result. A page may print typed text in any form, so then nothing is given.
     pub fn output(&self, text: &str) -> String {
-        if self.has_typed_text() { String::new() } else { self.without_names(text) }
+        if self.has_typed_text() {
+            return String::new();
+        }
+        let lines: Vec<&str> = text.lines().take(MOST_OUTPUT_LINES).collect();
+        let rest = if lines.len() < text.lines().count() { "\n[…]" } else { "" };
+        self.without_names(&lines.join("\n")) + rest
     }
 
     fn without_names(&self, text: &str) -> String {
-        masked(&self.command(text), |word| self.name_words.contains(word))
+        masked(&self.command(text), |word| self.name_words.contains(word) || self.unreduced_words.contains(word))
     }
 
     /// Text that was learnt from the original, such as the signature of its failure.
@@ -117,8 +130,8 @@ fn own_paths(job: &Job, inputs: &Inputs) -> BTreeSet<PathBuf> {
     let site = &inputs.site;
     let mut words = job.test.command().to_vec();
     words.extend(job.test.against.iter().flat_map(|line| shlex::split(line)).flatten().map(Into::into));
-    let is_named = |path: &PathBuf| path.exists() && !SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder));
-    let mut named = mentioned_paths(&words, &site.current);
+    let is_named = |path: &PathBuf| path.exists() && !is_installed(path);
+    let mut named = mentioned_paths(&words, site);
     named.extend(words.iter().map(|word| site.current.join(word)));
     named.extend(job.origin.given.iter().chain(&job.test.xslt.stylesheet).cloned());
     named.extend(job.test.xslt.all_catalogs());
@@ -134,6 +147,20 @@ fn own_paths(job: &Job, inputs: &Inputs) -> BTreeSet<PathBuf> {
         shared.map_or(path.clone(), Path::to_owned)
     };
     all.map(shortened).collect()
+}
+
+/// The text of the data files that the command names or the case links to.
+fn unreduced_data(job: &Job, inputs: &Inputs) -> Vec<String> {
+    let named = data_files(job.test.command(), &inputs.site);
+    let paths = named.iter().chain(&inputs.site.linked).filter(|path| !is_installed(path));
+    let files = paths.filter_map(|path| Some(File::new(path, read_within_limit(path, 0).ok()?)));
+    // A program's own words stand in stylesheets and scripts too, and a message would be unreadable without them.
+    let is_data = |file: &File| file.format() != Format::Binary && file.language().is_data();
+    files.filter(|file| is_data(file) || file.format() == Format::Text).map(|file| languages::decoded(&file)).collect()
+}
+
+fn is_installed(path: &Path) -> bool {
+    SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
 fn typed_texts(job: &Job) -> Vec<String> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::credentials::Credentials;
 use super::output::Destination;
 use super::{Status, json};
 use crate::{Case, Cause, Ending, Origin, Reduction, Tally};
@@ -57,6 +58,8 @@ pub struct Report {
     pub words_left: Option<Vec<String>>,
     /// The line of the error that ended the job.
     pub(crate) error: Option<String>,
+    /// What is masked in the summary and the reports.
+    pub(crate) credentials: Credentials,
     /// Present if the result is to be anonymous.
     pub(crate) anonymous: Option<Anonymous>,
     /// The result as the search had it, and how it was written.
@@ -82,6 +85,8 @@ impl std::fmt::Debug for Report {
 pub(crate) struct Anonymous {
     pub signature: Option<String>,
     pub reproduction: Option<String>,
+    /// The lines of the command and of its output that reports quote. xmlmin has not made all their words.
+    pub quoted: Vec<String>,
 }
 
 /// Why a result may not be minimal.

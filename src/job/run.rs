@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use std::time::Instant;
 
 use super::assembly::Assembly;
+use super::credentials::Credentials;
 use super::inputs::Inputs;
 use super::keeper::Keeper;
 use super::originals::Originals;
@@ -20,7 +21,7 @@ use super::{
 use crate::judge::journal::Journal;
 use crate::judge::journal::record::Saved;
 use crate::judge::{Judge, Notes, Packaging, Packagings};
-use crate::programs::workspace::Output;
+use crate::programs::workspace::{KeptFiles, Output};
 use crate::session::Setting;
 use crate::{Algorithm, Ending, Event, Reducer, Reduction};
 
@@ -35,6 +36,7 @@ impl Job {
             let mut report = Report { anonymous: self.anonymize.then(Default::default), ..Report::default() };
             let mut job = self.clone();
             let prepared = job.prepare(passed_over, &mut listener);
+            report.credentials = Credentials::of(&job);
             let has_earlier_page = matches!(prepared, Ok(true));
             match prepared.and_then(|_| reduce(&job, &mut report, &mut listener)) {
                 Err(error) if error.status == Status::NotReproduced && has_earlier_page => passed_over += 1,
@@ -88,9 +90,12 @@ fn reduce(job: &Job, report: &mut Report, listener: Listener<'_>) -> Result<Stat
     reports::check(job, &inputs, &public)?;
     wpt::check(job, &inputs, &public)?;
     let good = job.good.as_ref().map(|path| good::read(path, &inputs, &public)).transpose()?;
-    inputs.site.outputs = [working.written_paths(), public.written_paths()].concat();
+    let output = output_for_runs(&public, &inputs)?;
+    let kept = KeptFiles::beside(&located(&working.path).unwrap_or_else(|_| output.real.clone()));
+    inputs.site.outputs = [working.written_paths(), public.written_paths(), vec![kept.folder()]].concat();
+    inputs.site.kept = Arc::new(kept);
     inputs.site.linked = inputs.linked_files();
-    inputs.site.output = Some(output_for_runs(&public, &inputs)?);
+    inputs.site.output = Some(output);
 
     let (notes, inbox) = mpsc::channel();
     let (test, running) = (&job.test, &job.running);

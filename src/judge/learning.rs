@@ -4,7 +4,7 @@ use regex::bytes::Regex;
 
 use super::{Baseline, Conditions, Debugging, Judge, State};
 use crate::judge::signature::{self, Evidence, Signature};
-use crate::judge::{Exit, Note, Observation};
+use crate::judge::{Exit, Note, Observation, Refusal};
 use crate::session::Undecided;
 use crate::{Case, Purpose};
 
@@ -43,7 +43,7 @@ impl Judge {
     ) -> Result<bool, Undecided> {
         let is_guessing = self.conditions().is_none();
         if state.last_exit.is_none() {
-            self.check_first_run(seen)?;
+            self.check_first_run(evidence)?;
         }
         let is_failure = match self.conditions() {
             Some(conditions) => conditions.hold_for(evidence),
@@ -84,17 +84,16 @@ impl Judge {
     }
 
     /// What xmlmin itself did to a run is not the user's failure, and more tries would only waste their time.
-    fn check_first_run(&self, seen: &Observation) -> Result<(), Undecided> {
+    fn check_first_run(&self, evidence: &Evidence<'_>) -> Result<(), Undecided> {
+        let seen = evidence.seen;
         let keeps_hang = self.states_hang() || (self.conditions().is_none() && !self.profile.may_be_script);
-        if let Some(refusal) = &seen.refusal {
-            let advice = "Save a copy and link to that, or paste the program's own command after --".to_string();
-            if refusal.is_the_failure && self.conditions().is_none() {
-                return Err(Undecided(format!(
-                    "the input fails only because xmlmin refused {}. {advice}",
-                    refusal.what
-                )));
+        if let Some(Refusal { what, advice, is_the_failure }) = &seen.refusal {
+            // A pattern tells the user's failure from ours, and an exit code does not.
+            let could_be_kept = self.conditions().is_none_or(|it| it.matches.is_empty() && it.hold_for(evidence));
+            if *is_the_failure && could_be_kept {
+                return Err(Undecided(format!("the input fails only because xmlmin refused {what}. {advice}")));
             }
-            self.note(Note::Warning(format!("xmlmin refused {}. If the failure needs it: {advice}.", refusal.what)));
+            self.note(Note::Warning(format!("xmlmin refused {what}. If the failure needs it: {advice}.")));
         }
         match seen.exit {
             Exit::TimedOut if !keeps_hang => Err(Undecided(format!(

@@ -102,18 +102,29 @@ pub(crate) struct Met {
 pub(crate) struct Refusal {
     /// Words that follow "xmlmin refused".
     pub what: String,
+    /// What the user can do about it.
+    pub advice: &'static str,
     /// The run's failure is no more than a result of this.
     pub is_the_failure: bool,
 }
 
 impl Refusal {
+    /// For what a built-in processor or browser was kept from doing.
+    pub fn of_builtin(what: String, is_the_failure: bool) -> Self {
+        Self {
+            what,
+            advice: "Save a copy and link to that, or paste the program's own command after --",
+            is_the_failure,
+        }
+    }
+
     /// For a program that was kept from fetching `address`, and whose run ended with `failure`.
     pub fn of_network(address: &str, failure: Option<&str>) -> Self {
         let address = address.trim_end_matches(['.', ',', ')', '"', '\'']);
         // An entity is undefined for want of the DTD that declares it.
         let signs = [address, "offline", "network", "' not defined"];
         let is_the_failure = failure.is_some_and(|failure| signs.iter().any(|sign| failure.contains(sign)));
-        Self { what: format!("to fetch {address}, since it keeps the program offline"), is_the_failure }
+        Self::of_builtin(format!("to fetch {address}, since it keeps the program offline"), is_the_failure)
     }
 }
 

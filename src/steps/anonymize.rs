@@ -75,6 +75,10 @@ fn attempt(session: &mut Session<'_>, versions: &[Document], words: &[Word]) -> 
 fn is_accepted(session: &mut Session<'_>, versions: &[Document], words: &[&Word]) -> Result<bool, Halt> {
     let edited = versions.iter().map(|version| anonymize::replaced(version, words));
     let Some(edited) = edited.collect::<Option<Vec<Case>>>() else { return Ok(false) };
+    // A neutral host can be longer than the real one.
+    if edited[0].size() > session.input().case.size() {
+        return Ok(false);
+    }
     let edit = format!("replace {} of them", words.len());
     let mut outcome_of = |case| session.ask(Question::new(case, Purpose::Candidate, STEP, &edit)).map(|it| it.outcome);
     if outcome_of(&edited[0])? != Outcome::Fails {

@@ -252,7 +252,7 @@ pub(crate) fn is_named_after(real: &Path, written: &Path) -> bool {
     match real.as_os_str().as_bytes().strip_prefix(written.as_os_str().as_bytes()) {
         Some(b"" | b".xmlmin-state") => true,
         Some(rest) => {
-            let infixes = [".crash-", ".changed-", ".earlier-", ".original-", "."];
+            let infixes = [".crash-", ".changed-", ".earlier-", ".kept-", ".original-", "."];
             infixes.iter().any(|infix| rest.strip_prefix(infix.as_bytes()).is_some_and(is_number))
         }
         None => false,

@@ -9,6 +9,7 @@ const OWNER: u32 = 0o600;
 const GROUP: u32 = 0o060;
 const OTHERS: u32 = 0o006;
 const READ: u32 = 0o444;
+const ENTER: u32 = 0o111;
 
 /// The permissions for a new file. The umask applies as well.
 #[derive(Clone, Copy, Debug)]
@@ -21,14 +22,19 @@ impl Mode {
     pub fn of(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let own_group = rustix::process::getegid().as_raw();
         let mut mode = Self::OPEN.0;
-        for input in inputs.into_iter().filter_map(|path| path.as_ref().metadata().ok()) {
-            let may_read = |class: u32| input.mode() & class & READ != 0;
-            if !may_read(OTHERS) {
-                mode &= !OTHERS;
-            }
-            // The members of our group are others to an input of another group.
-            if !may_read(if input.gid() == own_group { GROUP } else { OTHERS }) {
-                mode &= !GROUP;
+        for input in inputs.into_iter().filter_map(|path| path.as_ref().canonicalize().ok()) {
+            // To read a file, one must also be allowed to enter each folder above it.
+            for place in input.ancestors().filter_map(|place| place.metadata().ok()) {
+                let needed = if place.is_dir() { ENTER } else { READ };
+                let others_may = place.mode() & needed & 0o007 != 0;
+                // The members of our group are others to a place of another group.
+                let group_may = if place.gid() == own_group { place.mode() & needed & 0o070 != 0 } else { others_may };
+                if !others_may {
+                    mode &= !OTHERS;
+                }
+                if !group_may {
+                    mode &= !GROUP;
+                }
             }
         }
         Self(mode)

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use url::Position;
+use xxhash_rust::xxh3::xxh3_128;
 
 pub(super) use self::folder::SOURCE_MAPS;
 pub(super) use self::plain::plain_form;
@@ -21,9 +22,10 @@ use super::Update;
 use super::assembly::Assembly;
 use super::error::JobError;
 use super::inputs::read_within_limit;
-use super::output::{Mode, atomic, in_writable_folder};
+use super::output::{Destination, Mode, atomic, in_writable_folder};
 use super::progress::Listener;
 use super::text::{counted, listed};
+use crate::judge::journal::record::hex;
 use crate::programs::browser::recording::{self, Response};
 use crate::programs::browser::replay;
 use crate::programs::workspace::Site;
@@ -31,8 +33,9 @@ use crate::{Cancel, File};
 
 /// The file in a recording that holds its [`Entrance`]. Its name keeps it out of the case.
 const ENTRANCE: &str = ".xmlmin-recording";
-/// In versions 1 and 2 the links lead into the folder, and no file names its request. They can be read as they are.
-const VERSION: u32 = 3;
+/// In versions 1 and 2 the links lead into the folder, and no file names its request. Before version 4, nothing says
+/// what the folder was made from. All can be read as they are.
+const VERSION: u32 = 4;
 
 #[derive(Serialize, Deserialize)]
 struct Entrance {
@@ -44,6 +47,9 @@ struct Entrance {
     /// The query of that address with its question mark, less the values that may be secrets.
     #[serde(default)]
     query: String,
+    /// The digest of the file that the folder was made from, or of the address without its query.
+    #[serde(default)]
+    source: Option<String>,
 }
 
 enum Source {
@@ -70,8 +76,19 @@ pub(crate) fn prepare(job: &mut Job, passed_over: usize, listener: Listener<'_>)
     // A query may hold a secret, so the whole of it is only ever taken from what the user gave.
     let typed =
         if let Source::Address(url) = &source { url.find(['?', '#']).map(|at| url[at..].to_owned()) } else { None };
+    job.origin.default_output = Some(in_writable_folder(atomic::suffixed(&name, ".min")));
+    job.also.push(folder.clone());
+    let is_resumed = job.resume && passed_over == 0 && has_saved_state(job)?;
+    let digest = digest_of(&source, &given)?;
+    if is_resumed && saved.as_ref().and_then(|saved| saved.source.as_ref()).is_some_and(|old| *old != digest) {
+        return Err(JobError::usage(format!(
+            "cannot resume: the input has changed, since {} was not made from this {}. Leave --resume out to start again",
+            folder.display(),
+            shown(&given)
+        )));
+    }
     let (entrance, rest, has_earlier_page) = match saved {
-        Some(saved) if job.resume && passed_over == 0 && saved.version <= VERSION => {
+        Some(saved) if is_resumed && saved.version <= VERSION => {
             let rest = typed.unwrap_or_else(|| saved.query.clone());
             (saved, rest, false)
         }
@@ -89,11 +106,23 @@ pub(crate) fn prepare(job: &mut Job, passed_over: usize, listener: Listener<'_>)
     };
     job.test.page.start = Some(entrance.path + &rest);
     job.file = folder.join(entrance.file);
-    job.origin.default_output = Some(in_writable_folder(atomic::suffixed(&name, ".min")));
     job.origin.given = Some(given);
-    job.also.push(folder.clone());
     job.origin.root = Some(folder);
     Ok(has_earlier_page)
+}
+
+fn has_saved_state(job: &Job) -> Result<bool, JobError> {
+    let public = Destination::choose(job)?;
+    let states = [public.state_path(), public.private().state_path().filter(|_| job.anonymize)];
+    Ok(states.into_iter().flatten().any(|state| state.exists()))
+}
+
+fn digest_of(source: &Source, given: &Path) -> Result<String, JobError> {
+    let bytes = match source {
+        Source::Address(_) => shown(given).into_bytes(),
+        Source::Har | Source::Mhtml => read_within_limit(given, 0)?,
+    };
+    Ok(hex(xxh3_128(&bytes)))
 }
 
 /// With a command as the test, a saved file is what the command reads, and is reduced as it is.
@@ -196,8 +225,8 @@ fn write(
         case = plain_form(&case).unwrap_or(case);
     }
     let query = replay::without_secrets(&address[Position::AfterPath..]);
-    let entrance =
-        Entrance { version: VERSION, file: case.main().path().into(), path: address.path()[1..].into(), query };
+    let (file, path) = (case.main().path().into(), address.path()[1..].into());
+    let entrance = Entrance { version: VERSION, file, path, query, source: Some(digest_of(source, given)?) };
     let is_body = |file: &&File| !file.path().starts_with(SOURCE_MAPS);
     let count = counted(case.files().iter().filter(is_body).count(), "file");
     let case = case.with(File::new(ENTRANCE, serde_json::json!(entrance).to_string()));

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use super::Job;
 use super::answers::{origin_lines, remark_on_repeats, twin_diff};
 use super::course::Course;
+use super::credentials::Credentials;
 use super::error::JobError;
 use super::inputs::Inputs;
 use super::keeper::back_up;
@@ -65,6 +66,7 @@ struct Findings<'a> {
     headline: String,
     /// From the good twin to the result.
     diff: Option<String>,
+    credentials: &'a Credentials,
 }
 
 struct Original<'a> {
@@ -162,9 +164,16 @@ pub(super) fn write_all(
         failure: publish(&failure, Privacy::without_words),
         headline: publish(&headline, Privacy::without_words),
         diff: reduction.twin.as_ref().map(diff),
+        credentials: &progress.report.credentials,
     };
-    let render = |is_page: bool| if is_page { html::page(&findings) } else { markdown::report(&findings) };
+    let render = |is_page: bool| {
+        findings.credentials.masked(&if is_page { html::page(&findings) } else { markdown::report(&findings) })
+    };
     let texts: Vec<String> = job.reports.iter().map(|report| render(is_html(report) == Ok(true))).collect();
+    let quoted = [&findings.command, &findings.output].map(|text| findings.credentials.masked(text));
+    if let Some(anonymous) = &mut progress.report.anonymous {
+        anonymous.quoted = quoted.iter().flat_map(|text| text.lines()).map(str::to_owned).collect();
+    }
     for (report, text) in job.reports.iter().zip(texts) {
         back_up(report, progress)?;
         atomic::replace_file(report, text.as_bytes(), destination.mode)
@@ -238,7 +247,7 @@ impl Findings<'_> {
             Some((end, _)) => quote(&format!("{}...", &text[..end])),
             None => quote(text),
         };
-        let failure = short(&self.headline, LONGEST_FAILURE_IN_TITLE);
+        let failure = short(&self.credentials.masked(&self.headline), LONGEST_FAILURE_IN_TITLE);
         match self.cause.filter(|cause| !cause.text.is_empty()) {
             Some(cause) if read_shown(&self.output).is_some() => {
                 format!("{} makes the outputs differ: {failure}", short(&cause.text, LONGEST_CAUSE_IN_TITLE))
@@ -264,7 +273,9 @@ impl Findings<'_> {
         let caveat = (text.as_bytes() != file.bytes()).then(|| {
             "A copy of this text differs from the file in its encoding, line ends or control characters.".to_owned()
         });
-        let caveat = remark_on_repeats(&text).or(caveat);
+        let has_secret = self.credentials.masked(&text) != text;
+        let on_secret = has_secret.then(|| "A credential in it is masked here.".to_owned());
+        let caveat = on_secret.or(remark_on_repeats(&text)).or(caveat);
         Listing { name, text: Some(text), caveat }
     }
 }

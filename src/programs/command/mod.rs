@@ -14,6 +14,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, fs, io};
 
@@ -21,7 +22,7 @@ use self::access::Access;
 pub(crate) use self::code::TestCode;
 pub(crate) use self::identity::{data_files, identity};
 pub(crate) use self::launcher::Launcher;
-use self::mentions::delegates;
+use self::mentions::named_delegates;
 pub(crate) use self::mentions::{mentioned_paths, named_paths};
 use self::stand_in::StandIn;
 pub(crate) use self::template::Template;
@@ -29,16 +30,19 @@ use self::warming::Warming;
 use super::debugger;
 use super::process::{self, Limits};
 use super::shell;
-use super::workspace::{Guest, Site, Stage, Workspace};
-use crate::judge::{Debugging, Locate, Observation, Profile, Program, Request};
+use super::workspace::{Guest, Site, Stage, Workspace, delegates};
+use crate::judge::{Debugging, Locate, Note, Notes, Observation, Profile, Program, Request};
 use crate::session::{LineForm, Place, Variant};
 use crate::{Case, File};
 
 /// A debug build of a browser can take minutes on a large page.
 const FIRST_LIMIT: Duration = Duration::from_secs(300);
 
+/// A run is made again at most this often because its sandbox needed more room.
+const MOST_WIDENINGS: usize = 5;
+const MOST_CHANGES_LISTED: usize = 3;
+
 /// How commands are run.
-#[derive(Default)]
 pub(crate) struct CommandOptions {
     /// Give the main file on standard input.
     pub stdin: bool,
@@ -46,6 +50,7 @@ pub(crate) struct CommandOptions {
     pub launcher: Option<Launcher>,
     /// Make no warm runs.
     pub cold: bool,
+    pub notes: Notes,
 }
 
 /// A case that is laid out, the command for it, and the file for standard input.
@@ -61,6 +66,7 @@ pub(crate) struct CommandProgram {
     warming: Option<Warming>,
     workspace: Workspace,
     options: CommandOptions,
+    has_said_it_is_open: AtomicBool,
 }
 
 impl CommandProgram {
@@ -69,20 +75,54 @@ impl CommandProgram {
     pub fn new(command: &[OsString], site: &Site, options: CommandOptions) -> io::Result<Self> {
         let program = command.first().ok_or_else(|| io::Error::other("the command is empty"))?;
         // Behind a launcher, the program need only exist on the other machines.
-        find_program(options.launcher.as_ref().map_or(program, |launcher| launcher.program()))?;
+        let started = find_program(options.launcher.as_ref().map_or(program, |launcher| launcher.program()))?;
         let mut site = site.clone();
-        site.mentioned.extend(mentioned_paths(command, &site.current));
-        site.named.extend(named_paths(command, &site.current));
+        site.mentioned.extend(mentioned_paths(command, &site));
+        site.named.extend(named_paths(command, &site));
+        site.delegates = named_delegates(command, &site);
         let template = Template::new(command, &site, options.stdin);
         let access = Access::of(command, &template, &site);
-        let guest = if options.launcher.is_some() || delegates(command, &site.current) {
-            Guest::Delegate
-        } else {
-            Guest::Command
-        };
+        let is_delegate = options.launcher.is_some() || delegates::name_of(&started).is_some();
+        let guest = if is_delegate { Guest::Delegate } else { Guest::Command };
         let workspace = Workspace::new(site.clone(), guest)?;
         let warming = if options.cold || guest == Guest::Delegate { None } else { Warming::of(command, &workspace) };
-        Ok(Self { command: command.to_vec(), site, template, access, warming, workspace, options })
+        let program = Self {
+            command: command.to_vec(),
+            site,
+            template,
+            access,
+            warming,
+            workspace,
+            options,
+            has_said_it_is_open: false.into(),
+        };
+        program.tell_of_real_files();
+        Ok(program)
+    }
+
+    /// Says if runs are not confined, and where the copies are of the named files that they have changed.
+    fn tell_of_real_files(&self) {
+        let send = |note: Note| _ = self.options.notes.send(note);
+        if self.workspace.is_open() && !self.has_said_it_is_open.swap(true, Ordering::Relaxed) {
+            send(Note::Remark(
+                "Runs cannot be confined here, so one that writes to an absolute path changes the real file."
+                    .to_owned(),
+            ));
+        }
+        let changed = self.site.kept.newly_changed();
+        for (real, copy) in changed.iter().take(MOST_CHANGES_LISTED) {
+            let (real, copy) = (real.display(), copy.display());
+            send(Note::Warning(format!(
+                "The command has changed {real}, which it names. The file as it was is {copy}."
+            )));
+        }
+        if changed.len() > MOST_CHANGES_LISTED {
+            let folder = self.site.kept.folder();
+            send(Note::Warning(format!(
+                "It has changed more files. All are kept as they were in {}.",
+                folder.display()
+            )));
+        }
     }
 
     /// The shell steps that prepare for the command, and the command itself.
@@ -91,7 +131,7 @@ impl CommandProgram {
         let with_stdin = |line: String, path: PathBuf| {
             if self.options.stdin { format!("{line} < {}", stand_in::join([path])) } else { line }
         };
-        let is_in_place = self.workspace.is_input(&self.site.current.join(locate(main)));
+        let is_in_place = self.site.is_input(&self.site.current.join(locate(main)));
         if is_in_place || form == LineForm::Plain {
             return (
                 Vec::new(),
@@ -140,12 +180,10 @@ impl CommandProgram {
     ) -> io::Result<Observation> {
         let limits = Limits::of(self.options.memory_limit, request);
         let attempt = |launcher: Option<&Launcher>| {
-            let (stage, words, stdin) = prepare()?;
-            let seen = match launcher {
-                Some(launcher) => launcher.run(&stage, &words, stdin.as_deref(), limits)?,
-                None => self.run_here(&stage, &words, stdin.as_deref(), request, |_| ())?,
-            };
-            Ok(finished(seen, &stage, request))
+            run_with_room(request, &prepare, |stage, words, stdin| match launcher {
+                Some(launcher) => launcher.run(stage, words, stdin, limits),
+                None => self.run_here(stage, words, stdin, request, |_| ()),
+            })
         };
         match &self.options.launcher {
             Some(launcher) => launcher.persist(request.cancel, || attempt(Some(launcher))),
@@ -174,10 +212,9 @@ impl CommandProgram {
         &self,
         case: &Case,
         request: &Request<'_>,
-        run: impl FnOnce(&Stage<'_>, &[OsString], Option<&Path>) -> io::Result<Observation>,
+        run: impl FnMut(&Stage<'_>, &[OsString], Option<&Path>) -> io::Result<Observation>,
     ) -> io::Result<Observation> {
-        let (stage, words, stdin) = self.prepare(&self.workspace, case, request.worker)?;
-        Ok(finished(run(&stage, &words, stdin.as_deref())?, &stage, request))
+        run_with_room(request, || self.prepare(&self.workspace, case, request.worker), run)
     }
 
     fn run_here(
@@ -213,21 +250,38 @@ impl CommandProgram {
     }
 }
 
-/// Adds what the run has left in its folder, and puts the user's paths in its output.
-fn finished(mut seen: Observation, stage: &Stage<'_>, request: &Request<'_>) -> Observation {
-    if request.wants_files {
-        seen.written = stage.written_files();
+/// Makes a run, and makes it again for as long as the sandbox has to make room for what it writes.
+fn run_with_room<'a>(
+    request: &Request<'_>,
+    prepare: impl Fn() -> io::Result<Prepared<'a>>,
+    mut run: impl FnMut(&Stage<'_>, &[OsString], Option<&Path>) -> io::Result<Observation>,
+) -> io::Result<Observation> {
+    let mut spoilt_runs = 0;
+    loop {
+        let (stage, words, stdin) = prepare()?;
+        let mut seen = run(&stage, &words, stdin.as_deref())?;
+        let may_run_again = spoilt_runs < MOST_WIDENINGS.min(request.spare_runs) && !request.cancel.is_cancelled();
+        if stage.makes_room_for(&mut seen)? && may_run_again {
+            spoilt_runs += 1;
+            continue;
+        }
+        if request.wants_files {
+            seen.written = stage.written_files();
+        }
+        stage.finish(&mut seen);
+        seen.lost_runs += spoilt_runs;
+        return Ok(seen);
     }
-    stage.restore_paths(&mut seen);
-    seen
 }
 
 impl Program for CommandProgram {
     fn run(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
-        match &self.warming {
+        let seen = match &self.warming {
             Some(warming) => warming.run(self, case, request),
             None => self.run_cold(case, request),
-        }
+        };
+        self.tell_of_real_files();
+        seen
     }
 
     fn profile(&self) -> Profile {

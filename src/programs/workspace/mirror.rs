@@ -78,7 +78,7 @@ impl Mirror {
             if is_disturbed {
                 state.restore_names(&self.top, real, entries)?;
                 if plan.is_layer {
-                    make_transparent(&folder);
+                    dress_as_real(&folder, real, plan.whole.contains(real));
                 }
             }
             let mut is_changed = is_disturbed;
@@ -204,11 +204,18 @@ fn hide_real_file(path: &Path) -> io::Result<()> {
     if unsafe { libc::mknod(path.as_ptr(), libc::S_IFCHR, 0) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
-/// An overlay marks a folder that a run has put in the place of another, and would then not show the real one.
-fn make_transparent(folder: &Path) {
-    for mark in ["user.overlay.opaque", "trusted.overlay.opaque", "trusted.overlay.redirect"] {
-        // Most folders have no mark.
+/// Gives a folder of a layer the mode of the real one, and has it hide the real one's content only if `is_whole`.
+fn dress_as_real(folder: &Path, real: &Path, is_whole: bool) {
+    const HIDES: &str = "user.overlay.opaque";
+    // An overlay marks a folder that a run has put in the place of another. Most folders have no mark.
+    for mark in [HIDES, "trusted.overlay.opaque", "trusted.overlay.redirect"] {
         let _ = rustix::fs::removexattr(folder, mark);
+    }
+    if is_whole {
+        let _ = rustix::fs::setxattr(folder, HIDES, b"y", rustix::fs::XattrFlags::empty());
+    }
+    if let Ok(metadata) = real.metadata() {
+        let _ = fs::set_permissions(folder, Permissions::from_mode(metadata.mode() | 0o700));
     }
 }
 

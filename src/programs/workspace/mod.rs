@@ -1,9 +1,11 @@
 //! Private working folders, in which a candidate stands where the user's file does.
 //!
 //! A private folder repeats the real paths from `/` down, so every relative path resolves as it does
-//! for the user. A [`Sandbox`] sees to it that no such path leads to a real file that can be written.
+//! for the user. A [`Sandbox`] sees to it that a run writes no real file but those that the user's command names.
 
+pub(crate) mod delegates;
 mod home;
+mod kept;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(not(target_os = "linux"))]
@@ -11,6 +13,7 @@ mod macos;
 mod mirror;
 mod neighbours;
 mod plan;
+mod review;
 mod sandbox;
 mod written;
 
@@ -18,7 +21,7 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 use std::{fs, io};
 
@@ -26,6 +29,7 @@ use regex::bytes::{NoExpand, Regex};
 use rustix::process::Pid;
 
 pub(crate) use self::home::Home;
+pub(crate) use self::kept::KeptFiles;
 use self::mirror::{Mirror, below, make_own_folder, remove};
 pub(crate) use self::sandbox::Guest;
 use self::sandbox::Protection;
@@ -50,6 +54,10 @@ pub(crate) struct Site {
     pub linked: Vec<PathBuf>,
     /// What the test names by an absolute path, and so may write.
     pub named: Vec<PathBuf>,
+    /// Has the earlier content of those files.
+    pub kept: Arc<KeptFiles>,
+    /// The [`delegates`] that the test's command or scripts name.
+    pub delegates: Vec<&'static str>,
     /// What xmlmin itself writes. Runs do not see it, or a test that reads a whole folder would find the best case.
     pub outputs: Vec<PathBuf>,
     /// Where the private folders go.
@@ -61,6 +69,11 @@ pub(crate) struct Site {
 }
 
 impl Site {
+    /// Whether the absolute `path` is where the user has a file of the case.
+    pub fn is_input(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.root).is_ok_and(|path| self.files.iter().any(|file| file == path))
+    }
+
     /// The path in the case of the file that `path` leads to from the current folder.
     pub fn path_in_case(&self, path: &Path) -> Option<PathBuf> {
         let real = plan::with_real_folder(&self.current.join(path));
@@ -84,11 +97,13 @@ pub(crate) struct Output {
 pub(crate) struct Workspace {
     site: Site,
     guest: Guest,
-    protection: Protection,
+    /// It is replaced when a run needs more room to write.
+    protection: Mutex<Arc<Protection>>,
     home: Home,
     /// Matches the part that a private path has before the real one.
     private_prefix: Regex,
-    idle: Mutex<HashMap<usize, Mirror>>,
+    /// Each worker's folder, with the protection that it was laid out for.
+    idle: Mutex<HashMap<usize, (Arc<Protection>, Mirror)>>,
 }
 
 impl Workspace {
@@ -98,13 +113,14 @@ impl Workspace {
         let home = Home::new(&site.work_dir).map_err(|cause| unusable(&site.work_dir, &cause))?;
         let prefix = format!("{}/[0-9]+/fs", regex::escape(&home.path().to_string_lossy()));
         let private_prefix = Regex::new(&prefix).map_err(io::Error::other)?;
-        let protection = Protection::choose(&site, guest, home.path())?;
+        let protection = Mutex::new(Arc::new(Protection::choose(&site, guest, home.path())?));
         Ok(Self { site, guest, protection, home, private_prefix, idle: Mutex::default() })
     }
 
     /// Private folders for a case at other paths, among the neighbours that it has there.
     pub fn moved_to(&self, root: PathBuf, files: Vec<PathBuf>) -> io::Result<Self> {
-        Self::new(Site { root, files, ..self.site.clone() }, self.guest)
+        let has_delegated = self.guest == Guest::Command && self.is_open();
+        Self::new(Site { root, files, ..self.site.clone() }, if has_delegated { Guest::Delegate } else { self.guest })
     }
 
     /// The private folders for a run in the output folder, if `variant` is for one.
@@ -115,9 +131,9 @@ impl Workspace {
         }
     }
 
-    /// Whether the absolute `path` is where the user has a file of the case.
-    pub fn is_input(&self, path: &Path) -> bool {
-        path.strip_prefix(&self.site.root).is_ok_and(|path| self.site.files.iter().any(|file| file == path))
+    /// Whether nothing keeps a run from a real file that it reaches by an absolute path.
+    pub fn is_open(&self) -> bool {
+        lock(&self.protection).is_open
     }
 
     /// The folder that holds the private ones. Every run may write in it.
@@ -128,7 +144,7 @@ impl Workspace {
     /// Leaves the worker's folder to a process that goes on running in it. Two overlays cannot share a layer, so
     /// the worker then gets a new folder at the same path.
     pub fn leave_to_server(&self, worker: usize) -> io::Result<()> {
-        if self.protection.plan.is_layer {
+        if lock(&self.protection).plan.is_layer {
             let left = tempfile::tempdir_in(self.home())?.keep();
             fs::rename(self.home().join(worker.to_string()), left)?;
             lock(&self.idle).remove(&worker);
@@ -142,18 +158,20 @@ impl Workspace {
         let renamed = case.files().iter().filter(|file| file.former_path().is_some()).cloned().collect();
         let stage = Stage {
             workspace: self,
+            protection: Arc::clone(&lock(&self.protection)),
             top: folder.join("fs"),
             temporary: folder.join("tmp"),
             renamed,
             began: SystemTime::now(),
         };
-        let mut mirror = lock(&self.idle).remove(&worker).unwrap_or_else(|| Mirror::new(stage.top.clone()));
+        let earlier = lock(&self.idle).remove(&worker).filter(|(used, _)| Arc::ptr_eq(used, &stage.protection));
+        let mut mirror = earlier.map_or_else(|| Mirror::new(stage.top.clone()), |(_, mirror)| mirror);
         mirror
-            .refresh(&self.protection.plan, case)
+            .refresh(&stage.protection.plan, case)
             .and_then(|()| stage.renamed.iter().try_for_each(|file| stage.write_renamed(file)))
             .and_then(|()| make_empty_folder(&stage.temporary))
             .map_err(|cause| unusable(&self.site.work_dir, &cause))?;
-        lock(&self.idle).insert(worker, mirror);
+        lock(&self.idle).insert(worker, (Arc::clone(&stage.protection), mirror));
         Ok(stage)
     }
 }
@@ -172,6 +190,7 @@ fn unusable(work_dir: &Path, cause: &io::Error) -> io::Error {
 /// A case laid out for one run.
 pub(crate) struct Stage<'a> {
     workspace: &'a Workspace,
+    protection: Arc<Protection>,
     /// Stands for `/`.
     top: PathBuf,
     temporary: PathBuf,
@@ -223,25 +242,32 @@ impl Stage<'_> {
 
     /// A command that starts in this folder and in the sandbox, with its own `TMPDIR` and no input.
     pub fn command(&self, program: impl AsRef<OsStr>) -> io::Result<Command> {
-        let command = self.workspace.protection.confinement.command(program.as_ref(), &self.top, &self.current())?;
+        let command = self.protection.confinement.command(program.as_ref(), &self.top, &self.current())?;
         Ok(self.in_folder(command))
     }
 
     /// The same, in a sandbox that the children of the process `server` have the right to enter.
     pub fn command_within(&self, server: Pid, program: impl AsRef<OsStr>) -> io::Result<Command> {
-        let confinement = &self.workspace.protection.confinement;
+        let confinement = &self.protection.confinement;
         Ok(self.in_folder(confinement.command_within(server, program.as_ref(), &self.top, &self.current())?))
     }
 
     fn in_folder(&self, mut command: Command) -> Command {
         let current = self.current();
         command.current_dir(&current).env("PWD", &current).env("TMPDIR", self.temporary()).stdin(Stdio::null());
+        command.envs(self.protection.confinement.variables(&self.top));
         command
     }
 
     /// The files that a run wrote beside the user's, by their paths from the current folder.
     pub fn written_files(&self) -> Vec<(String, Vec<u8>)> {
-        written::files_in(&self.top, &self.current(), self.began)
+        let mut files = written::files_in(&self.top, &self.current(), self.began);
+        // Programs leave files with random names in the system's temporary folder.
+        let is_shared = |name: &str| {
+            plan::resolved(&self.workspace.site.current.join(name)).parent().is_some_and(neighbours::is_sticky)
+        };
+        files.retain(|(name, _)| !name.starts_with("../") || !is_shared(name));
+        files
     }
 
     /// Those that a processor wrote beside its result, which is called `result` and left out.
@@ -251,8 +277,9 @@ impl Stage<'_> {
         files
     }
 
-    /// Puts the user's paths in place of private ones, which differ from worker to worker.
-    pub fn restore_paths(&self, observation: &mut Observation) {
+    /// Completes what a run has shown. The user's paths take the place of private ones, which differ from worker to worker.
+    pub fn finish(&self, observation: &mut Observation) {
+        self.check_space(observation);
         let files = observation.written.iter_mut().map(|(_, content)| content);
         // A change of length would break a binary file.
         let texts = files.filter(|content| !content.contains(&0));

@@ -8,10 +8,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::Site;
+use super::home::is_name_of_home;
 use super::plan::{Entry, MOST_LINKS_IN_A_FOLDER, Plan, contents, is_kernels, resolved};
-
-/// The mode bit of a folder that all users share, such as `/tmp`.
-const STICKY: u32 = 0o1000;
 
 /// How much is copied for each worker. Every copy is also checked after each run.
 #[derive(Clone, Copy)]
@@ -67,26 +65,62 @@ pub(super) fn copied(site: &Site) -> io::Result<Plan> {
     }
 }
 
-/// A plan with copies of the working folders and then of `others`, as far as `budget` goes, and links for the rest.
+/// A plan with copies of the working folders, as far as `budget` goes, and links for the rest.
 ///
-/// Whatever is linked must be made read-only. So above the working folders, where programs keep their caches
-/// and temporary files, hidden entries and those of `/` and of shared folders are left out.
+/// The entries of `/` and of shared folders are left out. A run reaches those by absolute paths.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux can make links read-only"))]
-pub(super) fn copied_or_linked(site: &Site, others: Vec<PathBuf>, budget: Budget) -> Plan {
+pub(super) fn copied_or_linked(site: &Site, budget: Budget) -> Plan {
     let mut copier = Copier::new(site, budget);
     copier.copy(working_folders(site));
     let above: Vec<PathBuf> = copier.plan.folders.keys().filter(|it| !copier.seen.contains(*it)).cloned().collect();
-    copier.copy(others);
+
     let Copier { mut plan, left_out, .. } = copier;
-    let is_shared =
-        |folder: &Path| folder.parent().is_none() || folder.metadata().is_ok_and(|it| it.mode() & STICKY != 0);
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let is_shared = |folder: &Path| folder.parent().is_none() || is_sticky(folder);
     let beside = above.iter().filter(|folder| !is_shared(folder));
-    let beside = beside.flat_map(|folder| contents(folder).take(MOST_LINKS_IN_A_FOLDER)).filter(|it| !is_hidden(it));
+    let beside = beside.flat_map(|folder| contents(folder).take(MOST_LINKS_IN_A_FOLDER));
     for path in left_out.into_iter().chain(beside) {
         link(&mut plan, &path);
     }
     plan
+}
+
+/// Puts a copy of a file, or of a folder with all that is in it, in `plan`. Returns false if that is too much.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux can watch a run"))]
+pub(super) fn copy_whole(plan: &mut Plan, real: &Path) -> bool {
+    let walk = walkdir::WalkDir::new(real).follow_root_links(false).into_iter();
+    let walk = walk.filter_entry(|entry| !is_name_of_home(entry.file_name()));
+    let entries: Vec<_> = walk.flatten().take(MOST_WITHOUT_LINKS.entries + 1).collect();
+    let bytes: u64 = entries.iter().filter_map(|entry| entry.metadata().ok()).map(|found| found.len()).sum();
+    if entries.len() > MOST_WITHOUT_LINKS.entries || bytes > MOST_WITHOUT_LINKS.bytes {
+        return false;
+    }
+    for entry in entries {
+        let (path, kind) = (entry.path(), entry.file_type());
+        if !matches!(plan.entry(path), None | Some(Entry::Link)) {
+            continue;
+        }
+        if kind.is_dir() {
+            plan.add_folder(path);
+        } else if kind.is_file() {
+            plan.set(path, Entry::Copy);
+        } else if kind.is_symlink() && plan.is_layer {
+            plan.set(path, Entry::Alias(resolved(path)));
+        } else if !plan.is_layer {
+            link(plan, path);
+        }
+    }
+    true
+}
+
+/// Repeats `folder` and those above it in `plan`, with links to all that they hold.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux can watch a run"))]
+pub(super) fn repeat_with_links(plan: &mut Plan, folder: &Path) {
+    let mut folders: Vec<&Path> = folder.ancestors().take_while(|it| !plan.folders.contains_key(*it)).collect();
+    folders.push(folder);
+    plan.add_folder(folder);
+    for path in folders.into_iter().flat_map(|folder| contents(folder).take(MOST_LINKS_IN_A_FOLDER)) {
+        link(plan, &path);
+    }
 }
 
 /// The user's own symbolic links must lead to the stand-ins, or the original would be tested.
@@ -173,4 +207,10 @@ impl Copier {
             None => self.left_out.push(file),
         }
     }
+}
+
+/// Whether all users share `folder`, as they do `/tmp`.
+pub(super) fn is_sticky(folder: &Path) -> bool {
+    const STICKY: u32 = 0o1000;
+    folder.metadata().is_ok_and(|found| found.mode() & STICKY != 0)
 }

@@ -1,6 +1,6 @@
-//! What a private folder holds, decided once for all runs.
+//! What a private folder holds.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -34,12 +34,14 @@ pub(super) struct Plan {
     pub folders: BTreeMap<PathBuf, HashMap<OsString, Entry>>,
     /// The folder is the upper layer of an overlay, so a real file shows unless something hides it.
     pub is_layer: bool,
+    /// In a layer, the folders that are copied whole and hide the real ones.
+    pub whole: BTreeSet<PathBuf>,
 }
 
 impl Plan {
     /// The files of the case and the current folder, without their neighbours.
     pub fn of_case(site: &Site) -> Self {
-        let mut plan = Self { folders: BTreeMap::new(), is_layer: false };
+        let mut plan = Self { folders: BTreeMap::new(), is_layer: false, whole: BTreeSet::new() };
         plan.add_folder(&site.current);
         let places: Vec<PathBuf> = site.files.iter().map(|file| plan.add_way_to(&site.root.join(file))).collect();
         for (place, file) in places.iter().zip(&site.files) {
@@ -114,20 +116,22 @@ pub(super) fn contents(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// Where `path` leads through all symbolic links, whether or not anything is there.
 pub(super) fn resolved(path: &Path) -> PathBuf {
-    resolve(path, &mut LONGEST_CHAIN.clone())
+    path.canonicalize().unwrap_or_else(|_| resolved_by(path, &|link| link.read_link().ok()))
 }
 
-fn resolve(path: &Path, links_left: &mut usize) -> PathBuf {
-    if let Ok(real) = path.canonicalize() {
-        return real;
-    }
+/// The same, where `read_link` gives the target of each symbolic link.
+pub(super) fn resolved_by(path: &Path, read_link: &dyn Fn(&Path) -> Option<PathBuf>) -> PathBuf {
+    resolve(path, read_link, &mut LONGEST_CHAIN.clone())
+}
+
+fn resolve(path: &Path, read_link: &dyn Fn(&Path) -> Option<PathBuf>, links_left: &mut usize) -> PathBuf {
     let Some(parent) = path.parent() else { return path.to_owned() };
-    let folder = resolve(parent, links_left);
+    let folder = resolve(parent, read_link, links_left);
     let Some(name) = path.file_name() else { return folder.parent().unwrap_or(&folder).to_owned() };
-    match folder.join(name).read_link() {
-        Ok(target) if *links_left > 0 => {
+    match read_link(&folder.join(name)) {
+        Some(target) if *links_left > 0 => {
             *links_left -= 1;
-            resolve(&folder.join(target), links_left)
+            resolve(&folder.join(target), read_link, links_left)
         }
         _ => folder.join(name),
     }
@@ -142,4 +146,9 @@ pub(super) fn with_real_folder(path: &Path) -> PathBuf {
 pub(super) fn is_kernels(real: &Path) -> bool {
     ["/proc", "/sys"].iter().any(|top| real.starts_with(top))
         || (real.starts_with("/dev") && !real.starts_with("/dev/shm"))
+}
+
+/// Whether the user may write the file or folder at `real`.
+pub(super) fn may_write(real: &Path) -> bool {
+    rustix::fs::access(real, rustix::fs::Access::WRITE_OK).is_ok()
 }

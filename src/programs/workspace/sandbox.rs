@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::process::Pid;
@@ -11,7 +11,7 @@ use rustix::process::Pid;
 use super::linux as system;
 #[cfg(not(target_os = "linux"))]
 use super::macos as system;
-use super::plan::Plan;
+use super::plan::{Plan, is_kernels, may_write, resolved};
 use super::{Site, neighbours};
 
 /// A way to keep a run from changing real files.
@@ -43,8 +43,7 @@ impl Sandbox {
 pub(crate) enum Guest {
     /// The user's command. It may use the network, and write what it names by an absolute path.
     Command,
-    /// A command that gains privileges, or has a daemon or another machine do its work. A namespace or
-    /// Landlock would break the first kind, and not reach the second.
+    /// A command that starts one of the [delegates](super::delegates), or that a launcher runs.
     Delegate,
     /// An XSLT processor, which may write only in the run's folder and reach no network.
     Processor,
@@ -61,6 +60,28 @@ pub(super) trait Confinement: Send + Sync {
     fn command_within(&self, _: Pid, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
         self.command(program, top, current)
     }
+
+    /// The variables that lead a run in `top` to other folders than the usual ones.
+    fn variables(&self, _top: &Path) -> Vec<(&'static str, PathBuf)> {
+        Vec::new()
+    }
+
+    /// Looks at what the latest run in `top` tried to write. `plan` is what that folder held.
+    fn review(&self, _plan: &Plan, _top: &Path) -> Review {
+        Review::Sound
+    }
+}
+
+/// Whether the sandbox has changed the course of a run.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux can watch a run"))]
+pub(super) enum Review {
+    Sound,
+    /// It may have, and this protection has room for what the run writes.
+    Widened(Protection),
+    /// The run started a program that cannot work in this sandbox.
+    Delegated,
+    /// The run could not write this place, and no room can be made for it.
+    Refused(PathBuf),
 }
 
 struct Unconfined;
@@ -75,9 +96,15 @@ impl Confinement for Unconfined {
 pub(super) struct Protection {
     pub plan: Plan,
     pub confinement: Box<dyn Confinement>,
+    /// Nothing keeps a run from a real file that it reaches by an absolute path.
+    pub is_open: bool,
 }
 
 impl Protection {
+    pub fn new(plan: Plan, confinement: impl Confinement + 'static) -> Self {
+        Self { plan, confinement: Box::new(confinement), is_open: false }
+    }
+
     /// The first sandbox that works here. `home` is the folder that holds the private ones.
     ///
     /// # Errors
@@ -91,7 +118,7 @@ impl Protection {
         };
         let mut reasons = Vec::new();
         for &sandbox in choices {
-            match Self::new(sandbox, site, guest, home) {
+            match Self::of_kind(sandbox, site, guest, home) {
                 Ok(protection) => return Ok(protection),
                 Err(cause) => reasons.push(format!("{}: {cause}", sandbox.name())),
             }
@@ -99,7 +126,7 @@ impl Protection {
         let advice = match guest {
             _ if site.sandbox.is_some() => "Leave --sandbox out to try the others".to_string(),
             Guest::GuardedProcessor => {
-                return Ok(Self { plan: neighbours::linked(site), confinement: Box::new(Unconfined) });
+                return Ok(Self::new(neighbours::linked(site), Unconfined));
             }
             Guest::Processor => "If you trust the stylesheet, paste the program's own command after --".to_string(),
             Guest::Command | Guest::Delegate => "Start in a folder that holds only what the test needs".to_owned(),
@@ -107,13 +134,22 @@ impl Protection {
         Err(io::Error::other(format!("no sandbox can protect your files here ({}). {advice}", reasons.join("; "))))
     }
 
-    fn new(sandbox: Sandbox, site: &Site, guest: Guest, home: &Path) -> io::Result<Self> {
+    fn of_kind(sandbox: Sandbox, site: &Site, guest: Guest, home: &Path) -> io::Result<Self> {
         match (sandbox, guest) {
-            (Sandbox::Copy, _) => Ok(Self { plan: neighbours::copied(site)?, confinement: Box::new(Unconfined) }),
+            (Sandbox::Copy, _) => {
+                let plan = neighbours::copied(site)?;
+                // No write can be seen coming, so the files that the command names are kept now.
+                for named in site.named.iter().map(|path| resolved(path)).filter(|path| !is_kernels(path)) {
+                    if may_write(&named) && !site.is_input(&named) {
+                        site.kept.keep(&named, false)?;
+                    }
+                }
+                Ok(Self { is_open: true, ..Self::new(plan, Unconfined) })
+            }
             (_, Guest::Command | Guest::Delegate) => system::for_command(sandbox, site, home),
             (_, Guest::Processor | Guest::GuardedProcessor) => {
                 let confinement = system::for_processor(sandbox, site, home)?;
-                Ok(Self { plan: neighbours::linked(site), confinement })
+                Ok(Self { plan: neighbours::linked(site), confinement, is_open: false })
             }
         }
     }

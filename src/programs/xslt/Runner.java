@@ -134,7 +134,10 @@ final class Runner {
         return new URLStreamHandler() {
             @Override
             protected URLConnection openConnection(URL url) throws IOException {
-                throw new IOException("xmlmin keeps the processor offline: " + url);
+                String reason = "xmlmin keeps the processor offline: " + url;
+                // Saxon 11 and 12 do not pass the reason on.
+                System.err.println(reason);
+                throw new IOException(reason);
             }
         };
     }

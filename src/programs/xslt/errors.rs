@@ -17,14 +17,16 @@ pub(super) fn read(seen: &mut Observation, first_error: fn(&str) -> Option<Strin
     let is_reported = has_sanitizer_report(&seen.stderr);
     seen.failure = if is_reported { Some(SANITIZER_REPORT.to_owned()) } else { first_error(&stderr) };
     seen.last_words = seen.failure.as_deref().and_then(|failure| terminating_message(&stderr, failure));
-    seen.refusal = refusal(&stderr, seen);
+    seen.refusal = refusal(&stderr, seen).or(seen.refusal.take());
 }
 
 /// What xmlmin's own options kept the processor from doing.
 fn refusal(stderr: &str, seen: &Observation) -> Option<Refusal> {
     static FETCH: LazyLock<Regex> = LazyLock::new(|| {
         fixed_pattern(concat!(
-            r"(?:Attempt to load network entity|keeps\s+the\s+processor\s+offline:",
+            // libxml2 names the address before these words since version 2.15, and after them until then.
+            r#""([^"]+)": Attempt to load network entity"#,
+            r"|(?:Attempt to load network entity|keeps\s+the\s+processor\s+offline:",
             r"|unable to (?:resolve host/address|(?:create|connect) socket for URL))\s+'?(\S+)"
         ))
     });
@@ -40,13 +42,14 @@ fn refusal(stderr: &str, seen: &Observation) -> Option<Refusal> {
     if let Some(found) = WRITE.captures(stderr) {
         let what = format!("to let the stylesheet write {}, which is outside the run's folder", &found[1]);
         let is_the_failure = seen.failure.as_ref().is_none_or(|failure| failure.contains("write"));
-        return Some(Refusal { what, is_the_failure });
+        return Some(Refusal::of_builtin(what, is_the_failure));
     }
     if let Some(found) = [&DENIED, &UNWRITTEN, &UNMADE].iter().find_map(|sign| sign.captures(stderr)) {
         let what = format!("to let the stylesheet write {}, which is outside the run's folder", &found[1]);
-        return Some(Refusal { what, is_the_failure: seen.exit != Exit::Code(0) });
+        return Some(Refusal::of_builtin(what, seen.exit != Exit::Code(0)));
     }
-    let mut refusal = Refusal::of_network(&FETCH.captures(stderr)?[1], seen.failure.as_deref());
+    let address = FETCH.captures(stderr)?.iter().skip(1).flatten().next()?;
+    let mut refusal = Refusal::of_network(address.as_str(), seen.failure.as_deref());
     // This is all that XSLTC says of a module that it could not load.
     let has_own_cause = seen.failure.as_deref().is_some_and(|failure| failure != "Could not compile stylesheet");
     refusal.is_the_failure |= !has_own_cause && seen.exit != Exit::Code(0);

@@ -219,7 +219,7 @@ impl Program for JavaProcessor {
         if request.wants_files {
             seen.written = stage.result_documents();
         }
-        stage.restore_paths(&mut seen);
+        stage.finish(&mut seen);
         // At exit 0 both have printed only warnings and the stylesheet's own messages.
         if seen.exit != Exit::Code(0) {
             errors::read(&mut seen, if self.saxon.is_some() { errors::of_saxon } else { errors::of_jdk });

@@ -53,7 +53,7 @@ impl Native {
         if request.wants_files {
             seen.written = stage.result_documents();
         }
-        stage.restore_paths(&mut seen);
+        stage.finish(&mut seen);
         Ok(seen)
     }
 

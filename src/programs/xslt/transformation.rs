@@ -77,7 +77,7 @@ impl Task {
     pub fn workspace(&self, program: &Path, options: &BuiltinOptions, guest: Guest) -> io::Result<Workspace> {
         let mut site = self.site.clone();
         if options.path.is_some() {
-            site.named = named_paths(&[program.into()], &site.current);
+            site.named = named_paths(&[program.into()], &site);
         }
         let fixed = self.transformation.stylesheet.iter().chain(&self.transformation.catalogs);
         site.linked.extend(fixed.map(|named| named.real.clone()));

@@ -138,11 +138,12 @@ impl Warming {
             _ => {}
         }
         if !matches!(*lock(&self.trust), Trust::Learning { .. }) || request.purpose == Purpose::Confirm {
-            return Ok(Observation { lost_runs, ..program.run_cold(case, request)? });
+            let seen = program.run_cold(case, request)?;
+            return Ok(Observation { lost_runs: lost_runs + seen.lost_runs, ..seen });
         }
         let sample = Sample { case: case.clone(), seen: self.shortcut.run_to_learn(program, case, request)? };
         self.learn(program, &sample, request, &mut lost_runs);
-        Ok(Observation { lost_runs, ..sample.seen })
+        Ok(Observation { lost_runs: lost_runs + sample.seen.lost_runs, ..sample.seen })
     }
 
     fn run_first(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
@@ -207,6 +208,7 @@ impl Warming {
         // A hang is seen at the limit that the cold run had.
         let limit = if cold.exit == Exit::TimedOut { cold.duration.min(request.limit) } else { request.limit };
         let warm = self.shortcut.run_warm(program, &sample.case, &Request { limit, ..*request }).ok()?;
+        *runs += warm.lost_runs;
         are_alike(&warm, cold).then_some((warm, began.elapsed()))
     }
 

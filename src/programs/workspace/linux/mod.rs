@@ -1,8 +1,12 @@
 //! The sandboxes that Linux offers.
 
+mod calls;
+mod layers;
 mod namespace;
 mod overlay;
 mod read_only;
+mod warden;
+mod watch;
 
 use std::collections::BTreeSet;
 use std::io;
@@ -10,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use self::namespace::Sealed;
 use self::read_only::ReadOnly;
+use self::warden::Warden;
 use super::Site;
 use super::home::is_name_of_home;
 use super::plan::is_kernels;
@@ -21,11 +26,12 @@ pub(super) fn for_command(sandbox: Sandbox, site: &Site, home: &Path) -> io::Res
 
 pub(super) fn for_processor(sandbox: Sandbox, site: &Site, home: &Path) -> io::Result<Box<dyn Confinement>> {
     // Only a script that the user has put in the processor's place names anything, such as its log.
-    let named = site.named.iter().filter_map(|path| if path.exists() { Some(&**path) } else { path.parent() });
-    let writable: Vec<PathBuf> = named.filter(|path| path.exists()).chain([home]).map(Path::to_owned).collect();
+    let warden = Warden::new(site, home, &[]);
+    let writable = [&warden.open[..], &[home.to_owned()]].concat();
+    let warden = (!warden.open.is_empty()).then_some(warden);
     Ok(match sandbox {
-        Sandbox::Overlay => Box::new(Sealed::new(writable)?),
-        _ => Box::new(ReadOnly::offline(writable)?),
+        Sandbox::Overlay => Box::new(Sealed::new(writable, warden)?),
+        _ => Box::new(ReadOnly::offline(writable, warden)?),
     })
 }
 

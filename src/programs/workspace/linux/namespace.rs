@@ -19,6 +19,8 @@ use rustix::mount::{MountPropagationFlags, mount_bind_recursive, mount_change};
 use rustix::process::{Pid, getegid, geteuid};
 use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
+use super::warden::Warden;
+use super::watch::Watch;
 use crate::Cancel;
 use crate::programs::process::{self, Limits};
 use crate::programs::workspace::sandbox::Confinement;
@@ -91,6 +93,11 @@ pub(super) fn make_read_only(path: &CStr) -> io::Result<()> {
     set_attributes(path, libc::AT_RECURSIVE, libc::MOUNT_ATTR_RDONLY, 0)
 }
 
+/// Makes the mount at `path` writable again. One that was read-only before we came stays so.
+pub(super) fn make_writable(path: &CStr) {
+    let _ = set_attributes(path, 0, 0, libc::MOUNT_ATTR_RDONLY);
+}
+
 fn set_attributes(path: &CStr, flags: libc::c_int, attr_set: u64, attr_clr: u64) -> io::Result<()> {
     let change = libc::mount_attr { attr_set, attr_clr, propagation: 0, userns_fd: 0 };
     // SAFETY: the path ends in NUL, and the size is that of the structure. Both outlive the call.
@@ -110,9 +117,9 @@ pub(super) fn before_exec(program: &OsStr, prepare: impl FnMut() -> io::Result<(
     command
 }
 
-/// Runs a command for [`SHELL`] that does nothing, to learn whether its preparation works.
+/// Runs a command for [`SHELL`] that writes nothing but a device, to learn whether its preparation works.
 pub(super) fn probe(mut shell: Command) -> io::Result<()> {
-    let seen = process::run(shell.args(["-c", ":"]), Limits::new(Duration::MAX, None, &Cancel::new()))?;
+    let seen = process::run(shell.args(["-c", ": >>/dev/null"]), Limits::new(Duration::MAX, None, &Cancel::new()))?;
     if seen.is_clean() { Ok(()) } else { Err(io::Error::other(format!("a shell ends with {}", seen.exit))) }
 }
 
@@ -124,31 +131,33 @@ pub(super) fn c_path(path: &Path) -> io::Result<CString> {
 pub(super) struct Sealed {
     namespace: Namespace,
     writable: Vec<PathBuf>,
+    warden: Option<Arc<Warden>>,
 }
 
 impl Sealed {
-    pub fn new(writable: Vec<PathBuf>) -> io::Result<Self> {
-        let sealed = Self { namespace: Namespace::find()?, writable };
+    pub fn new(writable: Vec<PathBuf>, warden: Option<Arc<Warden>>) -> io::Result<Self> {
+        let sealed = Self { namespace: Namespace::find()?, writable, warden };
         probe(sealed.command(SHELL.as_ref(), Path::new("/"), Path::new("/"))?)?;
         Ok(sealed)
     }
 }
 
 impl Confinement for Sealed {
-    fn command(&self, program: &OsStr, _: &Path, current: &Path) -> io::Result<Command> {
+    fn command(&self, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
+        let watch = self.warden.as_ref().map(|warden| warden.watch(top)).transpose()?;
         let writable: Vec<CString> = self.writable.iter().map(|path| c_path(path)).collect::<io::Result<_>>()?;
         let (namespace, current) = (self.namespace.clone(), c_path(current)?);
         Ok(before_exec(program, move || {
             namespace.enter(libc::CLONE_NEWNET)?;
             make_read_only(c"/")?;
             // A debugger writes to a process through `/proc`.
-            set_attributes(c"/proc", 0, 0, libc::MOUNT_ATTR_RDONLY)?;
+            make_writable(c"/proc");
             for path in &writable {
                 mount_bind_recursive(&**path, &**path)?;
-                // A place that was read-only before stays so.
-                let _ = set_attributes(path, 0, 0, libc::MOUNT_ATTR_RDONLY);
+                make_writable(path);
             }
-            Ok(rustix::process::chdir(&*current)?)
+            rustix::process::chdir(&*current)?;
+            watch.as_ref().map_or(Ok(()), Watch::begin)
         }))
     }
 }

@@ -1,36 +1,35 @@
-//! Shows a run all real files in its private folder, and keeps what it writes there.
+//! Shows a run all real files, and keeps what it writes in a layer that is thrown away.
 //!
-//! The private folder holds only the case. In the run's own mount namespace, a read-only view of `/` is
-//! mounted on it, and on that view an overlay for each tree that the test works in. The upper layer of an
-//! overlay is the private folder's own part, so the case and what a run has written show outside too.
+//! The private folder holds only the case. The trees around the working folders, the home folder and `/tmp` have
+//! layers from the start. Any other tree gets one when a run is seen to write there.
 
 use std::collections::BTreeSet;
-use std::ffi::{CString, OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io};
+use std::{env, fs, io};
 
-use rustix::mount::{MountFlags, mount, mount_bind_recursive};
-use rustix::process::{Pid, chdir, getegid, geteuid};
+use rustix::process::{Pid, getegid, geteuid};
 
-use super::namespace::{Namespace, SHELL, before_exec, c_path, make_read_only, probe};
+use super::layers::{Layers, bound_sockets};
+use super::namespace::Namespace;
 use super::symbolic_links;
+use super::warden::{Warden, Written};
 use crate::programs::workspace::Site;
-use crate::programs::workspace::mirror::{below, remove};
-use crate::programs::workspace::neighbours::working_folders;
-use crate::programs::workspace::plan::{Entry, Plan, contents, is_kernels, resolved};
-use crate::programs::workspace::sandbox::{Confinement, Protection};
+use crate::programs::workspace::mirror::below;
+use crate::programs::workspace::neighbours::{copy_whole, is_sticky, working_folders};
+use crate::programs::workspace::plan::{Entry, Plan, contents, is_kernels, may_write, resolved};
+use crate::programs::workspace::sandbox::{Confinement, Protection, Review};
+
+/// The name of the temporary folder, once that has to lie among the user's files.
+const TEMPORARY: &str = ".xmlmin-tmp";
 
 /// # Errors
 /// If the system refuses a namespace, or one of the folders cannot be overlaid.
 pub(super) fn protection(site: &Site, home: &Path) -> io::Result<Protection> {
     let namespace = Namespace::find()?;
-    let own = site.current.metadata()?;
-    if namespace.has_own_ids() && own.uid() == geteuid().as_raw() && own.gid() != getegid().as_raw() {
-        return Err(io::Error::other("the current folder belongs to another group"));
-    }
     let mounts = mount_points()?;
     let mut plan = Plan { is_layer: true, ..Plan::of_case(site) };
     let folders = working_folders(site);
@@ -40,24 +39,28 @@ pub(super) fn protection(site: &Site, home: &Path) -> io::Result<Protection> {
         let refusal = || io::Error::other(format!("another file system is mounted in {}", folder.display()));
         trees.insert(tree_around(folder, &mounts).ok_or_else(refusal)?);
     }
-    // Only the folders that a link leads into need these, and they stay read-only if they cannot be overlaid.
-    let mut further_trees = BTreeSet::new();
+    // The places below stay read-only if they cannot be overlaid.
+    let mut further: BTreeSet<PathBuf> = BTreeSet::new();
     for (link, target) in absolute_links(&folders) {
         let Some(tree) = link.parent().and_then(|folder| tree_around(folder, &mounts)) else { continue };
-        further_trees.extend(tree_around(&target, &mounts));
+        further.extend(tree_around(&target, &mounts));
         trees.insert(tree);
         plan.fill(&link, Entry::Alias(target));
     }
-    let mut overlays = Overlays { namespace, trees: Vec::from_iter(trees.iter().cloned()) };
-    overlays.try_in(home)?;
-    for tree in further_trees.difference(&trees) {
-        overlays.trees.push(tree.clone());
-        if overlays.try_in(home).is_err() {
-            overlays.trees.pop();
-        }
+    let usual = env::home_dir().into_iter().chain(["/tmp".into()]).map(|folder| resolved(&folder));
+    for folder in usual.filter(|folder| may_write(folder)) {
+        further.extend(tree_around(&folder, &mounts));
+        plan.add_folder(&folder);
     }
-    overlays.trees.iter().for_each(|tree| plan.add_folder(tree));
-    Ok(Protection { plan, confinement: Box::new(overlays) })
+    let warden = Warden::new(site, home, &[]);
+    let layers =
+        Layers { namespace, warden, home: home.to_owned(), trees, covered: BTreeSet::new(), sockets: bound_sockets() };
+    layers.probe()?;
+    let mut overlays = Overlays { layers, mounts, current: site.current.clone(), has_near_temporary: false };
+    for tree in further {
+        overlays.add_tree(tree);
+    }
+    Ok(overlays.with_plan(plan))
 }
 
 fn is_part_of_case(entry: &Entry) -> bool {
@@ -106,70 +109,134 @@ fn mount_points() -> io::Result<Vec<PathBuf>> {
     Ok(lines.filter_map(|line| line.split(|&byte| byte == b' ').nth(1)).map(unescaped).collect())
 }
 
+#[derive(Clone)]
 struct Overlays {
-    namespace: Namespace,
-    /// The real folders that get an overlay each.
-    trees: Vec<PathBuf>,
+    layers: Layers,
+    mounts: Vec<PathBuf>,
+    current: PathBuf,
+    /// `TMPDIR` lies in the current folder, since the test moves files from it and no file can move into an overlay.
+    has_near_temporary: bool,
+}
+
+/// What became of a place that a run tried to write.
+#[derive(PartialEq, Eq)]
+enum Room {
+    WasThere,
+    Made,
+    Impossible,
 }
 
 impl Overlays {
-    fn try_in(&self, home: &Path) -> io::Result<()> {
-        let folder = home.join("probe");
-        let top = folder.join("fs");
-        self.trees.iter().try_for_each(|tree| fs::create_dir_all(below(&top, tree)))?;
-        let outcome = self.command(SHELL.as_ref(), &top, &top).and_then(probe);
-        remove(&folder)?;
-        outcome.map_err(|cause| io::Error::other(format!("it cannot be mounted: {cause}")))
+    fn with_plan(self, mut plan: Plan) -> Protection {
+        self.layers.trees.iter().for_each(|tree| plan.add_folder(tree));
+        if self.has_near_temporary {
+            plan.add_folder(&self.current.join(TEMPORARY));
+        }
+        self.layers.warden.set_layered(self.layers.layered_places());
+        Protection::new(plan, self)
     }
 
-    /// The options for mounting `tree`. They hold for a process whose current folder is the one that stands for `/`.
-    fn options(&self, tree: &Path, scratch: &Path) -> io::Result<CString> {
-        let mut options = Vec::new();
-        let upper = tree.strip_prefix("/").unwrap_or(tree);
-        for (name, path) in [("lowerdir=", tree), ("upperdir=", upper), ("workdir=", scratch)] {
-            options.extend(name.bytes());
-            for &byte in path.as_os_str().as_bytes() {
-                options.extend(b"\\,:".contains(&byte).then_some(b'\\'));
-                options.push(byte);
-            }
-            options.push(b',');
+    /// Returns false if `tree` cannot be overlaid.
+    fn add_tree(&mut self, tree: PathBuf) -> bool {
+        if self.layers.trees.insert(tree.clone()) && self.layers.probe().is_err() {
+            self.layers.trees.remove(&tree);
         }
-        // Without `volatile`, the end of each run would wait for the whole disk to be synced.
-        options.extend(b"volatile,index=off,");
-        options.extend(if self.namespace.has_own_ids() { "userxattr" } else { "redirect_dir=on" }.bytes());
-        Ok(CString::new(options)?)
+        self.layers.trees.contains(&tree)
     }
 
-    fn command_in(&self, namespace: Namespace, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
-        let mut overlays = Vec::new();
-        for (number, tree) in self.trees.iter().enumerate() {
-            // The kernel needs an empty folder for its own work.
-            let scratch = top.with_file_name(format!("overlay-{number}"));
-            remove(&scratch)?;
-            fs::create_dir(&scratch)?;
-            overlays.push((c_path(&below(top, tree))?, self.options(tree, &scratch)?));
-        }
-        let (top, current) = (c_path(top)?, c_path(current)?);
-        Ok(before_exec(program, move || {
-            namespace.enter(0)?;
-            // From here the upper layers can still be named once the view covers them.
-            chdir(&*top)?;
-            mount_bind_recursive(c"/", &*top)?;
-            make_read_only(&top)?;
-            for (place, options) in &overlays {
-                mount(c"xmlmin", &**place, c"overlay", MountFlags::empty(), &**options)?;
+    /// Sees to it that a write to this place goes to a layer.
+    fn make_layer_for(&mut self, written: &Written) -> Room {
+        let (real, mut room) = (&written.real, Room::WasThere);
+        let Some(tree) = tree_around(real, &self.mounts) else { return Room::Impossible };
+        if !self.layers.trees.contains(&tree) {
+            if !self.add_tree(tree) {
+                return Room::Impossible;
             }
-            Ok(chdir(&*current)?)
-        }))
+            room = Room::Made;
+        }
+        let warden = &self.layers.warden;
+        let open = warden.open.iter().filter(|folder| real.starts_with(folder)).max();
+        if let Some(open) = open.filter(|_| !written.is_private) {
+            let entry = real.ancestors().find(|place| place.parent() == Some(open));
+            // A mount cannot be moved or removed, and nothing can be mounted on a link.
+            match entry.filter(|entry| entry.exists() && !entry.is_symlink()) {
+                Some(entry) if self.layers.covered.insert(entry.to_owned()) => room = Room::Made,
+                Some(_) => {}
+                None => return Room::Impossible,
+            }
+        }
+        room
     }
+}
+
+/// In a user namespace, an overlay can neither move a real folder nor change what has another owner or group.
+/// This puts copies of those in `plan`.
+fn make_copies_for(written: &Written, plan: &mut Plan) -> Room {
+    let real = &written.real;
+    let is_copied = |place: &Path, plan: &Plan| place.ancestors().any(|folder| plan.whole.contains(folder));
+    if is_copied(real, plan) {
+        return Room::WasThere;
+    }
+    if written.is_moved && real.is_dir() && !real.is_symlink() {
+        if !copy_whole(plan, real) {
+            return Room::Impossible;
+        }
+        plan.whole.insert(real.clone());
+        return Room::Made;
+    }
+    let is_foreign = |place: &&Path| {
+        let ids = place.symlink_metadata().map(|found| (found.uid(), found.gid()));
+        ids.is_ok_and(|ids| ids != (geteuid().as_raw(), getegid().as_raw())) && plan.entry(place).is_none()
+    };
+    let foreign: Vec<&Path> = real.ancestors().filter(|place| place.parent().is_some()).filter(is_foreign).collect();
+    let Some(&innermost) = foreign.first() else { return Room::WasThere };
+    // A program that writes one file of a teammate's folder mostly goes on to the next.
+    let shared = foreign.iter().rev().find(|place| place.is_dir() && may_write(place) && !is_sticky(place));
+    if shared.is_some_and(|folder| copy_whole(plan, folder)) {
+        return Room::Made;
+    }
+    if innermost.is_dir() {
+        plan.add_folder(innermost);
+    } else if !copy_whole(plan, innermost) || plan.entry(innermost).is_none() {
+        return Room::Impossible;
+    }
+    Room::Made
 }
 
 impl Confinement for Overlays {
     fn command(&self, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
-        self.command_in(self.namespace.clone(), program, top, current)
+        self.layers.command(self.layers.namespace.clone(), program, top, current)
     }
 
     fn command_within(&self, server: Pid, program: &OsStr, top: &Path, current: &Path) -> io::Result<Command> {
-        self.command_in(self.namespace.within(server)?, program, top, current)
+        self.layers.command(self.layers.namespace.within(server)?, program, top, current)
+    }
+
+    fn variables(&self, top: &Path) -> Vec<(&'static str, PathBuf)> {
+        Vec::from_iter(self.has_near_temporary.then(|| ("TMPDIR", below(top, &self.current).join(TEMPORARY))))
+    }
+
+    fn review(&self, plan: &Plan, top: &Path) -> Review {
+        let writes = self.layers.warden.take_writes(top);
+        if writes.has_delegated {
+            return Review::Delegated;
+        } else if writes.places.is_empty() {
+            return Review::Sound;
+        }
+        let (mut wider, mut plan) = (self.clone(), plan.clone());
+        wider.has_near_temporary |= writes.has_moved_from_temporary;
+        let mut is_wider = wider.has_near_temporary != self.has_near_temporary;
+        let mut refused = None;
+        for written in writes.places {
+            let mut rooms = vec![wider.make_layer_for(&written)];
+            if self.layers.namespace.has_own_ids() && rooms[0] != Room::Impossible {
+                rooms.push(make_copies_for(&written, &mut plan));
+            }
+            is_wider |= rooms.contains(&Room::Made);
+            if rooms.contains(&Room::Impossible) {
+                refused.get_or_insert(written.real);
+            }
+        }
+        if is_wider { Review::Widened(wider.with_plan(plan)) } else { refused.map_or(Review::Sound, Review::Refused) }
     }
 }
