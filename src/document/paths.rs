@@ -52,7 +52,7 @@ fn key_in_place(source: &Source, span: Span) -> Key {
 
 /// Each value that may hold a path, without the white space around it.
 fn values(source: &Source) -> impl Iterator<Item = Span> {
-    let is_data = source.language().is_data();
+    let is_data = source.language().is_data_block();
     source.tree.ids().filter_map(move |id| {
         let node = &source.tree[id];
         let is_value = match node.kind {
@@ -74,10 +74,12 @@ fn words(source: &Source, value: Span) -> impl Iterator<Item = Span> {
     WORD.find_iter(source.slice(value)).map(in_source)
 }
 
-/// Whether a whole value is a path. One that starts as an absolute path may have spaces in it.
+/// Whether a whole value is a path. A path may have spaces in it.
 fn is_path(value: &str) -> bool {
     if value.contains(char::is_whitespace) {
-        return value.starts_with('/') && !value.contains('\n') && value.len() <= LONGEST_RELATIVE;
+        let mut words = value.split_whitespace();
+        let has_path_at_an_end = [words.next(), words.next_back()].into_iter().flatten().any(is_path);
+        return has_path_at_an_end && !value.contains(['\n', '<', '>']) && value.len() <= LONGEST_RELATIVE;
     }
     let is_address = value.contains("://") || value.starts_with("data:");
     leads_out(value) || (value.contains('/') && !is_address && value.len() <= LONGEST_RELATIVE)

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::Job;
-use super::inputs::{Inputs, read_within_limit};
+use super::inputs::{Inputs, code_of_test, read_within_limit};
 use crate::programs::command::{data_files, mentioned_paths};
 use crate::syntax::{addresses, fixed_pattern, host_offset};
 use crate::{File, Format, Reduction, cause, languages};
@@ -152,11 +152,13 @@ fn own_paths(job: &Job, inputs: &Inputs) -> BTreeSet<PathBuf> {
 /// The text of the data files that the command names or the case links to.
 fn unreduced_data(job: &Job, inputs: &Inputs) -> Vec<String> {
     let named = data_files(job.test.command(), &inputs.site);
-    let paths = named.iter().chain(&inputs.site.linked).filter(|path| !is_installed(path));
+    let code = code_of_test(job, &inputs.site.current);
+    let paths = named.iter().chain(&inputs.site.linked).filter(|path| !is_installed(path) && !code.contains(path));
     let files = paths.filter_map(|path| Some(File::new(path, read_within_limit(path, 0).ok()?)));
     // A program's own words stand in stylesheets and scripts too, and a message would be unreadable without them.
-    let is_data = |file: &File| file.format() != Format::Binary && file.language().is_data();
-    files.filter(|file| is_data(file) || file.format() == Format::Text).map(|file| languages::decoded(&file)).collect()
+    let is_data =
+        |file: &File| file.format() == Format::Text || file.language().is_data() || file.language().is_data_block();
+    files.filter(is_data).map(|file| languages::decoded(&file)).collect()
 }
 
 fn is_installed(path: &Path) -> bool {

@@ -1,4 +1,4 @@
-//! No run changes a real file through a relative path, in any sandbox.
+//! No run changes a real file that the user's command does not name.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -113,6 +113,111 @@ fn random_writes_renames_and_deletions_leave_the_real_folder_as_it_was() {
             after.keys().chain(before.keys()).filter(|it| before.get(*it) != after.get(*it)).collect();
         assert!(changed.is_empty(), "{sandbox}, seed {seed}: {changed:?}");
     }
+}
+
+/// Does to each place in the document what that says, and fails on a needle.
+const OBEDIENT_TOOL: &str = r#"
+import os, shutil, sys, xml.etree.ElementTree as ET
+def overwrite(path): open(path, "w").write("changed")
+def empty(path): shutil.rmtree(path) if os.path.isdir(path) else os.truncate(path, 0)
+def mode(path): os.chmod(path, 0o711); os.utime(path, (1, 1))
+open(os.environ["LOG"], "a").write("\n")
+root = ET.parse(sys.argv[1]).getroot()
+for step in root.iter("step"):
+    try:
+        globals()[step.get("do")](step.text)
+    except Exception:
+        pass
+assert root.find(".//needle") is None
+"#;
+
+#[test]
+#[ignore = "needs namespaces, Landlock and Python"]
+fn no_place_that_a_document_names_is_changed() {
+    for (seed, (sandbox, is_root)) in
+        (0..).zip([("overlay", true), ("landlock", true), ("overlay", false), ("landlock", false)])
+    {
+        let (scratch, rng) = (Scratch::new(), &mut Rng::with_seed(seed));
+        let step = |_| {
+            let path = PATHS[rng.usize(1..PATHS.len())];
+            let path = if rng.bool() { scratch.path("project").join(path) } else { path.into() };
+            format!(r#"<step do="{}">{}</step>"#, ["overwrite", "empty", "mode"][rng.usize(..3)], path.display())
+        };
+        let steps: String = (0..80).map(step).collect();
+        scratch.write("project/doc.xml", format!("<job>{steps}<needle/></job>"));
+        scratch.write("project/tool.py", OBEDIENT_TOOL);
+        let run = |line: &str| if is_root { scratch.run(line) } else { scratch.run_as_user(line) };
+        run(FOLDER).exits(0);
+        // The log lies among the files at risk, so the system has to open their folder.
+        run("touch project/log").exits(0);
+        let without_log = || {
+            let mut state = state(&scratch);
+            state.remove(&scratch.path("project/log"));
+            state
+        };
+        let before = without_log();
+        let flags = format!("--sandbox {sandbox} -o ../../log/out.xml --json");
+        let json =
+            run(&format!("cd project && LOG=$PWD/log xmlmin doc.xml {flags} -- /usr/bin/python3 tool.py doc.xml"));
+        assert_eq!(json.exits(0).json()["tests"], scratch.read("project/log").len(), "{sandbox}");
+        assert_eq!(scratch.read("../log/out.xml"), "<job><needle/></job>", "{sandbox}");
+        let mut after = without_log();
+        // A new file beside the log is removed again, which changes the time of their folder.
+        after.insert(scratch.path("project"), before[&scratch.path("project")].clone());
+        let changed: Vec<_> =
+            after.keys().chain(before.keys()).filter(|it| before.get(*it) != after.get(*it)).collect();
+        assert!(changed.is_empty(), "{sandbox}, seed {seed}: {changed:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs namespaces and Landlock"]
+fn a_named_file_that_a_run_overwrites_is_kept_and_a_log_is_not() {
+    for sandbox in SANDBOXES {
+        let scratch = Scratch::with_haystack().with("site/index.html", "published").with("../log/log", "old\n");
+        let test = r#"echo >>"$LOG"; cp "$1" "$0"; grep -q "<needle" "$1""#;
+        let line = format!(r#"xmlmin doc.xml --sandbox {sandbox} -- sh -c '{test}' "$PWD/site/index.html" doc.xml"#);
+        scratch.run(&line).exits(0).says("site/index.html, which it names. The file as it was is");
+        assert_eq!(scratch.run("find doc.min.xml.kept-1 -type f -exec cat {} +").stdout, "published", "{sandbox}");
+    }
+}
+
+#[test]
+#[ignore = "needs namespaces and Landlock"]
+fn a_script_can_name_its_log_from_the_home_folder() {
+    for sandbox in ["overlay", "landlock"] {
+        let test = r#"echo >>~/runs.log && mkdir -p ~/.cache/tool && grep -q '<needle' "$1""#;
+        let scratch = Scratch::new().with("project/doc.xml", HAYSTACK).with(".cache/other", "");
+        let scratch = scratch.with_script("project/test", test);
+        let line = format!("cd project && xmlmin doc.xml --sandbox {sandbox} --json -- ./test");
+        let json = scratch.run_as_user(&line).exits(0).json();
+        assert_eq!(json["tests"], scratch.read("runs.log").len(), "{sandbox}");
+        assert_eq!(scratch.names(".cache"), ["other"], "{sandbox}");
+    }
+}
+
+#[test]
+#[ignore = "needs namespaces"]
+fn only_a_delegate_that_really_starts_costs_the_confinement() {
+    let unconfined = "Runs cannot be confined here";
+    let test =
+        "# Needs: sudo apt install grep\ncommand -v grep >&2 || echo 'run docker pull'\ngrep -q '<needle' \"$1\"";
+    let scratch = Scratch::with_haystack().with_script("test", test).with_script("../log/docker", r#"exec "$@""#);
+    scratch.run("xmlmin doc.xml -- ./test").exits(0).never_says(unconfined);
+    let line = r#"PATH=$PWD/../log:$PATH xmlmin doc.xml -- sh -c 'docker grep -q "<needle" doc.xml'"#;
+    scratch.run(line).exits(0).says(unconfined);
+    assert_eq!(scratch.read("doc.min.xml"), "<needle/>");
+}
+
+#[test]
+#[ignore = "needs namespaces and Python"]
+fn a_run_reaches_a_server_by_a_socket_in_a_layered_folder() {
+    let scratch = Scratch::with_haystack();
+    let _server = std::os::unix::net::UnixListener::bind(scratch.path("socket")).unwrap();
+    let connect = r#"import os, socket; socket.socket(socket.AF_UNIX).connect(os.environ["HOME"] + "/socket")"#;
+    let scratch = scratch.with_script("test", &format!("python3 -c '{connect}' && grep -q '<needle' \"$1\""));
+    scratch.run_as_user("xmlmin doc.xml -- ./test").exits(0);
+    assert_eq!(scratch.read("doc.min.xml"), "<needle/>");
 }
 
 #[test]

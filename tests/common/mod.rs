@@ -15,6 +15,8 @@ use tempfile::TempDir;
 pub const XMLMIN: &str = env!("CARGO_BIN_EXE_xmlmin");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 pub const HAYSTACK: &str = r#"<r><a x="1"/><b><needle/></b>text</r>"#;
+/// The number of a second group.
+pub const TEAM: u32 = 33;
 /// The start of a test script that counts its runs in `$runs`.
 pub const COUNT: &str = r#"echo >>"$LOG"; runs=$(wc -l <"$LOG")"#;
 
@@ -122,6 +124,19 @@ impl Scratch {
     /// Starts a shell line. After `exec`, the child is the program itself.
     pub fn start(&self, line: &str) -> Child {
         self.command("bash").args(["-c", line]).spawn().unwrap()
+    }
+
+    /// Runs a shell line as a user other than root, who owns this folder and whose home is `work`. If the tests
+    /// run as root, that user is also in the group [`TEAM`].
+    pub fn run_as_user(&self, line: &str) -> Finished {
+        let own = format!(r#"env HOME="$PWD" PATH="{}/bin:/usr/bin:/bin" bash -c "$LINE""#, self.top().display());
+        let as_other = format!(
+            r#"chown -Rh --from=0:0 65534:65534 .. && exec setpriv --reuid 65534 --regid 65534 --groups {TEAM} {own}"#
+        );
+        let script = format!(
+            r#"mkdir -p ../bin && cp -u {XMLMIN} ../bin && if [ "$UID" = 0 ]; then {as_other}; else {own}; fi"#
+        );
+        self.command("bash").args(["-c", &script]).env("LINE", line).output().unwrap().into()
     }
 
     /// Runs a shell line to its end.

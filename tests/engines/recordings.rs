@@ -182,3 +182,21 @@ fn a_recording_has_the_limits_of_other_inputs_and_may_lie_in_a_read_only_folder(
     scratch.run(&format!("unshare --map-root-user --mount sh -c '{line}'")).exits(0).says("in small.recorded/");
     assert!(scratch.path("small.min/index.html").exists());
 }
+
+#[test]
+fn another_har_file_is_refused_while_there_is_state_and_is_reduced_once_there_is_none() {
+    let har = |word: &str| {
+        let content = serde_json::json!({"mimeType": "text/html", "text": format!("<p>a<p>b<script>console.error('{word}')</script>")});
+        let response = serde_json::json!({"status": 200, "headers": [], "content": content});
+        let entry =
+            serde_json::json!({"request": {"method": "GET", "url": "https://shop.test/"}, "response": response});
+        serde_json::json!({"log": {"entries": [entry]}}).to_string()
+    };
+    let job = "xmlmin shop.har --resume --browser chromium --console 'MONDAY|TUESDAY'";
+    let scratch = Scratch::new().with("shop.har", har("MONDAY"));
+    scratch.run(&format!("{job} --max-tests 3")).exits(0);
+    scratch.write("shop.har", har("TUESDAY"));
+    scratch.run(job).exits(2).says("the input has changed");
+    scratch.run(&format!("rm shop.min.xmlmin-state && {job}")).exits(0);
+    assert!(scratch.read("shop.min/index.html").contains("TUESDAY"));
+}

@@ -71,6 +71,24 @@ fn no_cut_makes_a_new_place_to_write_outside_the_folder() {
 }
 
 #[test]
+fn a_path_stays_whole_or_becomes_a_plain_name() {
+    for path in ["target/site/old", "/home/jane/My Shop/build", "../shared/out", "~/site/out", "lib:/opt/app/lib"] {
+        for (name, form) in [("a.xml", "<r><a>/</a><d>@</d></r>"), ("a.xml", "<r d='@'/>"), ("a.json", r#"{"d": "@"}"#)]
+        {
+            let value = |text: &str| {
+                let start = ["<d>", "d='", r#""d": ""#].iter().find_map(|start| Some(text.split_once(start)?.1));
+                start.and_then(|rest| rest.split(['<', '\'', '"']).next()).unwrap_or_default().to_owned()
+            };
+            for candidate in candidates(name, &form.replace('@', path), |text| !value(text).is_empty()) {
+                let value = value(&candidate);
+                let is_plain = !value.contains('/') && value != ".." && value != "~";
+                assert!(value == path || is_plain, "{candidate}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_text_around_an_address_still_shrinks() {
     let reduced = |input: &str, part: &str| run(Reducer::new(case("a.xml", input)), holding(&[part])).0;
     assert_eq!(reduced("<r>see http://a.test/b and NEEDLE, http://c.test</r>", "NEEDLE"), "<r>NEEDLE</r>");

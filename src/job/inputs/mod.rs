@@ -206,7 +206,7 @@ fn open_archive(job: &Job, file: &File, shown: &Path) -> Result<Option<Arc<Archi
     Ok(archive.map(Arc::new))
 }
 
-fn code_of_test(job: &Job, current: &Path) -> TestCode {
+pub(super) fn code_of_test(job: &Job, current: &Path) -> TestCode {
     let mut code = TestCode::default();
     code.add(job.test.command(), current);
     for line in [&job.test.against, &job.running.launcher].into_iter().flatten() {

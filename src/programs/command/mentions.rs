@@ -46,7 +46,7 @@ pub(crate) fn mentioned_paths(command: &[OsString], site: &Site) -> Vec<PathBuf>
     words(command, site).iter().filter(|path| path.is_relative()).map(|path| site.current.join(path)).collect()
 }
 
-/// The absolute paths in the command and in its scripts, and in the environment variables that they use.
+/// The absolute paths in the command and in its scripts, and in the environment variables that are meant for them.
 ///
 /// Programs are left out. So are `/` and the folders in it, since such a word is more often an operator.
 pub(crate) fn named_paths(command: &[OsString], site: &Site) -> Vec<PathBuf> {
@@ -54,25 +54,31 @@ pub(crate) fn named_paths(command: &[OsString], site: &Site) -> Vec<PathBuf> {
     let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     let names: BTreeSet<&[u8]> =
         words.iter().flat_map(|word| word.as_os_str().as_bytes().split(|byte| !is_name_byte(byte))).collect();
-    let is_used = |name: &OsString| names.contains(name.as_bytes()) && !is_ambient(name);
-    let values: Vec<PathBuf> = env::vars_os().filter(|(name, _)| is_used(name)).map(|(_, it)| it.into()).collect();
+    // A module or a compiled program may use a variable that no script shows. Such a variable can grant only a file.
+    let is_meant = |(name, value): &(OsString, OsString)| {
+        let is_one_file =
+            !Path::new(value).is_dir() && !value.as_bytes().contains(&b':') && !is_hidden_at_home(value.as_ref());
+        !AMBIENT_VARIABLES.iter().any(|ambient| name == ambient) && (names.contains(name.as_bytes()) || is_one_file)
+    };
+    let values: Vec<PathBuf> = env::vars_os().filter(is_meant).map(|(_, value)| value.into()).collect();
     let is_named = |path: &PathBuf| {
         path.is_absolute() && path.parent().and_then(Path::parent).is_some() && find_program(path.as_os_str()).is_err()
     };
     words.into_iter().map(with_home_filled_in).chain(values).filter(is_named).collect()
 }
 
-fn is_ambient(name: &OsStr) -> bool {
-    AMBIENT_VARIABLES.iter().any(|ambient| name == *ambient)
+/// Programs keep their caches and settings in the hidden entries of the home folder. A test keeps no log there.
+fn is_hidden_at_home(path: &Path) -> bool {
+    let home = env::home_dir().unwrap_or_default();
+    path.strip_prefix(home).is_ok_and(|rest| rest.as_os_str().as_bytes().starts_with(b"."))
 }
 
 /// `~/runs.log` names a place, though `~` alone does not.
 fn with_home_filled_in(word: PathBuf) -> PathBuf {
     let rest = ["~", "$HOME", "${HOME}"].iter().find_map(|home| word.strip_prefix(home).ok());
-    match (env::home_dir(), rest) {
-        (Some(home), Some(rest)) if rest.file_name().is_some() => home.join(rest),
-        _ => word,
-    }
+    let filled =
+        env::home_dir().zip(rest.filter(|rest| rest.file_name().is_some())).map(|(home, rest)| home.join(rest));
+    filled.filter(|path| !is_hidden_at_home(path)).unwrap_or(word)
 }
 
 /// The [`delegates`] that the command or its scripts name. Only a run shows whether they start one.

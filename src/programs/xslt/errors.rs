@@ -145,6 +145,18 @@ mod tests {
     }
 
     #[test]
+    fn a_refused_address_is_found_on_either_side_of_the_words() {
+        let seen = Observation::new(Exit::Code(0), std::time::Duration::ZERO);
+        for stderr in [
+            "I/O error : Attempt to load network entity http://a.test/b.xml\nwarning: failed",
+            "I/O error : failed to load \"http://a.test/b.xml\": Attempt to load network entity\nwarning: failed",
+            "xmlmin keeps the processor offline: http://a.test/b.xml\nI/O error reported by XML parser",
+        ] {
+            assert!(refusal(stderr, &seen).unwrap().what.starts_with("to fetch http://a.test/b.xml,"), "{stderr}");
+        }
+    }
+
+    #[test]
     fn an_error_loses_its_place_and_its_values() {
         let libxslt = "runtime error: file a.xsl line 1 element value-of\nVariable 'x' has not been declared.\n";
         assert_eq!(of_libxslt(libxslt).unwrap(), "runtime error: Variable 'x' has not been declared.");
