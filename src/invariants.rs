@@ -56,7 +56,7 @@ fn check_nesting(source: &Source) {
 /// Saved state either is refused or has a whole first part, which reads the same on its own.
 #[cfg(feature = "backends")]
 pub fn check_saved_state(bytes: &[u8]) {
-    use crate::judge::journal::record::parse;
+    use crate::job::older::records::parse;
     if let Ok(Some(saved)) = parse(bytes) {
         assert_eq!(parse(&bytes[..saved.length]).ok().flatten().map(|again| again.records), Some(saved.records));
     }

@@ -5,6 +5,10 @@
 
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "each layer serves those above it"))]
 
+// First, since the modules after it use its macro.
+#[macro_use]
+mod messages;
+
 mod anonymize;
 #[cfg(feature = "backends")]
 pub mod backends;
@@ -32,7 +36,7 @@ mod session;
 mod steps;
 mod syntax;
 
-pub use base::{Case, Error, File, Outcome, Tally, Unfinished};
+pub use base::{Cancel, Case, Error, File, Outcome, Tally, Unfinished};
 pub use cause::{Cause, Origin};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -40,7 +44,7 @@ pub use cli::run_command_line;
 pub use engine::{Algorithm, Optimization, Skip as Pass};
 pub use languages::Format;
 pub use reducer::{Reducer, Reduction, reduce};
-pub use session::{Cancel, Ending, Event, Oracle, Purpose, Test, Trial, Verdict};
+pub use session::{Ending, Event, Oracle, Purpose, Test, Trial, Verdict};
 
 #[cfg(all(doctest, feature = "backends"))]
 #[doc = include_str!("../docs/library.md")]

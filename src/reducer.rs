@@ -205,7 +205,7 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         failure_rate: session.failure_rate(),
         cause: findings.cause,
         twin: session.settings.good.as_ref().and(session.twins()).and_then(|it| Some(it.twin_of(best)?.case())),
-        input_output: session.input().output.clone(),
+        input_output: session.input().run.output.clone(),
         stayed: None,
         printed: findings.printed,
         is_line_in_doubt: findings.is_line_in_doubt,
@@ -214,6 +214,7 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         survivors: Vec::new(),
     };
     let is_stopped = !matches!(ending, Ending::Finished | Ending::Unreliable);
+    let mut is_unconfirmed = session.has_failed_only_warm();
     if let Some(anonymous) = findings.anonymous {
         reduction.case = anonymous.case;
         reduction.output = anonymous.output;
@@ -221,7 +222,8 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         reduction.stayed = Some(anonymous.stayed);
     } else if is_stopped && let Some(earlier) = session.unbeaten() {
         reduction.case = earlier.case.clone();
-        reduction.output.clone_from(&earlier.output);
+        reduction.output.clone_from(&earlier.run.output);
+        is_unconfirmed = earlier.run.shown.is_warm;
         reduction.twin = None;
         session.emit(Event::Improved(&earlier.case));
     } else if !findings.is_folded {
@@ -230,6 +232,9 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         let numbered = (0..).zip(views);
         reduction.survivors =
             numbered.map(|(file, (path, view))| (path, view.in_bytes(best.surviving(file)))).collect();
+    }
+    if is_unconfirmed {
+        session.notice("The result has failed only in warm runs, and may not fail in a fresh process.");
     }
     Ok(reduction)
 }

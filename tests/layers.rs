@@ -27,6 +27,7 @@ const LAYERS: &[&str] = &[
     "engine",
     "document",
     "edit",
+    "messages",
     "base",
     "syntax",
 ];

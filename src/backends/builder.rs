@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, io};
 
-use super::oracle::{ProgramOracle, in_own_words};
+use super::oracle::ProgramOracle;
 use crate::Case;
 use crate::job::assembly::Assembly;
 use crate::job::{Browser, Processor, Running, TestSpec, Tool};
@@ -157,7 +157,7 @@ impl OracleBuilder {
         let ((notes, inbox), site) = (mpsc::channel(), self.site(input)?);
         let assembly =
             Assembly { test: &self.test, running: &self.running, jobs: 1, is_anonymous: false, site: &site, notes };
-        let judge = assembly.judge(Packagings::default()).map_err(|error| invalid(in_own_words(&error.message)))?;
+        let judge = assembly.judge(Packagings::default()).map_err(|error| invalid(error.message))?;
         Ok(ProgramOracle::new(judge, inbox))
     }
 

@@ -5,32 +5,8 @@ use std::sync::mpsc::Receiver;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::judge::{Judge, Note};
-use crate::session::Undecided;
+
 use crate::{Case, Oracle, Trial, Verdict};
-
-/// Messages advise settings by the command line's names. Each of these has another here. Longer ones come first.
-const SETTINGS: [(&str, &str); 15] = [
-    ("--match or --against", "`matching`"),
-    ("--follow or --also", "`Case::with`"),
-    ("paste the program's own command after --", "run the program with `OracleBuilder::command`"),
-    ("--any-crash", "`any_crash`"),
-    ("--browser-path", "`program`"),
-    ("--cold", "`cold`"),
-    ("--console", "`console`"),
-    ("--exit-code", "`exit_code`"),
-    ("--hang", "`hang`"),
-    ("--match", "`matching`"),
-    ("--memory-limit", "`memory_limit`"),
-    ("--signal", "`signal`"),
-    ("--timeout", "`timeout`"),
-    ("--when", "`when`"),
-    ("--work-dir", "`work_dir`"),
-];
-
-/// A message with the names that [`OracleBuilder`](super::OracleBuilder) has for settings.
-pub(super) fn in_own_words(message: &str) -> String {
-    SETTINGS.iter().fold(message.to_owned(), |message, (flag, method)| message.replace(flag, method))
-}
 
 /// Runs a program on each case, and says whether it fails as the input does.
 ///
@@ -55,10 +31,10 @@ impl ProgramOracle {
     /// The failure that is kept, in words: the conditions, or else how the run on the input ended,
     /// its message and its place in the program. `None` until that is known.
     pub fn signature(&self) -> Option<String> {
-        self.judge.kept().map(|kept| in_own_words(&kept))
+        self.judge.kept()
     }
 
-    /// What the user should know so far, such as that the signature is weak.
+    /// What the user should know so far, such as that the signature is weak. Settings are named by their flags.
     pub fn warnings(&self) -> Vec<String> {
         self.heard().warnings.clone()
     }
@@ -72,9 +48,7 @@ impl ProgramOracle {
         let mut heard = self.heard.lock().unwrap_or_else(PoisonError::into_inner);
         while let Ok(note) = heard.inbox.try_recv() {
             match note {
-                Note::Warning(text) if !heard.warnings.contains(&in_own_words(&text)) => {
-                    heard.warnings.push(in_own_words(&text))
-                }
+                Note::Warning(text) if !heard.warnings.contains(&text) => heard.warnings.push(text),
                 Note::OtherCrash { signature, case } => heard.other_crashes.push((signature, case)),
                 Note::Warning(_) | Note::Keeping(_) | Note::Using(_) | Note::Remark(_) => {}
             }
@@ -85,9 +59,6 @@ impl ProgramOracle {
 
 impl Oracle for ProgramOracle {
     fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
-        self.judge.test(case, trial).map_err(|error| match error.downcast::<Undecided>() {
-            Ok(undecided) => Undecided(in_own_words(&undecided.0)).into(),
-            Err(other) => other,
-        })
+        self.judge.test(case, trial)
     }
 }

@@ -35,6 +35,14 @@ impl Tally {
         self.fails + self.passes + self.fails_otherwise + self.timed_out + self.cancelled
     }
 
+    pub(crate) fn add(&mut self, other: Self) {
+        self.fails += other.fails;
+        self.passes += other.passes;
+        self.fails_otherwise += other.fails_otherwise;
+        self.timed_out += other.timed_out;
+        self.cancelled += other.cancelled;
+    }
+
     pub(crate) fn count(&mut self, outcome: Outcome) {
         *match outcome {
             Outcome::Fails => &mut self.fails,

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::DiffOp;
 
 use super::{Action, Change, trimmed, words};
+use crate::base::alignment;
 use crate::document::{Document, Key, Source, key_of};
 use crate::edit::Id;
 use crate::syntax::{Kind, NodeId, Removal, Span};
@@ -224,9 +225,7 @@ fn align(
     let keys = |side, nodes: &[NodeId]| nodes.iter().map(|&node| likeness(side, node)).collect::<Vec<_>>();
     let mut unpaired: (Range<usize>, Range<usize>) = (0..0, 0..0);
     let end = DiffOp::Equal { old_index: bad_nodes.len(), new_index: good_nodes.len(), len: 0 };
-    for op in
-        capture_diff_slices(Algorithm::Myers, &keys(bad, bad_nodes), &keys(good, good_nodes)).into_iter().chain([end])
-    {
+    for op in alignment::align(&keys(bad, bad_nodes), &keys(good, good_nodes)).into_iter().chain([end]) {
         if let DiffOp::Equal { old_index, new_index, len } = op {
             (unpaired.0.end, unpaired.1.end) = (old_index, new_index);
             align(bad, good, (&bad_nodes[unpaired.0], &good_nodes[unpaired.1]), level + 1, pairs);

@@ -30,9 +30,10 @@ pub(crate) use self::pass::{Context, Effect, Pass, Spec};
 pub(crate) use self::plan::Plan;
 pub(crate) use self::search::search;
 pub(crate) use self::stage::{Phase, Price, Stage};
-use crate::Outcome;
 use crate::document::Document;
 use crate::edit::Id;
+use crate::messages::Message;
+use crate::{Cancel, Outcome};
 
 /// A document to test, and how it came about.
 #[derive(Clone)]
@@ -69,9 +70,19 @@ pub(crate) trait Tester {
         Strictness::Unknown
     }
 
-    /// What the program printed as it failed otherwise on a document that was just tested.
-    fn complaint(&self, _document: &Document) -> String {
-        String::new()
+    /// The messages that the input did not have, from the run on a document that has just failed otherwise.
+    fn complaint(&self, _document: &Document) -> Vec<Message> {
+        Vec::new()
+    }
+
+    /// Set once the search should stop. Work that makes no run looks at it too.
+    fn stop_signal(&self) -> Cancel {
+        Cancel::new()
+    }
+
+    /// Stops the search if that signal is set.
+    fn check_time(&mut self) -> Result<(), Stop> {
+        Ok(())
     }
 
     /// Hears, when the search has finished, what came of removing each part that is left.

@@ -11,6 +11,7 @@ use super::grouping::{self, Offer};
 use super::tuning::{self, COST_OF_AN_UNVERIFIED_EDIT, GAIN_THAT_ENDS_THE_COMPARISON};
 use super::{Action, Context, Effect, Move, Pass, Phase, Price, Stage};
 use crate::document::Key;
+use crate::edit::Op;
 
 pub(super) enum Choice {
     Try {
@@ -86,10 +87,21 @@ fn of_stage(cx: &Context<'_>, stage: Stage, passes: &[&'static dyn Pass]) -> Opt
     Some(Scheduled { choice: Choice::Try { pass, offer }, sizes, stage, score, is_free })
 }
 
+/// Building such a candidate would only show that it is refused, and a protected bundle has thousands of such moves.
+fn touches_protected_text(cx: &Context<'_>, next: &Move) -> bool {
+    let Action::Edit(_, ops) = &next.action else { return false };
+    ops.iter().any(|op| match op {
+        Op::Splice(file, splice) => cx.document.source(*file).touches_kept(splice.span),
+        Op::Remove(id) | Op::Hoist(id, _) | Op::Lift(id, _) => {
+            cx.document.source(id.file).is_kept(cx.document[*id].span)
+        }
+    })
+}
+
 fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) -> bool {
     let knowledge = cx.knowledge;
     let is_second_try = stage.price == Price::SecondTry;
-    if knowledge.is_blocked(next.key) && !knowledge.is_stale(next.key) {
+    if (knowledge.is_blocked(next.key) && !knowledge.is_stale(next.key)) || touches_protected_text(cx, next) {
         return false;
     } else if stage.price == Price::Owed {
         return true;

@@ -8,19 +8,25 @@ use super::tuning::SOLO_DOUBT;
 use super::unverified::UnverifiedEdits;
 use super::{Action, Candidate, Context, Effect, Knowledge, Move, Outline, Pass, Plan, Price, Stage, Stop, Tester};
 use super::{Traced, describe, lookahead, schedule};
-use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::Op;
+use crate::messages::Message;
 use crate::syntax::{Coupling, Space, Spaces};
+use crate::{Cancel, Outcome};
 
 /// Searches from `document`, which is known to reproduce the failure.
 pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -> Result<(), Stop> {
     let survey = &Survey::new(&document);
     let knowledge = Knowledge::new(plan, tester.strictness());
-    let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), detour: None, plan, survey };
+    let (unverified, stop) = (UnverifiedEdits::default(), &tester.stop_signal());
+    let mut search = Search { document, knowledge, unverified, detour: None, plan, survey, stop };
     loop {
         search.follow_trace(tester)?;
-        let Some(mut proposal) = search.propose() else {
+        let proposal = search.propose();
+        if stop.is_cancelled() {
+            tester.check_time()?;
+        }
+        let Some(mut proposal) = proposal else {
             tester.note_needs(search.knowledge.needs(&search.document));
             return Ok(());
         };
@@ -46,6 +52,8 @@ pub(super) struct Search<'a> {
     detour: Option<Detour<'a>>,
     plan: &'a Plan,
     survey: &'a Survey,
+    /// Once it is set, nothing more is proposed.
+    stop: &'a Cancel,
 }
 
 pub(super) struct Proposal {
@@ -60,7 +68,7 @@ struct Chosen {
     pass: &'static dyn Pass,
     offer: Offer,
     /// What the program printed, once the run has failed otherwise.
-    complaint: String,
+    complaint: Vec<Message>,
 }
 
 impl Search<'_> {
@@ -153,7 +161,7 @@ impl Search<'_> {
     }
 
     fn next_choice(&mut self) -> Option<(Candidate, Chosen)> {
-        loop {
+        while !self.stop.is_cancelled() {
             let document = self.document.clone();
             let outline = Outline::new(&document, &self.knowledge, self.plan, self.survey);
             let scheduled = schedule::next(&Context::new(&outline, &self.knowledge, self.plan));
@@ -180,9 +188,9 @@ impl Search<'_> {
                 }
             };
             // Finding out what cannot even be built costs no run.
-            while !offer.moves.is_empty() {
+            while !offer.moves.is_empty() && !self.stop.is_cancelled() {
                 if let Some(candidate) = self.candidate(pass, &offer) {
-                    return Some((candidate, Chosen { pass, offer, complaint: String::new() }));
+                    return Some((candidate, Chosen { pass, offer, complaint: Vec::new() }));
                 }
                 if let [only] = &offer.moves[..] {
                     self.knowledge.block(only.key);
@@ -190,6 +198,7 @@ impl Search<'_> {
                 offer.moves.truncate(offer.moves.len() / 2);
             }
         }
+        None
     }
 
     /// `None` if the moves give no valid document, or one that is no step forward.

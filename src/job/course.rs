@@ -66,7 +66,7 @@ impl Course {
         }
         let step = &mut self.steps[self.current_step];
         step.runs += 1;
-        if test.verdict.replayed {
+        if test.verdict.cost.is_replayed {
             self.replayed += 1;
         } else {
             step.time += test.duration;

@@ -6,7 +6,7 @@ use super::Report;
 use crate::job::error::{JobError, Status};
 use crate::job::inputs::Inputs;
 use crate::job::text::{counted, indented};
-use crate::judge::Judge;
+use crate::judge::{Judge, Observation};
 use crate::session::Variant;
 use crate::{Error, Format};
 
@@ -30,7 +30,14 @@ pub(crate) fn explain(error: Error, inputs: &Inputs, judge: &Judge, report: &Rep
         Error::NotReproduced { output } => {
             let wanted = judge.kept().map_or_else(|| "a failure".to_owned(), |kept| format!("the failure ({kept})"));
             let runs = counted(report.tally.total(), "run");
-            let message = format!("{} did not show {wanted} in {runs}", name.display());
+            let unseen = match judge.has_lost_output() {
+                true => format!(
+                    ". But xmlmin reads only the first {} MiB of each output, and the last lines",
+                    Observation::MOST_PRINTED >> 20
+                ),
+                false => String::new(),
+            };
+            let message = format!("{} did not show {wanted} in {runs}{unseen}", name.display());
             JobError {
                 details: last_run(inputs, judge, &output) + stdin_hint,
                 ..JobError::new(Status::NotReproduced, message)
@@ -43,7 +50,13 @@ pub(crate) fn explain(error: Error, inputs: &Inputs, judge: &Judge, report: &Rep
                 name.display()
             );
             let advice = "Say what the failure prints with --match REGEX. A script must exit 0 only if it shows.";
-            let details = format!("{}\n{advice}{stdin_hint}", last_run(inputs, judge, &output));
+            let path_hint = match judge.profile().appends_path {
+                true => {
+                    "\nxmlmin has added the file's path to the command. To prevent that, write it as sh -c '...' {}."
+                }
+                false => "",
+            };
+            let details = format!("{}\n{advice}{stdin_hint}{path_hint}", last_run(inputs, judge, &output));
             JobError { details, ..JobError::new(Status::AcceptsAnything, message) }
         }
         Error::Cancelled => JobError::new(Status::Interrupted, "interrupted before the input was seen to fail"),

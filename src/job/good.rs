@@ -1,12 +1,12 @@
 //! Reads the version that `--good` names, and writes the result's good twin.
 
 use std::collections::HashSet;
-use std::fs;
+
 use std::path::Path;
 
 use crate::job::archive::Archive;
 use crate::job::error::JobError;
-use crate::job::inputs::Inputs;
+use crate::job::inputs::{Inputs, read_within_limit};
 use crate::job::keeper::back_up;
 use crate::job::output::Destination;
 use crate::job::output::writer::Writer;
@@ -39,7 +39,7 @@ fn read_file(path: &Path) -> Result<Vec<u8>, JobError> {
     if !path.metadata().map_err(unreadable)?.is_file() {
         return Err(JobError::usage(format!("{} is not a regular file: save the good version first", path.display())));
     }
-    fs::read(path).map_err(unreadable)
+    read_within_limit(path, 0)
 }
 
 /// A file that the folder lacks is one that the good version does without.

@@ -1,7 +1,7 @@
 //! A test case of Grizzly, Mozilla's fuzzing harness: a folder with a page, its preferences and `test_info.json`.
 
 use std::collections::BTreeMap;
-use std::fs;
+
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::Job;
 use super::Update;
 use super::error::JobError;
+use super::inputs::read_within_limit;
 use super::output::{atomic, in_writable_folder};
 use super::progress::Listener;
 use crate::File;
@@ -54,7 +55,7 @@ pub(crate) fn prepare(job: &mut Job, listener: Listener<'_>) -> Result<(), JobEr
             return Err(unreadable(INFO.as_ref(), &format!("{} lies outside its folder", name.display())));
         }
         let path = folder.join(name);
-        Ok(File::new(name, fs::read(&path).map_err(|cause| JobError::io("read", &path, &cause))?))
+        Ok(File::new(name, read_within_limit(&path, 0)?))
     };
     let mut companions = vec![read(INFO.as_ref())?];
     let info: Info =

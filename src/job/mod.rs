@@ -27,7 +27,7 @@ mod grizzly;
 mod inputs;
 pub(crate) mod json;
 mod keeper;
-mod legacy;
+pub(crate) mod older;
 mod originals;
 pub(crate) mod output;
 mod packaging;

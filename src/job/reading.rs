@@ -7,9 +7,9 @@ use super::assembly::Assembly;
 use super::inputs::{Inputs, Selection};
 use super::output::{Destination, Shape};
 use super::paths::located;
-use super::{Job, JobError, Status, reports};
+use super::{Job, JobError, Status, older, reports};
 use crate::Format;
-use crate::judge::journal::record::{self, hex};
+use crate::judge::journal::record::hex;
 
 /// Reads the case. A reduction that is resumed goes on with the files that it began with.
 pub(super) fn inputs(job: &Job, working: &Destination, public: &Destination) -> Result<Inputs, JobError> {
@@ -37,8 +37,7 @@ pub(super) fn inputs(job: &Job, working: &Destination, public: &Destination) -> 
             return Ok(inputs);
         }
     }
-    // State of format 1 is about the files of a folder that are not hidden.
-    Inputs::read(job, Selection::Visible, &is_ours).ok().filter(is_resumed).map_or(documents, Ok)
+    Inputs::read(job, older::SELECTION_OF_FORMAT_1, &is_ours).ok().filter(is_resumed).map_or(documents, Ok)
 }
 
 /// The digest of the case that is resumed, if it has several files.
@@ -47,7 +46,7 @@ fn saved_digest(job: &Job, destination: &Destination) -> Option<String> {
         return None;
     }
     let state = fs::read(destination.state_path().filter(|path| path.is_file())?).ok()?;
-    Some(record::parse(&state).ok()??.header.input)
+    Some(older::records::parse(&state).ok()??.header.input)
 }
 
 /// Whether a browser must say which files the document loads. A stylesheet names them all itself.

@@ -16,14 +16,15 @@ use super::progress::{Listener, Progress};
 use super::state::{self, StateFile};
 use super::text::{counted, listed};
 use super::{
-    Course, Job, JobError, Report, Status, Update, delivery, diagnosis, good, grizzly, reading, recording, reports, wpt,
+    Course, Job, JobError, Report, Status, Update, delivery, diagnosis, good, grizzly, older, reading, recording,
+    reports, wpt,
 };
 use crate::judge::journal::Journal;
 use crate::judge::journal::record::Saved;
 use crate::judge::{Judge, Notes, Packaging, Packagings};
 use crate::programs::workspace::{KeptFiles, Output};
 use crate::session::Setting;
-use crate::{Algorithm, Ending, Event, Reducer, Reduction};
+use crate::{Algorithm, Ending, Event, Reducer, Reduction, Tally};
 
 impl Job {
     /// Reduces the files, and writes the result and the reports. `listener` hears how that goes.
@@ -32,16 +33,26 @@ impl Job {
     /// If a setting is wrong, the input does not fail, an empty document fails too, or a file cannot be read or written.
     pub fn run(self, mut listener: impl FnMut(Update<'_>) + Send) -> Result<Report, JobError> {
         let (began, mut passed_over) = (Instant::now(), 0);
+        // The runs on the pages of a HAR file that did not fail.
+        let mut spent = Tally::default();
         let (mut report, ended) = loop {
             let mut report = Report { anonymous: self.anonymize.then(Default::default), ..Report::default() };
             let mut job = self.clone();
             let prepared = job.prepare(passed_over, &mut listener);
+            job.max_tests = self.max_tests.map(|most| most.saturating_sub(spent.total()));
+            job.max_time = self.max_time.map(|most| most.saturating_sub(began.elapsed()));
             report.credentials = Credentials::of(&job);
             let has_earlier_page = matches!(prepared, Ok(true));
-            match prepared.and_then(|_| reduce(&job, &mut report, &mut listener)) {
-                Err(error) if error.status == Status::NotReproduced && has_earlier_page => passed_over += 1,
-                ended => break (report, ended),
+            let ended = prepared.and_then(|_| reduce(&job, &mut report, &mut listener));
+            spent.add(report.tally);
+            report.tally = spent;
+            let has_runs = self.max_tests.is_none_or(|most| spent.total() < most);
+            let has_time = self.max_time.is_none_or(|most| began.elapsed() < most);
+            let has_passed = ended.as_ref().is_err_and(|error| error.status == Status::NotReproduced);
+            if !(has_passed && has_earlier_page && has_runs && has_time) {
+                break (report, ended);
             }
+            passed_over += 1;
         };
         report.elapsed = began.elapsed();
         match ended {
@@ -54,7 +65,8 @@ impl Job {
     }
 
     /// Refuses settings that do not go together, and turns a page that is no file into a folder.
-    /// Says whether FILE has a page before the one that is taken, once so many have been `passed_over`.
+    ///
+    /// The last `passed_over` pages of a HAR file are skipped. Returns true if it has an earlier page left to try.
     fn prepare(&mut self, passed_over: usize, listener: Listener<'_>) -> Result<bool, JobError> {
         if self.good.is_some() && self.test.slow.is_some() {
             return Err(JobError::usage("--good cannot be used with --slow"));
@@ -78,10 +90,7 @@ fn reduce(job: &Job, report: &mut Report, listener: Listener<'_>) -> Result<Stat
     let began = Instant::now();
     let public = Destination::choose(job)?;
     let working = if job.anonymize { public.private() } else { public.clone() };
-    if job.anonymize && job.resume {
-        // State of format 3 lies beside the anonymous output.
-        working.take_over_from(&public).map_err(|cause| JobError::io("move", &public.path, &cause))?;
-    }
+    older::move_private_state(job, &working, &public)?;
     let mut inputs = reading::inputs(job, &working, &public)?;
     report.input = Some(inputs.case.clone());
     let [working, public] = [working, public].map(|destination| for_inputs(destination, job, &inputs));
@@ -189,6 +198,7 @@ impl Work<'_> {
         settings.cancel = job.cancel.clone();
         settings.messages = job.test.messages()?;
         settings.has_warm_runs = profile.may_run_warm;
+        settings.warm_process = profile.warm_process;
         // A search for slowness may start from folded records, whose lines are not the original's.
         settings.finds_cause = job.test.slow.is_none();
         settings.anonymize = job.anonymize;
@@ -262,7 +272,7 @@ impl Work<'_> {
                     Event::Improved(case) => keeper.improved(case, &mut progress),
                     Event::Tested(test) => {
                         keeper.tested(&test);
-                        if !test.verdict.replayed {
+                        if !test.verdict.cost.is_replayed {
                             originals.check(&mut progress);
                         }
                     }

@@ -1,11 +1,12 @@
 //! A test as a value: the program, the failure to keep, and how runs are made.
 
+use std::env;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs};
 
+use super::inputs::read_within_limit;
 use super::paths::{located, undashed};
 use super::{Browser, JobError, PageSpec, Processor, Sandbox, Slowness, catalog};
 use crate::judge::{Conditions, pattern, signal};
@@ -213,6 +214,7 @@ impl XsltSpec {
 }
 
 fn named(path: &Path) -> Result<Named, JobError> {
-    let real = fs::read(path).and_then(|_| located(path)).map_err(|cause| JobError::io("read", path, &cause))?;
+    read_within_limit(path, 0)?;
+    let real = located(path).map_err(|cause| JobError::io("read", path, &cause))?;
     Ok(Named { typed: undashed(path.to_owned()), real })
 }

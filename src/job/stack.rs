@@ -9,14 +9,15 @@ use sourcemap::DecodedMap;
 use super::inputs::Inputs;
 use super::recording::SOURCE_MAPS;
 use crate::File;
+use crate::messages::{self, Place};
 use crate::programs::browser::recording::source_map_name;
-use crate::session::stack::{self, Frame};
 use crate::syntax::url;
 
 /// One line for each frame of the exception that `output` shows, the innermost first.
 pub(super) fn of_input(output: &str, patterns: &[regex::bytes::Regex], inputs: &Inputs) -> Vec<String> {
     let mut maps = HashMap::new();
-    let line = |Frame { file, line, column }: Frame| {
+    let line = |Place { file, line, column }: Place| {
+        let column = column?;
         let script = inputs.case.file(&file)?;
         let map: &Option<DecodedMap> = maps.entry(file.clone()).or_insert_with(|| map_of(script, &inputs.site.root));
         let token = map.as_ref().and_then(|map| map.lookup_token(line.checked_sub(1)?, column.checked_sub(1)?));
@@ -28,7 +29,7 @@ pub(super) fn of_input(output: &str, patterns: &[regex::bytes::Regex], inputs: &
             None => format!("{}:{line}:{column}", file.display()),
         })
     };
-    stack::of(output, patterns).into_iter().filter_map(line).collect()
+    messages::stack_in_page(&messages::read(output), patterns).into_iter().filter_map(line).collect()
 }
 
 /// The map within a script, beside it, or where a recording has it.

@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::inputs::Inputs;
 use super::output::Mode;
 use super::paths::located;
-use super::{Job, JobError, legacy};
-use crate::judge::journal::record::{self, Header, Identity, Saved, hex};
+use super::{Job, JobError, older};
+use crate::judge::journal::record::{Header, Identity, Saved, hex};
 use crate::programs::command;
 
 pub(crate) struct StateFile {
@@ -73,7 +73,7 @@ pub(crate) fn header(job: &Job, inputs: &Inputs) -> Result<Header, JobError> {
     Ok(Header::new(inputs.case.digest(), given.map(|(name, value)| (name.to_owned(), value)).collect()))
 }
 
-pub(super) fn digest_of_file(path: &Path) -> String {
+pub(crate) fn digest_of_file(path: &Path) -> String {
     hex(xxh3_128(&fs::read(path).unwrap_or_default()))
 }
 
@@ -87,7 +87,7 @@ fn mismatch(saved: &Header, job: &Job, inputs: &Inputs) -> Result<Option<String>
     }
     let change = match (&saved.test, &current.test) {
         (Identity::Settings(old), Identity::Settings(new)) => changed_settings(old, new),
-        (Identity::Digest(old), _) if *old == legacy::test_digest(job, &inputs.site)? => None,
+        (Identity::Digest(old), _) if *old == older::identity::test_digest(job, &inputs.site)? => None,
         _ => Some("its command, its conditions, or a file that it names".to_owned()),
     };
     Ok(change.map(|change| format!("the test has changed ({change})")))
@@ -123,7 +123,7 @@ impl StateFile {
                 self.path.display()
             ))
         };
-        let Some(saved) = record::parse(&bytes).map_err(|cause| refusal(&cause))? else { return Ok(None) };
+        let Some(saved) = older::records::parse(&bytes).map_err(|cause| refusal(&cause))? else { return Ok(None) };
         if let Some(cause) = mismatch(&saved.header, job, inputs)? {
             return Err(refusal(&cause));
         }

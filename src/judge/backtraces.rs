@@ -7,6 +7,9 @@ use std::collections::HashMap;
 use std::io;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
+use super::journal::record::hex;
 use super::learning::unplaced_warning;
 use super::{Debugging, Judge, Mode, Packaging, Request};
 use crate::judge::signature::Backtrace;
@@ -23,10 +26,10 @@ const ATTEMPTS: u32 = 7;
 const TIME_MULTIPLE: u32 = 3;
 
 /// What the debugger has seen.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Backtraces {
     /// By the digest of the case. `None` where the debugger gave no backtrace.
-    seen: HashMap<u128, Option<Backtrace>>,
+    seen: HashMap<String, Option<Backtrace>>,
     longest_run: Duration,
 }
 
@@ -39,19 +42,19 @@ impl Judge {
         mut verdict: Verdict,
     ) -> io::Result<Verdict> {
         let Debugging::With(debugger) = self.profile.debugging else { return Ok(verdict) };
-        let learned = self.learned();
+        let memory = self.memory();
         let is_due = match trial.purpose {
             Purpose::Confirm => true,
-            Purpose::Candidate => learned.required_backtrace.is_some(),
+            Purpose::Candidate => memory.required_backtrace.is_some(),
             _ => false,
         };
         if !is_due || verdict.outcome != Outcome::Fails {
             return Ok(verdict);
         }
-        let shown = learned.shown.filter(|shown| shown.is_signal() && shown.lacks_place());
+        let shown = memory.shown.filter(|shown| shown.is_signal() && shown.lacks_place());
         let Some((shown, input)) = shown.zip(self.state().input.clone()) else { return Ok(verdict) };
-        let is_required = learned.required_backtrace.is_some();
-        let wanted = match learned.required_backtrace {
+        let is_required = memory.required_backtrace.is_some();
+        let wanted = match memory.required_backtrace {
             Some(required) => Some(required),
             None => self.backtrace(debugger, &input, trial, &mut verdict)?,
         };
@@ -65,16 +68,16 @@ impl Judge {
                 if !is_required {
                     self.note(Note::OtherCrash { signature, case: case.clone() });
                     self.note(Note::Keeping(format!("{shown}{wanted}, where the input crashes")));
-                    self.state().learned.required_backtrace = Some(wanted);
+                    self.state().memory.required_backtrace = Some(wanted);
                 }
-                (verdict.outcome, verdict.supersedes) = (Outcome::FailsOtherwise, !is_required);
+                (verdict.outcome, verdict.shown.supersedes) = (Outcome::FailsOtherwise, !is_required);
             }
             _ if trial.purpose == Purpose::Candidate => verdict.outcome = Outcome::FailsOtherwise,
             _ if is_required || trial.cancel.is_cancelled() => {}
-            _ => self.note(Note::Warning(format!(
-                "{} No backtrace could be had from {debugger}.",
-                unplaced_warning(&shown)
-            ))),
+            _ => {
+                let text = format!("{} No backtrace could be had from {debugger}.", unplaced_warning(&shown));
+                self.warn(&mut self.state().memory, text);
+            }
         }
         Ok(verdict)
     }
@@ -87,9 +90,9 @@ impl Judge {
         trial: &Trial<'_>,
         verdict: &mut Verdict,
     ) -> io::Result<Option<Backtrace>> {
-        if let Some(known) = self.state().backtraces.seen.get(&case.digest()) {
+        if let Some(known) = self.state().memory.backtraces.seen.get(&hex(case.digest())) {
             return Ok(known.clone());
-        } else if verdict.further_runs >= trial.spare_runs {
+        } else if verdict.cost.further_runs >= trial.spare_runs {
             return Ok(None);
         }
         let Some(seen) = self.debug(case, trial, verdict)? else {
@@ -101,29 +104,29 @@ impl Judge {
             )));
         };
         let backtrace = Backtrace::read(&String::from_utf8_lossy(&seen.stdout), MOST_FRAMES, case);
-        verdict.further_runs += 1;
+        verdict.cost.further_runs += 1;
         // A run that was cut short says nothing of the case, which may be asked about again.
         if !trial.cancel.is_cancelled() {
-            self.state().backtraces.seen.insert(case.digest(), backtrace.clone());
+            self.state().memory.backtraces.seen.insert(hex(case.digest()), backtrace.clone());
         }
         Ok(backtrace)
     }
 
     /// Runs `case` under the debugger until a run comes to its end. One that does not says nothing of the case.
     fn debug(&self, parts: &Case, trial: &Trial<'_>, verdict: &mut Verdict) -> io::Result<Option<Observation>> {
-        let longest_run = self.state().backtraces.longest_run;
+        let longest_run = self.state().memory.backtraces.longest_run;
         let first_limit = self.limit(Purpose::Candidate).saturating_add(longest_run * TIME_MULTIPLE);
         let case = self.packaging.pack(parts)?;
         for attempt in 0..ATTEMPTS {
             let limit = first_limit.saturating_mul(1 << attempt);
-            let request = Request { mode: Mode::Debugged, variant: Variant::PLAIN, limit, ..self.request(trial) };
+            let request = Request { mode: Mode::Debugged, limit, ..self.request(trial) }.in_variant(Variant::PLAIN);
             let seen = self.subject.run(&case, &request)?;
             let mut state = self.state();
             if seen.exit != Exit::TimedOut {
-                state.backtraces.longest_run = state.backtraces.longest_run.max(seen.duration);
+                state.memory.backtraces.longest_run = state.memory.backtraces.longest_run.max(seen.duration);
                 return Ok(Some(seen));
             }
-            verdict.lost_runs += 1;
+            verdict.cost.lost_runs += 1;
         }
         Ok(None)
     }

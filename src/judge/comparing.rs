@@ -35,12 +35,12 @@ impl Judge {
             }
         };
         let state = &mut *self.state();
-        if matches!(purpose, Purpose::Input | Purpose::Empty) && !state.learned.choice.is_settled {
+        if matches!(purpose, Purpose::Input | Purpose::Empty) && !state.memory.choice.is_settled {
             self.learn_differences(state, &mut found, case, purpose)?;
         }
-        let choice = &state.learned.choice;
+        let choice = &state.memory.choice;
         let Some((kept, difference)) = choice.kept.as_ref().zip(choice.find(&found)) else {
-            seen.is_unmended = purpose == Purpose::Cure && choice.is_only_hidden(&found, &text_of(case));
+            seen.is_unmended = choice.is_only_hidden(&found, &text_of(case));
             let remark = found.first().map_or(sameness, |other| format!("only another difference: {}", other.title()));
             seen.stderr.splice(..0, (remark + "\n").into_bytes());
             return Ok(());
@@ -70,7 +70,7 @@ impl Judge {
         case: &Case,
         purpose: Purpose,
     ) -> Result<(), Undecided> {
-        let (Some(Comparing { number, ties_to_words }), choice) = (self.comparing(), &mut state.learned.choice) else {
+        let (Some(Comparing { number, ties_to_words }), choice) = (self.comparing(), &mut state.memory.choice) else {
             return Ok(());
         };
         let (noise, kind_of_noise) = if purpose == Purpose::Empty {
@@ -106,18 +106,21 @@ impl Judge {
 
     /// Lists the input's differences and says which is kept. It is called once noise has been told from the rest.
     pub fn announce_difference(&self) {
-        let state = self.state();
-        let Some(kept) = state.learned.choice.kept.as_ref().filter(|_| !state.differences.is_empty()) else { return };
-        let groups = Groups::of(&state.differences);
-        self.list(&groups, &state.learned.choice);
-        self.note(Note::Keeping(kept.in_words()));
-        if groups.0.len() > 1 {
-            self.note(Note::Remark("To keep another, add --difference and its number.".to_owned()));
+        let state = &mut *self.state();
+        let Some(kept) = state.memory.choice.kept.clone() else { return };
+        // A resumed reduction has only the one that is kept.
+        if !state.differences.is_empty() {
+            let groups = Groups::of(&state.differences);
+            self.list(&groups, &state.memory.choice);
+            self.note(Note::Keeping(kept.in_words()));
+            if groups.0.len() > 1 {
+                self.note(Note::Remark("To keep another, add --difference and its number.".to_owned()));
+            }
         }
         let slightness =
             (kept.difference.weight == Weight::Slight).then_some("two correct programs may well differ so");
         if let Some(caveat) = kept.difference.caveat.as_deref().or(slightness) {
-            self.note(Note::Warning(format!("This difference may not be your bug: {caveat}.")));
+            self.warn(&mut state.memory, format!("This difference may not be your bug: {caveat}."));
         }
     }
 

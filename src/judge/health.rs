@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::signature::{self, Evidence};
+use super::signature::Evidence;
 use super::{Observation, Profile};
+use crate::messages::Message;
 
 /// In bytes. The failure's own message may be this much of what the input printed.
 const LONGEST_MESSAGE: usize = 1000;
@@ -24,8 +25,11 @@ pub(super) struct Baseline {
 }
 
 impl Baseline {
-    pub fn of(seen: &Observation, profile: &Profile) -> Self {
-        Self { printed: seen.stdout.len(), errors: errors(seen, profile).into_iter().take(MOST_ERRORS).collect() }
+    pub fn of(evidence: &Evidence<'_>, profile: &Profile) -> Self {
+        Self {
+            printed: evidence.seen.stdout.len(),
+            errors: errors(evidence, profile).into_iter().take(MOST_ERRORS).collect(),
+        }
     }
 
     pub fn has_errors(&self) -> bool {
@@ -33,8 +37,8 @@ impl Baseline {
     }
 
     /// Whether a run has an error that the input did not have.
-    pub fn lacks_error_of(&self, seen: &Observation, profile: &Profile) -> bool {
-        self.errors.len() < MOST_ERRORS && errors(seen, profile).iter().any(|error| !self.errors.contains(error))
+    pub fn lacks_error_of(&self, evidence: &Evidence<'_>, profile: &Profile) -> bool {
+        self.errors.len() < MOST_ERRORS && errors(evidence, profile).iter().any(|error| !self.errors.contains(error))
     }
 
     /// Whether a run has printed less than half as much as the input.
@@ -44,24 +48,21 @@ impl Baseline {
 }
 
 /// The digest of each error message, without its numbers, which change with any edit.
-fn errors(seen: &Observation, profile: &Profile) -> Vec<u64> {
-    let console = String::from_utf8_lossy(&seen.stdout);
-    let messages: Vec<String> = match profile.browser_name {
-        Some(_) => console.lines().filter(|line| line.starts_with("Uncaught")).map(str::to_owned).collect(),
-        None => complaints(seen).collect(),
+fn errors(evidence: &Evidence<'_>, profile: &Profile) -> Vec<u64> {
+    let messages: Vec<&Message> = match profile.browser_name {
+        Some(_) => evidence.on_stdout().iter().filter(|message| message.is_uncaught_in_page()).collect(),
+        None => complaints(evidence).collect(),
     };
-    messages.iter().map(|message| xxh3_64(message.replace(|c: char| c.is_ascii_digit(), "").as_bytes())).collect()
+    messages.iter().map(|message| xxh3_64(message.without_numbers().as_bytes())).collect()
 }
 
 /// The errors that a run printed, less those that are only a script's way of saying "no".
-fn complaints(seen: &Observation) -> impl Iterator<Item = String> {
-    let is_no =
-        |message: &String| ["AssertionError", "make: ***", "make["].iter().any(|start| message.starts_with(start));
-    signature::errors(&seen.stderr).filter(move |message| !is_no(message))
+fn complaints<'a>(evidence: &'a Evidence<'_>) -> impl Iterator<Item = &'a Message> {
+    evidence.on_stderr().iter().filter(|message| message.is_error() && !message.is_plain_no())
 }
 
 /// What the runs that did not show the failure had in common.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Habits {
     rejected: usize,
     /// Those that crashed or printed an error.
@@ -75,7 +76,7 @@ impl Habits {
     pub fn add(&mut self, evidence: &Evidence<'_>) {
         let seen = evidence.seen;
         self.rejected += 1;
-        self.broken += usize::from(evidence.is_crash() || complaints(seen).next().is_some());
+        self.broken += usize::from(evidence.is_crash() || complaints(evidence).next().is_some());
         self.clean += usize::from(seen.is_clean());
         self.talkative += usize::from(seen.is_clean() && !seen.stdout.is_empty());
     }

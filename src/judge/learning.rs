@@ -2,9 +2,10 @@
 
 use regex::bytes::Regex;
 
-use super::{Baseline, Conditions, Debugging, Judge, State};
-use crate::judge::signature::{self, Evidence, Signature};
+use super::{Baseline, Conditions, Debugging, Judge, Memory, State};
+use crate::judge::signature::{Evidence, Signature};
 use crate::judge::{Exit, Note, Observation, Refusal};
+use crate::messages::Message;
 use crate::session::Undecided;
 use crate::{Case, Purpose};
 
@@ -14,16 +15,16 @@ impl Judge {
         &self,
         state: &mut State,
         case: &Case,
-        seen: &Observation,
         evidence: &Evidence<'_>,
         purpose: Purpose,
     ) -> Result<bool, Undecided> {
+        let seen = evidence.seen;
         if purpose == Purpose::Input {
             state.input = Some(case.clone());
-            return self.learn_from_input(state, case, seen, evidence);
+            return self.learn_from_input(&mut state.memory, case, evidence);
         }
         let lacks_failure = purpose == Purpose::Empty || (purpose == Purpose::Candidate && seen.is_clean());
-        let Some(shown) = state.learned.shown.as_mut().filter(|_| lacks_failure && self.conditions().is_none()) else {
+        let Some(shown) = state.memory.shown.as_mut().filter(|_| lacks_failure && self.conditions().is_none()) else {
             return Ok(false);
         };
         let before = shown.to_string();
@@ -34,16 +35,12 @@ impl Judge {
         Ok(is_looser)
     }
 
-    fn learn_from_input(
-        &self,
-        state: &mut State,
-        case: &Case,
-        seen: &Observation,
-        evidence: &Evidence<'_>,
-    ) -> Result<bool, Undecided> {
+    fn learn_from_input(&self, memory: &mut Memory, case: &Case, evidence: &Evidence<'_>) -> Result<bool, Undecided> {
+        let seen = evidence.seen;
+        memory.has_lost_output = seen.has_lost_output();
         let is_guessing = self.conditions().is_none();
-        if state.last_exit.is_none() {
-            self.check_first_run(evidence)?;
+        if memory.last_exit.is_none() {
+            self.check_first_run(memory, evidence)?;
         }
         let is_failure = match self.conditions() {
             Some(conditions) => conditions.hold_for(evidence),
@@ -53,7 +50,7 @@ impl Judge {
             return Ok(false);
         }
         let mut supersedes = false;
-        if let Some(shown) = &mut state.learned.shown {
+        if let Some(shown) = &mut memory.shown {
             let other = Signature::of(evidence);
             let is_silent_success =
                 |signature: &Signature| signature.exit() == Exit::Code(0) && !signature.has_message();
@@ -73,18 +70,18 @@ impl Judge {
         match (self.conditions(), &seen.met) {
             (Some(conditions), _) => self.announce_conditions(conditions, seen, case),
             // The differences are listed once the noise among them is known.
-            (None, Some(_)) if state.learned.choice.kept.is_some() => {}
+            (None, Some(_)) if memory.choice.kept.is_some() => {}
             (None, Some(met)) => self.note(Note::Keeping(format!("{}, as in \"{}\"", met.condition, met.message))),
-            (None, None) => self.announce_guess(seen, &signature),
+            (None, None) => self.announce_guess(memory, evidence, &signature),
         }
-        state.learned.condition = seen.met.as_ref().map(|met| met.condition.clone());
-        state.learned.baseline = Some(Baseline::of(seen, &self.profile));
-        state.learned.shown = Some(signature);
+        memory.condition = seen.met.as_ref().map(|met| met.condition.clone());
+        memory.baseline = Some(Baseline::of(evidence, &self.profile));
+        memory.shown = Some(signature);
         Ok(supersedes)
     }
 
     /// What xmlmin itself did to a run is not the user's failure, and more tries would only waste their time.
-    fn check_first_run(&self, evidence: &Evidence<'_>) -> Result<(), Undecided> {
+    fn check_first_run(&self, memory: &mut Memory, evidence: &Evidence<'_>) -> Result<(), Undecided> {
         let seen = evidence.seen;
         let keeps_hang = self.states_hang() || (self.conditions().is_none() && !self.profile.may_be_script);
         if let Some(Refusal { what, advice, is_the_failure }) = &seen.refusal {
@@ -93,7 +90,7 @@ impl Judge {
             if *is_the_failure && could_be_kept {
                 return Err(Undecided(format!("the input fails only because xmlmin refused {what}. {advice}")));
             }
-            self.note(Note::Warning(format!("xmlmin refused {what}. If the failure needs it: {advice}.")));
+            self.warn(memory, format!("xmlmin refused {what}. If the failure needs it: {advice}."));
         }
         match seen.exit {
             Exit::TimedOut if !keeps_hang => Err(Undecided(format!(
@@ -129,13 +126,13 @@ impl Judge {
         }
     }
 
-    fn announce_guess(&self, seen: &Observation, signature: &Signature) {
-        let is_script = seen.is_clean() && !signature.has_message();
+    fn announce_guess(&self, memory: &mut Memory, evidence: &Evidence<'_>, signature: &Signature) {
+        let is_script = evidence.seen.is_clean() && !signature.has_message();
         let reading = if is_script { ", as from an interestingness script" } else { "" };
         self.note(Note::Keeping(format!("{signature}{reading}")));
         let needs_debugger = signature.is_signal() && signature.lacks_place();
         let weakness = match (signature.exit(), self.profile.debugging) {
-            _ if is_script => signature::errors(&seen.stderr).next().map(|error| {
+            _ if is_script => evidence.first_error().map(Message::text).map(|error| {
                 format!(
                     "The command printed an error but exited 0. If \"{error}\" is the failure, name it with --match."
                 )
@@ -157,7 +154,7 @@ impl Judge {
             _ => None,
         };
         if let Some(weakness) = weakness {
-            self.note(Note::Warning(weakness));
+            self.warn(memory, weakness);
         }
     }
 }

@@ -7,7 +7,9 @@ pub(crate) mod differences;
 mod health;
 pub(crate) mod journal;
 mod learning;
+mod memory;
 mod observation;
+mod pictures;
 mod program;
 mod reference;
 pub(crate) mod signal;
@@ -19,13 +21,11 @@ use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use self::backtraces::Backtraces;
 pub(crate) use self::backtraces::MOST_FRAMES;
 pub(crate) use self::conditions::{Conditions, pattern};
-use self::differences::{Choice, Difference, Pair};
-use self::health::{Baseline, Habits};
+use self::differences::Difference;
+use self::health::Baseline;
+pub(crate) use self::memory::Memory;
 pub(crate) use self::observation::{Exit, Met, Names, Observation, Picture, Refusal, View};
 pub(crate) use self::program::{
     Debugging, Locate, Mode, Note, Notes, Packaging, Packagings, Profile, Program, Request,
@@ -35,8 +35,8 @@ use self::signature::{Backtrace, Evidence, Signature};
 pub use self::slowness::Slowness;
 use self::timeouts::Timeouts;
 use crate::languages::trace::Trace;
-use crate::session::{Insight, Variant};
-use crate::{Cancel, Case, Oracle, Outcome, Purpose, Trial, Verdict};
+use crate::session::{Cost, Insight, Inspection, Shown, Variant};
+use crate::{Case, Oracle, Outcome, Purpose, Trial, Verdict};
 
 /// A message that varies in some way that we do not foresee must not fill the user's folder.
 pub(crate) const MOST_OTHER_CRASHES: usize = 20;
@@ -44,7 +44,6 @@ pub(crate) const MOST_OTHER_CRASHES: usize = 20;
 const FEWEST_NEAR_MISSES: usize = 3;
 /// In bytes. A smaller result that is also under half of the input is good enough to need no advice.
 const LARGE_RESULT: usize = 2000;
-const PICTURE_LIMIT: Duration = Duration::from_secs(15);
 
 /// The failure that a case must show.
 pub(crate) enum Expectation {
@@ -87,71 +86,23 @@ pub(crate) struct Judge {
     packaging: Packagings,
     /// That of the program under test, as far as it holds for this test.
     profile: Profile,
+    timeouts: Timeouts,
     may_keep_memory_use: bool,
     notes: Notes,
     state: Mutex<State>,
 }
 
-/// Whether the verdicts of warm processes can be trusted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Warmth {
-    Trusted,
-    /// A result did not fail in a fresh process. The user is told only if the search goes on, since the miss may
-    /// have been that of the result's layout.
-    Doubted,
-    GivenUp,
-}
-
+/// Only the memory is saved. The rest serves the first checks, or can be had again.
+#[derive(Default)]
 struct State {
-    timeouts: Timeouts,
-    learned: Learned,
-    warmth: Warmth,
-    /// How long the reference took when it last accepted a case.
-    reference_time: Option<Duration>,
+    memory: Memory,
     input: Option<Case>,
     /// Those between the two results for the input, less the noise that is known.
     differences: Vec<Difference>,
     /// The run that is being judged has shown the kept difference to be noise, and another is kept now.
     has_chosen_anew: bool,
-    backtraces: Backtraces,
-    last_exit: Option<Exit>,
     /// What a run on the input had printed when it was cancelled.
     unfinished_output: String,
-    habits: Habits,
-    has_met_memory_limit: bool,
-    /// Rejected candidates that failed much as the input does.
-    near_misses: usize,
-    /// How the latest of them failed.
-    near_miss: Option<String>,
-}
-
-/// What runs have taught the judge, and a resumed reduction must know.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Learned {
-    /// The failure that the input showed. With no condition, it is what a case must show.
-    shown: Option<Signature>,
-    other_crashes: Vec<Signature>,
-    /// Where the input crashes, once a result has crashed elsewhere. From then on each case must have it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    required_backtrace: Option<Backtrace>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    baseline: Option<Baseline>,
-    /// The program's own words for the failure, if the user has stated it to the program.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    condition: Option<String>,
-    #[serde(default)]
-    choice: Box<Choice>,
-    /// The patterns of `--no-match` that the reference prints for the input, and so must go on printing.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    printed_by_reference: Vec<String>,
-}
-
-impl Learned {
-    fn keeping_first_difference() -> Self {
-        let mut learned = Self::default();
-        learned.choice.keeps_first = true;
-        learned
-    }
 }
 
 impl Judge {
@@ -166,23 +117,9 @@ impl Judge {
         if is_slow || matches!(expectation, Expectation::Stated(_)) {
             profile.debugging = Debugging::Impossible;
         }
-        let state = Mutex::new(State {
-            timeouts: Timeouts::new(timeout, profile.first_limit, profile.limit_multiple),
-            learned: Learned::default(),
-            warmth: Warmth::Trusted,
-            reference_time: None,
-            input: None,
-            differences: Vec::new(),
-            has_chosen_anew: false,
-            backtraces: Backtraces::default(),
-            last_exit: None,
-            unfinished_output: String::new(),
-            habits: Habits::default(),
-            has_met_memory_limit: false,
-            near_misses: 0,
-            near_miss: None,
-        });
-        Self { subject, reference, expectation, packaging, profile, may_keep_memory_use, notes, state }
+        let timeouts = Timeouts::new(timeout, profile.first_limit, profile.limit_multiple);
+        let state = Mutex::default();
+        Self { subject, reference, expectation, packaging, profile, timeouts, may_keep_memory_use, notes, state }
     }
 
     pub fn profile(&self) -> Profile {
@@ -194,7 +131,7 @@ impl Judge {
         if let Some(conditions) = self.conditions() {
             return Some(conditions.to_string());
         }
-        let Learned { shown, required_backtrace, condition, choice, .. } = &self.state().learned;
+        let Memory { shown, required_backtrace, condition, choice, .. } = &self.state().memory;
         if let Some(kept) = &choice.kept {
             return Some(kept.in_words());
         }
@@ -209,7 +146,12 @@ impl Judge {
 
     /// How the latest run ended.
     pub fn last_exit(&self) -> Option<Exit> {
-        self.state().last_exit
+        self.state().memory.last_exit
+    }
+
+    /// Returns true if the input printed or wrote so much that a part of it was not looked at.
+    pub fn has_lost_output(&self) -> bool {
+        self.state().memory.has_lost_output
     }
 
     /// The shell lines that show the failure of `case`.
@@ -229,28 +171,6 @@ impl Judge {
         versions
     }
 
-    /// How `case` looks in the program under test, and then in the reference. In the input, the element that differs is marked.
-    pub fn pictures(&self, case: &Case, variant: &Variant, cancel: &Cancel) -> io::Result<[Option<Picture>; 2]> {
-        let (kept, is_input) = (self.learned().choice.kept, self.state().input.as_ref() == Some(case));
-        let marked = kept.as_ref().and_then(|kept| kept.difference.selector.as_deref()).filter(|_| is_input);
-        let request = Request { variant, ..Request::outside_search(Mode::Pictured(marked), PICTURE_LIMIT, cancel) };
-        let (case, mut pictures) = (self.packaging.pack(case)?, [None, None]);
-        for (picture, program) in pictures.iter_mut().zip(self.programs()) {
-            if program.profile().browser_name.is_some() {
-                *picture = program.run(&case, &request)?.picture;
-            }
-        }
-        let drawn = kept.as_ref().filter(|kept| kept.difference.kind.starts_with(differences::pictures::WRITTEN));
-        let Some((kept, reference)) = drawn.zip(self.reference.as_ref()) else { return Ok(pictures) };
-        let request =
-            Request { wants_files: true, ..Request::outside_search(Mode::Plain, self.limit(Purpose::Input), cancel) };
-        let pairs = Pair::all_of(&self.subject.run(&case, &request)?, &reference.run(&case, request)?);
-        let pair = pairs.into_iter().find(|pair| pair.name == kept.difference.part).and_then(Pair::into_pictures);
-        let Some([ours, theirs]) = pair else { return Ok(pictures) };
-        let captioned = |caption: &str, png| Some(Picture { caption: caption.to_owned(), png });
-        Ok([captioned("The program under test", ours), captioned(&reference.name, theirs)])
-    }
-
     fn programs(&self) -> impl Iterator<Item = &dyn Program> {
         [&*self.subject].into_iter().chain(self.reference.iter().map(|reference| &*reference.program))
     }
@@ -267,35 +187,6 @@ impl Judge {
         self.conditions().is_some_and(|conditions| conditions.hang)
     }
 
-    fn learned(&self) -> Learned {
-        self.state().learned.clone()
-    }
-
-    /// Takes over from an earlier reduction.
-    fn recall(&self, learned: Learned) {
-        let is_known = learned.shown.is_some();
-        self.state().learned = learned;
-        if is_known && let Some(kept) = self.kept() {
-            self.note(Note::Keeping(kept));
-        }
-    }
-
-    /// Takes in a run of an earlier reduction, which counts towards the time limits.
-    fn recall_run(&self, case: &Case, purpose: Purpose, outcome: Outcome, duration: Duration) {
-        let mut state = self.state();
-        state.timeouts.record(purpose, outcome, duration);
-        if purpose == Purpose::Input {
-            state.input = Some(case.clone());
-        }
-    }
-
-    /// Adds to the verdict on the input whether a trace is worth a run.
-    fn with_offer_of_trace(&self, purpose: Purpose, verdict: Verdict) -> Verdict {
-        // A command that prints nothing on the input would most likely hide the marks too.
-        let is_heard = !self.profile.may_be_script || !verdict.output.is_empty();
-        Verdict { offers_trace: purpose == Purpose::Input && is_heard, ..verdict }
-    }
-
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -307,24 +198,22 @@ impl Judge {
 
     fn limit(&self, purpose: Purpose) -> Duration {
         let state = self.state();
-        let shows_hang = state.learned.shown.as_ref().is_some_and(|shown| shown.exit() == Exit::TimedOut);
-        state.timeouts.limit(purpose, self.states_hang() || shows_hang)
+        let shows_hang = state.memory.shown.as_ref().is_some_and(|shown| shown.exit() == Exit::TimedOut);
+        self.timeouts.limit(&state.memory.pace, purpose, self.states_hang() || shows_hang)
     }
 
     fn request<'a>(&'a self, trial: &Trial<'a>) -> Request<'a> {
-        let Trial { purpose, worker, cancel, variant, spare_runs, names_cause, .. } = *trial;
-        let is_cold = self.state().warmth != Warmth::Trusted;
-        let is_first = purpose == Purpose::Input && self.state().last_exit.is_none();
+        let Trial { purpose, worker, cancel, demand, spare_runs } = *trial;
+        let is_input = purpose == Purpose::Input;
+        let is_first = is_input && self.state().memory.last_exit.is_none();
         Request {
-            purpose,
+            demand,
+            is_input,
             worker,
             cancel,
-            variant,
             limit: self.limit(purpose),
             cpu_limit: None,
-            is_cold,
             spare_runs,
-            names_cause,
             listener: is_first.then_some(&self.notes),
             wants_files: self.reference.is_some(),
             mode: Mode::Plain,
@@ -336,103 +225,79 @@ impl Judge {
         let is_candidate = trial.purpose == Purpose::Candidate;
         let case = if is_candidate { self.packaging.pack_anew(parts)? } else { self.packaging.pack(parts)? };
         match (&self.expectation, &self.reference) {
-            (Expectation::Slow(slowness), _) => self.run_timed(*slowness, &case, self.request(trial)),
-            (_, Some(reference)) => self.run_against(reference, &case, self.request(trial)),
+            (Expectation::Slow(slowness), _) => self.run_timed(*slowness, &case, self.request(trial), trial.purpose),
+            (_, Some(reference)) => self.run_against(reference, &case, self.request(trial), trial.purpose),
             (_, None) => self.subject.run(&case, &self.request(trial)),
         }
     }
 
     /// The verdict that one run gives, before a debugger is asked.
     fn judge(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
-        let unfinished = Verdict::new(Outcome::TimedOut);
+        let unfinished = |cost: Cost| Verdict { cost, ..Verdict::new(Outcome::TimedOut) };
         if trial.cancel.is_cancelled() {
-            return Ok(Verdict { is_unstarted: true, ..unfinished });
+            return Ok(unfinished(Cost { is_unstarted: true, ..Cost::default() }));
         }
         let seen = self.observe(case, trial)?;
-        let lost_runs = seen.lost_runs;
+        let cost = Cost { lost_runs: seen.lost_runs, ..Cost::default() };
         if seen.exit == Exit::Cancelled {
             if trial.purpose == Purpose::Input {
                 self.state().unfinished_output = seen.printed();
             }
-            return Ok(Verdict { is_unstarted: seen.duration.is_zero(), lost_runs, ..unfinished });
+            return Ok(unfinished(Cost { is_unstarted: seen.duration.is_zero(), ..cost }));
         }
         let evidence = Evidence::new(&seen, case);
 
         let state = &mut *self.state();
         let has_chosen_anew = trial.purpose == Purpose::Empty && std::mem::take(&mut state.has_chosen_anew);
-        let supersedes = self.learn(state, case, &seen, &evidence, trial.purpose)? || has_chosen_anew;
-        let outcome = self.outcome(state, &seen, &evidence);
-        state.timeouts.record(trial.purpose, outcome, seen.duration);
-        state.last_exit = Some(seen.exit);
-        self.weigh_warmth(state, trial, outcome);
+        let supersedes = self.learn(state, case, &evidence, trial.purpose)? || has_chosen_anew;
+        let memory = &mut state.memory;
+        let outcome = self.outcome(memory, &evidence);
+        memory.pace.record(trial.purpose, outcome, seen.duration);
+        memory.last_exit = Some(seen.exit);
+        let is_unhealthy = outcome != Outcome::Fails && self.is_unhealthy(memory, &evidence);
         match (trial.purpose, outcome) {
-            (Purpose::Confirm, Outcome::Fails) => self.warn_of_result(state, case),
             (_, Outcome::Fails) => {}
-            (Purpose::Empty, _) => state.habits.add(&evidence),
-            (Purpose::Candidate, _) => self.note_rejected(state, case, &seen, &evidence),
+            (Purpose::Empty, _) => memory.habits.add(&evidence),
+            (Purpose::Candidate, _) => self.note_rejected(memory, case, &evidence),
             _ => {}
         }
-        let guessed = trial.purpose == Purpose::Input && self.conditions().is_none();
-        let (output, insight) = match trial.purpose {
-            Purpose::Snapshot => (String::new(), Some(Insight::Snapshots(seen.snapshots.clone()))),
-            Purpose::Trace => (String::new(), Some(Insight::Trace(Trace::read([&seen.stderr[..], &seen.stdout[..]])))),
-            _ => (seen.printed(), None),
-        };
-        let is_unhealthy = trial.purpose == Purpose::Cure && self.is_unhealthy(state, &seen);
-        Ok(Verdict {
-            guessed,
-            supersedes,
-            insight,
-            lost_runs,
-            is_unhealthy,
+        let insight = trial.demand.inspection.map(|inspection| match inspection {
+            Inspection::Snapshot => Insight::Snapshots(seen.snapshots.clone()),
+            Inspection::Trace => Insight::Trace(Trace::read([&seen.stderr[..], &seen.stdout[..]]).to_string()),
+        });
+        let output = if insight.is_some() { String::new() } else { seen.printed() };
+        let shown = Shown {
             is_warm: seen.is_warm,
-            ..Verdict::new(outcome).with_output(output)
-        })
+            is_unhealthy,
+            guessed: self.conditions().is_none(),
+            supersedes,
+            // A command that prints nothing would most likely hide the marks too.
+            offers_trace: !self.profile.may_be_script || !output.is_empty(),
+            insight,
+        };
+        Ok(Verdict { outcome, output, shown, cost })
     }
 
-    fn is_unhealthy(&self, state: &State, seen: &Observation) -> bool {
+    fn is_unhealthy(&self, memory: &Memory, evidence: &Evidence<'_>) -> bool {
+        let seen = evidence.seen;
         // What a script prints says nothing of how far its program got.
         let is_short = |baseline: &Baseline| seen.is_clean() && baseline.is_far_longer_than(seen);
-        let is_worse = |baseline: &Baseline| baseline.lacks_error_of(seen, &self.profile) || is_short(baseline);
-        let is_silent = self.profile.browser_name.is_none() && state.habits.is_oddly_silent(seen);
-        state.learned.baseline.as_ref().is_some_and(is_worse)
-            || is_silent
-            || seen.is_unmended
-            || self.may_not_fail(state)
+        let is_worse = |baseline: &Baseline| baseline.lacks_error_of(evidence, &self.profile) || is_short(baseline);
+        let is_silent = self.profile.browser_name.is_none() && memory.habits.is_oddly_silent(seen);
+        memory.baseline.as_ref().is_some_and(is_worse) || is_silent || seen.is_unmended || self.may_not_fail(memory)
     }
 
     /// Whether a program that simply works on the input may have been taken for an interestingness script.
-    fn may_not_fail(&self, state: &State) -> bool {
-        let Learned { shown, baseline, .. } = &state.learned;
+    fn may_not_fail(&self, memory: &Memory) -> bool {
         self.conditions().is_none()
-            && shown.as_ref().is_some_and(|shown| shown.exit() == Exit::Code(0) && !shown.has_message())
-            && baseline.as_ref().is_some_and(|baseline| !baseline.has_errors())
-            && state.habits.are_all_broken()
+            && memory.shown.as_ref().is_some_and(|shown| shown.exit() == Exit::Code(0) && !shown.has_message())
+            && memory.baseline.as_ref().is_some_and(|baseline| !baseline.has_errors())
+            && memory.habits.are_all_broken()
     }
 
-    /// Gives up on warm processes once a result that they accepted does not hold in a fresh one.
-    fn weigh_warmth(&self, state: &mut State, trial: &Trial<'_>, outcome: Outcome) {
-        if !self.profile.may_run_warm {
-            return;
-        }
-        match (state.warmth, trial.purpose) {
-            (Warmth::Trusted, Purpose::Confirm) if outcome != Outcome::Fails && trial.variant == Variant::PLAIN => {
-                state.warmth = Warmth::Doubted;
-            }
-            (Warmth::Doubted, Purpose::Candidate) => {
-                state.warmth = Warmth::GivenUp;
-                if let Some(process) = self.profile.warm_process {
-                    self.note(Note::Warning(format!(
-                        "The failure did not show in a fresh {process}, so each run now starts one, as with --cold."
-                    )));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn outcome(&self, state: &State, seen: &Observation, evidence: &Evidence<'_>) -> Outcome {
-        let (is_wanted, is_script) = match (self.conditions(), &state.learned.shown) {
+    fn outcome(&self, memory: &Memory, evidence: &Evidence<'_>) -> Outcome {
+        let seen = evidence.seen;
+        let (is_wanted, is_script) = match (self.conditions(), &memory.shown) {
             (Some(conditions), _) => (conditions.hold_for(evidence), conditions.exit_codes == [0]),
             (None, Some(shown)) => (shown.covers(evidence), shown.exit() == Exit::Code(0) && !shown.has_message()),
             (None, None) => (false, false),
@@ -450,44 +315,53 @@ impl Judge {
     }
 
     /// Tells the user of what else a rejected candidate did.
-    fn note_rejected(&self, state: &mut State, case: &Case, seen: &Observation, evidence: &Evidence<'_>) {
-        state.habits.add(evidence);
-        if seen.exit == Exit::OutOfMemory && !std::mem::replace(&mut state.has_met_memory_limit, true) {
-            self.note(Note::Warning(
-                "A run was ended for passing the memory limit (--memory-limit, or the job's own with --launcher)."
-                    .to_owned(),
-            ));
+    fn note_rejected(&self, memory: &mut Memory, case: &Case, evidence: &Evidence<'_>) {
+        let seen = evidence.seen;
+        memory.habits.add(evidence);
+        if seen.exit == Exit::OutOfMemory {
+            let text =
+                "A run was ended for passing the memory limit (--memory-limit, or the job's own with --launcher).";
+            self.warn(memory, text.to_owned());
         }
-        let Learned { shown, other_crashes, .. } = &mut state.learned;
-        if self.conditions().is_none() && seen.veto.is_none() && shown.as_ref().is_some_and(|it| it.resembles(evidence))
-        {
-            state.near_misses += 1;
-            state.near_miss = Some(Signature::of(evidence).to_string());
+        let is_near_miss = memory.shown.as_ref().is_some_and(|shown| shown.resembles(evidence));
+        if self.conditions().is_none() && seen.veto.is_none() && is_near_miss {
+            memory.near_misses += 1;
+            memory.near_miss = Some(Signature::of(evidence).to_string());
         }
-        let is_known = || shown.iter().chain(&*other_crashes).any(|known| known.covers(evidence));
-        if evidence.is_crash() && other_crashes.len() < MOST_OTHER_CRASHES && !is_known() {
+        let is_known = || memory.shown.iter().chain(&memory.other_crashes).any(|known| known.covers(evidence));
+        if evidence.is_crash() && memory.other_crashes.len() < MOST_OTHER_CRASHES && !is_known() {
             let signature = Signature::of(evidence);
             self.note(Note::OtherCrash { signature: signature.to_string(), case: case.clone() });
-            other_crashes.push(signature);
+            memory.other_crashes.push(signature);
         }
     }
 
-    fn warn_of_result(&self, state: &mut State, result: &Case) {
-        if self.may_not_fail(state) {
-            self.note(Note::Warning(
-                "The input may not fail at all. The command exits 0 on it, and every case that was rejected made it crash \
-                 or print an error. So the result may be only the smallest document that it accepts. If the bug is wrong \
-                 output, state it with --match or --against."
-                    .to_owned(),
-            ));
+    /// Takes in a verdict, be it new or from saved state. What it warns of is true of this result only, so it is not remembered.
+    fn review(&self, case: &Case, purpose: Purpose, verdict: &Verdict) {
+        let state = &mut *self.state();
+        if purpose == Purpose::Input {
+            state.input = Some(case.clone());
         }
-        let is_large =
-            result.size() > LARGE_RESULT || state.input.as_ref().is_some_and(|it| 2 * result.size() > it.size());
-        if let Some(near_miss) = state.near_miss.take_if(|_| is_large && state.near_misses >= FEWEST_NEAR_MISSES) {
+        if (purpose, verdict.outcome) != (Purpose::Confirm, Outcome::Fails) {
+            return;
+        }
+        let memory = &state.memory;
+        if self.may_not_fail(memory) {
+            self.note(Note::Warning(
+        "The input may not fail at all. The command exits 0 on it, and every case that was rejected made it crash \
+         or print an error. So the result may be only the smallest document that it accepts. If the bug is wrong \
+         output, state it with --match or --against."
+            .to_owned(),
+    ));
+        }
+        let is_large = case.size() > LARGE_RESULT || state.input.as_ref().is_some_and(|it| 2 * case.size() > it.size());
+        if is_large
+            && memory.near_misses >= FEWEST_NEAR_MISSES
+            && let Some(near_miss) = &memory.near_miss
+        {
             self.note(Note::Warning(format!(
-                "{} smaller cases were rejected for a failure much like the input's, such as {near_miss}. If that is \
-                 the same bug, name the part of the message that matters with --match, or use --any-crash.",
-                state.near_misses
+                "Smaller cases were rejected for a failure much like the input's, such as {near_miss}. If that is \
+         the same bug, name the part of the message that matters with --match, or use --any-crash."
             )));
         }
     }
@@ -496,6 +370,7 @@ impl Judge {
 impl Oracle for Judge {
     fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
         let verdict = self.compare_backtraces(case, trial, self.judge(case, trial)?)?;
-        Ok(self.with_offer_of_trace(trial.purpose, verdict))
+        self.review(case, trial.purpose, &verdict);
+        Ok(verdict)
     }
 }

@@ -85,7 +85,7 @@ pub(crate) struct Observation {
     pub picture: Option<Picture>,
     /// How often the program was started besides this run, with no verdict: lost by a scheduler, or to check warm runs.
     pub lost_runs: usize,
-    /// It was a warm run of the user's own command.
+    /// It was made in a process that had served before.
     pub is_warm: bool,
 }
 
@@ -129,6 +129,11 @@ impl Refusal {
 }
 
 impl Observation {
+    /// In bytes, for each stream. It is room for any real output that is to be matched, and no threat to the machine.
+    pub const MOST_PRINTED: usize = 16 << 20;
+    /// In bytes, for all the files that a run writes.
+    pub const MOST_WRITTEN: usize = 64 << 20;
+    pub const MOST_FILES: usize = 1000;
     /// The most that [`Self::printed`] keeps of each stream: people read it.
     const READABLE_BYTES: usize = 8 * 1024;
 
@@ -153,6 +158,14 @@ impl Observation {
             lost_runs: 0,
             is_warm: false,
         }
+    }
+
+    /// Returns true if it printed or wrote more than is kept of a run.
+    pub fn has_lost_output(&self) -> bool {
+        let written: usize = self.written.iter().map(|(_, content)| content.len()).sum();
+        self.stdout.len().max(self.stderr.len()) >= Self::MOST_PRINTED
+            || written >= Self::MOST_WRITTEN
+            || self.written.len() >= Self::MOST_FILES
     }
 
     /// Exit 0, with nothing that the program holds against the run.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Observation;
-use crate::session::{LineForm, Variant};
-use crate::{Cancel, Case, Purpose};
+use crate::session::{Demand, LineForm, Variant};
+use crate::{Cancel, Case};
 
 /// A command, an XSLT processor or a browser. It says what a run did, and decides nothing.
 pub(crate) trait Program: Sync {
@@ -29,21 +29,21 @@ pub(crate) type Locate<'a> = &'a dyn Fn(&Path) -> PathBuf;
 /// How one run is to be made.
 #[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
-    pub purpose: Purpose,
+    pub demand: Demand<'a>,
+    /// The case is the user's own input, so what goes wrong with it is worth a word.
+    pub is_input: bool,
     /// Never the same for two runs under way at once.
     pub worker: usize,
     pub cancel: &'a Cancel,
-    pub variant: &'a Variant,
+
     /// The time for the case's own work. Starting a warm process does not count.
     pub limit: Duration,
     /// If there is one, CPU time is measured, and the run is ended once it has taken this much.
     pub cpu_limit: Option<Duration>,
-    /// Warm processes are not trusted any more.
-    pub is_cold: bool,
-    /// How many further runs the program may make now, to check warm ones.
+
+    /// How many further runs the program may make now, to check warm ones or to make room in its sandbox.
     pub spare_runs: usize,
-    /// If the case passes, the user will be told so. A command is then run cold.
-    pub names_cause: bool,
+
     /// Where a run that is slow sends its output as it comes.
     pub listener: Option<&'a Notes>,
     /// The files that the run writes are wanted, to be compared.
@@ -54,21 +54,22 @@ pub(crate) struct Request<'a> {
 impl<'a> Request<'a> {
     /// For a run whose outcome nobody judges.
     pub fn outside_search(mode: Mode<'a>, limit: Duration, cancel: &'a Cancel) -> Self {
-        let (purpose, variant) = (Purpose::Candidate, Variant::PLAIN);
         Self {
-            purpose,
+            demand: Demand::PLAIN,
+            is_input: false,
             worker: 0,
             cancel,
-            variant,
             limit,
             cpu_limit: None,
-            is_cold: false,
             spare_runs: 0,
-            names_cause: false,
             listener: None,
             wants_files: false,
             mode,
         }
+    }
+
+    pub fn in_variant(self, variant: &'a Variant) -> Self {
+        Self { demand: Demand { variant, ..self.demand }, ..self }
     }
 }
 
@@ -97,6 +98,8 @@ pub(crate) struct Profile {
     /// What messages call its warm processes. Without a name, they are given up silently.
     pub warm_process: Option<&'static str>,
     pub debugging: Debugging,
+    /// The path of the case is added to the user's command, which did not name it.
+    pub appends_path: bool,
     /// The limit for runs on the input, when nothing is known of their time.
     pub first_limit: Duration,
     /// A candidate may take this many times as long as the slowest recent run that failed.
@@ -115,6 +118,7 @@ impl Profile {
         may_run_warm: false,
         warm_process: None,
         debugging: Debugging::Impossible,
+        appends_path: false,
         first_limit: Duration::from_secs(60),
         limit_multiple: 5,
         line_forms: &[],

@@ -4,9 +4,10 @@ use std::io;
 
 use super::comparing::FAILURE;
 use super::conditions::is_in_output;
-use super::signature::{self, Evidence, Signature};
+use super::signature::{Evidence, Signature};
 use super::{Exit, Judge, Observation, Program, Request};
-use crate::session::{Place, Undecided, Variant};
+use crate::messages::Message;
+use crate::session::{Inspection, Place, Undecided, Variant};
 use crate::{Case, Purpose};
 
 /// The reference may be the slower of the two, so it may take this many times as long as it last did.
@@ -27,7 +28,7 @@ impl Reference {
     }
 
     pub(super) fn run(&self, case: &Case, request: Request<'_>) -> io::Result<Observation> {
-        self.program.run(case, &Request { variant: &Self::variant(request.variant), ..request })
+        self.program.run(case, &request.in_variant(&Self::variant(request.demand.variant)))
     }
 
     /// The words that keep a run from counting, since the reference gave `objection`.
@@ -50,36 +51,38 @@ impl Judge {
         reference: &Reference,
         case: &Case,
         request: Request<'_>,
+        purpose: Purpose,
     ) -> io::Result<Observation> {
         let mut seen = self.subject.run(case, &request)?;
         let profile = reference.program.profile();
-        if request.purpose == Purpose::Snapshot && profile.takes_snapshots {
+        if request.demand.inspection == Some(Inspection::Snapshot) && profile.takes_snapshots {
             // A browser leaves out the styles that it does not know, and those are often the difference.
             let theirs = reference.run(case, Request { limit: request.limit.max(profile.first_limit), ..request })?;
             let other = theirs.snapshots.into_iter().next().filter(|page| !seen.snapshots.contains(page));
             let second = seen.snapshots.len().min(1);
             seen.snapshots.splice(second..second, other);
         }
-        let shown = self.learned().shown;
+        let shown = self.memory().shown;
         // A snapshot or a trace is only read. What it suggests will be held against the reference.
-        let is_reading = matches!(request.purpose, Purpose::Snapshot | Purpose::Trace);
-        if is_reading || !self.may_show_failure(&Evidence::new(&seen, case), shown.as_ref(), request.purpose) {
+        let is_reading = request.demand.inspection.is_some();
+        if is_reading || !self.may_show_failure(&Evidence::new(&seen, case), shown.as_ref(), purpose) {
             return Ok(seen);
         }
-        let usual_limit = self.state().reference_time.map_or(profile.first_limit, |time| time * SLOWDOWN);
+        let usual_limit = self.state().memory.reference_time.map_or(profile.first_limit, |time| time * SLOWDOWN);
         let theirs = reference.run(case, Request { limit: request.limit.max(usual_limit), ..request })?;
+        seen.is_warm |= theirs.is_warm;
         if theirs.exit == Exit::Cancelled {
             return Ok(Observation { exit: Exit::Cancelled, ..seen });
         } else if let Some(objection) = self.objection(&Evidence::new(&theirs, case), profile.may_be_script) {
-            return Ok(Observation { veto: Some(reference.veto(&objection, request.purpose)?), ..seen });
+            return Ok(Observation { veto: Some(reference.veto(&objection, purpose)?), ..seen });
         }
-        if let Some(pattern) = self.lacked_by_reference(&theirs, request.purpose) {
+        if let Some(pattern) = self.lacked_by_reference(&theirs, purpose) {
             let objection = format!("no output that matches /{pattern}/ either");
-            return Ok(Observation { veto: Some(reference.veto(&objection, request.purpose)?), ..seen });
+            return Ok(Observation { veto: Some(reference.veto(&objection, purpose)?), ..seen });
         }
-        self.state().reference_time = Some(theirs.duration);
+        self.state().memory.reference_time = Some(theirs.duration);
         if self.compares(&seen, shown.as_ref()) {
-            self.compare(&mut seen, &theirs, case, request.purpose)?;
+            self.compare(&mut seen, &theirs, case, purpose)?;
         }
         Ok(seen)
     }
@@ -90,9 +93,9 @@ impl Judge {
         let (printed, lacked): (Vec<_>, Vec<_>) = conditions.no_matches.iter().partition(|it| is_in_output(it, theirs));
         let mut lacked = lacked.into_iter().map(ToString::to_string);
         if purpose != Purpose::Input {
-            return lacked.find(|pattern| state.learned.printed_by_reference.contains(pattern));
+            return lacked.find(|pattern| state.memory.printed_by_reference.contains(pattern));
         }
-        state.learned.printed_by_reference = printed.iter().map(ToString::to_string).collect();
+        state.memory.printed_by_reference = printed.iter().map(ToString::to_string).collect();
         // Beside another condition, a pattern may only rule out some unwanted message.
         lacked.next().filter(|_| printed.is_empty() && conditions.names_only_a_lack())
     }
@@ -121,7 +124,7 @@ impl Judge {
             return Some(theirs.veto.clone().unwrap_or_else(|| Signature::of(evidence).to_string()));
         }
         // A built-in reference has told its errors from other messages already.
-        if is_command && let Some(error) = signature::errors(&theirs.stderr).next() {
+        if is_command && let Some(error) = evidence.first_error().map(Message::text) {
             return Some(format!("\"{error}\""));
         }
         self.conditions().filter(|it| !it.matches.is_empty() && it.hold_for(evidence)).map(ToString::to_string)

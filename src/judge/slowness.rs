@@ -35,7 +35,13 @@ impl fmt::Display for Slowness {
 
 impl Judge {
     /// Runs the program under test until it has taken long enough. The reference must accept the case first.
-    pub(super) fn run_timed(&self, slowness: Slowness, case: &Case, request: Request<'_>) -> io::Result<Observation> {
+    pub(super) fn run_timed(
+        &self,
+        slowness: Slowness,
+        case: &Case,
+        request: Request<'_>,
+        purpose: Purpose,
+    ) -> io::Result<Observation> {
         let mut reference_time = Duration::ZERO;
         if let Some(reference) = &self.reference {
             let theirs = reference.run(case, Request { cpu_limit: Some(Duration::MAX), ..request })?;
@@ -43,7 +49,7 @@ impl Judge {
                 return Ok(theirs);
             } else if !theirs.is_clean() {
                 let objection = theirs.failure.clone().unwrap_or_else(|| theirs.exit.to_string());
-                return Ok(Observation { veto: Some(reference.veto(&objection, request.purpose)?), ..theirs });
+                return Ok(Observation { veto: Some(reference.veto(&objection, purpose)?), ..theirs });
             }
             reference_time = theirs.cpu_time.unwrap_or(theirs.duration);
         }
@@ -51,7 +57,7 @@ impl Judge {
             Slowness::Time(time) => time,
             Slowness::Ratio(ratio) => reference_time.mul_f64(ratio).max(LEAST_TIME),
         };
-        let needed = if request.purpose == Purpose::Candidate { asked.mul_f64(MARGIN) } else { asked };
+        let needed = if purpose == Purpose::Candidate { asked.mul_f64(MARGIN) } else { asked };
         let limit = request.limit.max(needed * MOST_SHARING);
         let seen = self.subject.run(case, &Request { cpu_limit: Some(needed), limit, ..request })?;
         let taken = seen.cpu_time.unwrap_or(seen.duration);
@@ -62,7 +68,7 @@ impl Judge {
             let failure = Some("the run takes too much CPU time".to_owned());
             let stdout = format!("It took at least {slowness}.").into_bytes();
             Ok(Observation { failure, stdout, ..Observation::new(Exit::Code(0), seen.duration) })
-        } else if request.purpose == Purpose::Input {
+        } else if purpose == Purpose::Input {
             let (taken, needed) = (taken.as_secs_f64(), needed.as_secs_f64());
             let text = format!(
                 "the input is not slow: it ends with {} after {taken:.2} s of CPU time, and {needed:.2} s are needed",

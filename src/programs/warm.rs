@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use super::lock;
-use crate::Purpose;
+
 use crate::judge::Request;
 use crate::session::Variant;
 
@@ -23,12 +23,12 @@ impl<T> Warm<T> {
     /// The worker's process, unless this run must start a fresh one, as that which confirms a result must.
     pub fn take(&self, request: &Request<'_>) -> Option<T> {
         let waiting = lock(&self.idle).remove(&request.worker);
-        if request.purpose == Purpose::Confirm || request.is_cold { None } else { waiting }
+        if request.demand.is_cold { None } else { waiting }
     }
 
     /// Keeps a healthy process for the worker's next run.
     pub fn keep(&self, request: &Request<'_>, process: T) {
-        if !self.is_off && !request.is_cold && request.variant == Variant::PLAIN {
+        if !self.is_off && request.demand.variant == Variant::PLAIN {
             lock(&self.idle).insert(request.worker, process);
         }
     }

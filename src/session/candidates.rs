@@ -6,7 +6,8 @@ use super::workers::{Order, RunKey};
 use super::{Ending, Halt, Purpose, Question, Session, Verdict, strictness};
 use crate::document::Document;
 use crate::engine::{Candidate, Needs, Stop, Strictness, Tester, Traced};
-use crate::{Case, Optimization, Outcome};
+use crate::messages::{self, Message};
+use crate::{Cancel, Case, Optimization, Outcome};
 
 const TWIN_EDIT: &str = "the same, on the good twin";
 
@@ -63,12 +64,12 @@ impl Session<'_> {
     fn remember_candidate(&mut self, digest: u128, mut verdict: Verdict) {
         if let Some(key_word) = &mut self.key_word
             && verdict.outcome == Outcome::Fails
-            && key_word.is_lost_in(&verdict.output, &self.settings.messages)
+            && key_word.is_lost_in(&verdict.messages(), &self.settings.messages)
         {
             key_word.has_rejected = true;
             verdict.outcome = Outcome::FailsOtherwise;
         }
-        self.remember(digest, verdict);
+        self.remember(digest, &verdict);
     }
 
     /// Returns as soon as the verdict on `candidate` is in. The runs on those `ahead` go on.
@@ -206,17 +207,17 @@ impl Tester for Session<'_> {
         let verdict =
             self.confirm_case(result, &candidate.edit, &mut Sample::default()).map_err(|halt| self.stop(halt))?;
         if verdict.outcome == Outcome::Fails {
-            self.history.push(&candidate.document);
+            self.history.push(&candidate.document, &verdict);
             self.is_confirmed = true;
             return Ok(Outcome::Fails);
-        } else if pretty.is_none() && !verdict.supersedes {
-            self.remember(result.case().digest(), verdict);
+        } else if pretty.is_none() && !verdict.shown.supersedes {
+            self.remember(result.case().digest(), &verdict);
         }
         self.test(candidate, &[])
     }
 
     fn strictness(&self) -> Strictness {
-        if strictness::is_vague_complaint(&self.input.output, &self.best) {
+        if strictness::is_vague_complaint(&self.input.messages, &self.best) {
             Strictness::Vague
         } else if self.input.rejects_empty {
             Strictness::Strict
@@ -225,9 +226,9 @@ impl Tester for Session<'_> {
         }
     }
 
-    fn complaint(&self, document: &Document) -> String {
+    fn complaint(&self, document: &Document) -> Vec<Message> {
         let verdict = self.verdicts.get(&document.case().digest());
-        verdict.map(|verdict| strictness::news_in(&verdict.output, &self.input.output)).unwrap_or_default()
+        verdict.map(|verdict| messages::new_ones(verdict.messages(), &self.input.messages)).unwrap_or_default()
     }
 
     fn note_needs(&mut self, needs: Needs) {
@@ -243,20 +244,34 @@ impl Tester for Session<'_> {
         self.tracing.iter_mut().for_each(Tracing::count_step);
         let verdict =
             if self.twins.is_some() { self.verdict_on_twins(candidate, ahead) } else { self.verdict(candidate, ahead) };
-        let Verdict { outcome, output, replayed, supersedes, .. } = verdict?;
-        if outcome == Outcome::Fails && candidate.document.is_simpler_than(&self.best) {
-            self.history.push(&candidate.document);
-            self.adopt(candidate.document.clone(), output);
+        let verdict = verdict?;
+        if verdict.outcome == Outcome::Fails && candidate.document.is_simpler_than(&self.best) {
+            self.history.push(&candidate.document, &verdict);
+            self.adopt(candidate.document.clone(), verdict.clone());
         }
-        if supersedes {
+        if verdict.shown.supersedes {
             return Err(self.stop(Interruption::NewGuess));
         }
-        let is_astray = !replayed && self.trusts_one_run();
-        if is_astray && let Some(earlier) = self.resumed.take().and_then(|case| self.best.replaced_by(case)) {
-            self.history.push(&earlier);
-            self.adopt(earlier, self.output.clone());
+        let has_left_saved_runs = !verdict.cost.is_replayed && self.trusts_one_run();
+        if has_left_saved_runs
+            && let Some(resumed) = self.resumed.take()
+            && let Some(earlier) = self.best.replaced_by(&resumed.case)
+        {
+            self.history.push(&earlier, &resumed.run);
+            self.adopt(earlier, resumed.run.clone());
             return Err(self.stop(Interruption::CaughtUp));
         }
-        Ok(outcome)
+        Ok(verdict.outcome)
+    }
+
+    fn stop_signal(&self) -> Cancel {
+        self.runner.stop_signal()
+    }
+
+    fn check_time(&mut self) -> Result<(), Stop> {
+        match self.runner.allowance(Purpose::Confirm) {
+            Err(ending @ (Ending::Cancelled | Ending::TimeLimit)) => Err(self.stop(Halt::Ending(ending))),
+            _ => Ok(()),
+        }
     }
 }

@@ -1,13 +1,9 @@
 //! What a session asks of a test, and what a test answers.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 use std::{fmt, io};
 
-use super::strictness::LONGEST_COMPLAINT;
-use crate::languages::trace::Trace;
-use crate::{Case, Outcome};
+use super::Verdict;
+use crate::{Cancel, Case, Outcome};
 
 /// Decides whether a case still shows the failure.
 ///
@@ -56,9 +52,28 @@ pub struct Trial<'a> {
     pub cancel: &'a Cancel,
     /// How many more times the oracle may run the test for this verdict, within the limit on runs.
     pub(crate) spare_runs: usize,
-    pub(crate) variant: &'a Variant,
-    /// If the case passes, the user will be told so.
-    pub(crate) names_cause: bool,
+    pub(crate) demand: Demand<'a>,
+}
+
+/// What the asker needs of a run. A program sees this, and not why it was asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Demand<'a> {
+    /// The run must start a fresh process.
+    pub is_cold: bool,
+    pub variant: &'a Variant,
+    pub inspection: Option<Inspection>,
+}
+
+impl Demand<'_> {
+    /// That of the search's own runs.
+    pub const PLAIN: Self = Self { is_cold: false, variant: Variant::PLAIN, inspection: None };
+}
+
+/// What is wanted of a run besides its outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Inspection {
+    Trace,
+    Snapshot,
 }
 
 /// How a run differs from those of the search. Only the steps that prepare the printed command ask for one that does.
@@ -120,14 +135,6 @@ pub(crate) enum LineForm {
     Linked,
 }
 
-/// What a run for [`Purpose::Trace`] or [`Purpose::Snapshot`] has found.
-#[derive(Clone, Debug)]
-pub(crate) enum Insight {
-    Trace(Trace),
-    /// The page as it was shown, in a few forms.
-    Snapshots(Vec<String>),
-}
-
 /// An oracle's error after a run that was made: the user must say more about the failure to keep.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -164,111 +171,4 @@ pub enum Purpose {
     Snapshot,
     /// A copy of the best case that prints what runs. Only a built-in oracle is asked for one.
     Trace,
-}
-
-/// An oracle's answer.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Verdict {
-    /// How the run ended.
-    pub outcome: Outcome,
-    /// What the run printed, for people to read.
-    pub output: String,
-    /// Taken from saved state: nothing ran, so it is not counted as a run.
-    pub(crate) replayed: bool,
-    /// On the input only: the oracle guessed what the failure is, and more runs may change that.
-    pub(crate) guessed: bool,
-    /// The guess has changed with this run, so earlier verdicts no longer hold.
-    pub(crate) supersedes: bool,
-    /// How often the test ran under a debugger for this verdict, besides its own run.
-    pub(crate) further_runs: usize,
-    /// On the input only: a run for [`Purpose::Trace`] is likely to tell what ran.
-    pub(crate) offers_trace: bool,
-    pub(crate) insight: Option<Insight>,
-    /// How often the test was started for this verdict and lost, as by a scheduler.
-    pub(crate) lost_runs: usize,
-    /// It comes from a warm run of a command, which is too little to name a cause on.
-    pub(crate) is_warm: bool,
-    /// The trial was cancelled before the test started.
-    pub(crate) is_unstarted: bool,
-    /// On a cure only: the run has a new error, or did not get as far as the input's.
-    pub(crate) is_unhealthy: bool,
-}
-
-impl Verdict {
-    /// A verdict with no output.
-    pub fn new(outcome: Outcome) -> Self {
-        Self {
-            outcome,
-            output: String::new(),
-            replayed: false,
-            guessed: false,
-            supersedes: false,
-            further_runs: 0,
-            offers_trace: false,
-            insight: None,
-            lost_runs: 0,
-            is_warm: false,
-            is_unstarted: false,
-            is_unhealthy: false,
-        }
-    }
-
-    /// The start of what a run printed as it failed otherwise, which may say what the case lacked.
-    pub(crate) fn complaint(&self) -> &str {
-        let length = if self.outcome == Outcome::FailsOtherwise { LONGEST_COMPLAINT } else { 0 };
-        &self.output[..self.output.floor_char_boundary(length)]
-    }
-
-    /// Adds what the run printed.
-    #[must_use]
-    pub fn with_output(self, output: impl Into<String>) -> Self {
-        Self { output: output.into(), ..self }
-    }
-}
-
-/// Stops a reduction from another thread, or from an event handler. Clones share one flag.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel {
-    flag: Arc<AtomicBool>,
-    deadline: Option<Instant>,
-    /// Set to end one run, while the reduction goes on.
-    one_run: Option<Arc<AtomicBool>>,
-}
-
-impl Cancel {
-    /// A flag that is not yet set.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Asks the reduction to end with its best case so far.
-    pub fn cancel(&self) {
-        self.flag.store(true, Ordering::SeqCst);
-    }
-
-    /// Whether [`cancel`](Self::cancel) was called. In a [`Trial`], also whether the reduction's time is up
-    /// or the answer is no longer needed.
-    pub fn is_cancelled(&self) -> bool {
-        self.flag.load(Ordering::SeqCst)
-            || self.one_run.as_ref().is_some_and(|flag| flag.load(Ordering::SeqCst))
-            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-    }
-
-    /// The same flag, which also counts as set from `deadline` on.
-    pub(crate) fn until(&self, deadline: Option<Instant>) -> Self {
-        Self { deadline, ..self.clone() }
-    }
-
-    /// The same flag, which also counts as set once `one_run` is.
-    pub(crate) fn or_when(&self, one_run: Arc<AtomicBool>) -> Self {
-        Self { one_run: Some(one_run), ..self.clone() }
-    }
-}
-
-/// Shares a flag that something else sets, such as a signal handler.
-impl From<Arc<AtomicBool>> for Cancel {
-    fn from(flag: Arc<AtomicBool>) -> Self {
-        Self { flag, ..Self::default() }
-    }
 }

@@ -99,7 +99,14 @@ pub(crate) fn short_sufficient<'a, T, E>(
             sum > half
         });
         let (left, right) = edits.split_at(middle.unwrap_or(1).max(1));
-        (edits, found, unchecked) = if cures(left)? { (left, Some(left), 0) } else { (right, found, unchecked + 1) };
+        if cures(left)? {
+            edits = left;
+            found = Some(left);
+            unchecked = 0;
+        } else {
+            edits = right;
+            unchecked += 1;
+        }
     }
     Ok(found)
 }

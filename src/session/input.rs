@@ -3,22 +3,31 @@
 use super::flakiness::{Rule, Sample};
 use super::history::History;
 use super::trace::Tracing;
-use super::{Halt, Purpose, Question, Session, Verdict, clue, opening, parse};
+use super::{Halt, Purpose, Question, Session, Shown, Verdict, clue, opening, parse};
+use crate::messages::Message;
 use crate::{Case, Outcome, Pass};
 
 /// The case that the search starts from, and what its runs have shown.
 pub(crate) struct Input {
     pub case: Case,
     pub runs: Sample,
-    /// What the test printed on it.
-    pub output: String,
+    /// The latest run that showed the failure, or else the latest of all.
+    pub run: Verdict,
+    /// The messages of that run.
+    pub messages: Vec<Message>,
     /// Whether an empty document fails otherwise, which shows that the program checks its input.
     pub rejects_empty: bool,
 }
 
 impl Input {
     pub(super) fn new(case: Case) -> Self {
-        Self { case, runs: Sample::default(), output: String::new(), rejects_empty: false }
+        Self {
+            case,
+            runs: Sample::default(),
+            run: Verdict::new(Outcome::Passes),
+            messages: Vec::new(),
+            rejects_empty: false,
+        }
     }
 }
 
@@ -30,14 +39,16 @@ impl Session<'_> {
     /// Runs the input once.
     pub fn run_input(&mut self) -> Result<Verdict, Halt> {
         let verdict = self.runner.run(Question::new(&self.input.case, Purpose::Input, "checking the input", "none"))?;
-        if verdict.supersedes {
+        if verdict.shown.supersedes {
             self.input.runs.hits = 0;
         }
         self.input.runs.add(verdict.outcome == Outcome::Fails);
         if verdict.outcome == Outcome::Fails || self.input.runs.hits == 0 {
-            self.input.output.clone_from(&verdict.output);
-            self.output.clone_from(&verdict.output);
-            self.tracing = (verdict.offers_trace && !self.settings.skips(Pass::Trace)).then(Tracing::new);
+            // The input has failed for the user, and in its first run, so a warm second run casts no doubt on it.
+            self.input.run = Verdict { shown: Shown { is_warm: false, ..verdict.shown.clone() }, ..verdict.clone() };
+            self.input.messages = verdict.messages();
+            self.best_run = self.input.run.clone();
+            self.tracing = (verdict.shown.offers_trace && !self.settings.skips(Pass::Trace)).then(Tracing::new);
         }
         Ok(verdict)
     }
@@ -68,7 +79,7 @@ impl Session<'_> {
     /// Has the search start from the node that the failure's message names, if it names one.
     pub fn follow_clue(&mut self) {
         if !self.settings.skips(Pass::Clue)
-            && let Some(id) = clue::find(&self.best, &self.output, &self.settings.messages)
+            && let Some(id) = clue::find(&self.best, &self.input.messages, &self.settings.messages)
         {
             self.best.pin(id);
         }
@@ -91,7 +102,7 @@ impl Session<'_> {
         let document = parse(&case, self.settings).map_err(Halt::Error)?;
         self.history = History::new(&document);
         self.input.case = case;
-        self.adopt(document, self.output.clone());
+        self.adopt(document, self.best_run.clone());
         self.forget_verdicts();
         Ok(())
     }

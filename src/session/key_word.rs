@@ -6,6 +6,7 @@ use regex::bytes::Regex;
 
 use crate::cause::words;
 use crate::document::Document;
+use crate::messages::Message;
 
 /// In bytes. A shorter word stands in any document by chance.
 const SHORTEST: usize = 4;
@@ -22,10 +23,9 @@ pub(crate) struct KeyWord {
 
 impl KeyWord {
     /// The rarest word of `document` in the first error message that matches, apart from what the pattern covers.
-    pub fn of(output: &str, patterns: &[Regex], document: &Document) -> Option<Self> {
-        let message = matching_lines(output, patterns).next()?;
-        let is_error = ["error", "exception"].iter().any(|word| message.to_ascii_lowercase().contains(word));
-        if !is_error || message.len() > LONGEST_MESSAGE || message.contains("</") || message.contains("/>") {
+    pub fn of(messages: &[Message], patterns: &[Regex], document: &Document) -> Option<Self> {
+        let (first, message) = messages.iter().find_map(|it| Some((it, it.line_matching(patterns)?)))?;
+        if !first.is_error() || message.len() > LONGEST_MESSAGE || message.contains("</") || message.contains("/>") {
             return None;
         }
         let rest = patterns.iter().fold(message.as_bytes().to_vec(), |rest, it| it.replace_all(&rest, b" ").into());
@@ -40,13 +40,13 @@ impl KeyWord {
         Some(Self { word: word.to_owned(), message: message.trim().to_owned(), has_rejected: false })
     }
 
-    /// Whether `output` has lines that match, and none of them has the word.
-    pub fn is_lost_in(&self, output: &str, patterns: &[Regex]) -> bool {
-        let mut lines = matching_lines(output, patterns).peekable();
+    /// Returns true if some messages match the patterns, and none of those has the word.
+    pub fn is_lost_in(&self, messages: &[Message], patterns: &[Regex]) -> bool {
+        let mut lines = matching_lines(messages, patterns).peekable();
         lines.peek().is_some() && !lines.any(|line| line.contains(&self.word))
     }
 }
 
-pub(crate) fn matching_lines<'a>(output: &'a str, patterns: &[Regex]) -> impl Iterator<Item = &'a str> {
-    output.lines().filter(|line| patterns.iter().any(|pattern| pattern.is_match(line.as_bytes())))
+pub(crate) fn matching_lines<'a>(messages: &'a [Message], patterns: &[Regex]) -> impl Iterator<Item = &'a str> {
+    messages.iter().filter_map(|message| message.line_matching(patterns))
 }

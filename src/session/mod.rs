@@ -21,9 +21,9 @@ mod opening;
 mod runner;
 mod search;
 mod settings;
-pub(crate) mod stack;
-pub(crate) mod strictness;
+mod strictness;
 mod trace;
+mod verdict;
 mod workers;
 
 use std::thread::Scope;
@@ -31,8 +31,8 @@ use std::thread::Scope;
 use rustc_hash::FxHashMap;
 
 use self::candidates::Interruption;
-pub use self::contract::{Cancel, Oracle, Purpose, Trial, Verdict};
-pub(crate) use self::contract::{Insight, LineForm, Place, Setting, Undecided, Variant};
+pub(crate) use self::contract::{Demand, Inspection, LineForm, Place, Setting, Undecided, Variant};
+pub use self::contract::{Oracle, Purpose, Trial};
 pub use self::event::{Ending, Event, Test};
 use self::flakiness::{Rule, Sample, Watch};
 use self::history::History;
@@ -41,10 +41,13 @@ use self::key_word::KeyWord;
 use self::runner::Runner;
 pub(crate) use self::settings::{Resumed, Settings};
 use self::trace::Tracing;
+pub use self::verdict::Verdict;
+pub(crate) use self::verdict::{Cost, Insight, Shown};
 use crate::cause::Twins;
 use crate::document::{Document, ParseOptions};
 use crate::engine::Needs;
-use crate::{Case, Error, Optimization, Outcome, Tally};
+use crate::messages::Message;
+use crate::{Cancel, Case, Error, Optimization, Outcome, Tally};
 
 /// So many repeats of one flaky case run side by side at most.
 const MOST_REPEATS_AT_ONCE: usize = 4;
@@ -60,14 +63,28 @@ pub(crate) struct Question<'a> {
     pub step: &'static str,
     /// How the case came about, in a few words.
     pub edit: &'a str,
-    pub variant: &'a Variant,
-    /// If the case passes, the user will be told so.
-    pub names_cause: bool,
+    pub demand: Demand<'a>,
 }
 
 impl<'a> Question<'a> {
+    /// A question with the demand that its purpose calls for.
     pub fn new(case: &'a Case, purpose: Purpose, step: &'static str, edit: &'a str) -> Self {
-        Self { case, purpose, step, edit, variant: Variant::PLAIN, names_cause: false }
+        let inspection = match purpose {
+            Purpose::Trace => Some(Inspection::Trace),
+            Purpose::Snapshot => Some(Inspection::Snapshot),
+            _ => None,
+        };
+        let demand = Demand { is_cold: purpose == Purpose::Confirm, inspection, ..Demand::PLAIN };
+        Self { case, purpose, step, edit, demand }
+    }
+
+    /// The same question, which a warm run may not answer if `is_cold`.
+    pub fn cold_if(self, is_cold: bool) -> Self {
+        Self { demand: Demand { is_cold: self.demand.is_cold || is_cold, ..self.demand }, ..self }
+    }
+
+    pub fn in_variant(self, variant: &'a Variant) -> Self {
+        Self { demand: Demand { variant, ..self.demand }, ..self }
     }
 }
 
@@ -94,10 +111,10 @@ pub(crate) struct Session<'a> {
     runner: Runner<'a>,
     input: Input,
     best: Document,
-    /// What the test printed on the best case.
-    output: String,
+    /// The run in which the best case showed the failure.
+    best_run: Verdict,
     history: History,
-    /// By a case's digest. Only a verdict that shows the failure keeps all its output.
+    /// By a case's digest.
     verdicts: FxHashMap<u128, Verdict>,
     /// How many runs make a verdict.
     rule: Rule,
@@ -107,7 +124,7 @@ pub(crate) struct Session<'a> {
     /// Why the search algorithm was told to stop.
     interruption: Option<Interruption>,
     /// The best case of a resumed reduction, until the saved verdicts run out.
-    resumed: Option<&'a Case>,
+    resumed: Option<&'a Resumed>,
     /// Whether the search's last run has confirmed the best case already.
     is_confirmed: bool,
     /// The runs that confirmed the result.
@@ -143,13 +160,13 @@ impl<'a> Session<'a> {
             input: Input::new(input),
             history: History::new(&best),
             best,
-            output: String::new(),
+            best_run: Verdict::new(Outcome::Fails),
             verdicts: FxHashMap::default(),
             rule: Rule::AnyOf(settings.repeat.unwrap_or(1)),
             jobs: settings.jobs,
             watch: Watch::default(),
             interruption: None,
-            resumed: settings.resumed.as_ref().map(|resumed| &resumed.case),
+            resumed: settings.resumed.as_ref(),
             is_confirmed: false,
             result_runs: Sample::default(),
             recoveries: 0,
@@ -168,16 +185,16 @@ impl<'a> Session<'a> {
         let is_cached = matches!(question.purpose, Purpose::Candidate | Purpose::Cure);
         let digest = is_cached.then(|| question.case.digest());
         let known = digest.and_then(|digest| self.verdicts.get(&digest));
-        if let Some(known) = known.filter(|known| !(question.names_cause && known.is_warm)) {
+        if let Some(known) = known.filter(|known| known.answers(question.demand)) {
             return Ok(known.clone());
         }
         self.runner.settle()?;
-        let verdict = match question.purpose {
-            Purpose::Trace | Purpose::Snapshot => self.runner.run(question)?,
-            _ => self.decide(question, &mut Sample::default())?,
+        let verdict = match question.demand.inspection {
+            Some(_) => self.runner.run(question)?,
+            None => self.decide(question, &mut Sample::default())?,
         };
         if let Some(digest) = digest {
-            self.remember(digest, verdict.clone());
+            self.remember(digest, &verdict);
         }
         Ok(verdict)
     }
@@ -192,8 +209,8 @@ impl<'a> Session<'a> {
     ) -> Result<bool, Halt> {
         let verdict = self.ask(Question::new(&document.case(), purpose, step, edit))?;
         if verdict.outcome == Outcome::Fails {
-            self.history.push(&document);
-            self.adopt(document, verdict.output);
+            self.history.push(&document, &verdict);
+            self.adopt(document, verdict.clone());
             self.is_confirmed = false;
         }
         Ok(verdict.outcome == Outcome::Fails)
@@ -208,7 +225,7 @@ impl<'a> Session<'a> {
     pub fn forget_verdicts(&mut self) {
         self.verdicts.clear();
         if self.settings.strategy.uses(Optimization::Cache) {
-            self.verdicts.insert(self.best.case().digest(), Verdict::new(Outcome::Fails));
+            self.verdicts.insert(self.best.case().digest(), self.best_run.clone());
         }
     }
 
@@ -218,7 +235,17 @@ impl<'a> Session<'a> {
 
     /// What the test printed on the best case.
     pub fn output(&self) -> &str {
-        &self.output
+        &self.best_run.output
+    }
+
+    /// The messages of that run.
+    pub fn messages(&self) -> Vec<Message> {
+        self.best_run.messages()
+    }
+
+    /// Returns true if the best case has shown the failure only in a process that had served before.
+    pub fn has_failed_only_warm(&self) -> bool {
+        self.best_run.shown.is_warm
     }
 
     /// Some of the best cases so far. The first is the input, and the last is the best case before its layout.
@@ -226,10 +253,12 @@ impl<'a> Session<'a> {
         &self.history
     }
 
-    /// Makes the case at `index` in the history the best again. `output` is what the test printed on it, if that is known.
-    pub fn go_back_to(&mut self, index: usize, output: Option<String>) {
+    /// Makes the case at `index` in the history the best again. `run` is a later one on it than the history has.
+    pub fn go_back_to(&mut self, index: usize, run: Option<Verdict>) {
         self.history.truncate(index + 1);
-        self.adopt(self.history.get(index), output.unwrap_or_else(|| self.input.output.clone()));
+        let first_run = if index == 0 { &self.input.run } else { self.history.last_run() };
+        let run = run.unwrap_or_else(|| first_run.clone());
+        self.adopt(self.history.get(index), run);
     }
 
     pub fn needs(&self) -> &Needs {
@@ -285,17 +314,14 @@ impl<'a> Session<'a> {
         (!is_beaten && !self.runner.doubts_resumed).then_some(resumed)
     }
 
-    fn adopt(&mut self, document: Document, output: String) {
+    fn adopt(&mut self, document: Document, run: Verdict) {
         self.emit(Event::Improved(&document.case()));
         self.best = document;
-        self.output = output;
+        self.best_run = run;
     }
 
-    fn remember(&mut self, digest: u128, mut verdict: Verdict) {
-        if verdict.outcome != Outcome::Fails {
-            verdict.output = verdict.complaint().to_owned();
-        }
-        self.verdicts.insert(digest, verdict);
+    fn remember(&mut self, digest: u128, verdict: &Verdict) {
+        self.verdicts.insert(digest, verdict.for_keeping());
     }
 
     fn trusts_one_run(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::workers::{Answer, Order, RunKey, Workers};
 use super::{
-    Cancel, Ending, Event, Halt, Listener, Oracle, Purpose, Question, Settings, Test, Trial, Undecided, Verdict,
+    Cancel, Demand, Ending, Event, Halt, Listener, Oracle, Purpose, Question, Settings, Test, Trial, Undecided, Verdict,
 };
 use crate::{Error, Outcome, Tally};
 
@@ -13,6 +13,9 @@ use crate::{Error, Outcome, Tally};
 const LEAST_PATIENCE: Duration = Duration::from_millis(500);
 /// How often a wait for an answer looks for runs to cancel.
 const TICK: Duration = Duration::from_millis(20);
+
+/// Enough for a program to check its warm runs, or to make room in its sandbox.
+const SPARE_RUNS_OF_A_WORKER: usize = 10;
 
 /// A search that is stopped sooner than this keeps no run for its layout.
 const RUNS_BEFORE_LAYOUT: usize = 10;
@@ -31,6 +34,8 @@ pub(super) struct Runner<'a> {
     is_replaying: bool,
     /// The latest run on the best case of a resumed reduction did not show the failure.
     pub doubts_resumed: bool,
+    /// False once a result that warm runs had accepted has not failed in a cold one.
+    pub trusts_warm_runs: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -52,7 +57,13 @@ impl<'a> Runner<'a> {
             longest_run: Duration::ZERO,
             is_replaying: false,
             doubts_resumed: false,
+            trusts_warm_runs: true,
         }
+    }
+
+    /// Set once the user or the limit on time has stopped the reduction.
+    pub fn stop_signal(&self) -> Cancel {
+        self.stop.clone()
     }
 
     pub fn emit(&mut self, event: Event<'_>) {
@@ -88,11 +99,11 @@ impl<'a> Runner<'a> {
     /// for them all. As many of the first workers must be idle.
     pub fn run_together(&mut self, questions: &[Question<'_>]) -> Result<Vec<Verdict>, Halt> {
         let questions = &questions[..questions.len().min(self.allowance(questions[0].purpose).map_err(Halt::Ending)?)];
-        let (oracle, stop) = (self.oracle, &self.stop);
+        let (oracle, stop, must_be_cold) = (self.oracle, &self.stop, !self.trusts_warm_runs);
         let spare_runs = self.runs_left().saturating_sub(questions.len()) / questions.len();
         let work = |worker: usize| {
-            let Question { case, purpose, variant, names_cause, .. } = questions[worker];
-            Answer::of(oracle, case, &Trial { purpose, worker, cancel: stop, spare_runs, variant, names_cause })
+            let Question { case, purpose, demand, .. } = questions[worker].cold_if(must_be_cold);
+            Answer::of(oracle, case, &Trial { purpose, worker, cancel: stop, spare_runs, demand })
         };
         let answers: Vec<Answer> = std::thread::scope(|scope| {
             let others: Vec<_> = (1..questions.len()).map(|worker| scope.spawn(move || work(worker))).collect();
@@ -120,9 +131,11 @@ impl<'a> Runner<'a> {
         else {
             return Ok(false);
         };
-        // A verdict on a candidate takes at most one further run, under a debugger.
-        let spare_runs = usize::from(allowed > 1);
-        let started = self.workers.start(worker, order.clone(), spare_runs, &self.stop);
+        // Near the limit, a worker gets just the one further run that a debugger may need.
+        let has_plenty = allowed / self.settings.jobs > SPARE_RUNS_OF_A_WORKER;
+        let spare_runs = if has_plenty { SPARE_RUNS_OF_A_WORKER } else { usize::from(allowed > 1) };
+        let demand = Demand { is_cold: !self.trusts_warm_runs, ..Demand::PLAIN };
+        let started = self.workers.start(worker, order.clone(), demand, spare_runs, &self.stop);
         started.map(|()| true).map_err(|cause| Halt::Error(Error::Oracle(cause)))
     }
 
@@ -170,8 +183,8 @@ impl<'a> Runner<'a> {
         let duration = answer.duration;
         match &answer.verdict {
             Ok(verdict) => {
-                self.tally.fails += verdict.further_runs;
-                self.tally.cancelled += verdict.lost_runs;
+                self.tally.fails += verdict.cost.further_runs;
+                self.tally.cancelled += verdict.cost.lost_runs;
             }
             Err(error) => self.tally.fails_otherwise += usize::from(Undecided::is_cause_of(error)),
         }
@@ -181,7 +194,7 @@ impl<'a> Runner<'a> {
             let is_time_up = self.stop.is_cancelled() && !is_interrupted;
             // A run that shows the failure just as the time is up was not cut short.
             if !(shows && is_time_up) {
-                self.tally.cancelled += usize::from(answer.verdict.is_ok_and(|verdict| !verdict.is_unstarted));
+                self.tally.cancelled += usize::from(answer.verdict.is_ok_and(|verdict| !verdict.cost.is_unstarted));
                 return match (is_interrupted, is_time_up) {
                     (true, _) => Err(Halt::Ending(Ending::Cancelled)),
                     (_, true) => Err(Halt::Ending(Ending::TimeLimit)),
@@ -190,8 +203,8 @@ impl<'a> Runner<'a> {
             }
         }
         let verdict = answer.verdict.map_err(|error| Halt::Error(Error::Oracle(error)))?;
-        self.is_replaying = verdict.replayed;
-        if !verdict.replayed {
+        self.is_replaying = verdict.cost.is_replayed;
+        if !verdict.cost.is_replayed {
             self.tally.count(verdict.outcome);
         }
         if self.settings.resumed.as_ref().is_some_and(|resumed| resumed.case == *case) && purpose != Purpose::Trace {

@@ -94,7 +94,7 @@ impl Session<'_> {
                 }
                 self.result_runs = sample;
                 return Ok(Confirmation::Holds);
-            } else if verdict.supersedes {
+            } else if verdict.shown.supersedes {
                 return Ok(Confirmation::OtherFailure);
             }
         }
@@ -116,17 +116,24 @@ impl Session<'_> {
         let case = result.case();
         let verdict = self.decide(confirming(&case, edit), sample)?;
         match verdict.outcome {
-            Outcome::Fails if case == self.best.case() => self.output.clone_from(&verdict.output),
-            Outcome::Fails => self.adopt(result.clone(), verdict.output.clone()),
+            Outcome::Fails if case == self.best.case() => self.best_run = verdict.clone(),
+            Outcome::Fails => self.adopt(result.clone(), verdict.clone()),
             _ => {}
         }
         Ok(verdict)
     }
 
     fn recover_from_missed_result(&mut self) -> Result<(), Halt> {
+        // This is the one place at which trust in warm runs is lost. A resumed search passes it again.
+        let had_trust = std::mem::replace(&mut self.runner.trusts_warm_runs, false);
+        if had_trust && let Some(process) = self.settings.warm_process.filter(|_| self.settings.has_warm_runs) {
+            self.notice(&format!(
+                "The failure did not show in a fresh {process}, so each run now starts one, as with --cold."
+            ));
+        }
         self.recover(Purpose::Confirm)?;
         // If a steady test misses once, a warm process has more likely misled the search than chance has.
-        // The oracle now starts a fresh one for each run, so one run can be trusted again.
+        // Each run now starts a fresh one, so one run can be trusted again.
         if self.recoveries == 1 && self.input.runs.is_steady() && self.settings.repeat.is_none() {
             self.rule = Rule::AnyOf(1);
         }
@@ -161,24 +168,27 @@ impl Session<'_> {
     /// Finds the latest of the first `count` best cases that fails, and returns to it.
     /// If that is stopped, it returns to the latest that is known to fail.
     fn go_back_among(&mut self, count: usize, purpose: Purpose) -> Result<(), Halt> {
-        let mut output = None;
+        let mut run = None;
         let (latest, ended) = halving::last_true(count, count.saturating_sub(1), |index| {
             let case = self.history.get(index).case();
             let question = Question::new(&case, purpose, CHECKING, "run an earlier case");
             let verdict = self.decide(question, &mut Sample::default())?;
-            if verdict.outcome == Outcome::Fails {
-                output = Some(verdict.output);
+            let fails = verdict.outcome == Outcome::Fails;
+            if fails {
+                run = Some(verdict);
             }
-            Ok(verdict.outcome == Outcome::Fails)
+            Ok(fails)
         });
-        self.return_to(latest, output);
+        self.return_to(latest, run);
         ended
     }
 
-    fn return_to(&mut self, index: usize, output: Option<String>) {
+    fn return_to(&mut self, index: usize, run: Option<Verdict>) {
         if index + 1 < self.history.len() {
             self.notice("The best case no longer shows the input's failure. Going back to a larger one that does.");
-            self.go_back_to(index, output);
+            self.go_back_to(index, run);
+        } else if let Some(run) = run {
+            self.best_run = run;
         }
     }
 }

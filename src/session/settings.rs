@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Cancel, LineForm, Setting};
+use super::{Cancel, LineForm, Setting, Verdict};
 use crate::engine::Strategy;
 use crate::{Algorithm, Case, Pass};
 
@@ -42,6 +42,8 @@ pub(crate) struct Settings {
     pub plain_form: fn(&Case) -> Option<Case>,
     /// Whether candidates run in a process that is kept, so that a result must be confirmed in a fresh one.
     pub has_warm_runs: bool,
+    /// What messages call that process. Without a name, warm runs are given up silently.
+    pub warm_process: Option<&'static str>,
     /// Whether the oracle packs each candidate into an archive.
     pub is_packed: bool,
     /// Whether the oracle gives the test all the copies of a repeated record.
@@ -57,8 +59,8 @@ pub(crate) struct Settings {
 /// The best case of the reduction whose verdicts the oracle replays.
 pub(crate) struct Resumed {
     pub case: Case,
-    /// What the test printed on it.
-    pub output: String,
+    /// The run in which it showed the failure.
+    pub run: Verdict,
 }
 
 impl Default for Settings {
@@ -91,6 +93,7 @@ impl Default for Settings {
             lifts_exceptions: false,
             plain_form: |_| None,
             has_warm_runs: false,
+            warm_process: None,
             is_packed: false,
             expands_repeats: false,
             optional: Vec::new(),

@@ -73,7 +73,9 @@ pub(super) fn follow(session: &mut Session<'_>, document: &Document, is_early: b
     // It is put back only if later traces may help.
     let Some(mut tracing) = session.tracing.take_if(|it| it.is_due(document, is_early)) else { return Ok(None) };
     let Some((trace, fails)) = take(session, document)? else { return Ok(None) };
-    if std::mem::replace(&mut tracing.copy_failed, fails) && !fails {
+    let stopped_failing = tracing.copy_failed && !fails;
+    tracing.copy_failed = fails;
+    if stopped_failing {
         // Earlier copies failed as the case does, so this one has taken another course, perhaps for being slower.
         session.tracing = Some(Tracing { steps_left: tracing.wait, was_early: is_early, ..tracing });
         return Ok(None);
@@ -100,7 +102,8 @@ fn take(session: &mut Session<'_>, document: &Document) -> Result<Option<(Trace,
     let Some(copy) = probes.and_then(|probes| document.edit(&probes, Care::None)) else { return Ok(None) };
     let verdict = session.ask(Question::new(&copy.case(), Purpose::Trace, STEP, "see what runs"));
     let verdict = verdict.map_err(|halt| session.stop(halt))?;
-    let Some(Insight::Trace(trace)) = verdict.insight else { return Ok(None) };
+    let Some(Insight::Trace(marks)) = verdict.shown.insight else { return Ok(None) };
+    let trace = Trace::read([marks.as_bytes()]);
     Ok((!trace.is_empty()).then_some((trace, verdict.outcome == Outcome::Fails)))
 }
 

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
-use super::{Question, Variant};
+use super::{Demand, Question};
 use crate::engine::Candidate;
 use crate::{Cancel, Case, Oracle, Purpose, Trial, Verdict};
 
@@ -98,19 +98,19 @@ impl<'a> Workers<'a> {
         self.runs.iter().flatten().map(|run| 1 + run.spare_runs).sum()
     }
 
-    pub fn start(&mut self, worker: usize, order: Order, spare_runs: usize, stop: &Cancel) -> io::Result<()> {
+    pub fn start(
+        &mut self,
+        worker: usize,
+        order: Order,
+        demand: Demand<'static>,
+        spare_runs: usize,
+        stop: &Cancel,
+    ) -> io::Result<()> {
         let is_abandoned = Arc::new(AtomicBool::new(false));
         let cancel = stop.or_when(Arc::clone(&is_abandoned));
         let (oracle, case, sender) = (self.oracle, Arc::clone(&order.case), self.sender.clone());
         (self.spawn)(Box::new(move || {
-            let trial = Trial {
-                purpose: Purpose::Candidate,
-                worker,
-                cancel: &cancel,
-                spare_runs,
-                variant: Variant::PLAIN,
-                names_cause: false,
-            };
+            let trial = Trial { purpose: Purpose::Candidate, worker, cancel: &cancel, spare_runs, demand };
             let answer = panic::catch_unwind(AssertUnwindSafe(|| Answer::of(oracle, &case, &trial)));
             // Nobody listens after a panic on the calling thread.
             let _ = sender.send((worker, answer));

@@ -48,9 +48,9 @@ pub(super) fn effect_of(
 ) -> Result<Effect, Halt> {
     // The trees are dropped before the run, since they take many times the memory of the text.
     let Some(case) = edited.map(|document| document.case()) else { return Ok(Effect::Broken) };
-    let verdict = session.ask(Question { names_cause, ..Question::new(&case, Purpose::Cure, STEP, edit) })?;
+    let verdict = session.ask(Question::new(&case, Purpose::Cure, STEP, edit).cold_if(names_cause))?;
     Ok(match verdict.outcome {
-        Outcome::Passes if !verdict.is_unhealthy => Effect::Cured,
+        Outcome::Passes if !verdict.shown.is_unhealthy => Effect::Cured,
         Outcome::Fails => Effect::StillFails,
         _ => Effect::Broken,
     })
@@ -111,7 +111,7 @@ fn find_cause(
 }
 
 fn leads(session: &Session<'_>, original: &Document, result: &Document) -> Vec<Lead> {
-    let blamed = clue::find(session.best(), session.output(), &session.settings.messages);
+    let blamed = clue::find(session.best(), &session.messages(), &session.settings.messages);
     let blamed = blamed.and_then(|id| result.ids().find(|&other| result.key(other) == session.best().key(id)));
     let suspects = cause::suspects(original, result, session.needs(), session.output(), blamed);
     let lead = |suspect| {

@@ -18,7 +18,7 @@ impl Step for Check {
             Err(Halt::Error(error)) => return Err(Halt::Error(error)),
             Err(Halt::Ending(Ending::Cancelled)) => return Err(Halt::Error(Error::Cancelled)),
             _ if session.input().runs.hits == 0 => {
-                return Err(Halt::Error(Error::NotReproduced { output: session.input().output.clone() }));
+                return Err(Halt::Error(Error::NotReproduced { output: session.input().run.output.clone() }));
             }
             _ => {}
         }
@@ -52,7 +52,7 @@ fn run_until_it_fails(session: &mut Session<'_>) -> Result<bool, Halt> {
                 "The input did not show the failure. It gets up to {tries} runs, in case that comes and goes."
             ));
         }
-        is_guessed = session.run_input()?.guessed;
+        is_guessed = session.run_input()?.shown.guessed;
     }
     // A second run shows whether the failure is steady. With few runs allowed, the empty document comes first.
     if session.input().runs.runs == 1 && session.settings.repeat.is_none() && session.has_spare_run() {
@@ -85,7 +85,7 @@ fn finds_other_failure(session: &mut Session<'_>) -> Result<bool, Halt> {
     ));
     while session.input().runs.runs < INPUT_TRIES {
         match session.run_input() {
-            Ok(verdict) if verdict.supersedes => return Ok(true),
+            Ok(verdict) if verdict.shown.supersedes => return Ok(true),
             Ok(_) => {}
             Err(halt) if halt.is_limit() => break,
             Err(halt) => return Err(halt),

@@ -97,7 +97,7 @@ fn holds_in(
     step: &'static str,
     edit: &str,
 ) -> Result<bool, Halt> {
-    let question = Question { variant, ..Question::new(result, Purpose::Confirm, step, edit) };
+    let question = Question::new(result, Purpose::Confirm, step, edit).in_variant(variant);
     Ok(session.ask(question)?.outcome == Outcome::Fails)
 }
 

@@ -30,7 +30,7 @@ impl Step for Search {
 fn search_for_same_message(session: &mut Session<'_>) -> Result<(), Halt> {
     let patterns = &session.settings.messages;
     if session.settings.strategy.algorithm == Algorithm::Auto {
-        session.key_word = KeyWord::of(&session.input().output, patterns, session.best());
+        session.key_word = KeyWord::of(&session.input().messages, patterns, session.best());
     }
     let searched = session.search();
     let Some(key_word) = session.key_word.take() else { return searched };
@@ -41,8 +41,9 @@ fn search_for_same_message(session: &mut Session<'_>) -> Result<(), Halt> {
             session.search()?;
         }
     }
-    if key_word.is_lost_in(session.output(), patterns) {
-        let now = matching_lines(session.output(), patterns).next().unwrap_or_default().trim();
+    let messages = session.messages();
+    if key_word.is_lost_in(&messages, patterns) {
+        let now = matching_lines(&messages, patterns).next().unwrap_or_default();
         let warning = format!(
             "The result's message is \"{now}\", and the input's was \"{}\". If that is another bug, add {} to the pattern.",
             key_word.message, key_word.word

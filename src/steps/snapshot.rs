@@ -3,7 +3,8 @@
 //! A snapshot is only a suggestion: the test decides, and the run that takes it counts.
 
 use crate::languages::{self, lifting};
-use crate::session::{Ending, Halt, Insight, Purpose, Question, Session, stack};
+use crate::messages;
+use crate::session::{Ending, Halt, Insight, Purpose, Question, Session};
 use crate::{Case, File, Format, Pass};
 
 const STEP: &str = "trying a snapshot";
@@ -55,7 +56,7 @@ impl Snapshots {
     fn take_and_offer(&mut self, session: &mut Session<'_>, case: &Case, shown: &Case) -> Result<bool, Halt> {
         let verdict = session.ask(Question::new(shown, Purpose::Snapshot, STEP, "read the page as it is shown"))?;
         self.runs += 1;
-        let Some(Insight::Snapshots(pages)) = verdict.insight else { return Ok(false) };
+        let Some(Insight::Snapshots(pages)) = verdict.shown.insight else { return Ok(false) };
         let has_actions = !session.settings.optional.is_empty();
         let mut mains: Vec<File> = pages.iter().map(|page| case.main().with_bytes(page.clone().into())).collect();
         // A snapshot holds what the actions did, but for a state such as hovering. So it is first tried without them.
@@ -86,9 +87,10 @@ impl Snapshots {
 /// A copy of `case` that writes a page for the code that throws, if that is a small part of much script.
 fn watched_where_it_throws(session: &Session<'_>, case: &Case) -> Option<Case> {
     let scripts = case.files().iter().filter(|file| matches!(file.format(), Format::JavaScript | Format::Html));
-    let frame = stack::of(session.output(), &session.settings.messages).into_iter().next()?;
+    let frame = messages::stack_in_page(&session.messages(), &session.settings.messages).into_iter().next()?;
     let file = case.file(&frame.file).filter(|_| scripts.map(|it| it.bytes().len()).sum::<usize>() >= LARGE_SCRIPT)?;
-    let watched = lifting::watched(&languages::decoded(file), file.format() == Format::Html, frame.line, frame.column)?;
+    let watched =
+        lifting::watched(&languages::decoded(file), file.format() == Format::Html, frame.line, frame.column?)?;
     let files =
         case.files().iter().map(|it| if it == file { it.with_bytes(watched.clone().into()) } else { it.clone() });
     Some(Case::of_files(files.collect()))

@@ -20,6 +20,7 @@ mod pasted;
 mod printed_command;
 mod real_programs;
 mod reports;
+mod resuming;
 mod runaways;
 mod same_bug;
 mod sandboxes;

@@ -82,3 +82,33 @@ fn the_kernels_files_are_not_copied() {
     let from_the_top = "here=$PWD; cd /; xmlmin $here/doc.xml -o - -- $here/test 'pro[c]' 'sy[s]'";
     assert_eq!(scratch.run(from_the_top).exits(0).stdout, "<needle/>");
 }
+
+#[test]
+fn a_task_runner_that_prints_its_usage_is_run_without_the_added_path() {
+    let task = r#"[ $# = 1 ] || { echo 'usage: task NAME' >&2; exit 2; }; ! grep -q '<needle' "$(cat "$1")" || exit 3"#;
+    let scratch = Scratch::with_haystack().with("check", "doc.xml").with_script("task", task);
+    scratch.run("xmlmin doc.xml -- ./task check").exits(0).says("runs as you gave it").says("Keeping exit code 3");
+    assert_eq!(scratch.read("doc.min.xml"), "<needle/>");
+}
+
+#[test]
+fn a_refusal_names_the_limit_that_hid_a_part_of_the_output() {
+    let test = "head -c 18000000 /dev/zero; echo NaN; head -c 2000000 /dev/zero";
+    let scratch = Scratch::with_haystack().with_script("test", test);
+    scratch.run("xmlmin doc.xml --max-tests 1 --match NaN -- ./test").exits(1).says("only the first 16 MiB");
+}
+
+#[test]
+fn a_line_that_a_parser_quotes_is_no_part_of_the_message() {
+    let test =
+        r#"grep -q '<needle' "$1" || exit 0; { echo 'error: twice'; tr -d '<>' <"$1"; printf '\n  ^\n'; } >&2; exit 1"#;
+    let scratch = Scratch::with_haystack().with_script("test", test);
+    scratch.run("xmlmin doc.xml -- ./test").exits(0).says(r#"Keeping exit code 1 with "error: twice"."#);
+    assert_eq!(scratch.read("doc.min.xml"), "<needle/>");
+}
+
+#[test]
+fn a_message_may_start_with_a_space_and_is_shown_in_the_words_of_the_program() {
+    let test = r#"grep -q '<needle' "$1" || exit 0; echo " is not among the $(wc -c <"$1") ids" >&2; exit 63"#;
+    Scratch::with_haystack().with_script("test", test).run("xmlmin doc.xml -- ./test").says("is not among the 37 ids");
+}

@@ -157,7 +157,7 @@ fn a_signature_that_blocks_the_reduction_gets_a_warning() {
     let test = r#"grep -q '<needle' "$1" || exit 0
 echo "error: cannot read order $(cksum <"$1" | tr 0-9 g-p | tr -d ' ')" >&2; exit 1"#;
     let scratch = Scratch::with_haystack().with_script("test", test);
-    scratch.run("xmlmin doc.xml -- ./test").exits(0).says("smaller cases were rejected").says("--match");
+    scratch.run("xmlmin doc.xml -- ./test").exits(0).says("Smaller cases were rejected").says("--match");
 }
 
 #[test]

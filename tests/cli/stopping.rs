@@ -91,7 +91,7 @@ fn state_is_refused_once_the_input_or_the_test_has_changed() {
         ("echo >>test", "", "the test has changed"),
         ("echo >>data.txt", "", "the test has changed"),
         ("true", "--exit-code 0", "the test has changed"),
-        (r#"sed -i 's/_state":4/_state":9/' doc.min.xml.xmlmin-state"#, "", "it has format 9"),
+        (r#"sed -i 's/_state":5/_state":9/' doc.min.xml.xmlmin-state"#, "", "it has format 9"),
     ] {
         let scratch = Scratch::with_long_job("").with("data.txt", "");
         scratch.run(&format!("{JOB} --max-tests 8 -- ./test {{}} data.txt && {change}")).exits(0);

@@ -117,6 +117,7 @@ fn a_module_that_runs_would_share_something_through_is_imported_by_each() {
         "unused = open('doc.xml').read()",
         "kept = open('out.log', 'w')",
         "import mmap; shared = mmap.mmap(-1, 10)",
+        "import ctypes; c = ctypes.CDLL(None); c.pthread_create(ctypes.byref(ctypes.c_long()), None, c.pause, None)",
     ] {
         let scratch = program(
             "import slow\nslow.check(getattr(slow, 'text', None) if hasattr(slow, 'text') else open('doc.xml').read())",
@@ -160,6 +161,24 @@ slow.check(open(sys.argv[1]).read())
     let addition = "mode = os.environ.get('MODE')\nimport tempfile; tempfile.NamedTemporaryFile().close()";
     let scratch = program(main).with("slow.py", format!("{LIBRARY}{addition}"));
     runs_warm(&scratch, "xmlmin doc.xml --json -- python3 main.py");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_program_keeps_its_import_hook_and_the_variables_that_it_ignores() {
+    let main = r#"#!/usr/bin/python3 -E
+import os, sys, slow
+assert os.environ["PYTHONPATH"] == "lib" and "lib" not in map(os.path.basename, sys.path)
+assert not any("xmlmin" in repr(finder) for finder in sys.meta_path)
+class Hook:
+    seen = []
+    def find_spec(self, name, *_): self.seen.append(name)
+sys.meta_path.insert(0, Hook())
+import csv
+assert "csv" in Hook.seen
+slow.check(open(sys.argv[1]).read())
+"#;
+    runs_warm(&program(main), "chmod +x main.py && PYTHONPATH=lib xmlmin doc.xml --json -- ./main.py");
 }
 
 #[test]

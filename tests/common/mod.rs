@@ -216,3 +216,22 @@ pub fn assert_nothing_leaks(scratch: &Scratch, finished: &Finished) {
     let leaks: Vec<&str> = text.lines().filter(|line| line.contains("zq") && !line.contains("base64,")).collect();
     assert!(leaks.is_empty(), "{leaks:#?}\n{}", finished.stderr);
 }
+
+/// Runs a job whole, and then stops it after each of its runs and resumes it. Returns the summary of the whole job.
+#[track_caller]
+pub fn ends_alike_wherever_it_is_stopped(scratch: &Scratch, arguments: &str) -> Value {
+    let run = |flags: &str| scratch.run(&format!("xmlmin --json {flags} {arguments}"));
+    let ending = |finished: Finished, output: &str| {
+        let (json, result) = (finished.json(), scratch.run(&format!("find {output} -type f -exec cat {{}} +")).stdout);
+        (finished.code, result, ["signature", "cause", "warnings", "minimal"].map(|field| json[field].clone()))
+    };
+    let whole = run("-o whole").exits(0);
+    let summary = whole.json();
+    let expected = ending(whole, "whole");
+    for runs in 1..summary["tests"].as_u64().unwrap() {
+        let output = format!("part-{runs}");
+        run(&format!("-o {output} --max-tests {runs}"));
+        assert_eq!(ending(run(&format!("-o {output} --resume")), &output), expected, "stopped after {runs} runs");
+    }
+    summary
+}

@@ -185,13 +185,7 @@ fn a_recording_has_the_limits_of_other_inputs_and_may_lie_in_a_read_only_folder(
 
 #[test]
 fn another_har_file_is_refused_while_there_is_state_and_is_reduced_once_there_is_none() {
-    let har = |word: &str| {
-        let content = serde_json::json!({"mimeType": "text/html", "text": format!("<p>a<p>b<script>console.error('{word}')</script>")});
-        let response = serde_json::json!({"status": 200, "headers": [], "content": content});
-        let entry =
-            serde_json::json!({"request": {"method": "GET", "url": "https://shop.test/"}, "response": response});
-        serde_json::json!({"log": {"entries": [entry]}}).to_string()
-    };
+    let har = |word: &str| har_of(&[("", &format!("<p>a<p>b<script>console.error('{word}')</script>"))]);
     let job = "xmlmin shop.har --resume --browser chromium --console 'MONDAY|TUESDAY'";
     let scratch = Scratch::new().with("shop.har", har("MONDAY"));
     scratch.run(&format!("{job} --max-tests 3")).exits(0);
@@ -199,4 +193,35 @@ fn another_har_file_is_refused_while_there_is_state_and_is_reduced_once_there_is
     scratch.run(job).exits(2).says("the input has changed");
     scratch.run(&format!("rm shop.min.xmlmin-state && {job}")).exits(0);
     assert!(scratch.read("shop.min/index.html").contains("TUESDAY"));
+}
+
+/// A HAR file with a page for each path and text.
+fn har_of(pages: &[(&str, &str)]) -> String {
+    let entry = |(path, text): &(&str, &str)| {
+        let content = serde_json::json!({"mimeType": "text/html", "text": text});
+        let request = serde_json::json!({"method": "GET", "url": format!("https://shop.test/{path}")});
+        let response = serde_json::json!({"status": 200, "headers": [], "content": content});
+        serde_json::json!({"_resourceType": "document", "pageref": path, "request": request, "response": response})
+    };
+    serde_json::json!({"log": {"entries": pages.iter().map(entry).collect::<Vec<_>>()}}).to_string()
+}
+
+const THROWS_ON_QUERY: (&str, &str) = (
+    "find?q=red+shoes+at+50%25+off+today",
+    "<h1>a</h1><script>decodeURIComponent(new URLSearchParams(location.search).get('q'))</script>",
+);
+
+#[test]
+fn a_har_file_ends_alike_wherever_it_is_stopped() {
+    let scratch = Scratch::new().with("shop.har", har_of(&[THROWS_ON_QUERY]));
+    let arguments = "shop.har --browser chromium --jobs 1 --console URIError --skip values,hoist";
+    assert_eq!(crate::common::ends_alike_wherever_it_is_stopped(&scratch, arguments)["minimal"], true);
+}
+
+#[test]
+fn the_pages_of_a_har_file_share_one_limit_and_a_stop_among_them_can_be_resumed() {
+    let scratch = Scratch::new().with("shop.har", har_of(&[THROWS_ON_QUERY, ("b", "<p>b"), ("c", "<p>c")]));
+    let job = "xmlmin shop.har --browser chromium --jobs 1 --console URIError --json --resume";
+    assert_eq!(scratch.run(&format!("{job} --max-tests 24")).exits(1).says("Trying").json()["tests"], 24);
+    assert_eq!(scratch.run(job).exits(0).json()["minimal"], true);
 }

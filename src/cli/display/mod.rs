@@ -78,12 +78,12 @@ impl Display {
     }
 
     fn tested(&mut self, test: &Test<'_>) {
-        if !self.is_verbose || test.verdict.replayed {
+        if !self.is_verbose || test.verdict.cost.is_replayed {
             return;
         }
         let outcome = match test.verdict.outcome {
             // Whether the guess is a failure at all is known only once an empty document has been tried.
-            Outcome::Fails if test.verdict.guessed => "sets the guess",
+            Outcome::Fails if test.purpose == Purpose::Input && test.verdict.shown.guessed => "sets the guess",
             Outcome::Fails if test.purpose == Purpose::Empty => "does the same",
             Outcome::Fails => "fails as wanted",
             Outcome::Passes => "passes",

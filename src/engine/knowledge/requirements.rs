@@ -5,6 +5,7 @@ use crate::document::{Document, Key};
 use crate::edit::Id;
 use crate::engine::outline::role;
 use crate::engine::{Action, Move};
+use crate::messages::Message;
 use crate::syntax::Kind;
 
 /// How the program treats a document that breaks its rules.
@@ -19,15 +20,8 @@ pub(crate) enum Strictness {
     Vague,
 }
 
-/// A complaint with one of these words says that what it names must be there.
-const DEMANDS: [&str; 3] = ["required", "missing", "does not carry"];
-
-/// A complaint with one of these may be about a reference that leads nowhere.
-const ABOUT_REFERENCES: [&str; 10] =
-    ["ref", "unknown", "defined", "declared", "found", "no such", "there is no", "exist", "resolve", "keyerror"];
-
 impl Knowledge {
-    /// Whether the program may mind a reference that leads nowhere. One that says what it minds has not said that yet.
+    /// False if the program reports errors, and none was about a reference.
     pub fn may_check_references(&self) -> bool {
         self.strictness() == Strictness::Unknown || self.has_complained_of_references
     }
@@ -46,23 +40,25 @@ impl Knowledge {
     }
 
     /// Takes in what the program printed as it rejected `moves`. Says whether that names one of them for the first time.
-    pub(in crate::engine) fn hear_complaint(&mut self, document: &Document, moves: &[Move], complaint: &str) -> bool {
-        let lines: Vec<&str> = complaint.lines().filter(|line| !line.trim_start().starts_with('<')).collect();
-        // A list of the elements that were expected may hold any word.
-        let plain = complaint.split("xpect").next().unwrap_or_default().to_lowercase();
+    pub(in crate::engine) fn hear_complaint(
+        &mut self,
+        document: &Document,
+        moves: &[Move],
+        complaint: &[Message],
+    ) -> bool {
         self.has_complained_of_references |=
-            plain.is_empty() || ABOUT_REFERENCES.iter().any(|word| plain.contains(word));
+            complaint.is_empty() || complaint.iter().any(Message::may_be_about_reference);
         let removed: Vec<Id> = moves.iter().filter(|it| matches!(it.action, Action::Remove)).map(|it| it.id).collect();
         let mut is_news = false;
         for &id in removed.iter().filter(|&&id| matches!(document[id].kind, Kind::Attribute | Kind::Element)) {
             let (source, parent) = (document.source(id.file), id.at(document[id].parent));
             let [own, outer] = [id, parent].map(|it| source.name(it.node).rsplit(':').next().unwrap_or_default());
-            let naming: Vec<&&str> =
-                lines.iter().filter(|line| own != outer && names(line, own) && names(line, outer)).collect();
+            let naming: Vec<&Message> =
+                complaint.iter().filter(|it| own != outer && it.names_both(outer, own)).collect();
             let is_alone =
                 || document.children(parent).filter(|&it| role(document, it) == role(document, id)).count() == 1;
             if (moves.len() == 1 || !naming.is_empty()) && !removed.contains(&parent) && is_alone() {
-                let is_demanded = naming.iter().any(|line| DEMANDS.iter().any(|word| line.contains(word)));
+                let is_demanded = naming.iter().any(|message| message.is_demand());
                 let earlier = self.required.get(&role(document, id)).copied();
                 is_news |= earlier.is_none()
                     || (is_demanded && earlier == Some(false) && document[id].kind == Kind::Attribute);
@@ -71,14 +67,4 @@ impl Knowledge {
         }
         is_news
     }
-}
-
-/// Whether `name` stands in `line` as a word, and no content model marks it as optional.
-fn names(line: &str, name: &str) -> bool {
-    let is_in_name = |c: char| c.is_alphanumeric() || "-_".contains(c);
-    let is_word = |at: usize| {
-        let after = &line[at + name.len()..];
-        !line[..at].ends_with(is_in_name) && !after.starts_with(is_in_name) && !after.starts_with(['?', '*', '='])
-    };
-    !name.is_empty() && line.match_indices(name).any(|(at, _)| is_word(at))
 }

@@ -50,6 +50,9 @@ struct Entrance {
     /// The digest of the file that the folder was made from, or of the address without its query.
     #[serde(default)]
     source: Option<String>,
+    /// How many later pages of a HAR file did not show the failure.
+    #[serde(default)]
+    passed_over: usize,
 }
 
 enum Source {
@@ -89,7 +92,13 @@ pub(crate) fn prepare(job: &mut Job, passed_over: usize, listener: Listener<'_>)
     }
     let (entrance, rest, has_earlier_page) = match saved {
         Some(saved) if is_resumed && saved.version <= VERSION => {
-            let rest = typed.unwrap_or_else(|| saved.query.clone());
+            let rest = match typed {
+                Some(typed) => typed,
+                None if saved.source.is_some() && !matches!(source, Source::Address(_)) => {
+                    query_of(&responses(&source, &given, job, saved.passed_over, &mut |_| ())?.0[0].url).to_owned()
+                }
+                None => saved.query.clone(),
+            };
             (saved, rest, false)
         }
         _ => {
@@ -98,10 +107,10 @@ pub(crate) fn prepare(job: &mut Job, passed_over: usize, listener: Listener<'_>)
                 // It holds the page that was passed over, as this job wrote it a moment ago.
                 fs::remove_dir_all(&folder).map_err(|cause| JobError::io("write", &folder, &cause))?;
             }
-            let query = responses[0].url.find('?').map_or("", |at| &responses[0].url[at..]).split('#').next();
+
             let fragment = typed.as_ref().and_then(|typed| typed.find('#').map(|at| &typed[at..]));
-            let rest = [query, fragment].into_iter().flatten().collect();
-            (write(&responses, &source, &given, &folder, listener)?, rest, has_earlier_page)
+            let rest = [query_of(&responses[0].url), fragment.unwrap_or_default()].concat();
+            (write(&responses, &source, &given, &folder, passed_over, listener)?, rest, has_earlier_page)
         }
     };
     job.test.page.start = Some(entrance.path + &rest);
@@ -109,6 +118,12 @@ pub(crate) fn prepare(job: &mut Job, passed_over: usize, listener: Listener<'_>)
     job.origin.given = Some(given);
     job.origin.root = Some(folder);
     Ok(has_earlier_page)
+}
+
+/// The query of an address with its question mark, or nothing.
+fn query_of(address: &str) -> &str {
+    let address = address.split('#').next().unwrap_or_default();
+    address.find('?').map_or("", |at| &address[at..])
 }
 
 fn has_saved_state(job: &Job) -> Result<bool, JobError> {
@@ -216,6 +231,7 @@ fn write(
     source: &Source,
     given: &Path,
     folder: &Path,
+    passed_over: usize,
     listener: Listener<'_>,
 ) -> Result<Entrance, JobError> {
     let address = folder::address(&responses[0].url).ok_or_else(|| unreadable(given, "its page has no web address"))?;
@@ -226,7 +242,8 @@ fn write(
     }
     let query = replay::without_secrets(&address[Position::AfterPath..]);
     let (file, path) = (case.main().path().into(), address.path()[1..].into());
-    let entrance = Entrance { version: VERSION, file, path, query, source: Some(digest_of(source, given)?) };
+    let entrance =
+        Entrance { version: VERSION, file, path, query, source: Some(digest_of(source, given)?), passed_over };
     let is_body = |file: &&File| !file.path().starts_with(SOURCE_MAPS);
     let count = counted(case.files().iter().filter(is_body).count(), "file");
     let case = case.with(File::new(ENTRANCE, serde_json::json!(entrance).to_string()));

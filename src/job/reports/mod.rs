@@ -139,7 +139,7 @@ pub(super) fn write_all(
     let output = publish(&with_short_paths(job, reduction, inputs, destination), Privacy::output);
     let (failure, mut headline) = in_words(progress.report.signature.as_deref(), &reduction.output);
     // A tracker is searched for the message itself, and not for a pattern.
-    if let Some(message) = matching_lines(&output, &job.test.messages()?).next() {
+    if let Some(message) = matching_lines(&crate::messages::read(&output), &job.test.messages()?).next() {
         headline = message.trim().to_owned();
     }
     let command =

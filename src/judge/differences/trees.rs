@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
+
+use crate::base::alignment::align;
 
 use super::items::{Name, Node, Output};
 use super::words::{self, NOTHING, Text, WordCounts, quoted};
@@ -76,7 +78,7 @@ pub(super) fn between(ours: &Output, theirs: &Output) -> Vec<Difference> {
     // Depth is left out, so that a wrapper does not make all that is in it differ.
     let [our_nodes, their_nodes] = [ours, theirs].map(|it| it.items.iter().map(|item| &item.node).collect::<Vec<_>>());
     let mut found = Vec::new();
-    for operation in capture_diff_slices(Algorithm::Myers, &our_nodes, &their_nodes) {
+    for operation in align(&our_nodes, &their_nodes) {
         if let (DiffTag::Delete | DiffTag::Insert | DiffTag::Replace, ours, theirs) = operation.as_tag_tuple() {
             found.extend(in_stretch(&sides, [ours, theirs], &counts));
         }
@@ -141,7 +143,7 @@ fn in_elements(sides: &[Side<'_>; 2], ranges: &[Range<usize>; 2]) -> Vec<Differe
     let [our_names, their_names] =
         [0, 1].map(|side| elements[side].iter().filter_map(|&at| Some(&sides[side].name(at)?.1)).collect::<Vec<_>>());
     let mut found = Vec::new();
-    for operation in capture_diff_slices(Algorithm::Myers, &our_names, &their_names) {
+    for operation in align(&our_names, &their_names) {
         let (tag, ours, theirs) = operation.as_tag_tuple();
         let (ours, theirs) = (&elements[0][ours], &elements[1][theirs]);
         if tag == DiffTag::Equal {

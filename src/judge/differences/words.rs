@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
+
+use crate::base::alignment::align;
 
 use super::{Difference, Weight};
 use crate::syntax::fixed_pattern;
@@ -68,9 +70,7 @@ pub(super) fn between(ours: &[Text<'_>], theirs: &[Text<'_>], counts: &WordCount
         return Vec::new();
     }
     let mut found = Vec::new();
-    for (tag, ours, theirs) in
-        capture_diff_slices(Algorithm::Myers, &our_words, &their_words).iter().map(|it| it.as_tag_tuple())
-    {
+    for (tag, ours, theirs) in align(&our_words, &their_words).iter().map(|it| it.as_tag_tuple()) {
         let context = their_words[..theirs.start].iter().rfind(|word| !is_number(word)).copied().unwrap_or_default();
         let (ours, theirs) = (&sides[0][ours], &sides[1][theirs]);
         if tag == DiffTag::Equal {

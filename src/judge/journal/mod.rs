@@ -9,19 +9,18 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::fs;
 use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use self::record::{Header, Record, Run, append_line, hex};
-use super::{Expectation, Judge, Learned, Note, Packaging};
-use crate::languages::trace::Trace;
-use crate::session::{Insight, Resumed, Variant};
+use super::{Expectation, Judge, Memory, Note, Packaging};
+use crate::session::{Cost, Resumed, Variant};
 use crate::{Case, Oracle, Outcome, Purpose, Trial, Verdict};
 
 /// A [`Judge`] with a memory.
 pub(crate) struct Journal<'a> {
     judge: &'a Judge,
-    /// What the test printed on each case that earlier runs saw fail, by its digest.
-    failed: HashMap<String, String>,
+    /// The latest run on each case that earlier runs saw fail, by its digest.
+    failed: HashMap<String, Verdict>,
     /// The digests of those cases as they are written, where the runs have them.
     failed_packed: HashSet<String>,
     state: Mutex<State>,
@@ -30,7 +29,7 @@ pub(crate) struct Journal<'a> {
 struct State {
     /// By the digest of the case, the purpose and the variant.
     unused: HashMap<(String, Purpose, String), VecDeque<Run>>,
-    learned: Learned,
+    memory: Memory,
     sink: Sink,
 }
 
@@ -44,22 +43,21 @@ enum Sink {
 impl<'a> Journal<'a> {
     /// Goes on from `records`, which the file that is attached later already holds. A `header` is written first.
     pub fn new(judge: &'a Judge, header: Option<&Header>, mut records: Vec<Record>) -> Self {
-        let last_learned =
-            records.iter().rev().find_map(|it| if let Record::Learned(it) = it { Some(it) } else { None });
+        let last_memory = records.iter().rev().find_map(|it| if let Record::Memory(it) = it { Some(it) } else { None });
         // The input's differences are not saved, and the choice among them needs them all.
-        if last_learned.is_some_and(|learned| learned.choice.kept.is_some() && !learned.choice.is_settled) {
+        if last_memory.is_some_and(|memory| memory.choice.kept.is_some() && !memory.choice.is_settled) {
             records.clear();
         }
         let mut bytes = Vec::new();
         header.inspect(|header| append_line(&mut bytes, header));
-        let mut state = State { unused: HashMap::new(), learned: Learned::default(), sink: Sink::Waiting(bytes) };
+        let mut state = State { unused: HashMap::new(), memory: Memory::default(), sink: Sink::Waiting(bytes) };
         let (mut failed, mut failed_packed) = (HashMap::new(), HashSet::new());
         for record in records {
             match record {
-                Record::Learned(learned) => state.learned = learned,
+                Record::Memory(memory) => state.memory = *memory,
                 Record::Run(run) => {
-                    if run.outcome == Outcome::Fails && !matches!(run.purpose, Purpose::Snapshot | Purpose::Trace) {
-                        failed.insert(run.case.clone(), run.output.clone());
+                    if run.outcome == Outcome::Fails && run.shown.insight.is_none() {
+                        failed.insert(run.case.clone(), run.verdict());
                         failed_packed.extend(run.packed.clone());
                     }
                     let key = (run.case.clone(), run.purpose, run.variant.clone());
@@ -67,7 +65,7 @@ impl<'a> Journal<'a> {
                 }
             }
         }
-        judge.recall(state.learned.clone());
+        judge.recall(state.memory.clone());
         Self { judge, failed, failed_packed, state: Mutex::new(state) }
     }
 
@@ -82,7 +80,7 @@ impl<'a> Journal<'a> {
     /// The case that is written as `packed`, if the resumed runs saw it fail and it can be unpacked.
     pub fn resumed(&self, packed: &Case, packaging: &dyn Packaging) -> Option<Resumed> {
         let case = packaging.unpack(packed)?;
-        Some(Resumed { output: self.failed.get(&hex(case.digest()))?.clone(), case })
+        Some(Resumed { run: self.failed.get(&hex(case.digest()))?.clone(), case })
     }
 
     /// Whether the resumed runs saw a case fail that is written as `packed`, and cannot be unpacked.
@@ -108,35 +106,18 @@ impl<'a> Journal<'a> {
             Sink::Closed => {}
         }
     }
-
-    fn replay(&self, run: Run, case: &Case) -> Verdict {
-        let Run { purpose, outcome, milliseconds, guessed, supersedes, output, is_unhealthy, .. } = run;
-        self.judge.recall_run(case, purpose, outcome, Duration::from_millis(milliseconds.into()));
-        let insight = match purpose {
-            Purpose::Trace => Some(Insight::Trace(Trace::read([output.as_bytes()]))),
-            Purpose::Snapshot => Some(Insight::Snapshots(output.split_terminator('\0').map(str::to_owned).collect())),
-            _ => None,
-        };
-        let verdict = Verdict {
-            replayed: true,
-            guessed,
-            supersedes,
-            insight,
-            is_unhealthy,
-            ..Verdict::new(outcome).with_output(output)
-        };
-        self.judge.with_offer_of_trace(purpose, verdict)
-    }
 }
 
 impl Oracle for Journal<'_> {
     /// The saved verdict, or else that of a run, which is then saved.
     fn test(&self, case: &Case, trial: &Trial<'_>) -> io::Result<Verdict> {
-        let variant = if trial.variant == Variant::PLAIN { String::new() } else { trial.variant.to_string() };
+        let variant = trial.demand.variant;
+        let variant = if variant == Variant::PLAIN { String::new() } else { variant.to_string() };
         let key = (hex(case.digest()), trial.purpose, variant);
-        let saved = self.state().unused.get_mut(&key).and_then(VecDeque::pop_front);
-        if let Some(run) = saved {
-            return Ok(self.replay(run, case));
+        let saved = self.state().unused.get_mut(&key).and_then(VecDeque::pop_front).map(|run| run.verdict());
+        if let Some(verdict) = saved.filter(|verdict| verdict.answers(trial.demand)) {
+            self.judge.review(case, trial.purpose, &verdict);
+            return Ok(Verdict { cost: Cost { is_replayed: true, ..Cost::default() }, ..verdict });
         }
 
         let began = Instant::now();
@@ -148,29 +129,15 @@ impl Oracle for Journal<'_> {
         let needs_packed = verdict.outcome == Outcome::Fails && matches!(self.judge.expectation, Expectation::Slow(_));
         let packed = needs_packed.then(|| self.judge.packaging.pack(case)).transpose()?.map(|it| hex(it.digest()));
         let (mut state, mut bytes) = (self.state(), Vec::new());
-        let learned = self.judge.learned();
-        if learned != state.learned {
-            append_line(&mut bytes, &Record::Learned(learned.clone()));
-            state.learned = learned;
+        let memory = self.judge.memory();
+        if memory != state.memory {
+            append_line(&mut bytes, &Record::Memory(memory.clone().into()));
+            state.memory = memory;
         }
-        let is_rejected = trial.purpose == Purpose::Candidate && verdict.outcome != Outcome::Fails;
-        let run = Run {
-            case: key.0,
-            purpose: trial.purpose,
-            outcome: verdict.outcome,
-            milliseconds: began.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
-            guessed: verdict.guessed,
-            supersedes: verdict.supersedes,
-            output: match &verdict.insight {
-                Some(Insight::Trace(trace)) => trace.to_string(),
-                Some(Insight::Snapshots(pages)) => pages.join("\0"),
-                None if is_rejected => verdict.complaint().to_owned(),
-                None => verdict.output.clone(),
-            },
-            variant: key.2,
-            packed,
-            is_unhealthy: verdict.is_unhealthy,
-        };
+        let (case, purpose, variant) = key;
+        let Verdict { outcome, output, shown, cost: _ } = verdict.for_keeping();
+        let milliseconds = began.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
+        let run = Run { case, purpose, variant, outcome, output, shown, milliseconds, packed };
         append_line(&mut bytes, &Record::Run(run));
         self.save(&mut state.sink, &bytes);
         Ok(verdict)

@@ -6,14 +6,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::judge::Learned;
-use crate::judge::differences::HEADING;
-use crate::{Outcome, Purpose};
+use crate::judge::Memory;
+use crate::session::Shown;
+use crate::{Outcome, Purpose, Verdict};
 
-/// Format 1 has a signature of another kind, and formats 1 and 3 have only a digest of the test.
-/// Their runs are those of format 4.
-const VERSION: u32 = 4;
-const READABLE_VERSIONS: [u32; 3] = [1, 3, VERSION];
+const VERSION: u32 = 5;
+const READABLE_VERSIONS: [u32; 4] = [1, 3, 4, VERSION];
 
 /// What the records are about.
 ///
@@ -50,16 +48,11 @@ pub(crate) fn hex(digest: u128) -> String {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Record {
     /// Replaces any earlier one.
-    Learned(Learned),
+    Memory(Box<Memory>),
     Run(Run),
 }
 
 impl Record {
-    /// Whether it is a run on the input or on an empty document.
-    pub fn is_check(&self) -> bool {
-        matches!(self, Self::Run(Run { purpose: Purpose::Input | Purpose::Empty, .. }))
-    }
-
     /// Whether a run with `limit` might have come to an end where this one did not.
     pub fn timed_out_before(&self, limit: Duration) -> bool {
         matches!(self, Self::Run(run) if run.outcome == Outcome::TimedOut && u128::from(run.milliseconds) < limit.as_millis())
@@ -71,21 +64,23 @@ pub(crate) struct Run {
     pub case: String,
     #[serde(with = "StoredPurpose")]
     pub purpose: Purpose,
-    #[serde(with = "StoredOutcome")]
-    pub outcome: Outcome,
-    pub milliseconds: u32,
-    pub guessed: bool,
-    pub supersedes: bool,
-    /// For a trace, its marks. For a snapshot, its pages with NUL between them.
-    pub output: String,
     /// How the run differed from those of the search, if it did.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub variant: String,
+    #[serde(with = "StoredOutcome")]
+    pub outcome: Outcome,
+    pub output: String,
+    pub shown: Shown,
+    pub milliseconds: u32,
     /// The digest of the case as it is written, if it showed the failure and cannot be told from that form.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub packed: Option<String>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_unhealthy: bool,
+}
+
+impl Run {
+    pub fn verdict(&self) -> Verdict {
+        Verdict { shown: self.shown.clone(), ..Verdict::new(self.outcome).with_output(&self.output) }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -120,11 +115,14 @@ pub(crate) struct Saved {
     pub runs: usize,
 }
 
-/// Reads a state file up to its first damaged record. `None` if not even the header is whole.
+/// Turns the records of an older format, whose version it is given, into those of the current one.
+pub(crate) type Migration = fn(u32, Vec<Value>) -> Vec<Value>;
+
+/// Reads a state file up to its first damaged line. `None` if not even the header is whole.
 ///
 /// # Errors
 /// With a reason, if it is some other file or has another version.
-pub(crate) fn parse(bytes: &[u8]) -> Result<Option<Saved>, String> {
+pub(crate) fn parse(bytes: &[u8], migrate: Migration) -> Result<Option<Saved>, String> {
     #[derive(Deserialize)]
     struct AnyVersion {
         xmlmin_state: u32,
@@ -135,86 +133,31 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<Option<Saved>, String> {
     let Some(first) = lines.next() else { return Ok(None) };
     let version = serde_json::from_slice::<AnyVersion>(first).map_err(|_| FOREIGN)?.xmlmin_state;
     if !READABLE_VERSIONS.contains(&version) {
-        return Err(format!("it has format {version}, and this xmlmin reads formats 1, 3 and {VERSION}"));
+        return Err(format!("it has format {version}, and this xmlmin reads formats 1, 3, 4 and {VERSION}"));
     }
     let header = serde_json::from_slice(first).map_err(|_| FOREIGN)?;
     let mut saved = Saved { header, records: Vec::new(), length: first.len(), runs: 0 };
-    let mut keeps_first = false;
+    // The lines after each header, with its version.
+    let mut sections = vec![(version, Vec::new())];
     for line in lines {
-        // The signature of format 1 is learnt again, from new runs on the input and the empty document. So is a
-        // difference of formats 1 and 3, which kept the first one.
-        let is_learned = line.starts_with(br#"{"learned""#);
-        let is_old = saved.header.xmlmin_state < VERSION;
-        if is_old && is_learned && String::from_utf8_lossy(line).contains(HEADING) {
-            keeps_first = true;
-            saved.records.retain(|record| !record.is_check());
-            saved.records.push(Record::Learned(Learned::keeping_first_difference()));
-        }
-        let is_learnt_again = saved.header.xmlmin_state == 1 || (is_old && keeps_first);
-        match (serde_json::from_slice::<Record>(line), serde_json::from_slice(line)) {
-            _ if is_learnt_again && is_learned => {}
-            (Ok(run @ Record::Run(_)), _) => {
-                saved.runs += 1;
-                if !(is_learnt_again && run.is_check()) {
-                    saved.records.push(run);
-                }
-            }
-            (Ok(learned), _) => saved.records.push(learned),
-            (_, Ok(header)) => saved.header = header,
-            _ => break,
+        let Ok(value @ Value::Object(_)) = serde_json::from_slice(line) else { break };
+        if let Ok(header) = Header::deserialize(&value) {
+            sections.push((header.xmlmin_state, Vec::new()));
+            saved.header = header;
+        } else if let Some((_, values)) = sections.last_mut() {
+            saved.runs += usize::from(value.get("run").is_some());
+            values.push(value);
         }
         saved.length += line.len();
+    }
+    for (version, values) in sections {
+        let values = if version < VERSION { migrate(version, values) } else { values };
+        saved.records.extend(values.into_iter().filter_map(|value| serde_json::from_value(value).ok()));
     }
     Ok(Some(saved))
 }
 
-pub(super) fn append_line(bytes: &mut Vec<u8>, value: &impl Serialize) {
+pub(crate) fn append_line(bytes: &mut Vec<u8>, value: &impl Serialize) {
     serde_json::to_writer(&mut *bytes, value).expect("records hold only strings, numbers and lists");
     bytes.push(b'\n');
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Written by hand: a change that breaks it needs a new version.
-    const VERSION_1: &str = concat!(
-        r#"{"xmlmin_state":1,"input":"01","test":"02"}"#,
-        "\n",
-        r#"{"learned":{"shown":{"exit":{"signal":6},"message":{"shape":"no \u0000","names":["key"]}},"other_crashes":[]}}"#,
-        "\n",
-        r#"{"run":{"case":"01","purpose":"input","outcome":"fails_otherwise","milliseconds":7,"guessed":true,"supersedes":false,"output":"a\nb"}}"#,
-        "\n",
-    );
-
-    #[test]
-    fn format_1_keeps_the_verdicts_on_candidates_and_loses_its_signature() {
-        let candidate = VERSION_1.lines().last().unwrap().replace("input", "candidate") + "\n";
-        let mut bytes = [VERSION_1, &candidate].concat().into_bytes();
-        let header = Header::new(1, BTreeMap::from([("stdin".to_owned(), true.into())]));
-        append_line(&mut bytes, &header);
-        let saved = parse(&bytes).unwrap().unwrap();
-        assert_eq!((saved.header, saved.runs, saved.records.len(), saved.length), (header, 2, 1, bytes.len()));
-        let mut written = Vec::new();
-        append_line(&mut written, &saved.records[0]);
-        assert_eq!(written, candidate.as_bytes());
-    }
-
-    #[test]
-    fn keeps_the_whole_lines_wherever_the_file_is_torn() {
-        for cut in 0..=VERSION_1.len() {
-            let whole = VERSION_1[..cut].rfind('\n').map(|end| end + 1);
-            // A power cut may leave zeros where data was to be.
-            for tail in [&b""[..], b"\0\0\0"] {
-                let saved = parse(&[&VERSION_1.as_bytes()[..cut], tail].concat()).unwrap();
-                assert_eq!(saved.map(|saved| saved.length), whole, "{cut}");
-            }
-        }
-    }
-
-    #[test]
-    fn refuses_other_files_and_versions() {
-        assert!(parse(b"<a/>\n").unwrap_err().contains("not a state file"));
-        assert!(parse(b"{\"xmlmin_state\":5}\n").unwrap_err().contains("format 5"));
-    }
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::origin::Origin;
 use super::place::Place;
-use super::runtimes::native;
 use crate::Case;
+use crate::messages::runtimes::native;
 
 /// A stack in which a line of the program stands this often is taken to have overflowed.
 const FEWEST_REPEATS_IN_AN_OVERFLOW: usize = 3;

@@ -1,24 +1,15 @@
 //! What makes two failures the same one: how the run ended, the message, and the place in the program.
 //!
-//! A run's output is read into *findings*. Those of the input are made general, as *symptoms*, and
-//! the findings of each later run are held against them.
-
-/// Defines a pattern that is compiled when it is first used.
-macro_rules! regex {
-    ($name:ident, $pattern:expr) => {
-        static $name: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
-    };
-}
+//! The input's messages are made general, as *symptoms*, and the messages of each later run are held against them.
 
 mod backtrace;
 mod evidence;
-mod finding;
+
 mod origin;
 mod pattern;
 mod place;
 mod rules;
-mod runtimes;
+
 mod symptom;
 #[cfg(test)]
 mod tests;
@@ -26,10 +17,11 @@ mod tests;
 use std::fmt;
 
 pub(crate) use self::backtrace::Backtrace;
-pub(crate) use self::evidence::{Evidence, errors, has_sanitizer_report};
+pub(crate) use self::evidence::{Evidence, has_sanitizer_report};
 pub(crate) use self::rules::Signature;
 use super::signal;
 use crate::judge::Exit;
+use crate::messages::Severity;
 
 /// What a program calls the failure of a run that a sanitizer complained of, and that went on.
 pub(crate) const SANITIZER_REPORT: &str = "a sanitizer reports an error";
@@ -49,7 +41,7 @@ impl Signature {
 
     /// Whether it is an error or an exception, and so not a script's way of saying "not interesting".
     pub fn is_error(&self) -> bool {
-        self.wanted().is_some_and(|symptom| symptom.rank > finding::Rank::Remark)
+        self.wanted().is_some_and(|symptom| symptom.severity > Severity::Remark)
     }
 
     /// Whether it has a message, and neither that nor a place tells it from other errors.

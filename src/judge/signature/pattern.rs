@@ -6,8 +6,8 @@ use std::ops::Range;
 use regex::bytes::RegexBuilder;
 use serde::{Deserialize, Serialize};
 
-use super::finding::Fault;
 use super::origin::Origin;
+use crate::messages::Fault;
 
 /// A gap for any text, or none.
 const ANY: char = '\u{1}';
@@ -17,6 +17,8 @@ const WORD: char = '\u{2}';
 const LONGEST_VALUE: usize = 40;
 /// In bytes. The rest of a message is a gap.
 const LONGEST_MESSAGE: usize = 600;
+/// In characters.
+const LONGEST_SHOWN: usize = 200;
 
 regex!(
     QUOTATION,
@@ -68,12 +70,12 @@ struct Draft<'a> {
 impl Pattern {
     /// `second` is the message of another run on the same case, if there was one.
     pub fn new(fault: &Fault, second: Option<&str>, origin: &Origin<'_>) -> Self {
-        let pattern = Self::drafted(&fault.message, Some(&fault.next_line), second, origin);
+        let pattern = Self::drafted(&fault.text, Some(&fault.next_line), second, origin);
         // The case may hold the very words of the message, as a schema's assertion or a bug report does.
-        if pattern.is_vague() && !origin.echoes(&single_spaced(&fault.message)).is_empty() {
-            return Self::drafted(&fault.message, None, second, origin);
+        if pattern.is_vague() && !origin.echoes(&single_spaced(&fault.text)).is_empty() {
+            return Self::drafted(&fault.text, None, second, origin);
         }
-        if pattern.0.contains(char::is_alphabetic) { pattern } else { Self(single_spaced(&fault.message)) }
+        if pattern.0.contains(char::is_alphabetic) { pattern } else { Self(single_spaced(&fault.text)) }
     }
 
     /// `None` if the line is mostly the case's own text, or numbers.
@@ -120,6 +122,22 @@ impl Pattern {
         }
         let regex = RegexBuilder::new(&(source + "$")).build();
         regex.is_ok_and(|regex| regex.is_match(single_spaced(message).as_bytes()))
+    }
+
+    /// The sentence that this pattern was made from, for people to read. A place at its start or its end is left out.
+    pub fn filled_from(&self, sentence: &str) -> String {
+        regex!(FOLDERS, r"(^|[\s(\x22'])(?:file://)?(?:/[^\s/\x22']+)+/([^\s/]+\.[A-Za-z]{1,5}(?-u:\b))");
+        let general = self.to_string();
+        if !general.contains('…') && !self.0.trim_end().ends_with(ANY) {
+            return general;
+        }
+        let sentence = single_spaced(sentence);
+        let first_words = general.split('…').next().unwrap_or_default();
+        let sentence = FOLDERS.replace_all(&sentence[sentence.find(first_words).unwrap_or(0)..], "$1$2");
+        match sentence.char_indices().nth(LONGEST_SHOWN) {
+            Some((end, _)) => format!("{}...", &sentence[..end]),
+            None => sentence.into_owned(),
+        }
     }
 
     /// The pattern with gaps for the words that `other` has differently. `None` if most are.

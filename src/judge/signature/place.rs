@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::finding::Frame;
 use super::origin::Origin;
+use crate::messages::Frame;
 
 /// Enough to tell two bugs apart, and few enough to let the way to the bug change.
 const FRAMES: usize = 2;

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
-use super::finding::{Finding, Rank, decisive};
 use super::symptom::Symptom;
 use crate::judge::Exit;
 use crate::judge::signal;
+use crate::messages::{Message, Severity, decisive};
 
-/// Of an input with more findings, those near the start and the end are remembered.
+/// Of an input with more messages, those near the start and the end are remembered.
 const MOST_AT_AN_END: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,26 +18,26 @@ pub(crate) struct Signature {
     symptoms: Vec<Symptom>,
     /// What the input printed, and so did a run without the failure.
     noise: Vec<Symptom>,
-    /// The first run's findings, until a second has been compared with them.
-    #[serde(skip)]
-    first_run: Vec<Finding>,
+    /// The first run's messages, until a second has been compared with them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    first_run: Vec<Message>,
 }
 
 impl Signature {
     pub fn of(evidence: &Evidence<'_>) -> Self {
         let first_run = telling(evidence);
-        let symptoms = first_run.iter().map(|finding| Symptom::of(finding, &evidence.origin)).collect();
+        let symptoms = first_run.iter().map(|message| Symptom::of(message, &evidence.origin)).collect();
         Self { exit: evidence.seen.exit, symptoms, noise: Vec::new(), first_run }
     }
 
     /// The symptom that ended the run on the input.
     pub(super) fn wanted(&self) -> Option<&Symptom> {
-        Some(&self.symptoms[decisive(self.symptoms.iter().map(|symptom| symptom.rank))?])
+        Some(&self.symptoms[decisive(self.symptoms.iter().map(|symptom| symptom.severity))?])
     }
 
     pub(super) fn is_crash(&self) -> bool {
         signal::of_exit(self.exit).is_some_and(signal::is_crash)
-            || self.wanted().is_some_and(|it| it.rank == Rank::Crash)
+            || self.wanted().is_some_and(|it| it.severity == Severity::Crash)
     }
 
     pub fn covers(&self, evidence: &Evidence<'_>) -> bool {
@@ -45,39 +45,39 @@ impl Signature {
             return false;
         }
         let origin = &evidence.origin;
-        let findings = self.without_noise(evidence);
-        let ending = decisive(findings.iter().map(|finding| finding.rank)).map(|at| &findings[at]);
+        let messages = self.without_noise(evidence);
+        let ending = decisive(messages.iter().map(|message| message.severity)).map(|at| &messages[at]);
         let Some((wanted, ending)) = self.wanted().zip(ending) else {
-            return self.symptoms.is_empty() && findings.is_empty();
+            return self.symptoms.is_empty() && messages.is_empty();
         };
-        let is_printed = |symptom: &Symptom| findings.iter().any(|finding| symptom.covers(finding, origin));
-        let is_known = |finding: &Finding| self.symptoms.iter().any(|symptom| symptom.covers(finding, origin));
+        let is_printed = |symptom: &Symptom| messages.iter().any(|message| symptom.covers(message, origin));
+        let is_known = |message: &Message| self.symptoms.iter().any(|symptom| symptom.covers(message, origin));
         wanted.covers(ending, origin)
-            && match (wanted.rank, &self.symptoms[..]) {
-                (Rank::Crash | Rank::Recoverable, _) => true,
+            && match (wanted.severity, &self.symptoms[..]) {
+                (Severity::Crash | Severity::Recoverable, _) => true,
                 // The last line may be one that any failure ends with, so the one before it counts too.
-                (Rank::Remark, [.., before, _]) => is_printed(before),
+                (Severity::Remark, [.., before, _]) => is_printed(before),
                 // The input went on after the message, so it may be harmless. Nothing new may end the run.
-                (_, [.., last]) if last != wanted => findings.last().is_some_and(is_known),
+                (_, [.., last]) if last != wanted => messages.last().is_some_and(is_known),
                 _ => true,
             }
     }
 
     pub fn resembles(&self, evidence: &Evidence<'_>) -> bool {
-        let is_alike = |wanted: &Symptom| evidence.findings.iter().any(|finding| wanted.resembles(finding));
+        let is_alike = |wanted: &Symptom| evidence.messages.iter().any(|message| wanted.resembles(message));
         self.exit == evidence.seen.exit && self.wanted().is_some_and(is_alike)
     }
 
     /// What differs between two runs on the input is noise.
     pub fn compare(&mut self, evidence: &Evidence<'_>) -> bool {
         let first_run = std::mem::take(&mut self.first_run);
-        let findings = self.without_noise(evidence);
-        if self.exit != evidence.seen.exit || findings.len() != self.symptoms.len() {
+        let messages = self.without_noise(evidence);
+        if self.exit != evidence.seen.exit || messages.len() != self.symptoms.len() {
             return self.covers(evidence);
         }
         let mut merged = Vec::new();
-        for (at, (symptom, finding)) in self.symptoms.iter().zip(&findings).enumerate() {
-            match symptom.merged(finding, first_run.get(at), &evidence.origin) {
+        for (at, (symptom, message)) in self.symptoms.iter().zip(&messages).enumerate() {
+            match symptom.merged(message, first_run.get(at), &evidence.origin) {
                 Some(symptom) => merged.push(symptom),
                 None if Some(symptom) == self.wanted() => return false,
                 None => {}
@@ -93,12 +93,12 @@ impl Signature {
         if self.symptoms.len() < if is_signal { 1 } else { 2 } {
             return false;
         }
-        let printed = evidence.everything();
-        let is_printed = |symptom: &Symptom| printed.iter().any(|finding| symptom.covers(finding, &evidence.origin));
+        let printed = || evidence.on_stderr().iter().chain(evidence.on_stdout());
+        let is_printed = |symptom: &Symptom| printed().any(|message| symptom.covers(message, &evidence.origin));
         let (noise, rest): (Vec<Symptom>, Vec<Symptom>) = self.symptoms.iter().cloned().partition(is_printed);
         // An empty document that fails may well show the failure itself, and a mere remark is then no substitute.
-        let highest = |symptoms: &[Symptom]| symptoms.iter().map(|symptom| symptom.rank).max();
-        let is_replaced = evidence.seen.is_clean() || highest(&rest) >= highest(&noise).min(Some(Rank::Error));
+        let highest = |symptoms: &[Symptom]| symptoms.iter().map(|symptom| symptom.severity).max();
+        let is_replaced = evidence.seen.is_clean() || highest(&rest) >= highest(&noise).min(Some(Severity::Error));
         if noise.is_empty() || !is_replaced || (rest.is_empty() && !is_signal) {
             return false;
         }
@@ -107,27 +107,29 @@ impl Signature {
         self.noise.extend(noise);
         self.symptoms = rest;
         self.first_run.clear();
-        let is_remark = wanted.as_ref().is_some_and(|wanted| wanted.rank == Rank::Remark);
+        let is_remark = wanted.as_ref().is_some_and(|wanted| wanted.severity == Severity::Remark);
         required(self).0 != wanted || (is_remark && required(self).1 != before_last)
     }
 
-    fn without_noise(&self, evidence: &Evidence<'_>) -> Vec<Finding> {
-        let mut findings = telling(evidence);
-        findings.retain(|finding| !self.noise.iter().any(|noise| noise.covers(finding, &evidence.origin)));
-        findings
+    fn without_noise(&self, evidence: &Evidence<'_>) -> Vec<Message> {
+        let mut messages = telling(evidence);
+        messages.retain(|message| !self.noise.iter().any(|noise| noise.covers(message, &evidence.origin)));
+        messages
     }
 }
 
-/// The findings that may say what went wrong, and no more than can be compared quickly.
-fn telling(evidence: &Evidence<'_>) -> Vec<Finding> {
-    let findings = &evidence.findings;
-    let ending = decisive(findings.iter().map(|finding| finding.rank));
-    let is_near_an_end = |at: usize| at < MOST_AT_AN_END || at + MOST_AT_AN_END >= findings.len() || Some(at) == ending;
+/// The messages that may say what went wrong, and no more than can be compared quickly.
+fn telling(evidence: &Evidence<'_>) -> Vec<Message> {
+    let messages = &evidence.messages;
+    let ending = decisive(messages.iter().map(|message| message.severity));
+    let is_near_an_end = |at: usize| at < MOST_AT_AN_END || at + MOST_AT_AN_END >= messages.len() || Some(at) == ending;
     // Parsers print the line of the document at which they stopped.
-    let is_excerpt = |finding: &Finding| {
-        let line = &finding.fault.message;
-        finding.rank == Rank::Remark && findings.len() > 1 && (line.starts_with('<') || evidence.origin.contains(line))
+    let is_excerpt = |message: &Message| {
+        let line = &message.fault.text;
+        message.severity == Severity::Remark
+            && messages.len() > 1
+            && (line.starts_with('<') || evidence.origin.contains(line))
     };
-    let near = findings.iter().enumerate().filter(|&(at, _)| is_near_an_end(at));
-    near.map(|(_, finding)| finding).filter(|finding| !is_excerpt(finding)).cloned().collect()
+    let near = messages.iter().enumerate().filter(|&(at, _)| is_near_an_end(at));
+    near.map(|(_, message)| message).filter(|message| !is_excerpt(message)).cloned().collect()
 }

@@ -45,7 +45,7 @@ use crate::judge::{Exit, Locate, Mode, Note, Observation, Profile, Program, Requ
 use crate::programs::builtin::{BuiltinOptions, version_line};
 use crate::session::Undecided;
 use crate::session::{Setting, Variant};
-use crate::{Cancel, Case, Format, Purpose};
+use crate::{Cancel, Case, Format};
 
 /// A browser that needs no script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -238,7 +238,7 @@ impl Program for BrowserProgram {
         let Some(mut visitor) = self.visitor(case, request)? else {
             return Ok(Observation::new(Exit::Cancelled, Duration::ZERO));
         };
-        let setup = self.setup.for_run(case, request.variant);
+        let setup = self.setup.for_run(case, request.demand.variant);
         let seen = match request.mode {
             Mode::Pictured(_) => {
                 let picture = visitor.photograph(&setup, case, request);
@@ -246,7 +246,7 @@ impl Program for BrowserProgram {
             }
             _ => visitor.visit(&setup, case, request),
         };
-        if request.purpose == Purpose::Input {
+        if request.is_input {
             self.warn_of_unserved(&visitor.requests().unserved);
             // More tries would each cost the whole limit.
             if seen.exit == Exit::TimedOut && seen.veto.is_some() {
@@ -256,8 +256,9 @@ impl Program for BrowserProgram {
                 return Err(Undecided(text).into());
             }
         }
+        let is_warm = visitor.has_served_before();
         self.keep(request, visitor);
-        Ok(seen)
+        Ok(Observation { is_warm, ..seen })
     }
 
     fn profile(&self) -> Profile {

@@ -19,7 +19,8 @@ use super::webkit::WebKit;
 use super::{Browser, Setup, replay};
 use crate::judge::differences::pictures;
 use crate::judge::{Exit, Mode, Note, Observation, Picture, Request};
-use crate::{Cancel, Case, Format, Purpose};
+use crate::session::Inspection;
+use crate::{Cancel, Case, Format};
 
 /// The profile grows with each origin, and so does the browser's memory.
 const MOST_VISITS: usize = 500;
@@ -141,7 +142,7 @@ impl Visitor {
     }
 
     /// Puts the case on the server, and gives the address that opens it.
-    fn publish(&self, setup: &Setup, case: &Case, purpose: Purpose) -> (String, Sighting) {
+    fn publish(&self, setup: &Setup, case: &Case, request: &Request<'_>) -> (String, Sighting) {
         let pages = Pages::new(case, setup.builtin.source.as_deref());
         let start = match &setup.page.start {
             Some(recorded) if case.main().former_path().is_none() => recorded.clone(),
@@ -153,19 +154,27 @@ impl Visitor {
             || page.has_other_conditions
             || matches!(page.compared, Some(Aspect::ConsoleAndBoxes));
         let keeps_console = setup.browser == Browser::WebKit && reads_console;
-        let origins =
-            self.server.publish(case, pages, Manner { is_unguarded: purpose == Purpose::Snapshot, keeps_console });
+        let origins = self.server.publish(
+            case,
+            pages,
+            Manner { is_unguarded: request.demand.inspection == Some(Inspection::Snapshot), keeps_console },
+        );
         (format!("{}/{start}", origins.own), Sighting { origins, ..Sighting::default() })
     }
 
+    /// Returns true if its latest visit was not its first.
+    pub fn has_served_before(&self) -> bool {
+        self.visits > 1
+    }
+
     pub fn visit(&mut self, setup: &Setup, case: &Case, request: &Request<'_>) -> Observation {
-        let (url, mut sighting) = self.publish(setup, case, request.purpose);
+        let (url, mut sighting) = self.publish(setup, case, request);
         self.visits += 1;
         std::mem::take(self.tab.console());
         self.tab.process().begin(request.limit + setup.page.pauses(), request.cancel);
 
         let began = Instant::now();
-        sighting.stop = self.watch(setup, &url, request.purpose, &mut sighting).err();
+        sighting.stop = self.watch(setup, &url, request, &mut sighting).err();
         sighting.duration = began.elapsed().saturating_sub(setup.page.pauses() + sighting.vain_wait);
         let console = std::mem::take(self.tab.console());
         let line = |it: &Frame| {
@@ -177,7 +186,7 @@ impl Visitor {
 
         // A busy content process may be picked for the next tab too, so only a new browser is safe.
         self.is_clean = matches!(sighting.stop, None | Some(Stop::ContentCrash(_)));
-        if self.is_clean && (sighting.stop.is_some() || !may_stay(&setup.page, case, request.purpose)) {
+        if self.is_clean && (sighting.stop.is_some() || !may_stay(&setup.page, case, request)) {
             self.reset(setup, &mut sighting);
         }
         self.tab.process().log.read_available();
@@ -187,10 +196,10 @@ impl Visitor {
 
     /// The case as a run leaves it, unless it crashes or hangs.
     pub fn photograph(&mut self, setup: &Setup, case: &Case, request: &Request<'_>) -> Option<Picture> {
-        let (url, mut sighting) = self.publish(setup, case, Purpose::Confirm);
+        let (url, mut sighting) = self.publish(setup, case, request);
         self.is_clean = false;
         self.tab.process().begin(request.limit + setup.page.pauses(), request.cancel);
-        self.watch(setup, &url, Purpose::Confirm, &mut sighting).ok()?;
+        self.watch(setup, &url, request, &mut sighting).ok()?;
         let selector = if let Some(Aspect::Pixels(selector)) = &setup.page.compared { Some(&**selector) } else { None };
         let mut caption = format!("{:?}", setup.browser);
         let may_outline = setup.page.compared.is_some() && selector.is_none();
@@ -221,7 +230,7 @@ impl Visitor {
         }
     }
 
-    fn watch(&mut self, setup: &Setup, url: &str, purpose: Purpose, sighting: &mut Sighting) -> Result<(), Stop> {
+    fn watch(&mut self, setup: &Setup, url: &str, request: &Request<'_>, sighting: &mut Sighting) -> Result<(), Stop> {
         match self.tab.navigate(url) {
             // A page may cut its own load short, by leaving for another.
             Ok(()) | Err(Stop::Refused(_)) => {}
@@ -232,7 +241,7 @@ impl Visitor {
             Err(stop) => return Err(stop),
         }
         sighting.document = self.settle(&sighting.origins.own)?;
-        self.act(setup, purpose, &sighting.origins.own)?;
+        self.act(setup, request, &sighting.origins.own)?;
         if sighting.document.is_waiting {
             self.await_end_of_test(setup, sighting)?;
         }
@@ -246,7 +255,7 @@ impl Visitor {
         }
         self.tab.await_frames()?;
         // This comes before the user's expressions, which may change the page.
-        if purpose == Purpose::Snapshot {
+        if request.demand.inspection == Some(Inspection::Snapshot) {
             match self.tab.evaluate(include_str!("snapshot.js"), World::Page) {
                 Ok(pages) => {
                     sighting.snapshots = pages.split('\0').filter(|page| !page.is_empty()).map(str::to_owned).collect()
@@ -275,11 +284,11 @@ impl Visitor {
     }
 
     /// An action that cannot be done is left out, so that an element that only it needs can go.
-    fn act(&mut self, setup: &Setup, purpose: Purpose, origin: &str) -> Result<(), Stop> {
+    fn act(&mut self, setup: &Setup, request: &Request<'_>, origin: &str) -> Result<(), Stop> {
         for action in &setup.page.actions {
             match action.perform(&mut *self.tab) {
                 Ok(()) => drop(self.settle(origin)?),
-                Err(Stop::Refused(cause)) if purpose == Purpose::Input => {
+                Err(Stop::Refused(cause)) if request.is_input => {
                     let _ = setup.builtin.notes.send(Note::Warning(format!("Cannot {}: {cause}.", action.words)));
                 }
                 Err(Stop::Refused(_)) => {}

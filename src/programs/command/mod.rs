@@ -14,6 +14,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, fs, io};
@@ -27,11 +28,12 @@ pub(crate) use self::mentions::{mentioned_paths, named_paths};
 use self::stand_in::StandIn;
 pub(crate) use self::template::Template;
 use self::warming::Warming;
-use super::debugger;
 use super::process::{self, Limits};
 use super::shell;
 use super::workspace::{Guest, Site, Stage, Workspace, delegates};
+use super::{debugger, lock};
 use crate::judge::{Debugging, Locate, Note, Notes, Observation, Profile, Program, Request};
+use crate::messages::{self, Message};
 use crate::session::{LineForm, Place, Variant};
 use crate::{Case, File};
 
@@ -60,7 +62,9 @@ type Prepared<'a> = (Stage<'a>, Vec<OsString>, Option<PathBuf>);
 pub(crate) struct CommandProgram {
     command: Vec<OsString>,
     site: Site,
-    template: Template,
+    /// The path that was added to the command is dropped again if the program does not want it.
+    template: Mutex<Template>,
+    has_tried_without_path: AtomicBool,
     access: Access,
     /// Its processes must end before the workspace is removed.
     warming: Option<Warming>,
@@ -89,7 +93,8 @@ impl CommandProgram {
         let program = Self {
             command: command.to_vec(),
             site,
-            template,
+            template: template.into(),
+            has_tried_without_path: false.into(),
             access,
             warming,
             workspace,
@@ -135,11 +140,14 @@ impl CommandProgram {
         if is_in_place || form == LineForm::Plain {
             return (
                 Vec::new(),
-                with_stdin(shell::join(self.template.fill_for_user(|file| locate(case.path_now(file)))), locate(main)),
+                with_stdin(
+                    shell::join(lock(&self.template).fill_for_user(|file| locate(case.path_now(file)))),
+                    locate(main),
+                ),
             );
         }
         let folder = StandIn::new(&self.site);
-        let line = stand_in::join(self.template.fill(|file| folder.path_of(case.path_now(file))));
+        let line = stand_in::join(lock(&self.template).fill(|file| folder.path_of(case.path_now(file))));
         (folder.steps(case, locate, form == LineForm::Linked), with_stdin(line, folder.path_of(main)))
     }
 
@@ -193,17 +201,40 @@ impl CommandProgram {
 
     fn prepare<'a>(&self, workspace: &'a Workspace, case: &Case, worker: usize) -> io::Result<Prepared<'a>> {
         let stage = workspace.stage(case, worker)?;
-        let words = self.template.fill(|file| stage.argument_for(file));
+        let words = lock(&self.template).fill(|file| stage.argument_for(file));
         let stdin = self.options.stdin.then(|| stage.path_of(case.main().path()));
         Ok((stage, words, stdin))
     }
 
+    /// If a run has printed its usage, tries it once without the path that was added. A task runner passes that path
+    /// on to a task which names the file already.
+    fn without_unwanted_path(&self, seen: Observation, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
+        let has_usage =
+            |seen: &Observation| !seen.is_clean() && messages::read(&seen.printed()).iter().any(Message::is_usage);
+        let template = lock(&self.template).clone();
+        let may_be_unwanted = template.appends_path() && self.access != Access::Arguments && request.spare_runs > 0;
+        if !may_be_unwanted || self.has_tried_without_path.swap(true, Ordering::Relaxed) || !has_usage(&seen) {
+            return Ok(seen);
+        }
+        *lock(&self.template) = template.without_added_path();
+        let second = self.run_cold(case, request)?;
+        let lost_runs = seen.lost_runs + second.lost_runs + 1;
+        if has_usage(&second) {
+            *lock(&self.template) = template;
+            return Ok(Observation { lost_runs, ..seen });
+        }
+        self.warming.iter().for_each(Warming::give_up);
+        let remark = "The command printed its usage when the file's path was added, so it runs as you gave it.";
+        let _ = self.options.notes.send(Note::Remark(remark.to_owned()));
+        Ok(Observation { lost_runs, ..second })
+    }
+
     /// Runs `case` in a fresh process.
     fn run_cold(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
-        if let Place::Line(form) = request.variant.place {
+        if let Place::Line(form) = request.demand.variant.place {
             return self.run_line(case, form, request);
         }
-        let moved = self.workspace.for_variant(request.variant)?;
+        let moved = self.workspace.for_variant(request.demand.variant)?;
         self.run_prepared(request, || self.prepare(moved.as_ref().unwrap_or(&self.workspace), case, request.worker))
     }
 
@@ -277,9 +308,10 @@ fn run_with_room<'a>(
 impl Program for CommandProgram {
     fn run(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
         let seen = match &self.warming {
-            Some(warming) => warming.run(self, case, request),
-            None => self.run_cold(case, request),
+            Some(warming) => warming.run(self, case, request)?,
+            None => self.run_cold(case, request)?,
         };
+        let seen = self.without_unwanted_path(seen, case, request);
         self.tell_of_real_files();
         seen
     }
@@ -287,6 +319,7 @@ impl Program for CommandProgram {
     fn profile(&self) -> Profile {
         Profile {
             may_be_script: true,
+            appends_path: lock(&self.template).appends_path(),
             may_run_warm: self.warming.is_some(),
             // The other machines behind a launcher may have no debugger.
             debugging: if self.options.launcher.is_some() { Debugging::Impossible } else { debugger::debugging() },

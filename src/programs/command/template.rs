@@ -78,6 +78,12 @@ impl Template {
         self.appends_path
     }
 
+    /// The command as the user gave it.
+    pub fn without_added_path(&self) -> Self {
+        let given = self.words.len() - usize::from(self.appends_path);
+        Self { words: self.words[..given].to_vec(), appends_path: false }
+    }
+
     /// The parts of the words that stay as they are wherever the files lie.
     pub fn fixed_text(&self) -> Vec<Vec<u8>> {
         let text = |piece: &Piece| if let Piece::Text(text) = piece { Some(text.clone()) } else { None };

@@ -3,8 +3,9 @@
 use std::io;
 use std::os::fd::OwnedFd;
 
-/// Room for any real output that is to be matched or compared, and no threat to the machine.
-const HEAD_BYTES: usize = 16 << 20;
+use crate::judge::Observation;
+
+const HEAD_BYTES: usize = Observation::MOST_PRINTED;
 /// The reason for a crash comes last, after whatever flood led to it.
 const TAIL_BYTES: usize = 256 << 10;
 /// As much as a pipe can hold, so one turn empties it, yet a flood cannot keep us from the clock.

@@ -8,10 +8,7 @@ use std::time::SystemTime;
 use walkdir::{DirEntry, WalkDir};
 
 use super::mirror::BACKDATING;
-
-const MOST_FILES: usize = 1000;
-/// For all files together.
-const MOST_BYTES: u64 = 64 << 20;
+use crate::judge::Observation;
 
 /// The name from `current` and the content of each file below `top` that a run wrote. The run was prepared at `began`.
 pub(super) fn files_in(top: &Path, current: &Path, began: SystemTime) -> Vec<(String, Vec<u8>)> {
@@ -26,8 +23,8 @@ pub(super) fn files_in(top: &Path, current: &Path, began: SystemTime) -> Vec<(St
         entry.file_type().is_file() && modified.is_some_and(|time| time > began - BACKDATING / 10)
     };
     let entries = WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(|entry| !is_cache(entry));
-    let (mut files, mut room) = (Vec::new(), MOST_BYTES);
-    for entry in entries.flatten().filter(is_new).take(MOST_FILES) {
+    let (mut files, mut room) = (Vec::new(), Observation::MOST_WRITTEN as u64);
+    for entry in entries.flatten().filter(is_new).take(Observation::MOST_FILES) {
         let mut content = Vec::new();
         if fs::File::open(entry.path()).and_then(|file| file.take(room).read_to_end(&mut content)).is_ok() {
             room -= content.len() as u64;

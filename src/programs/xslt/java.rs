@@ -17,7 +17,7 @@ use crate::programs::shell;
 use crate::programs::warm::Warm;
 use crate::programs::workspace::{Guest, Home, Stage, Workspace};
 use crate::session::Variant;
-use crate::{Cancel, Case, Purpose};
+use crate::{Cancel, Case};
 
 const INSTALL_JDK: &str = "install a JDK with `apt install default-jdk-headless` or `brew install openjdk`";
 const SAXON_MAIN: &str = "net.sf.saxon.Transform";
@@ -116,7 +116,7 @@ impl JavaProcessor {
     /// The words that `Runner.Request` reads. A result is confirmed in the way that the printed command runs it.
     fn words(&self, paths: Paths, result: &Path, request: &Request<'_>) -> Vec<OsString> {
         let transformation = &self.task.transformation;
-        let reuses_stylesheet = self.may_compile_once() && request.purpose != Purpose::Confirm;
+        let reuses_stylesheet = self.may_compile_once() && !request.demand.is_cold;
         let mut words = vec![
             reuses_stylesheet.to_string().into(),
             paths.stylesheet.into(),
@@ -126,7 +126,7 @@ impl JavaProcessor {
             transformation.initial_mode.clone().unwrap_or_default().into(),
             catalog_list(&paths.catalogs).into(),
         ];
-        words.extend(self.task.parameters(request.variant).iter().map(|parameter| parameter.to_string().into()));
+        words.extend(self.task.parameters(request.demand.variant).iter().map(|parameter| parameter.to_string().into()));
         words
     }
 
@@ -201,11 +201,13 @@ impl JavaProcessor {
 
 impl Program for JavaProcessor {
     fn run(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
-        let moved = self.workspace.for_variant(request.variant)?;
+        let moved = self.workspace.for_variant(request.demand.variant)?;
         let stage = moved.as_ref().unwrap_or(&self.workspace).stage(case, request.worker)?;
         let paths = self.task.staged(&stage, case)?;
         let result = stage.temporary().join("result");
-        let (jvm, limit) = match self.jvms.take(request) {
+        let waiting = self.jvms.take(request);
+        let is_warm = waiting.is_some();
+        let (jvm, limit) = match waiting {
             Some(jvm) => (Some(jvm), request.limit),
             None => (self.start(&stage, case, request)?, request.limit + CLASS_LOADING),
         };
@@ -215,6 +217,7 @@ impl Program for JavaProcessor {
         if jvm.is_running() {
             self.jvms.keep(request, jvm);
         }
+        seen.is_warm = is_warm;
         seen.stdout.extend(written_result(&result));
         if request.wants_files {
             seen.written = stage.result_documents();

@@ -71,7 +71,7 @@ impl Processor {
 fn written_result(path: &Path) -> Vec<u8> {
     use io::Read;
     // An endless recursion can write gigabytes before it is stopped.
-    const MOST_BYTES: u64 = 16 << 20;
+    const MOST_BYTES: u64 = crate::judge::Observation::MOST_PRINTED as u64;
     let mut bytes = Vec::new();
     let _ = fs::File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
     bytes

@@ -42,7 +42,7 @@ impl Native {
         request: &Request<'_>,
         arguments: impl FnOnce(Paths, &Path) -> Vec<OsString>,
     ) -> io::Result<Observation> {
-        let moved = self.workspace.for_variant(request.variant)?;
+        let moved = self.workspace.for_variant(request.demand.variant)?;
         let stage = moved.as_ref().unwrap_or(&self.workspace).stage(case, request.worker)?;
         let (paths, result) = (self.task.staged(&stage, case)?, stage.temporary().join("result"));
         let catalogs = self.catalog_files(&paths).map(|files| (CATALOG_VARIABLE, files));
@@ -91,7 +91,7 @@ impl Xsltproc {
                 _ => vec!["--nowrite".into(), "--nomkdir".into()],
             };
             let inputs = [paths.stylesheet, paths.source].map(as_address);
-            [&["--nonet".into()], &writing[..], &self.parameters(request.variant), &inputs].concat()
+            [&["--nonet".into()], &writing[..], &self.parameters(request.demand.variant), &inputs].concat()
         })
     }
 }
@@ -155,7 +155,8 @@ fn xpath_string(text: &str) -> String {
 impl Program for Xalan {
     fn run(&self, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
         let mut seen = self.0.run(case, request, |paths, _| {
-            [self.parameters(request.variant), vec![as_address(paths.source), as_address(paths.stylesheet)]].concat()
+            [self.parameters(request.demand.variant), vec![as_address(paths.source), as_address(paths.stylesheet)]]
+                .concat()
         })?;
         errors::read(&mut seen, errors::of_xalan);
         if seen.exit == Exit::Code(0) && seen.failure.is_none() {

@@ -1,7 +1,8 @@
 //! Warm runs of a pasted command, which do not pay for all of its start-up.
 //!
-//! They are trusted only once two of them have given just what two cold runs gave, on cases with different outcomes.
-//! Those are the input and the empty document, unless the search is resumed.
+//! A shortcut is used only once two warm runs have given just what two cold runs gave, on cases with different
+//! outcomes. Those are the input and the empty document, unless the search is resumed. Whether the verdicts of warm runs
+//! are then trusted is the session's matter, which demands a cold run where they are not.
 
 mod java;
 mod python;
@@ -17,14 +18,14 @@ use regex::bytes::Regex;
 use self::java::Java;
 use self::python::Python;
 use super::{CommandProgram, find_program};
+use crate::Case;
 use crate::judge::{Exit, Mode, Observation, Request};
 use crate::programs::lock;
 use crate::programs::workspace::Workspace;
 use crate::session::Variant;
-use crate::{Case, Purpose};
 
-/// A shorter start is not worth the runs that check warm ones.
-const SHORTEST_START: Duration = Duration::from_millis(100);
+/// A warm run that takes this much longer than the cold one has hung.
+const PATIENCE: Duration = Duration::from_secs(3);
 /// Warm runs are used only if the last check is this many times as fast as its cold run.
 const LEAST_GAIN: f64 = 1.25;
 /// With fewer runs left than this, the checks would cost more than they gain.
@@ -32,7 +33,7 @@ const FEWEST_SPARE_RUNS: usize = 10;
 
 /// A way to start one kind of program faster.
 trait Shortcut: Send + Sync {
-    /// Makes one of the cold runs that come before warm ones are trusted.
+    /// Makes one of the cold runs that come before warm ones are used.
     fn run_to_learn(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
         program.run_cold(case, request)
     }
@@ -71,11 +72,11 @@ impl ProgramFile {
 
 pub(super) struct Warming {
     shortcut: Box<dyn Shortcut>,
-    trust: Mutex<Trust>,
+    readiness: Mutex<Readiness>,
 }
 
 #[derive(Clone)]
-enum Trust {
+enum Readiness {
     /// No run has been made.
     Unknown,
     /// A run has been made, and one with another outcome is awaited.
@@ -83,9 +84,9 @@ enum Trust {
         first: Arc<Sample>,
         is_checked: bool,
     },
-    Trusted,
+    Ready,
     /// Runs are cold, for good or while warm ones are being checked.
-    None,
+    Off,
 }
 
 /// A cold run.
@@ -102,30 +103,29 @@ impl Warming {
             Some(python) => Box::new(python),
             None => Box::new(Java::of(&file, folder)?),
         };
-        Some(Self { shortcut, trust: Mutex::new(Trust::Unknown) })
+        Some(Self { shortcut, readiness: Mutex::new(Readiness::Unknown) })
     }
 
-    /// Makes a run of `program`, warm if that is trusted and the request allows it.
+    /// Makes a run of `program`, warm if that is ready and the request allows it.
     pub fn run(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
         // CPU time must include the start, and a file with a new name would need other arguments.
-        let is_plain = request.mode == Mode::Plain && request.variant == Variant::PLAIN && request.cpu_limit.is_none();
-        if !is_plain || request.is_cold || case.files().iter().any(|file| file.former_path().is_some()) {
+        let is_plain =
+            request.mode == Mode::Plain && request.demand.variant == Variant::PLAIN && request.cpu_limit.is_none();
+        if !is_plain || request.demand.is_cold || case.files().iter().any(|file| file.former_path().is_some()) {
             return program.run_cold(case, request);
         }
-        let (trust, mut lost_runs) = (lock(&self.trust).clone(), 0);
-        match &trust {
-            Trust::Unknown => return self.run_first(program, case, request),
+        let (readiness, mut lost_runs) = (lock(&self.readiness).clone(), 0);
+        match &readiness {
+            Readiness::Unknown => return self.run_first(program, case, request),
             // The input is run twice to see that it is steady. A first warm run has new seeds, so it can be the second.
-            Trust::Learning { first, is_checked: false }
-                if request.purpose == Purpose::Input && first.case == *case =>
-            {
+            Readiness::Learning { first, is_checked: false } if request.is_input && first.case == *case => {
                 if let Some(seen) = self.check_first(program, first, request, &mut lost_runs) {
-                    *lock(&self.trust) = Trust::Learning { first: Arc::clone(first), is_checked: true };
-                    return Ok(Observation { lost_runs: lost_runs - 1, ..seen });
+                    *lock(&self.readiness) = Readiness::Learning { first: Arc::clone(first), is_checked: true };
+                    return Ok(Observation { lost_runs: lost_runs - 1, is_warm: true, ..seen });
                 }
                 self.give_up();
             }
-            Trust::Trusted if !matches!(request.purpose, Purpose::Input | Purpose::Confirm) && !request.names_cause => {
+            Readiness::Ready if !request.is_input => {
                 match self.shortcut.run_warm(program, case, request) {
                     Ok(seen) => return Ok(Observation { is_warm: true, ..seen }),
                     Err(_) if request.cancel.is_cancelled() => {
@@ -137,7 +137,7 @@ impl Warming {
             }
             _ => {}
         }
-        if !matches!(*lock(&self.trust), Trust::Learning { .. }) || request.purpose == Purpose::Confirm {
+        if !matches!(*lock(&self.readiness), Readiness::Learning { .. }) {
             let seen = program.run_cold(case, request)?;
             return Ok(Observation { lost_runs: lost_runs + seen.lost_runs, ..seen });
         }
@@ -148,24 +148,24 @@ impl Warming {
 
     fn run_first(&self, program: &CommandProgram, case: &Case, request: &Request<'_>) -> io::Result<Observation> {
         let seen = self.shortcut.run_to_learn(program, case, request)?;
-        let mut trust = lock(&self.trust);
-        if matches!(*trust, Trust::Unknown) && seen.exit != Exit::Cancelled {
+        let mut readiness = lock(&self.readiness);
+        if matches!(*readiness, Readiness::Unknown) && seen.exit != Exit::Cancelled {
             let first = Arc::new(Sample { case: case.clone(), seen: seen.clone() });
-            *trust = Trust::Learning { first, is_checked: false };
+            *readiness = Readiness::Learning { first, is_checked: false };
         }
         Ok(seen)
     }
 
-    /// Takes in a later cold run. If its outcome is not that of the first, decides whether to trust warm runs.
+    /// Takes in a later cold run. If its outcome is not that of the first, decides whether to use warm runs.
     fn learn(&self, program: &CommandProgram, later: &Sample, request: &Request<'_>, runs: &mut usize) {
-        let mut trust = lock(&self.trust);
-        let Trust::Learning { first, is_checked } = trust.clone() else { return };
+        let mut readiness = lock(&self.readiness);
+        let Readiness::Learning { first, is_checked } = readiness.clone() else { return };
         let has_ended = matches!(later.seen.exit, Exit::Code(_) | Exit::Signal(_));
         if !has_ended || are_alike(&first.seen, &later.seen) || request.spare_runs < FEWEST_SPARE_RUNS {
             return;
         }
-        *trust = Trust::None;
-        drop(trust);
+        *readiness = Readiness::Off;
+        drop(readiness);
         // All forks of a process have the same seeds for hashes and random numbers, so a flaky program would seem steady.
         let is_steady = first.case != later.case;
         let gains = |(_, time): (Observation, Duration)| time.mul_f64(LEAST_GAIN) <= later.seen.duration;
@@ -174,7 +174,7 @@ impl Warming {
                 || self.check_first(program, &first, request, runs).is_some())
             && self.check(program, later, request, runs).is_some_and(gains)
         {
-            *lock(&self.trust) = Trust::Trusted;
+            *lock(&self.readiness) = Readiness::Ready;
         } else {
             self.give_up();
         }
@@ -188,8 +188,7 @@ impl Warming {
         request: &Request<'_>,
         runs: &mut usize,
     ) -> Option<Observation> {
-        let may_gain = first.seen.duration >= SHORTEST_START && request.spare_runs >= FEWEST_SPARE_RUNS;
-        if !may_gain || !self.shortcut.prepare(program, &first.case, request, runs) {
+        if request.spare_runs < FEWEST_SPARE_RUNS || !self.shortcut.prepare(program, &first.case, request, runs) {
             return None;
         }
         self.check(program, first, request, runs).map(|(seen, _)| seen)
@@ -206,14 +205,15 @@ impl Warming {
         let (cold, began) = (&sample.seen, Instant::now());
         *runs += 1;
         // A hang is seen at the limit that the cold run had.
-        let limit = if cold.exit == Exit::TimedOut { cold.duration.min(request.limit) } else { request.limit };
+        let limit = if cold.exit == Exit::TimedOut { cold.duration } else { 2 * cold.duration + PATIENCE };
+        let limit = limit.min(request.limit);
         let warm = self.shortcut.run_warm(program, &sample.case, &Request { limit, ..*request }).ok()?;
         *runs += warm.lost_runs;
         are_alike(&warm, cold).then_some((warm, began.elapsed()))
     }
 
-    fn give_up(&self) {
-        *lock(&self.trust) = Trust::None;
+    pub fn give_up(&self) {
+        *lock(&self.readiness) = Readiness::Off;
         self.shortcut.end();
     }
 }

@@ -64,8 +64,9 @@ impl Hook {
         let task = [action.as_ref(), list.as_os_str(), document].join(OsStr::new("\n"));
         let mut path = self.folder.clone().into_os_string();
         if self.without_option.is_some() {
-            for (name, _) in env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"PYTHON")) {
-                command.env_remove(name);
+            // Python itself must not heed these, and the hook puts them back for the program and its children.
+            for (name, value) in env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"PYTHON")) {
+                command.env(OsString::from_iter(["XMLMIN_HIDDEN_".as_ref(), name.as_os_str()]), value).env_remove(name);
             }
         } else if let Some(own) = env::var_os("PYTHONPATH").filter(|own| !own.is_empty()) {
             path.extend([":".as_ref(), own.as_os_str()]);

@@ -13,7 +13,7 @@ use std::sync::Mutex;
 
 use self::hook::Hook;
 use self::server::Server;
-use super::{CommandProgram, ProgramFile, SHORTEST_START, Shortcut};
+use super::{CommandProgram, ProgramFile, Shortcut};
 use crate::Case;
 use crate::judge::{Observation, Request};
 use crate::programs::lock;
@@ -82,7 +82,7 @@ impl Shortcut for Python {
         if lock(&self.imports).as_ref().is_none_or(Vec::is_empty) {
             return false;
         }
-        let server = self.server(program, case, request).ok().filter(|server| server.start_time >= SHORTEST_START);
+        let server = self.server(program, case, request).ok();
         server.map(|server| lock(&self.idle).insert(request.worker, server)).is_some()
     }
 

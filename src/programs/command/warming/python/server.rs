@@ -31,7 +31,7 @@ pub(super) struct Server {
     control: UnixStream,
     streams: [Capture; 2],
     /// The time that each run saves.
-    pub start_time: Duration,
+    start_time: Duration,
 }
 
 impl Server {

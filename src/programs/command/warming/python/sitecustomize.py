@@ -13,6 +13,8 @@ if ":" in os.environ["PYTHONPATH"]:
 else:
     del os.environ["PYTHONPATH"]
 task = os.environ.pop("XMLMIN_PYTHON")
+for name in [name for name in os.environ if name.startswith("XMLMIN_HIDDEN_")]:
+    os.environ[name.replace("XMLMIN_HIDDEN_", "", 1)] = os.environ.pop(name)
 
 # This file hides the installation's own of the same name.
 this = sys.modules.pop("sitecustomize")

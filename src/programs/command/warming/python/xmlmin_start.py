@@ -5,6 +5,7 @@ tracebacks have no frame of this file.
 """
 
 import atexit
+import builtins
 import os
 import sys
 
@@ -24,7 +25,6 @@ def start(task: str) -> None:
     action, list_path, document = task.split("\n", 2)
     if action == "list":
         lister = Lister(list_path, document)
-        sys.meta_path.insert(0, lister)
         sys.addaudithook(lister.hear)
         atexit.register(lister.write_imported)
     else:
@@ -35,23 +35,35 @@ def start(task: str) -> None:
             os._exit(1)
 
 
+def import_hooks() -> list[object]:
+    """What comes before Python's own way to find a module. Many libraries add a finder after it, which is harmless."""
+    names = [getattr(finder, "__name__", "") for finder in sys.meta_path]
+    count = names.index("PathFinder") if "PathFinder" in names else len(names)
+    return [builtins.__import__, *sys.path_hooks, *sys.meta_path[:count]]
+
+
 class Lister:
-    """A finder of modules that finds none. It notes each name, with the search path and the variables that were set."""
+    """Notes the name of each module that is imported, with the search path and the variables that were set."""
 
     def __init__(self, list_path: str, document: str) -> None:
         self.list_path, self.document = list_path, document
         self.environ, self.first_variables = os.environ, dict(os.environ)
         self.sought: dict[str, str] = {}
         self.is_on = True
+        self.first_hooks = import_hooks()
 
-    def find_spec(self, name: str, *_: object) -> None:
+    def note(self, name: str) -> None:
         self.write_imported()
+        # A hook of the program's own may change a module as it is imported, and would not see one that came earlier.
+        self.is_on = self.is_on and import_hooks() == self.first_hooks
         if self.is_on:
             variables = {key: value for key, value in self.environ.items() if self.first_variables.get(key) != value}
             self.sought[name] = ascii((name, [it for it in sys.path if isinstance(it, str)], variables))
 
     def hear(self, event: str, arguments: tuple[object, ...]) -> None:
-        if event == "exec":
+        if event == "import":
+            self.note(str(arguments[0]))
+        elif event == "exec":
             self.write_imported()
         elif event == "open" and str(arguments[0]).endswith(self.document):
             # What is imported from here on may depend on the document.
@@ -133,7 +145,6 @@ def position_in(descriptor: int) -> int:
 def serve(list_path: str) -> None:
     """Returns only in a child, once for each run."""
     import _socket
-    import _thread
     import ctypes
     import gc
 
@@ -145,8 +156,13 @@ def serve(list_path: str) -> None:
     import_listed(list_path)
     watcher.finish()
     positions = {descriptor: position_in(descriptor) for descriptor in open_files() - inherited}
+    # Some native libraries end their threads before a fork, and start them again when needed. Only the others count.
+    first_child = os.fork()
+    if first_child == 0:
+        os._exit(0)
+    os.waitpid(first_child, 0)
     with open("/proc/self/maps", "rb") as maps:
-        if _thread._count() or b" rw-s " in maps.read():
+        if len(os.listdir("/proc/self/task")) > 1 or b" rw-s " in maps.read():
             raise OSError("a module has a thread, or memory that its children would share")
 
     def enter(namespace: int, kind: str) -> bool:

@@ -1,7 +1,7 @@
 //! The stack traces of .NET, in which the innermost exception's frames come first.
 
 use super::{fault_at, leading, of_chain};
-use crate::judge::signature::finding::{Finding, Frame};
+use crate::messages::{Frame, Message};
 
 /// How far below an exception's first line its stack may start.
 const LONGEST_MESSAGE: usize = 50;
@@ -10,7 +10,7 @@ regex!(THROWN, r"^(?:Unhandled [Ee]xception[.:] )?((?:[A-Z][0-9A-Za-z_]*\.)+[0-9
 regex!(FRAME, r"^\s+at ([^\s(]+) ?\(.*?\)(?: in (.*):line ([0-9]+))?");
 regex!(RUNTIME, r"^(?:System\.(?:Runtime|Threading|Linq|Collections|Number|Int|ThrowHelper)|Microsoft\.)");
 
-pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+pub(super) fn read(lines: &[&str]) -> Option<(Message, usize)> {
     let mut chain = vec![fault_at(lines, 0, THROWN.captures(lines[0])?.get(1)?.as_str())];
     let start = lines.iter().take(LONGEST_MESSAGE).position(|line| FRAME.is_match(line))?;
     chain.extend((1..start).filter_map(|at| Some(fault_at(lines, at, lines[at].strip_prefix(" ---> ")?))));

@@ -1,9 +1,9 @@
 //! Stacks of compiled code, as sanitizers, browsers, gdb and lldb print them.
 
-use crate::judge::signature::finding::Frame;
+use crate::messages::Frame;
 
 /// How many other lines may stand between a report's message and its stack.
-pub(in crate::judge::signature) const LONGEST_GAP: usize = 8;
+pub(crate) const LONGEST_GAP: usize = 8;
 
 regex!(FRAME, r"^[\s*]*(?:frame )?#[0-9]+:? +(?:(0x[0-9a-f]+) +)?(?:in )?(.*)");
 regex!(SOURCE, r"(?: at)? (\S+?):([0-9]+)(?::[0-9]+)?$");
@@ -25,7 +25,7 @@ regex!(
 );
 
 /// The first stack that starts within `gap` other lines, and the number of lines up to its end.
-pub(in crate::judge::signature) fn stack(lines: &[&str], gap: usize) -> (Vec<Frame>, usize) {
+pub(crate) fn stack(lines: &[&str], gap: usize) -> (Vec<Frame>, usize) {
     let starts_report = |line: &&&str| line.contains("Sanitizer: ");
     let mut nearby = lines.iter().take(gap + 1).take_while(|line| !starts_report(line));
     let Some(start) = nearby.position(|line| FRAME.is_match(line)) else { return (Vec::new(), 0) };

@@ -1,6 +1,8 @@
 //! Time and memory as documents grow, and xmlmin's own time for a candidate. Memory is read on Linux only.
 //!
-//! `cargo bench --bench scale [-- KIND]`
+//! `cargo bench --bench scale [-- KIND | WAY]`
+
+mod ways;
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -80,8 +82,8 @@ fn document(kind: &str, size: usize) -> String {
     }
 }
 
-fn peak_memory() -> Option<usize> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+fn peak_memory(process: &str) -> Option<usize> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     Some(status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<usize>().ok()? * 1024)
 }
 
@@ -98,7 +100,7 @@ fn measure(kind: &str, name: &str, size: usize) {
     };
     let result = Reducer::new(case).on_event(count).run(&fails).expect("the input fails");
     let (own, runs) = ((began.elapsed() - testing).as_secs_f64(), result.tally.total());
-    let memory = peak_memory()
+    let memory = peak_memory("self")
         .filter(|_| bytes >= MEGABYTE)
         .map_or("".to_owned(), |peak| format!("{:.1}", peak as f64 / bytes as f64));
     let text = String::from_utf8_lossy(result.case.main().bytes());
@@ -121,5 +123,5 @@ fn main() -> std::io::Result<()> {
             Command::new(std::env::current_exe()?).args([kind, &size.to_string()]).status()?;
         }
     }
-    Ok(())
+    ways::measure(arguments.first())
 }

@@ -1,7 +1,7 @@
 //! Go's panics and fatal errors. The goroutine that failed is printed first.
 
 use super::{fault_at, leading};
-use crate::judge::signature::finding::{Finding, Frame, Rank};
+use crate::messages::{Frame, Message, Severity};
 
 /// How far below the first line the goroutine's stack may start.
 const LONGEST_MESSAGE: usize = 50;
@@ -9,7 +9,7 @@ const LONGEST_MESSAGE: usize = 50;
 regex!(FUNCTION, r"^(.*)\([^()]*\)$");
 regex!(SOURCE, r"^\t(.*?):([0-9]+)");
 
-pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+pub(super) fn read(lines: &[&str]) -> Option<(Message, usize)> {
     if !lines[0].starts_with("panic: ") && !lines[0].starts_with("fatal error: ") {
         return None;
     }
@@ -18,7 +18,7 @@ pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
     let frames = lines[start..end].windows(2).filter_map(|pair| frame(pair[0], pair[1])).collect();
     let fault = super::Fault { frames, ..fault_at(lines, 0, lines[0]) };
     // The stacks of the other goroutines follow, and nothing else does.
-    Some((Finding::new(Rank::Crash, fault), lines.len()))
+    Some((Message::new(Severity::Crash, fault), lines.len()))
 }
 
 fn frame(line: &str, next_line: &str) -> Option<Frame> {

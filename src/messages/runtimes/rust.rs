@@ -1,7 +1,7 @@
 //! Rust's panics, with or without `RUST_BACKTRACE`.
 
 use super::{fault_at, leading};
-use crate::judge::signature::finding::{Finding, Frame, Rank};
+use crate::messages::{Frame, Message, Severity};
 
 /// How far below a panic's first line its backtrace may start.
 const LONGEST_MESSAGE: usize = 50;
@@ -17,7 +17,7 @@ regex!(
     r"^<?&?(?:dyn )?(?:std|core|alloc|__rustc)::| as (?:std|core)::(?:ops|fmt|panic)|^(?:<unknown>|rust_begin_unwind|__rust|__libc|_start|main$)"
 );
 
-pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+pub(super) fn read(lines: &[&str]) -> Option<(Message, usize)> {
     let panic = PANIC.captures(lines[0])?;
     let (message_at, message) = match panic.get(1) {
         Some(message) => (0, message.as_str()),
@@ -34,7 +34,7 @@ pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
     if fault.frames.first().is_none_or(|frame| frame.position != panic[3]) {
         fault.frames.insert(0, Frame::new("", &panic[2], &panic[3]));
     }
-    Some((Finding::new(Rank::Crash, fault), end))
+    Some((Message::new(Severity::Crash, fault), end))
 }
 
 fn frame(line: &str, next_line: &str) -> Option<Frame> {

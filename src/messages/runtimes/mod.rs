@@ -5,17 +5,18 @@ mod c;
 mod dotnet;
 mod go;
 mod jvm;
-pub(super) mod native;
+pub(crate) mod native;
 mod node;
 mod python;
 mod ruby;
 mod rust;
 mod sanitizers;
 
-use super::finding::{Fault, Finding, Rank, details};
+use super::reading::details;
+use super::{Fault, Message, Severity};
 
 /// Reads a report that starts on the first of the lines, and says how many lines it has.
-type Reader = fn(&[&str]) -> Option<(Finding, usize)>;
+type Reader = fn(&[&str]) -> Option<(Message, usize)>;
 
 const READERS: [Reader; 10] = [
     sanitizers::read,
@@ -30,7 +31,7 @@ const READERS: [Reader; 10] = [
     node::read,
 ];
 
-pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+pub(super) fn read(lines: &[&str]) -> Option<(Message, usize)> {
     READERS.iter().find_map(|reader| reader(lines))
 }
 
@@ -39,10 +40,11 @@ fn leading(lines: &[&str], test: impl Fn(&str) -> bool) -> usize {
     lines.iter().take_while(|line| test(line)).count()
 }
 
-/// The finding for a chain of exceptions, from the one that ended the run to its root cause.
-fn of_chain(chain: Vec<Fault>) -> Option<Finding> {
+/// The message for a chain of exceptions, from the one that ended the run to its root cause.
+fn of_chain(chain: Vec<Fault>) -> Option<Message> {
     let mut chain = chain.into_iter();
-    Some(Finding { rank: Rank::Exception, fault: chain.next()?, cause: chain.last() })
+    let outermost = Message::new(Severity::Exception, chain.next()?);
+    Some(Message { cause: chain.last(), ..outermost })
 }
 
 /// An exception's message, with the lines after it.

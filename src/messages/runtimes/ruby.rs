@@ -1,7 +1,7 @@
 //! Ruby's backtraces, in which each cause follows the exception that wraps it.
 
 use super::{fault_at, of_chain};
-use crate::judge::signature::finding::{Finding, Frame};
+use crate::messages::{Frame, Message};
 
 /// How far below an exception's first line its stack may start.
 const LONGEST_MESSAGE: usize = 50;
@@ -10,7 +10,7 @@ regex!(RAISED, r"^(\S.*?):([0-9]+):in [`'](.*?)': (.*) \(([A-Z][0-9A-Za-z_:]*)\)
 regex!(FRAME, r"^\tfrom (.*?):([0-9]+):in [`'](.*)'$");
 regex!(STANDARD_LIBRARY, r"^<internal:|/lib/ruby/[0-9.]+/");
 
-pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+pub(super) fn read(lines: &[&str]) -> Option<(Message, usize)> {
     let (mut chain, mut at) = (Vec::new(), 0);
     while let Some(raised) = lines.get(at).and_then(|line| RAISED.captures(line)) {
         let mut fault = fault_at(lines, at, &format!("{}: {}", &raised[5], &raised[4]));

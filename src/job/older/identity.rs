@@ -6,15 +6,15 @@ use std::path::PathBuf;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::paths::located;
-use super::state::digest_of_file;
-use super::{Job, JobError, Slowness, TestSpec};
+use crate::job::paths::located;
+use crate::job::state::digest_of_file;
+use crate::job::{Job, JobError, Slowness, TestSpec};
 use crate::judge::journal::record::hex;
 use crate::programs::command;
 use crate::programs::workspace::Site;
 
 /// The digest that those formats have for the test of `job`.
-pub(super) fn test_digest(job: &Job, site: &Site) -> Result<String, JobError> {
+pub(crate) fn test_digest(job: &Job, site: &Site) -> Result<String, JobError> {
     let test = &job.test;
     let source = test.source.as_deref().and_then(|path| located(path).ok());
     let processor_path = test.processor().and(test.path.as_ref());

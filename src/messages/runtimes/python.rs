@@ -1,7 +1,7 @@
 //! CPython's tracebacks, which have the innermost frame and the final exception last.
 
 use super::{fault_at, leading, of_chain};
-use crate::judge::signature::finding::{Finding, Frame};
+use crate::messages::{Frame, Message};
 
 const HEADING: &str = "Traceback (most recent call last):";
 const LINKS: [&str; 2] = ["The above exception was the direct cause", "During handling of the above exception"];
@@ -13,7 +13,7 @@ regex!(STANDARD_LIBRARY, r"^<frozen |/lib(?:64)?/python[0-9.]+/");
 // The standard library's own parsers are among the programs that fail on documents.
 regex!(PROGRAM, r"/(?:site|dist)-packages/|/python[0-9.]+/(?:xml|html)/");
 
-pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+pub(super) fn read(lines: &[&str]) -> Option<(Message, usize)> {
     let (mut chain, mut at, mut end) = (Vec::new(), 0, 0);
     while lines.get(at).is_some_and(|line| line.ends_with(HEADING)) {
         let message_at = at + 1 + leading(&lines[at + 1..], |line| line.starts_with(' '));

@@ -1,7 +1,7 @@
 //! The JVM's stack traces, with their chains of `Caused by`.
 
 use super::{fault_at, of_chain};
-use crate::judge::signature::finding::{Fault, Finding, Frame};
+use crate::messages::{Fault, Frame, Message};
 
 /// How far below an exception's first line its stack may start.
 const LONGEST_MESSAGE: usize = 50;
@@ -12,7 +12,7 @@ regex!(FRAME, r"^\tat (?:(\S*)/)?([^\s(/]+)\(([^:)]*):?([0-9]*)\)");
 // XSLTC compiles a stylesheet into the module `jdk.translet`, so those frames change with the case.
 regex!(RUNTIME, r"^(?:java|javax|jdk|sun|kotlin|scala)\.|^die\.verwandlung\.|\$Lambda");
 
-pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+pub(super) fn read(lines: &[&str]) -> Option<(Message, usize)> {
     let uncaught = UNCAUGHT.captures(lines[0]).and_then(|found| found.get(1)).map(|message| message.as_str());
     let message = uncaught.or(THROWN.is_match(lines[0]).then_some(lines[0]))?;
     let mut chain: Vec<Fault> = vec![fault_at(lines, 0, message)];

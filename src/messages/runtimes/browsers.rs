@@ -1,7 +1,7 @@
 //! The assertions of Firefox, Chromium and V8.
 
 use super::native;
-use crate::judge::signature::finding::{Fault, Finding, Frame, Rank};
+use crate::messages::{Fault, Frame, Message, Severity};
 
 /// How many lines the text of a `MOZ_CRASH` may have.
 const LONGEST_MESSAGE: usize = 20;
@@ -12,13 +12,13 @@ regex!(CHROMIUM, r"[:\[]FATAL:([^\s\]]+?)[:(]([0-9]+)\)?\] (.*)");
 regex!(V8_PLACE, r"^# Fatal error in (.*), line ([0-9]+)");
 regex!(V8, r"^# ((?:Debug check|Check) failed.*|Fatal (?:process|JavaScript) .*)|(V8 [A-Za-z]+ OOM)");
 
-pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+pub(super) fn read(lines: &[&str]) -> Option<(Message, usize)> {
     let (message, place, length) = firefox(lines).or_else(|| chromium(lines))?;
     let (stack, stack_length) = native::stack(&lines[length..], native::LONGEST_GAP);
     // Many faults end in one helper's assertion, so the callers count too.
     let callers = stack.into_iter().filter(|frame| place.as_ref().is_none_or(|place| frame.position != place.position));
     let frames = place.clone().into_iter().chain(callers).collect();
-    Some((Finding::new(Rank::Crash, Fault::new(&message, frames)), length + stack_length))
+    Some((Message::new(Severity::Crash, Fault::new(&message, frames)), length + stack_length))
 }
 
 fn firefox(lines: &[&str]) -> Option<(String, Option<Frame>, usize)> {

@@ -1,7 +1,7 @@
 //! Node's stack traces. An uncaught exception comes after the source line that threw it.
 
 use super::{fault_at, leading, of_chain};
-use crate::judge::signature::finding::{Finding, Frame};
+use crate::messages::{Frame, Message};
 
 /// How far below an error's first line its stack may start.
 const LONGEST_MESSAGE: usize = 50;
@@ -12,7 +12,7 @@ regex!(FRAME, r"^\s+at (?:async )?(?:(.*?) \()?([^()]+?):([0-9]+):([0-9]+)\)?(?:
 // Code that is evaluated from a string has no file, and is most often a part of the case.
 regex!(RUNTIME, r"^(?:node:|internal/|evalmachine\.|<anonymous>|about:|\[eval\]-wrapper)");
 
-pub(super) fn read(lines: &[&str]) -> Option<(Finding, usize)> {
+pub(super) fn read(lines: &[&str]) -> Option<(Message, usize)> {
     let marks_source =
         lines.get(2).is_some_and(|line| line.contains('^') && line.trim_matches([' ', '\t', '^']).is_empty());
     let source = SOURCE_PLACE.captures(lines[0]).filter(|_| marks_source);
