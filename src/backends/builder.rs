@@ -8,7 +8,7 @@ use std::{env, io};
 
 use super::oracle::ProgramOracle;
 use crate::Case;
-use crate::job::assembly::Assembly;
+use crate::job::running::assembly::Assembly;
 use crate::job::{Browser, Processor, Running, TestSpec, Tool};
 use crate::judge::Packagings;
 use crate::programs::workspace::Site;

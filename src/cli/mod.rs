@@ -18,8 +18,8 @@ use clap::CommandFactory;
 
 use self::args::Args;
 use self::display::{Console, Display, Style};
-use crate::job::output::Shape;
 use crate::job::text::visible;
+use crate::job::writing::output::Shape;
 use crate::job::{Job, JobError, Report, Status};
 use crate::languages;
 use crate::programs::process;

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::display::{Console, Style};
-use crate::job::answers::{cause_sentence, origin_lines, remark_on_repeats, twin_diff, what_stayed};
-use crate::job::output::{Destination, Shape};
 use crate::job::report::{Report, early_stop, flakiness};
 use crate::job::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
+use crate::job::writing::answers::{cause_sentence, origin_lines, remark_on_repeats, twin_diff, what_stayed};
+use crate::job::writing::output::{Destination, Shape};
 use crate::judge::differences::read_shown;
 use crate::{Case, Ending, File, Format, languages};
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
 
-use crate::job::{Browser, Processor, Sandbox, Slowness, quantities, reports};
+use crate::job::writing::reports;
+use crate::job::{Browser, Processor, Sandbox, Slowness, quantities};
 use crate::{Algorithm, Format, Optimization, Pass};
 
 /// Each job is a thread and a private folder.

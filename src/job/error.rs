@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::Report;
+use crate::job::Report;
 use crate::session::Undecided;
 
 /// The way that a job ends.

@@ -13,48 +13,32 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub(crate) mod answers;
-mod archive;
-pub(crate) mod assembly;
-mod catalog;
-mod course;
-mod credentials;
-mod delivery;
-mod diagnosis;
+// The three rooms, in the order of the work.
+mod reading;
+
+pub(crate) mod running;
+
+pub(crate) mod writing;
+
+// What they share.
 mod error;
-mod good;
-mod grizzly;
-mod inputs;
-pub(crate) mod json;
-mod keeper;
 pub(crate) mod older;
-mod originals;
-pub(crate) mod output;
-mod packaging;
 pub(crate) mod page;
 mod paths;
-mod privacy;
-mod progress;
 pub(crate) mod quantities;
-mod reading;
-mod recording;
 pub(crate) mod report;
-pub(crate) mod reports;
 mod run;
 mod spec;
-mod stack;
-mod state;
 pub(crate) mod text;
-mod wpt;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use self::course::Course;
 pub use self::error::{JobError, Status};
 pub use self::page::PageSpec;
-pub use self::progress::Update;
 pub use self::report::Report;
+pub use self::running::course::Course;
+pub use self::running::progress::Update;
 pub use self::spec::{Running, TestSpec, Tool, XsltSpec};
 pub use crate::judge::Slowness;
 pub use crate::programs::browser::Browser;

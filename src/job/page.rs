@@ -7,8 +7,8 @@ use std::time::Duration;
 use regex::Regex;
 use serde_json::Value;
 
-use super::spec::parsed;
-use super::{JobError, quantities};
+use crate::job::spec::parsed;
+use crate::job::{JobError, quantities};
 use crate::judge::pattern;
 use crate::programs::browser::PageOptions;
 use crate::programs::browser::action::{Action, Gesture, Key};

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::credentials::Credentials;
-use super::output::Destination;
-use super::{Status, json};
+use crate::job::Status;
+use crate::job::writing::credentials::Credentials;
+use crate::job::writing::json;
+use crate::job::writing::output::Destination;
 use crate::{Case, Cause, Ending, Origin, Reduction, Tally};
 
 /// What a job did.

@@ -4,21 +4,21 @@ use std::sync::Arc;
 use std::sync::mpsc;
 use std::time::Instant;
 
-use super::assembly::Assembly;
-use super::credentials::Credentials;
-use super::inputs::Inputs;
-use super::keeper::Keeper;
-use super::originals::Originals;
-use super::output::{Destination, Mode, Shape};
-use super::packaging::{Companions, Repeats};
-use super::paths::{located, undashed};
-use super::progress::{Listener, Progress};
-use super::state::{self, StateFile};
-use super::text::{counted, listed};
-use super::{
-    Course, Job, JobError, Report, Status, Update, delivery, diagnosis, good, grizzly, older, reading, recording,
-    reports, wpt,
-};
+use crate::job::paths::{located, undashed};
+use crate::job::reading::inputs::Inputs;
+use crate::job::reading::{good, grizzly, recording};
+use crate::job::running::assembly::Assembly;
+use crate::job::running::diagnosis;
+use crate::job::running::keeper::Keeper;
+use crate::job::running::originals::Originals;
+use crate::job::running::packaging::{Companions, Repeats};
+use crate::job::running::progress::{Listener, Progress};
+use crate::job::running::state::{self, StateFile};
+use crate::job::text::{counted, listed};
+use crate::job::writing::credentials::Credentials;
+use crate::job::writing::output::{Destination, Mode, Shape};
+use crate::job::writing::{delivery, reports, wpt};
+use crate::job::{Course, Job, JobError, Report, Status, Update, older, reading};
 use crate::judge::journal::Journal;
 use crate::judge::journal::record::Saved;
 use crate::judge::{Judge, Notes, Packaging, Packagings};
@@ -79,7 +79,7 @@ impl Job {
 }
 
 /// What the parts of a running job share.
-pub(super) struct Work<'a> {
+pub(crate) struct Work<'a> {
     pub job: &'a Job,
     pub inputs: &'a Inputs,
     pub judge: &'a Judge,

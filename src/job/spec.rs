@@ -6,9 +6,10 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::inputs::read_within_limit;
-use super::paths::{located, undashed};
-use super::{Browser, JobError, PageSpec, Processor, Sandbox, Slowness, catalog};
+use crate::job::paths::{located, undashed};
+use crate::job::reading::catalog;
+use crate::job::reading::inputs::read_within_limit;
+use crate::job::{Browser, JobError, PageSpec, Processor, Sandbox, Slowness};
 use crate::judge::{Conditions, pattern, signal};
 use crate::programs::xslt::{Named, Parameter, Transformation};
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::job::paths::located;
-use crate::job::state::digest_of_file;
+use crate::job::running::state::digest_of_file;
 use crate::job::{Job, JobError, Slowness, TestSpec};
 use crate::judge::journal::record::hex;
 use crate::programs::command;

@@ -3,9 +3,9 @@
 pub(crate) mod identity;
 pub(crate) mod records;
 
-use super::inputs::Selection;
-use super::output::Destination;
-use super::{Job, JobError};
+use crate::job::reading::inputs::Selection;
+use crate::job::writing::output::Destination;
+use crate::job::{Job, JobError};
 
 /// State of format 1 is about the files of a folder that are not hidden, and not about all its documents.
 pub(super) const SELECTION_OF_FORMAT_1: Selection = Selection::Visible;

@@ -7,7 +7,7 @@ use crate::languages::repeats;
 use crate::{Case, File};
 
 /// Gives the test and the user all the copies of each repeated record.
-pub(super) struct Repeats;
+pub(crate) struct Repeats;
 
 impl Packaging for Repeats {
     fn pack(&self, parts: &Case) -> io::Result<Case> {
@@ -21,7 +21,7 @@ impl Packaging for Repeats {
 }
 
 /// Adds files that are not reduced, such as a fuzzer's description of its test case.
-pub(super) struct Companions(pub Vec<File>);
+pub(crate) struct Companions(pub Vec<File>);
 
 impl Packaging for Companions {
     fn pack(&self, parts: &Case) -> io::Result<Case> {

@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 use url::{Position, Url};
 
 use super::headers::Chooser;
-use crate::job::inputs::{MOST_BYTES, MOST_FILES};
+use crate::job::reading::inputs::{MOST_BYTES, MOST_FILES};
 use crate::programs::browser::recording::{ADDED_EXTENSIONS, Response};
 use crate::programs::browser::{headers, replay};
 use crate::{Case, File};

@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::Job;
-use super::Update;
-use super::error::JobError;
-use super::inputs::read_within_limit;
-use super::output::{atomic, in_writable_folder};
-use super::progress::Listener;
 use crate::File;
+use crate::job::Job;
+use crate::job::Update;
+use crate::job::error::JobError;
+use crate::job::reading::inputs::read_within_limit;
+use crate::job::running::progress::Listener;
+use crate::job::writing::output::{atomic, in_writable_folder};
 use crate::programs::browser::Browser;
 
 const INFO: &str = "test_info.json";

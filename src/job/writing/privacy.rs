@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::Job;
-use super::inputs::{Inputs, code_of_test, read_within_limit};
+use crate::job::Job;
+use crate::job::reading::inputs::{Inputs, code_of_test, read_within_limit};
 use crate::programs::command::{data_files, mentioned_paths};
 use crate::syntax::{addresses, fixed_pattern, host_offset};
 use crate::{File, Format, Reduction, cause, languages};

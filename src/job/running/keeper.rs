@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::error::JobError;
-use super::output::writer::Writer;
-use super::output::{Destination, EARLIER, Shape, atomic};
-use super::progress::Progress;
-use super::state::StateFile;
+use crate::job::error::JobError;
+use crate::job::running::progress::Progress;
+use crate::job::running::state::StateFile;
+use crate::job::writing::output::writer::Writer;
+use crate::job::writing::output::{Destination, EARLIER, Shape, atomic};
 use crate::judge::Notes;
 use crate::judge::journal::Journal;
 use crate::session::Resumed;

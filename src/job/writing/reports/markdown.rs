@@ -1,8 +1,8 @@
 //! A bug report in CommonMark. The user's text stands only in code, which nothing in it can close.
 
 use super::Findings;
-use crate::job::answers::cause_sentence;
 use crate::job::text::{counted, visible, visible_line};
+use crate::job::writing::answers::cause_sentence;
 
 /// Trackers refuse more characters than this. Bytes are counted, since no text has fewer of those.
 const MOST_BYTES: usize = 65_000;

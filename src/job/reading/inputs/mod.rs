@@ -12,11 +12,11 @@ use std::sync::Arc;
 pub(crate) use self::found::Selection;
 use self::found::{Found, placed};
 pub(crate) use self::found::{MOST_BYTES, MOST_FILES, read_within_limit};
-use super::Job;
-use super::catalog;
-use super::error::JobError;
-use super::paths::{located, undashed};
-use crate::job::archive::Archive;
+use crate::job::Job;
+use crate::job::error::JobError;
+use crate::job::paths::{located, undashed};
+use crate::job::reading::archive::Archive;
+use crate::job::reading::catalog;
 use crate::languages::Follower;
 use crate::programs::command::TestCode;
 use crate::programs::workspace::Site;
@@ -206,7 +206,7 @@ fn open_archive(job: &Job, file: &File, shown: &Path) -> Result<Option<Arc<Archi
     Ok(archive.map(Arc::new))
 }
 
-pub(super) fn code_of_test(job: &Job, current: &Path) -> TestCode {
+pub(crate) fn code_of_test(job: &Job, current: &Path) -> TestCode {
     let mut code = TestCode::default();
     code.add(job.test.command(), current);
     for line in [&job.test.against, &job.running.launcher].into_iter().flatten() {

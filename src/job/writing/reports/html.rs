@@ -1,9 +1,9 @@
 //! One self-contained page. It has no script, and its policy forbids running or loading anything.
 
 use super::{Findings, Original, flakiness, original, pictures};
-use crate::job::answers::cause_sentence;
-use crate::job::course::Course;
+use crate::job::running::course::Course;
 use crate::job::text::{counted, grouped, rough_size, rough_time, visible};
+use crate::job::writing::answers::cause_sentence;
 
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::Job;
+use crate::job::Job;
 use crate::programs::browser::replay::is_secret_name;
 use crate::syntax::fixed_pattern;
 

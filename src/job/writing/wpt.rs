@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::assembly::Assembly;
-use super::inputs::Inputs;
-use super::keeper::back_up;
-use super::output::{self, Destination, atomic};
-use super::paths::located;
-use super::progress::Progress;
-use super::run::Work;
-use super::{Job, JobError};
+use crate::job::paths::located;
+use crate::job::reading::inputs::Inputs;
+use crate::job::run::Work;
+use crate::job::running::assembly::Assembly;
+use crate::job::running::keeper::back_up;
+use crate::job::running::progress::Progress;
+use crate::job::writing::output::{self, Destination, atomic};
+use crate::job::{Job, JobError};
 use crate::judge::{Mode, Program, Request};
 use crate::programs::browser::pages;
 use crate::{Case, File, Format};
@@ -23,7 +23,7 @@ function promise_test(test) {
 }";
 
 /// Refuses, before any run, a test that cannot be written.
-pub(super) fn check(job: &Job, inputs: &Inputs, destination: &Destination) -> Result<(), JobError> {
+pub(crate) fn check(job: &Job, inputs: &Inputs, destination: &Destination) -> Result<(), JobError> {
     let Some(path) = &job.wpt else { return Ok(()) };
     let is_in_output = located(path).is_ok_and(|real| located(&destination.path).is_ok_and(|it| real.starts_with(it)));
     if inputs.case.main().format() != Format::Html {
@@ -34,7 +34,7 @@ pub(super) fn check(job: &Job, inputs: &Inputs, destination: &Destination) -> Re
     output::check_file(path, inputs)
 }
 
-pub(super) fn write(work: &Work<'_>, result: &Case, progress: &mut Progress<'_>) -> Result<(), JobError> {
+pub(crate) fn write(work: &Work<'_>, result: &Case, progress: &mut Progress<'_>) -> Result<(), JobError> {
     let job = work.job;
     let Some(path) = &job.wpt else { return Ok(()) };
     let wait = job.test.page.wait.unwrap_or_default();

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use similar::TextDiff;
 
-use super::text::{counted, visible_line};
 use crate::anonymize::Word;
 use crate::cause::Cause;
+use crate::job::text::{counted, visible_line};
 use crate::languages::repeats::WRAPPER;
 use crate::{Case, Format, Origin, languages};
 

@@ -7,10 +7,10 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::inputs::Inputs;
-use super::output::{Destination, atomic};
-use super::progress::Progress;
 use crate::File;
+use crate::job::reading::inputs::Inputs;
+use crate::job::running::progress::Progress;
+use crate::job::writing::output::{Destination, atomic};
 
 pub(crate) struct Originals<'a> {
     inputs: &'a Inputs,

@@ -6,8 +6,8 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use super::{Browser, Job, JobError, PageSpec, Running, Slowness, TestSpec, Tool, XsltSpec};
 use crate::Algorithm;
+use crate::job::{Browser, Job, JobError, PageSpec, Running, Slowness, TestSpec, Tool, XsltSpec};
 use crate::judge::{Comparing, Expectation, Judge, Notes, Packagings, Program, Reference, Setup};
 use crate::programs::browser::compare::Aspect;
 use crate::programs::browser::layout::Standards;
@@ -38,7 +38,7 @@ pub(crate) struct Assembly<'a> {
 
 impl<'a> Assembly<'a> {
     /// For runs before the search, of which nothing is told.
-    pub(super) fn silent(job: &'a Job, site: &'a Site) -> Self {
+    pub(crate) fn silent(job: &'a Job, site: &'a Site) -> Self {
         Self { test: &job.test, running: &job.running, jobs: 1, is_anonymous: false, site, notes: mpsc::channel().0 }
     }
 
@@ -173,12 +173,12 @@ impl<'a> Assembly<'a> {
     }
 
     /// What a candidate must keep for a browser to open it.
-    pub(super) fn standards(&self) -> Result<Option<Standards>, JobError> {
+    pub(crate) fn standards(&self) -> Result<Option<Standards>, JobError> {
         Ok(Standards::of_input(self.site, &self.subject_page()?))
     }
 
     /// The browsers of the test, set up only to see which files a page asks for.
-    pub(super) fn scouts(&self) -> Result<Vec<BrowserProgram>, JobError> {
+    pub(crate) fn scouts(&self) -> Result<Vec<BrowserProgram>, JobError> {
         let subject = (self.test.browser(), &self.test.path, self.subject_page()?);
         let reference = (self.other_browser()?, &self.test.against_path, self.reference_page()?);
         let mut scouts = Vec::new();
@@ -190,7 +190,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// The browser under test, for a visit that is no part of the search.
-    pub(super) fn browser(&self) -> Result<BrowserProgram, JobError> {
+    pub(crate) fn browser(&self) -> Result<BrowserProgram, JobError> {
         let browser =
             self.test.browser().ok_or(JobError::usage("an address is recorded by a browser: add --browser"))?;
         Ok(BrowserProgram::new(browser, self.site, self.options(&self.test.path), self.test.page.options()?)?)

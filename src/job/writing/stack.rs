@@ -6,15 +6,15 @@ use std::path::Path;
 
 use sourcemap::DecodedMap;
 
-use super::inputs::Inputs;
-use super::recording::SOURCE_MAPS;
 use crate::File;
+use crate::job::reading::inputs::Inputs;
+use crate::job::reading::recording::SOURCE_MAPS;
 use crate::messages::{self, Place};
 use crate::programs::browser::recording::source_map_name;
 use crate::syntax::url;
 
 /// One line for each frame of the exception that `output` shows, the innermost first.
-pub(super) fn of_input(output: &str, patterns: &[regex::bytes::Regex], inputs: &Inputs) -> Vec<String> {
+pub(crate) fn of_input(output: &str, patterns: &[regex::bytes::Regex], inputs: &Inputs) -> Vec<String> {
     let mut maps = HashMap::new();
     let line = |Place { file, line, column }: Place| {
         let column = column?;

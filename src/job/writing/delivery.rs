@@ -1,18 +1,19 @@
 //! Hands the result over: enters it in the job's report, and writes its twin and the bug reports.
 
-use super::error::JobError;
-use super::keeper::back_up;
-use super::output::atomic;
-use super::privacy::Privacy;
-use super::progress::Progress;
-use super::report::Anonymous;
-use super::run::Work;
-use super::{good, reports, stack, wpt};
 use crate::Reduction;
+use crate::job::error::JobError;
+use crate::job::reading::good;
+use crate::job::report::Anonymous;
+use crate::job::run::Work;
+use crate::job::running::keeper::back_up;
+use crate::job::running::progress::Progress;
+use crate::job::writing::output::atomic;
+use crate::job::writing::privacy::Privacy;
+use crate::job::writing::{reports, stack, wpt};
 use crate::languages::repeats;
 use crate::programs::browser::reproduction::{SERVER, SERVER_NAME};
 
-pub(super) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Progress<'_>) -> Result<(), JobError> {
+pub(crate) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Progress<'_>) -> Result<(), JobError> {
     let (destination, result) = (progress.destination, &reduction.case);
     if reduction.needs_neighbour {
         progress.warn(format!(

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use std::path::Path;
 
-use crate::job::archive::Archive;
 use crate::job::error::JobError;
-use crate::job::inputs::{Inputs, read_within_limit};
-use crate::job::keeper::back_up;
-use crate::job::output::Destination;
-use crate::job::output::writer::Writer;
 use crate::job::paths::located;
-use crate::job::progress::Progress;
+use crate::job::reading::archive::Archive;
+use crate::job::reading::inputs::{Inputs, read_within_limit};
+use crate::job::running::keeper::back_up;
+use crate::job::running::progress::Progress;
+use crate::job::writing::output::Destination;
+use crate::job::writing::output::writer::Writer;
 use crate::{Case, File, cause, languages};
 
 /// The whole case in its good version. Refuses, before any run, a twin that could not be written.

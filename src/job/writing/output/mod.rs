@@ -14,10 +14,10 @@ use std::{fs, io};
 use rustix::fs::{Access, access};
 
 pub(crate) use self::mode::Mode;
-use super::Job;
-use super::error::JobError;
-use super::inputs::Inputs;
-use super::paths::{located, undashed};
+use crate::job::Job;
+use crate::job::error::JobError;
+use crate::job::paths::{located, undashed};
+use crate::job::reading::inputs::Inputs;
 use crate::judge::{MOST_OTHER_CRASHES, Packaging, Packagings};
 use crate::{Cancel, Case, File};
 

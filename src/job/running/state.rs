@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::inputs::Inputs;
-use super::output::Mode;
-use super::paths::located;
-use super::{Job, JobError, older};
+use crate::job::paths::located;
+use crate::job::reading::inputs::Inputs;
+use crate::job::writing::output::Mode;
+use crate::job::{Job, JobError, older};
 use crate::judge::journal::record::{Header, Identity, Saved, hex};
 use crate::programs::command;
 

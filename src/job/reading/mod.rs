@@ -1,18 +1,26 @@
-//! Decides which files make the case.
+//! What a job reads. This file decides which files make the case.
+
+pub(crate) mod archive;
+pub(crate) mod catalog;
+pub(crate) mod good;
+pub(crate) mod grizzly;
+pub(crate) mod inputs;
+pub(crate) mod recording;
 
 use std::fs;
 use std::path::Path;
 
-use super::assembly::Assembly;
-use super::inputs::{Inputs, Selection};
-use super::output::{Destination, Shape};
-use super::paths::located;
-use super::{Job, JobError, Status, older, reports};
 use crate::Format;
+use crate::job::paths::located;
+use crate::job::reading::inputs::{Inputs, Selection};
+use crate::job::running::assembly::Assembly;
+use crate::job::writing::output::{Destination, Shape};
+use crate::job::writing::reports;
+use crate::job::{Job, JobError, Status, older};
 use crate::judge::journal::record::hex;
 
 /// Reads the case. A reduction that is resumed goes on with the files that it began with.
-pub(super) fn inputs(job: &Job, working: &Destination, public: &Destination) -> Result<Inputs, JobError> {
+pub(crate) fn inputs(job: &Job, working: &Destination, public: &Destination) -> Result<Inputs, JobError> {
     let root = job.origin.root.clone().unwrap_or_default();
     let companions: Vec<_> =
         job.origin.companions.iter().filter_map(|it| located(&root.join(it.path())).ok()).collect();

@@ -5,8 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use super::output::{CRASH, Destination};
-use super::{Course, Report};
+use crate::job::writing::output::{CRASH, Destination};
+use crate::job::{Course, Report};
 use crate::judge::Note;
 use crate::{Case, Event, Test};
 
@@ -28,7 +28,7 @@ pub enum Update<'a> {
     Searching(&'a Course),
 }
 
-pub(super) type Listener<'a> = &'a mut (dyn FnMut(Update<'_>) + Send);
+pub(crate) type Listener<'a> = &'a mut (dyn FnMut(Update<'_>) + Send);
 
 pub(crate) struct Progress<'a> {
     pub listener: Listener<'a>,

@@ -7,21 +7,21 @@ mod pictures;
 
 use std::path::{Path, PathBuf};
 
-use super::Job;
-use super::answers::{origin_lines, remark_on_repeats, twin_diff};
-use super::course::Course;
-use super::credentials::Credentials;
-use super::error::JobError;
-use super::inputs::Inputs;
-use super::keeper::back_up;
-use super::output::{self, Destination, Shape, atomic};
-use super::paths::{located, undashed};
-use super::privacy::Privacy;
-use super::progress::Progress;
-use super::report::{early_stop, flakiness};
-use super::run::Work;
-use super::text::{counted, grouped, rough_time, share_removed, visible};
 use crate::cause::Cause;
+use crate::job::Job;
+use crate::job::error::JobError;
+use crate::job::paths::{located, undashed};
+use crate::job::reading::inputs::Inputs;
+use crate::job::report::{early_stop, flakiness};
+use crate::job::run::Work;
+use crate::job::running::course::Course;
+use crate::job::running::keeper::back_up;
+use crate::job::running::progress::Progress;
+use crate::job::text::{counted, grouped, rough_time, share_removed, visible};
+use crate::job::writing::answers::{origin_lines, remark_on_repeats, twin_diff};
+use crate::job::writing::credentials::Credentials;
+use crate::job::writing::output::{self, Destination, Shape, atomic};
+use crate::job::writing::privacy::Privacy;
 use crate::judge::Picture;
 use crate::judge::differences::read_shown;
 use crate::programs::browser::reproduction::SERVER_NAME;
@@ -104,7 +104,7 @@ pub(crate) fn check(job: &Job, inputs: &Inputs, destination: &Destination) -> Re
     Ok(())
 }
 
-pub(super) fn write_all(
+pub(crate) fn write_all(
     work: &Work<'_>,
     reduction: &Reduction,
     privacy: Option<&Privacy>,

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::Report;
+use crate::job::Report;
 use crate::job::error::{JobError, Status};
-use crate::job::inputs::Inputs;
+use crate::job::reading::inputs::Inputs;
 use crate::job::text::{counted, indented};
 use crate::judge::{Judge, Observation};
 use crate::session::Variant;

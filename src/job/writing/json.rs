@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::Status;
-use super::report::{Anonymous, Report};
-use super::text::is_steering;
 use crate::cause::Cause;
+use crate::job::Status;
+use crate::job::report::{Anonymous, Report};
+use crate::job::text::is_steering;
 use crate::{Case, Ending, Origin};
 
 const VERSION: u32 = 1;
@@ -57,7 +57,7 @@ impl<'a> Texts<'a> {
 }
 
 /// One line, with every field whatever the outcome.
-pub(super) fn line(report: &Report) -> String {
+pub(crate) fn line(report: &Report) -> String {
     let (whole, status) = (Texts::whole(report), report.status);
     let texts = match &report.anonymous {
         Some(anonymous) => Texts::anonymous(anonymous, &whole),

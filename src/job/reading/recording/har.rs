@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::folder::is_page;
-use crate::job::inputs::read_within_limit;
+use crate::job::reading::inputs::read_within_limit;
 use crate::programs::browser::recording::Response;
 
 /// What a HAR file holds.
