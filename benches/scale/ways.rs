@@ -16,7 +16,7 @@ const WAYS: [(&str, usize, &str); 8] = [
     ("plain", 2 * MEGABYTE, "a.xml -- grep -q needle"),
     ("keep", MEGABYTE / 2, "page.html --follow --keep script[src] -- grep -q needle"),
     ("good", MEGABYTE / 2, "a.xml --good good.xml -- grep -q needle"),
-    ("anonymize", MEGABYTE / 20, "a.xml --anonymize --skip prune,attributes,hoist,values,cause -- sh all.sh"),
+    ("anonymize", MEGABYTE / 20, "a.xml --anonymize --skip prune,attributes,hoist,values,tidy,cause -- sh all.sh"),
     ("against", MEGABYTE, "a.xml --against cat -- sed s/needle/thread/"),
     ("archive", 2 * MEGABYTE, "a.zip -- sh unzip.sh"),
     ("har", MEGABYTE / 10, "a.har --browser chromium --jobs 1 --console needle"),

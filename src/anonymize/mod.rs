@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::neutral::neutral;
+use self::neutral::Supply;
 use self::words::{Role, places, places_in_path};
 use crate::cause::{self, adds_no_fault};
 use crate::document::{Care, Document, Source};
@@ -34,6 +34,12 @@ pub(crate) struct Word {
     replacement: Option<String>,
 }
 
+impl Word {
+    pub fn can_be_replaced(&self) -> bool {
+        self.replacement.is_some()
+    }
+}
+
 /// The words of these versions of a case, in order. `original` has words that no replacement may be.
 pub(crate) fn words_of(versions: &[Document], original: &Document, with_file_names: bool) -> Vec<Word> {
     let sources = || versions.iter().flat_map(Document::sources).map(|(_, source)| source);
@@ -46,6 +52,7 @@ pub(crate) fn words_of(versions: &[Document], original: &Document, with_file_nam
         taken: in_versions.chain(in_paths).map(str::to_lowercase).collect(),
         numbers: FxHashMap::default(),
         words: Vec::new(),
+        supplies: Default::default(),
     };
     for source in sources() {
         let (mut line, mut counted) = (1, 0);
@@ -74,6 +81,8 @@ struct Glossary<'a> {
     /// The place of each word in `words`.
     numbers: FxHashMap<&'a str, usize>,
     words: Vec<Word>,
+    /// One gives words that the original does not have, and the other any words.
+    supplies: [Supply; 2],
 }
 
 impl<'a> Glossary<'a> {
@@ -84,8 +93,9 @@ impl<'a> Glossary<'a> {
             let can_be_written = |new: &str| source.codec().encode(new).is_some();
             let is_free = |new: &str| !self.taken.contains(&new.to_lowercase()) && new != text && can_be_written(new);
             // A large original has every short number, and then one of those must do.
-            let replacement = neutral(text, role, &|new| is_free(new) && !self.in_original.contains(new))
-                .or_else(|| neutral(text, role, &is_free));
+            let [unused, any] = &mut self.supplies;
+            let replacement = unused.take(text, role, &|new| is_free(new) && !self.in_original.contains(new));
+            let replacement = replacement.or_else(|| any.take(text, role, &is_free));
             self.taken.extend(replacement.as_deref().map(str::to_lowercase));
             let (text, file) = (text.to_owned(), source.file.path().to_owned());
             self.words.push(Word { text, file, line, is_name: true, renames_files: false, replacement });

@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashMap;
+
 use super::keywords;
 use super::words::Role;
 
 /// How many words of one shape are tried.
-const MOST_TRIES: u32 = 10_000;
+const MOST_TRIES: u32 = 100_000;
 /// The name of a host must lead nowhere, since the test may contact it. This ending is reserved for that.
 const NOWHERE: &str = ".invalid";
 
@@ -29,13 +31,30 @@ const LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";
 /// A number that starts with 0 would be another kind of number.
 const DIGITS: &str = "123456789";
 
-/// The first word of the same shape that `is_free`.
-pub(super) fn neutral(word: &str, role: Role, is_free: &dyn Fn(&str) -> bool) -> Option<String> {
-    let in_own_script = (0..MOST_TRIES).map(|number| numbered(word, role, number));
-    // The file's encoding may have no bytes for our letters of its script.
-    let plain: String = word.chars().map(|c| if c.is_ascii() { c } else { 'a' }).collect();
-    let in_ascii = (0..MOST_TRIES).filter(|_| plain != word).map(|number| numbered(&plain, role, number));
-    in_own_script.chain(in_ascii).find(|new| !keywords::is_any(new) && is_free(new))
+/// Hands out neutral words. It counts on within each shape, so no word is tried twice.
+#[derive(Default)]
+pub(super) struct Supply {
+    /// By the first word of a shape.
+    next: FxHashMap<String, u32>,
+}
+
+impl Supply {
+    /// The next word of the same shape that `is_free`.
+    pub fn take(&mut self, word: &str, role: Role, is_free: &dyn Fn(&str) -> bool) -> Option<String> {
+        // The file's encoding may have no bytes for our letters of its script.
+        let plain: String = word.chars().map(|c| if c.is_ascii() { c } else { 'a' }).collect();
+        [word, &plain].into_iter().find_map(|shape| {
+            let next = self.next.entry(numbered(shape, role, 0)).or_default();
+            while *next < MOST_TRIES {
+                let new = numbered(shape, role, *next);
+                *next += 1;
+                if !keywords::is_any(&new) && is_free(&new) {
+                    return Some(new);
+                }
+            }
+            None
+        })
+    }
 }
 
 fn numbered(word: &str, role: Role, number: u32) -> String {

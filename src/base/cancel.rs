@@ -1,8 +1,14 @@
 //! The signal to stop, which runs and long computations both heed.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
+
+thread_local! {
+    /// The signal of the reduction that runs on this thread.
+    static HEEDED: RefCell<Cancel> = RefCell::default();
+}
 
 /// Stops a reduction from another thread, or from an event handler. Clones share one flag.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +36,19 @@ impl Cancel {
         self.flag.load(Ordering::SeqCst)
             || self.one_run.as_ref().is_some_and(|flag| flag.load(Ordering::SeqCst))
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Calls `work`, in which [`Self::is_heeded_now`] tells of this signal. A parser is too far down to be given it.
+    pub(crate) fn heed_during<T>(&self, work: impl FnOnce() -> T) -> T {
+        let outer = HEEDED.replace(self.clone());
+        let result = work();
+        HEEDED.set(outer);
+        result
+    }
+
+    /// Returns true if the work on this thread is no longer wanted, so that its result may be anything.
+    pub(crate) fn is_heeded_now() -> bool {
+        HEEDED.with_borrow(Self::is_cancelled)
     }
 
     /// The same flag, which also counts as set from `deadline` on.

@@ -10,7 +10,10 @@ use crate::document::{Document, Key, Source, key_of};
 use crate::edit::Id;
 use crate::syntax::{Kind, NodeId, Removal, Span};
 
-/// Whether a difference in white space is a change.
+/// In a shorter list, the order of the members is more likely to matter.
+const SHORTEST_LIST_OF_ROWS: usize = 100;
+
+/// Whether a difference in white space, or in the order of many rows, is a change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Layout {
     Ignored,
@@ -156,6 +159,31 @@ impl Differ<'_> {
         self.changes
     }
 
+    /// Pairs the equal members of two long lists wherever they stand, and returns the others. An export often has its
+    /// rows in another order, and that counts only once nothing else does.
+    fn without_moved(
+        &self,
+        bad: &[NodeId],
+        good: &[NodeId],
+        pairs: &mut Vec<(NodeId, NodeId)>,
+    ) -> (Vec<NodeId>, Vec<NodeId>) {
+        if self.bad.layout == Layout::Counts || bad.len() < SHORTEST_LIST_OF_ROWS {
+            return (bad.to_vec(), good.to_vec());
+        }
+        let mut unpaired: rustc_hash::FxHashMap<Key, Vec<NodeId>> = Default::default();
+        good.iter().rev().for_each(|&node| unpaired.entry(self.good.hash(node)).or_default().push(node));
+        let mut bad_rest = Vec::new();
+        for &node in bad {
+            match unpaired.get_mut(&self.bad.hash(node)).and_then(Vec::pop) {
+                Some(equal) => pairs.push((node, equal)),
+                None => bad_rest.push(node),
+            }
+        }
+        let mut good_rest: Vec<NodeId> = unpaired.into_values().flatten().collect();
+        good_rest.sort_unstable();
+        (bad_rest, good_rest)
+    }
+
     fn note(&mut self, node: NodeId, action: Action) {
         self.changes.push(Change { node: Id { file: self.file, node }, action });
     }
@@ -164,7 +192,8 @@ impl Differ<'_> {
         let (bad_tree, good_tree) = (&self.bad.source.tree, &self.good.source.tree);
         let (bad_content, good_content) = (self.bad.content(bad), self.good.content(good));
         let mut new_pairs = Vec::new();
-        align(&self.bad, &self.good, (&bad_content, &good_content), 0, &mut new_pairs);
+        let (bad_rest, good_rest) = self.without_moved(&bad_content, &good_content, &mut new_pairs);
+        align(&self.bad, &self.good, (&bad_rest, &good_rest), 0, &mut new_pairs);
         let named = |node| good_tree.attributes(good).find(|&other| self.good.label(other) == self.bad.label(node));
         new_pairs.extend(bad_tree.attributes(bad).filter_map(|node| Some((node, named(node)?))));
 

@@ -158,7 +158,7 @@ impl Document {
         self.sources().flat_map(|(file, source)| source.tree.ids().map(move |node| Id { file, node }))
     }
 
-    /// Each script of the case, as a file or within markup.
+    /// Each script of the case that is not protected, as a file or within markup.
     pub fn scripts(&self) -> impl Iterator<Item = Id> {
         self.sources().flat_map(|(file, source)| {
             let (tree, is_script) = (&source.tree, source.language().is_script());
@@ -166,7 +166,10 @@ impl Document {
             let nodes = tree.ids().take(if is_script { 1 } else { usize::MAX });
             let is_embedded =
                 move |node: u32| tree[node].kind == Kind::Code && tree[tree[node].parent].is(Flags::SCRIPT);
-            nodes.filter(move |&node| is_script || is_embedded(node)).map(move |node| Id { file, node })
+            let is_free = move |node: u32| !source.is_kept(tree[node].span);
+            nodes
+                .filter(move |&node| (is_script || is_embedded(node)) && is_free(node))
+                .map(move |node| Id { file, node })
         })
     }
 

@@ -30,10 +30,10 @@ pub(crate) use self::pass::{Context, Effect, Pass, Spec};
 pub(crate) use self::plan::Plan;
 pub(crate) use self::search::search;
 pub(crate) use self::stage::{Phase, Price, Stage};
+use crate::Outcome;
 use crate::document::Document;
 use crate::edit::Id;
 use crate::messages::Message;
-use crate::{Cancel, Outcome};
 
 /// A document to test, and how it came about.
 #[derive(Clone)]
@@ -75,12 +75,7 @@ pub(crate) trait Tester {
         Vec::new()
     }
 
-    /// Set once the search should stop. Work that makes no run looks at it too.
-    fn stop_signal(&self) -> Cancel {
-        Cancel::new()
-    }
-
-    /// Stops the search if that signal is set.
+    /// Stops the search if the user has, or if its time is up.
     fn check_time(&mut self) -> Result<(), Stop> {
         Ok(())
     }

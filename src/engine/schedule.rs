@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::grouping::{self, Offer};
 use super::tuning::{self, COST_OF_AN_UNVERIFIED_EDIT, GAIN_THAT_ENDS_THE_COMPARISON};
 use super::{Action, Context, Effect, Move, Pass, Phase, Price, Stage};
+use crate::Cancel;
 use crate::document::Key;
 use crate::edit::Op;
 
@@ -46,7 +47,7 @@ pub(super) fn next(cx: &Context<'_>) -> Option<Scheduled> {
         let stage = passes[0].spec().stage;
         let competes = stage.phase == Phase::Main;
         // Listing every stage's moves takes long in a large case, and they will hardly beat a large cut.
-        if best.as_ref().is_some_and(|best| !competes || best.score >= plenty) {
+        if best.as_ref().is_some_and(|best| !competes || best.score >= plenty) || Cancel::is_heeded_now() {
             break;
         }
         let Some(found) = is_due(stage, cx).then(|| of_stage(cx, stage, passes)).flatten() else { continue };

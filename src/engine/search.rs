@@ -18,14 +18,12 @@ use crate::{Cancel, Outcome};
 pub(crate) fn search(document: Document, plan: &Plan, tester: &mut dyn Tester) -> Result<(), Stop> {
     let survey = &Survey::new(&document);
     let knowledge = Knowledge::new(plan, tester.strictness());
-    let (unverified, stop) = (UnverifiedEdits::default(), &tester.stop_signal());
-    let mut search = Search { document, knowledge, unverified, detour: None, plan, survey, stop };
+    let mut search = Search { document, knowledge, unverified: UnverifiedEdits::default(), detour: None, plan, survey };
     loop {
         search.follow_trace(tester)?;
         let proposal = search.propose();
-        if stop.is_cancelled() {
-            tester.check_time()?;
-        }
+        // If the search has been stopped meanwhile, the proposal means nothing.
+        tester.check_time()?;
         let Some(mut proposal) = proposal else {
             tester.note_needs(search.knowledge.needs(&search.document));
             return Ok(());
@@ -52,8 +50,6 @@ pub(super) struct Search<'a> {
     detour: Option<Detour<'a>>,
     plan: &'a Plan,
     survey: &'a Survey,
-    /// Once it is set, nothing more is proposed.
-    stop: &'a Cancel,
 }
 
 pub(super) struct Proposal {
@@ -161,7 +157,7 @@ impl Search<'_> {
     }
 
     fn next_choice(&mut self) -> Option<(Candidate, Chosen)> {
-        while !self.stop.is_cancelled() {
+        while !Cancel::is_heeded_now() {
             let document = self.document.clone();
             let outline = Outline::new(&document, &self.knowledge, self.plan, self.survey);
             let scheduled = schedule::next(&Context::new(&outline, &self.knowledge, self.plan));
@@ -188,7 +184,7 @@ impl Search<'_> {
                 }
             };
             // Finding out what cannot even be built costs no run.
-            while !offer.moves.is_empty() && !self.stop.is_cancelled() {
+            while !offer.moves.is_empty() && !Cancel::is_heeded_now() {
                 if let Some(candidate) = self.candidate(pass, &offer) {
                     return Some((candidate, Chosen { pass, offer, complaint: Vec::new() }));
                 }

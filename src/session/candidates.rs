@@ -7,7 +7,7 @@ use super::{Ending, Halt, Purpose, Question, Session, Verdict, strictness};
 use crate::document::Document;
 use crate::engine::{Candidate, Needs, Stop, Strictness, Tester, Traced};
 use crate::messages::{self, Message};
-use crate::{Cancel, Case, Optimization, Outcome};
+use crate::{Case, Optimization, Outcome};
 
 const TWIN_EDIT: &str = "the same, on the good twin";
 
@@ -262,10 +262,6 @@ impl Tester for Session<'_> {
             return Err(self.stop(Interruption::CaughtUp));
         }
         Ok(verdict.outcome)
-    }
-
-    fn stop_signal(&self) -> Cancel {
-        self.runner.stop_signal()
     }
 
     fn check_time(&mut self) -> Result<(), Stop> {

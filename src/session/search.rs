@@ -46,7 +46,8 @@ impl Session<'_> {
     /// Gives the reason why the algorithm has ended, or `None` if it must start afresh.
     fn search_once(&mut self) -> Result<Option<Ending>, Halt> {
         let before = self.best.size();
-        let searched = algorithms::search(self.best.clone(), &self.settings.strategy, self);
+        let stop = self.runner.stop_signal();
+        let searched = stop.heed_during(|| algorithms::search(self.best.clone(), &self.settings.strategy, self));
         let interruption = searched.err().and(self.interruption.take());
         if let Some(Interruption::Halt(Halt::Error(error))) = interruption {
             return Err(Halt::Error(error));

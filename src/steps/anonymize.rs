@@ -50,8 +50,9 @@ impl Step for Anonymize {
 
 /// `versions` are the result, and its good twin if it has one.
 fn attempt(session: &mut Session<'_>, versions: &[Document], words: &[Word]) -> Result<Option<Anonymous>, Halt> {
-    let (names, data): (Vec<&Word>, Vec<&Word>) = words.iter().partition(|word| word.is_name);
-    let (mut replaced, mut stayed) = (Vec::new(), Vec::new());
+    let (open, fixed): (Vec<&Word>, Vec<&Word>) = words.iter().partition(|word| word.can_be_replaced());
+    let (names, data): (Vec<&Word>, Vec<&Word>) = open.into_iter().partition(|word| word.is_name);
+    let (mut replaced, mut stayed) = (Vec::new(), Vec::from_iter(fixed.into_iter().cloned()));
     for (group, most_singly) in [(data, 1), (names, MOST_TRIED_SINGLY)] {
         let accepts = |more: &[&Word]| is_accepted(session, versions, &[&replaced, more].concat());
         let (accepted, refused) = halving::largest_accepted(&group, most_singly, accepts)?;

@@ -1,6 +1,6 @@
 //! Output as a flat list of what it means, without the accidents of how it was written.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use html5ever::tendril::TendrilSink;
@@ -22,7 +22,8 @@ pub(super) struct Item {
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Node {
-    Element(Name, BTreeMap<Name, String>),
+    /// Its attributes are sorted by name.
+    Element(Name, Box<[(Name, String)]>),
     Text(String),
     Comment(String),
     Instruction(String),
@@ -67,7 +68,7 @@ impl Output {
         let value: Value = serde_json::from_str(text).map_err(|_| "it is not JSON")?;
         let (mut output, mut pending) = (Self::default(), vec![("the top", &value, 0)]);
         while let Some((key, value, depth)) = pending.pop() {
-            output.items.push(Item { depth, node: Node::Element((String::new(), key.to_owned()), BTreeMap::new()) });
+            output.items.push(Item { depth, node: Node::Element((String::new(), key.to_owned()), Box::default()) });
             let mut inside: Vec<(&str, &Value)> = match value {
                 Value::Array(items) => items.iter().map(|item| ("[]", item)).collect(),
                 Value::Object(members) => members.iter().map(|(key, value)| (&**key, value)).collect(),
@@ -111,7 +112,7 @@ impl Output {
                     output.namespaces.extend(found.namespaces().map(|namespace| namespace.uri().to_owned()));
                     let attributes =
                         found.attributes().map(|it| (name(it.namespace(), it.name()), it.value().to_owned()));
-                    Node::Element(name(found.tag_name().namespace(), found.tag_name().name()), attributes.collect())
+                    Node::Element(name(found.tag_name().namespace(), found.tag_name().name()), sorted(attributes))
                 }
             };
             output.items.push(Item { depth, node });
@@ -175,7 +176,7 @@ impl Output {
         };
         for item in &mut self.items {
             match &mut item.node {
-                Node::Element(_, attributes) => attributes.values_mut().for_each(&mut renumber),
+                Node::Element(_, attributes) => attributes.iter_mut().for_each(|(_, value)| renumber(value)),
                 Node::Text(text) | Node::Comment(text) | Node::Instruction(text) => renumber(text),
             }
         }
@@ -184,6 +185,12 @@ impl Output {
     fn drop_empty_text(&mut self) {
         self.items.retain(|item| !matches!(&item.node, Node::Text(text) if text.is_empty()));
     }
+}
+
+fn sorted(attributes: impl Iterator<Item = (Name, String)>) -> Box<[(Name, String)]> {
+    let mut attributes: Box<[_]> = attributes.collect();
+    attributes.sort();
+    attributes
 }
 
 /// `None` for the `meta` element in which a serializer states the encoding.
@@ -208,5 +215,5 @@ fn html_element(name: &str, attributes: &[html5ever::Attribute]) -> Option<Node>
         ((String::new(), attribute.name.local.to_string()), value)
     };
     let attributes = attributes.iter().filter(|attribute| !attribute.name.local.starts_with("xmlns"));
-    Some(Node::Element((String::new(), name.to_owned()), attributes.map(meaning).collect()))
+    Some(Node::Element((String::new(), name.to_owned()), sorted(attributes.map(meaning))))
 }

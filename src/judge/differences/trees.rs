@@ -196,7 +196,8 @@ fn in_tags(sides: &[Side<'_>; 2], [ours, theirs]: [usize; 2]) -> Vec<Difference>
     found.into_iter().map(|difference| Difference { place: place.clone(), ..difference }).collect()
 }
 
-fn in_attributes(element: &str, ours: &BTreeMap<Name, String>, theirs: &BTreeMap<Name, String>) -> Vec<Difference> {
+fn in_attributes(element: &str, ours: &[(Name, String)], theirs: &[(Name, String)]) -> Vec<Difference> {
+    let [ours, theirs] = [ours, theirs].map(|all| BTreeMap::from_iter(all.iter().map(|(name, value)| (name, value))));
     let mut found = Vec::new();
     for name in ours.keys().chain(theirs.keys()).collect::<BTreeSet<_>>() {
         let holder = format!("attribute '{}' of {element}", name.1);
@@ -204,7 +205,7 @@ fn in_attributes(element: &str, ours: &BTreeMap<Name, String>, theirs: &BTreeMap
             ATTRIBUTES_OF_FORM.contains(&&*name.1) || ["data-", "aria-"].iter().any(|it| name.1.starts_with(it));
         let weighed = |weight: Weight| weight.max(if is_form { Weight::Form } else { Weight::Changed });
         let shown = |value: &str| quoted([value, ""]).into_iter().next().unwrap_or_default();
-        match (ours.get(name), theirs.get(name)) {
+        match (ours.get(name).copied(), theirs.get(name).copied()) {
             (Some(ours), Some(theirs)) if ours != theirs => {
                 let [our_text, their_text] =
                     [ours, theirs].map(|text| [Text { text, holder: holder.clone(), place: String::new() }]);

@@ -45,7 +45,10 @@ fn each_runtime_gives_its_message_and_its_place() {
             log!("node"),
             r#""Error: cannot total the order" in fail (shop.js:1:36) from total (shop.js:4:52) from Object.<anonymous> (shop.js:6:1), caused by "TypeError: Cannot read properties of undefined (reading 'value')" in price (shop.js:2:42) from total (shop.js:4:22)"#,
         ),
-        (log!("rust"), r#""panic: called `Result::unwrap()` on an `Err` value: ParseIntError { kind: InvalidDigit }" in shop.rs:1"#),
+        (
+            log!("rust"),
+            r#""panic: called `Result::unwrap()` on an `Err` value: ParseIntError { kind: InvalidDigit }" in shop.rs:1"#,
+        ),
         (
             log!("rust-backtrace"),
             r#""panic: called `Result::unwrap()` on an `Err` value: ParseIntError { kind: InvalidDigit }" in shop::price (shop.rs:1) from shop::main (shop.rs:2)"#,

@@ -14,14 +14,16 @@ mod scripts;
 pub(super) mod trace;
 
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
 use self::early_errors::Context;
 pub(super) use self::language::JavaScript;
 use self::scopes::{Place, Scope, Scopes};
 use super::text::Text;
+use crate::Cancel;
 use crate::syntax::{Builder, Coupling, Flags, Kind, Language, NodeId, Removal, Space, Symbol};
 
 /// Longer strings are data, not class names.
@@ -68,7 +70,17 @@ fn parse_afresh(builder: &mut Builder, text: &str, is_handler: bool) {
         });
     }
     builder.couple(Coupling::Tight);
-    let Some(tree) = PARSER.with_borrow_mut(|parser| parser.as_mut()?.parse(text, None)) else {
+    let parse = |parser: &mut Parser| {
+        let mut heed =
+            |_: &ParseState| if Cancel::is_heeded_now() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        let options = ParseOptions::new().progress_callback(&mut heed);
+        // A parse that was stopped would otherwise go on with the next text.
+        parser.reset();
+        parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
+    };
+    let Some(tree) = PARSER.with_borrow_mut(|parser| parse(parser.as_mut()?)) else {
+        // The guard refuses a candidate with a new fault, so one whose parse was stopped is never tested.
+        builder.faults().syntax += 1;
         return Text.parse(builder, text);
     };
     let (root, mut cursor) = (tree.root_node(), tree.walk());

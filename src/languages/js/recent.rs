@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::Cancel;
 use crate::syntax::{Builder, Tree};
 
 /// In bytes. A shorter script is parsed in no time, and a longer one would take much memory to keep.
@@ -29,6 +30,7 @@ pub(super) fn add(builder: &mut Builder, text: &str, parse: impl FnOnce(&mut Bui
         });
         builder.graft(&entry.1);
         trees.drain(..trees.len().saturating_sub(MOST_KEPT - 1));
-        trees.push_back(entry);
+        // A parse that was stopped has given no true tree.
+        trees.extend(Some(entry).filter(|_| !Cancel::is_heeded_now()));
     });
 }

@@ -38,6 +38,9 @@ impl<'a> Scripts<'a> {
     pub fn new(document: &'a Document) -> Self {
         let (uses, symbols, defined) = Default::default();
         let mut scripts = Self { document, uses, symbols, defined };
+        if document.scripts().next().is_none() {
+            return scripts;
+        }
         for (file, source) in document.sources() {
             let definitions = source.tree.definitions.iter().filter(|it| it.symbol.space == Space::Script);
             scripts.defined.extend(definitions.map(|it| (Id { file, node: it.node }, it.symbol)));
