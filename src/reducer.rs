@@ -203,7 +203,11 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         ending,
         tally,
         failure_rate: session.failure_rate(),
+        trigger: findings.trigger,
+        sequel: findings.sequel,
         cause: findings.cause,
+        listing: Vec::new(),
+        twin_passes: session.twins().is_some_and(|twins| twins.own_failure.is_none()),
         twin: session.settings.good.as_ref().and(session.twins()).and_then(|it| Some(it.twin_of(best)?.case())),
         input_output: session.input().run.output.clone(),
         stayed: None,
@@ -229,6 +233,8 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
     } else if !findings.is_folded {
         let best = findings.before_plain_form.as_ref().unwrap_or(best);
         reduction.origins = cause::origins(session.history().input(), best);
+        let marked = reduction.trigger.as_ref().or(reduction.cause.as_ref());
+        reduction.listing = cause::listing(best, &reduction.origins, marked);
         let numbered = (0..).zip(views);
         reduction.survivors =
             numbered.map(|(file, (path, view))| (path, view.in_bytes(best.surviving(file)))).collect();
@@ -255,7 +261,14 @@ pub struct Reduction {
     pub failure_rate: Option<f64>,
     /// Where the parts of the result stood in the input, as far as that is known.
     pub origins: Vec<Origin>,
+    /// These three are as in [`Findings`].
+    pub(crate) trigger: Option<Cause>,
+    pub(crate) sequel: Option<cause::Sequel>,
     pub(crate) cause: Option<Cause>,
+    /// The lines of the result with their origins. It is empty where those are not known.
+    pub(crate) listing: Vec<cause::Listing>,
+    /// It is false if the twin may have the good version's own failure.
+    pub(crate) twin_passes: bool,
     /// What the test printed on the input.
     pub(crate) input_output: String,
     /// The twin of the result that does not fail.

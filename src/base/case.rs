@@ -16,6 +16,8 @@ pub struct File {
     content: Content,
     reading: Reading,
     required: bool,
+    /// No edit may touch it.
+    is_fixed: bool,
     /// Its path in the input, if it has been given another.
     former_path: Option<Arc<Path>>,
     /// It is a snapshot that already holds what the user's actions did to the page.
@@ -63,6 +65,7 @@ impl File {
             content: bytes.into(),
             reading,
             required: false,
+            is_fixed: false,
             former_path: None,
             needs_no_actions: false,
         }
@@ -97,6 +100,14 @@ impl File {
 
     pub(crate) fn language(&self) -> &'static dyn Language {
         self.reading.language
+    }
+
+    pub(crate) fn fixed(self) -> Self {
+        Self { is_fixed: true, ..self }
+    }
+
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.is_fixed
     }
 
     pub(crate) fn is_required(&self) -> bool {

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::suspects::{Suspect, is_part, is_switch};
-use super::{Action, Cause, Change};
+use super::{Action, Cause, Change, lines_of, twin_of};
 use crate::Outcome;
 use crate::document::{Care, Document};
 use crate::edit::{Id, Op, Splice};
@@ -26,30 +26,52 @@ pub(crate) struct Cure {
 }
 
 impl Cure {
-    /// `None` if the edit gives no sound document.
-    pub fn applied_to(&self, original: &Document) -> Option<Document> {
-        original.edit(&self.splices, self.care)
+    /// The edited original, and what was done to it. `None` if the edit gives no sound document.
+    pub fn applied_to(&self, original: &Document) -> Option<(Document, Cause)> {
+        let edited = original.edit(&self.splices, self.care)?;
+        let cut = |op: &Op| if let Op::Splice(_, splice) = op { splice.span.len() as usize } else { 0 };
+        let is_larger = edited.size().bytes + self.splices.iter().map(cut).sum::<usize>() < original.size().bytes;
+        Some((edited, Cause { takes_uses: self.cause.takes_uses || is_larger, ..self.cause.clone() }))
     }
 }
 
-/// One way to edit a suspect: at its own place, and then at more and more like it, since a bug may stand in several.
-pub(crate) type Remedy = Vec<Cure>;
+/// One way to edit a suspect.
+pub(crate) struct Remedy {
+    /// The result after that edit, if it can be made there.
+    pub result: Option<Document>,
+    /// The edit of the original: at the suspect's own place, and then at more and more like it, since a bug may stand in several.
+    pub cures: Vec<Cure>,
+}
 
 /// The ways to edit the suspect itself: to mend what looks like a typing error, to remove it, to give it a common value.
 ///
 /// `groups` are its [`like_places`](super::like_places).
-pub(crate) fn remedies(original: &Document, suspect: Suspect, groups: &[Vec<Id>]) -> Vec<Remedy> {
+pub(crate) fn remedies(original: &Document, result: &Document, suspect: Suspect, groups: &[Vec<Id>]) -> Vec<Remedy> {
     let id = suspect.in_original;
+    let mut remedies = Vec::new();
     let mending = mending(original, id);
-    let is_mistyped = mending.is_some();
-    let mut remedies: Vec<Remedy> = Vec::from_iter(mending.map(|cure| vec![cure]));
-    if is_part(original, id) && suspect.need != Some(Outcome::FailsOtherwise) {
-        remedies.push(groups.iter().filter_map(|places| removal(original, places)).collect());
+    if let Some((place, value)) = &mending {
+        let change = Change { node: *place, action: Action::Replace(original[*place].inner, value.clone()) };
+        let cures = Vec::from_iter(replacement(original, &[*place], value));
+        remedies.push(Remedy { result: twin_of(result, original, &[change]), cures });
     }
-    if let Some(common) = commonest_other_value(original, id).filter(|_| !is_mistyped) {
-        remedies.push(groups.iter().filter_map(|places| replacement(original, places, common)).collect());
+    if is_part(original, id) && suspect.need != Some(Outcome::FailsOtherwise) {
+        let cures = groups.iter().filter_map(|places| removal(original, places)).collect();
+        remedies.push(Remedy { result: without(result, suspect.in_result), cures });
+    }
+    if let Some(common) = commonest_other_value(original, id).filter(|_| mending.is_none()) {
+        let in_result =
+            replacement(result, &[suspect.in_result], common).filter(|_| is_quoted(result, suspect.in_result));
+        let cures = groups.iter().filter_map(|places| replacement(original, places, common)).collect();
+        remedies.push(Remedy { result: in_result.and_then(|cure| Some(cure.applied_to(result)?.0)), cures });
     }
     remedies
+}
+
+/// The result without a part, and without what refers to that.
+fn without(result: &Document, id: Id) -> Option<Document> {
+    let edit = || result.edit(&[Op::Remove(id)], Care::References(Spaces::default()));
+    result.can_remove(id).then(edit).flatten()
 }
 
 /// Removes the element that holds a suspect, if nothing else in that element is needed by the result.
@@ -63,11 +85,14 @@ pub(crate) fn removal_of_record(
     let in_result = holder(result, suspect.in_result);
     let is_innermost = result.children(in_result).all(|child| result[child].kind != Kind::Element);
     if !matches!(result[suspect.in_result].kind, Kind::Attribute | Kind::Text) || !is_innermost {
-        return Vec::new();
+        return Remedy { result: None, cures: Vec::new() };
     }
     let records = |places: &Vec<Id>| places.iter().map(|&id| holder(original, id)).collect::<Vec<_>>();
     let removable = groups.iter().map(records).filter(|records| records.iter().all(|&id| is_part(original, id)));
-    removable.filter_map(|records| removal(original, &records)).collect()
+    Remedy {
+        result: without(result, in_result),
+        cures: removable.filter_map(|records| removal(original, &records)).collect(),
+    }
 }
 
 /// `None` if that would only switch the document off.
@@ -79,7 +104,7 @@ pub(crate) fn removal(original: &Document, places: &[Id]) -> Option<Cure> {
     let is_prefix_in_use =
         |&id: &Id| original[id].kind == Kind::Namespace && !original.source(id.file).tree.uses_of(id.node).is_empty();
     let takes_uses = nodes.len() > places.len() || places.iter().any(is_prefix_in_use);
-    let cause = Cause { takes_uses, ..Cause::of_removing(original, places)? };
+    let cause = Cause { takes_uses, ..Cause::of_removing(original, places)? }.with_lines(lines_of(original, &nodes));
     Some(Cure {
         cause,
         places: places.to_vec(),
@@ -132,9 +157,14 @@ fn value_of(document: &Document, id: Id) -> &str {
 
 /// Whether it is an attribute whose value could be put in any other, whatever its quotes.
 fn has_plain_value(document: &Document, id: Id) -> bool {
-    let is_quoted = || document.children(id).next().is_some() && document.text(id).ends_with(['"', '\'']);
     let is_plain = |value: &str| !value.is_empty() && !value.contains(['"', '\'', '&', '<', '$']);
-    document[id].kind == Kind::Attribute && is_quoted() && is_plain(value_of(document, id))
+    is_quoted(document, id) && is_plain(value_of(document, id))
+}
+
+fn is_quoted(document: &Document, id: Id) -> bool {
+    document[id].kind == Kind::Attribute
+        && document.children(id).next().is_some()
+        && document.text(id).ends_with(['"', '\''])
 }
 
 /// Among the attributes of this name on elements of this name.
@@ -153,8 +183,8 @@ fn commonest_other_value(document: &Document, id: Id) -> Option<&str> {
 
 /// If the attribute's value and another differ in one letter, spells the one that stands only once as the other is.
 ///
-/// The error may be in either: in a reference, or in the name that it refers to.
-fn mending(document: &Document, id: Id) -> Option<Cure> {
+/// The error may be in either: in a reference, or in the name that it refers to. Gives the attribute and its new value.
+fn mending(document: &Document, id: Id) -> Option<(Id, String)> {
     // A value may be a list, and a name may have a prefix.
     let names =
         |id: Id| value_of(document, id).split(' ').filter_map(move |it| Some((id, it.rsplit([':', '#']).next()?)));
@@ -172,7 +202,7 @@ fn mending(document: &Document, id: Id) -> Option<Cure> {
     let mistyped =
         pairs.filter(|&((_, wrong), right, at)| count(wrong) == 1 && usualness(wrong, at) < usualness(right, at));
     let ((place, wrong), right, _) = mistyped.min_by_key(|&((_, wrong), _, at)| usualness(wrong, at))?;
-    replacement(document, &[place], &value_of(document, place).replacen(wrong, right, 1))
+    Some((place, value_of(document, place).replacen(wrong, right, 1)))
 }
 
 /// Where one text has a letter changed, added or left out, if that is all in which the two differ.

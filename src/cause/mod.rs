@@ -5,26 +5,29 @@
 
 mod cures;
 mod diff;
+mod listing;
 mod origins;
 mod suspects;
 mod twin;
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 pub(crate) use self::cures::{Cure, Remedy, remedies, removal, removal_of_record};
 pub(crate) use self::diff::{Layout, changes_towards, has_something_in_common};
+pub(crate) use self::listing::{Line, Listing, listing};
 pub use self::origins::Origin;
 pub(crate) use self::origins::origins;
-pub(crate) use self::suspects::{Suspect, like_places, oddities, removed_parts, suspects};
-pub(crate) use self::twin::{Action, Change, Twins, adds_no_fault, twin_of};
-use crate::document::Document;
+pub(crate) use self::suspects::{Suspect, Testimony, like_places, oddities, removed_parts, suspects};
+pub(crate) use self::twin::{Action, Change, Twins, adds_no_fault, is_good_twin, twin_of};
+use crate::document::{self, Document};
 use crate::edit::Id;
 use crate::syntax::Span;
 
 /// A cause is quoted on one line, so a long one is cut after this many characters.
 const LONGEST_QUOTE: usize = 120;
 
-/// An edit that was seen to make the original pass.
+/// An edit that was seen to make a case pass, at its place in the original.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Cause {
@@ -32,6 +35,8 @@ pub struct Cause {
     pub file: PathBuf,
     /// The line of the edit, counting from 1.
     pub line: usize,
+    /// The character in that line, counting from 1.
+    pub column: usize,
     /// What the edit takes away. It is empty if the edit only adds something.
     pub text: String,
     /// What the edit puts there. It is empty if the edit only removes something.
@@ -40,6 +45,18 @@ pub struct Cause {
     pub places: usize,
     /// What refers to the removed part goes with it.
     pub takes_uses: bool,
+    /// The file and the line of each place that was edited, in order.
+    pub lines: Vec<(PathBuf, usize)>,
+    /// The bytes of the original that the first edit is about.
+    pub(crate) origins: Range<document::Origin>,
+}
+
+/// What a run on the original has shown, when the trigger was edited there and that did not make it pass.
+#[derive(Clone, Debug)]
+pub(crate) enum Sequel {
+    SameFailure,
+    /// It has the first new error, if one was printed.
+    OtherFailure(Option<String>),
 }
 
 impl Cause {
@@ -59,19 +76,53 @@ impl Cause {
             Action::Remove if node.node == 0 => (source.file.path().display().to_string(), String::new()),
             _ => quoted_difference(&whole, replacement),
         };
-        Some(Self {
+        let before = &source.text[..span.start as usize];
+        let line = before.matches('\n').count() + 1;
+        let mut lines = lines_of(original, &Vec::from_iter(changes[1..].iter().map(|change| change.node)));
+        lines.push((source.file.path().to_owned(), line));
+        let start = source.origin(0) + u64::from(span.start);
+        let cause = Self {
             file: source.file.path().to_owned(),
-            line: source.text[..span.start as usize].matches('\n').count() + 1,
+            line,
+            column: before.rsplit('\n').next().unwrap_or_default().chars().count() + 1,
+            lines: Vec::new(),
+            origins: start..start + u64::from(span.len()),
             text,
             replacement,
             places: changes.len(),
             takes_uses: false,
-        })
+        };
+        Some(cause.with_lines(lines))
+    }
+
+    fn with_lines(mut self, more: Vec<(PathBuf, usize)>) -> Self {
+        self.lines.extend(more);
+        self.lines.sort();
+        self.lines.dedup();
+        self
     }
 
     pub(crate) fn of_removing(original: &Document, nodes: &[Id]) -> Option<Self> {
         Self::of(original, &nodes.iter().copied().map(Change::removing).collect::<Vec<_>>())
     }
+}
+
+/// The file and the line on which each node starts.
+fn lines_of(document: &Document, nodes: &[Id]) -> Vec<(PathBuf, usize)> {
+    let start = |&id: &Id| (id.file, trimmed(&document.source(id.file).text, document[id].span).start as usize);
+    let mut starts: Vec<(u32, usize)> = nodes.iter().map(start).collect();
+    starts.sort_unstable();
+    let mut lines = Vec::new();
+    for in_one_file in starts.chunk_by(|one, other| one.0 == other.0) {
+        let source = document.source(in_one_file[0].0);
+        let (mut line, mut counted) = (1, 0);
+        for &(_, offset) in in_one_file {
+            line += source.text[counted..offset].matches('\n').count();
+            counted = offset;
+            lines.push((source.file.path().to_owned(), line));
+        }
+    }
+    lines
 }
 
 fn quoted(text: &str) -> String {

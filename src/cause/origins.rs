@@ -26,6 +26,8 @@ pub struct Origin {
     pub line: usize,
     /// The character in that line, counting from 1.
     pub column: usize,
+    /// The file of the result that holds the part, and the offset in its text.
+    pub(crate) in_result: (u32, usize),
 }
 
 /// The origin of each element, rule and statement of `result`, and of each other part that had a line of its own.
@@ -50,7 +52,8 @@ pub(crate) fn origins(input: &Stored, result: &Document) -> Vec<Origin> {
                 Kind::Element | Kind::Attribute => result.source(id.file).name(id.node),
                 other => other.noun(),
             };
-            origins.push(Origin { name: name.to_owned(), text, file: path.to_owned(), line, column });
+            let in_result = (id.file, trimmed(&result.source(id.file).text, result[id].span).start as usize);
+            origins.push(Origin { name: name.to_owned(), text, file: path.to_owned(), line, column, in_result });
         }
     }
     origins

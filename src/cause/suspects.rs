@@ -1,4 +1,4 @@
-//! Guesses which part of a result is at fault, so that one run on the original can confirm it.
+//! Guesses which part of a result is at fault, so that one run can confirm it.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -9,15 +9,18 @@ use super::{trimmed, words};
 use crate::document::{Document, Origin, Source};
 use crate::edit::Id;
 use crate::engine::Needs;
-use crate::syntax::{Flags, Kind, Removal, Shape, Space};
+use crate::syntax::{Flags, Kind, Mention, Removal, Shape, Space, Span};
 use crate::{Format, Outcome};
 
 /// Each of these is a natural logarithm of odds, and they are added up.
 mod weight {
     /// The failure's message points to the node, or to one around it.
     pub const BLAMED: f64 = 3.0;
-    /// The failure's message holds a word of it.
-    pub const QUOTED: f64 = 2.0;
+    /// The failure's message has its name or its value in quotation marks.
+    pub const QUOTED: f64 = 3.0;
+    /// The output holds a word of it.
+    pub const PRINTED: f64 = 2.0;
+
     /// It is a style's declaration. Changing that is a workaround, where deleting the content that it styles is not.
     pub const STYLE: f64 = 2.0;
     /// It uses a name that is defined elsewhere, and the original may have many such uses.
@@ -45,6 +48,9 @@ const LARGEST_SHARE: usize = 3;
 /// In bytes. An edit of this size is small in any document.
 const SMALL_EDIT: usize = 500;
 
+/// In bytes. A shorter value stands in any text by chance.
+const SHORTEST_QUOTED_VALUE: usize = 3;
+
 /// A node that the result needs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Suspect {
@@ -55,17 +61,33 @@ pub(crate) struct Suspect {
     /// Whether it would mean anything if the original failed without it. Other texts can stand in for a
     /// fragment of text, and other uses of a name for one use, though they look nothing like it.
     pub can_show_drift: bool,
+    /// It is a namespace, a use or a type that the message says nothing of. Removing it would only hide the fault.
+    pub only_switches_off: bool,
+    /// The failure's message quotes it, or points to it.
+    pub is_named: bool,
+}
+
+/// What the failing run on the result has said.
+pub(crate) struct Testimony<'a> {
+    pub output: &'a str,
+    /// What the failure's message has in quotation marks.
+    pub quoted: Vec<&'a str>,
+    /// The node that the message points to.
+    pub blamed: Option<Id>,
 }
 
 /// The innermost parts of `result` that are nodes of `original` too, the likeliest first.
-/// `output` is what the result printed, and `blamed` the node that it points to.
+
 pub(crate) fn suspects(
     original: &Document,
     result: &Document,
     needs: &Needs,
-    output: &str,
-    blamed: Option<Id>,
+    testimony: &Testimony<'_>,
 ) -> Vec<Suspect> {
+    let Testimony { output, quoted, blamed } = testimony;
+    let is_blamed =
+        |id: Id| blamed.is_some_and(|it| it.file == id.file && result.source(id.file).tree.holds(it.node, id.node));
+    let is_quoted = |id: Id| quoted.iter().any(|value| is_named_by(result, id, value));
     // The root of the result cannot go, but in the original it may be an element like any other.
     let is_root = |id: Id| result.source(id.file).tree.root_element() == Some(id.node);
     let need = |id: Id| needs.get(&result.key(id)).copied();
@@ -97,7 +119,7 @@ pub(crate) fn suspects(
         // A word that the original does not have is what a cut left of a longer one.
         let rarest = words(text).map(|word| counts[word]).filter(|&count| count > 0).min().unwrap_or(1);
         let facts = [
-            (weight::BLAMED, blamed.is_some_and(|it| it.file == id.file && tree.holds(it.node, id.node))),
+            (weight::BLAMED, is_blamed(id)),
             (weight::STYLE, (result[id].kind, result[id].shape) == (Kind::Statement, Shape::Unique)),
             (weight::USES_A_NAME, uses_a_name(result, id)),
             (weight::DEFINES_A_NAME, defines_a_name(result, id)),
@@ -111,7 +133,8 @@ pub(crate) fn suspects(
                 result[id].kind == Kind::Attribute && !words(text).eq(words(original.text(suspect.in_original))),
             ),
             (weight::ANY_TEXT, result[id].kind == Kind::Text && text.is_ascii() && text.trim().len() <= 2),
-            (weight::QUOTED, words(text).any(|word| printed.contains(word))),
+            (weight::QUOTED, is_quoted(id)),
+            (weight::PRINTED, words(text).any(|word| printed.contains(word))),
             (
                 weight::HOLDS_A_SUSPECT,
                 parts.iter().any(|&it| it != id && it.file == id.file && tree.holds(id.node, it.node)),
@@ -125,10 +148,13 @@ pub(crate) fn suspects(
         let in_original = same_in(original, result, in_result)?;
         let is_fragment = result[in_result].kind == Kind::Text
             && !words(result.text(in_result)).eq(words(original.text(in_original)));
+        let is_named = is_quoted(in_result) || is_blamed(in_result);
         Some(Suspect {
             in_result,
             in_original,
             need: need(in_result),
+            only_switches_off: brings_into_play(result, in_result) && !is_named,
+            is_named,
             can_show_drift: need(in_result) == Some(Outcome::Passes)
                 && !is_fragment
                 && !uses_a_name(result, in_result)
@@ -179,6 +205,35 @@ pub(super) fn is_switch(document: &Document, nodes: &[Id]) -> bool {
         || nodes.iter().any(|id| loads_a_file(id) || is_trigger(id))
 }
 
+/// Returns true if a message's quoted `value` is the node's name, or stands in its own text.
+fn is_named_by(document: &Document, id: Id, value: &str) -> bool {
+    let name = document.source(id.file).name(id.node);
+    let is_name = name == value || name.rsplit(':').next() == Some(value);
+    match document[id].kind {
+        Kind::Element => is_name,
+        _ => value.len() >= SHORTEST_QUOTED_VALUE && (is_name || document.text(id).contains(value)),
+    }
+}
+
+/// Returns true if the node is a namespace declaration, or an attribute that refers to another part of the case.
+fn brings_into_play(document: &Document, id: Id) -> bool {
+    let tree = &document.source(id.file).tree;
+    let is_defined =
+        |symbol| document.sources().any(|(_, it)| it.tree.definitions.iter().any(|it| it.symbol == symbol));
+    let is_use = |mention: &Mention| {
+        is_a_name(mention.symbol.space) && document[id].span.covers(mention.label) && is_defined(mention.symbol)
+    };
+    match document[id].kind {
+        Kind::Namespace => true,
+        Kind::Attribute => tree.mentions.iter().any(is_use),
+        _ => false,
+    }
+}
+
+fn is_a_name(space: Space) -> bool {
+    matches!(space, Space::Template | Space::Variable | Space::Declaration | Space::Component)
+}
+
 fn defines_a_name(document: &Document, id: Id) -> bool {
     let tree = &document.source(id.file).tree;
     let element = if document[id].kind.is_attribute() { document[id].parent } else { id.node };
@@ -196,8 +251,7 @@ fn is_argument(document: &Document, id: Id) -> bool {
 
 fn uses_a_name(document: &Document, id: Id) -> bool {
     let tree = &document.source(id.file).tree;
-    let is_name = |space| matches!(space, Space::Template | Space::Variable | Space::Declaration | Space::Component);
-    tree.mentions.iter().any(|mention| is_name(mention.symbol.space) && tree.holds(id.node, mention.node))
+    tree.mentions.iter().any(|mention| is_a_name(mention.symbol.space) && tree.holds(id.node, mention.node))
 }
 
 /// Whether the node is only what a selector or the test finds an element by, or says how code is loaded.
@@ -226,7 +280,25 @@ fn same_in(original: &Document, result: &Document, id: Id) -> Option<Id> {
     };
     let source = result.source(id.file);
     let found = source.origins(trimmed(&source.text, result[id].span)).find_map(holder_of)?;
+    let found = home_of_inlined_code(original, result, id, found).unwrap_or(found);
     is_editable(original, found).then_some(found)
+}
+
+/// If the search has put code from elsewhere into the markup `id`, the element of `original` that had that code.
+///
+/// The markup itself, which is `found` in `original`, then only uses the code.
+fn home_of_inlined_code(original: &Document, result: &Document, id: Id, found: Id) -> Option<Id> {
+    let source = result.source(id.file);
+    let own =
+        |&node: &u32| source.tree[node].span.start < source.tree[id.node].inner.start || result[id].kind.is_attribute();
+    let code =
+        source.tree.descendants(id.node).take_while(own).find(|&node| source.tree[node].kind == Kind::Expression)?;
+    let (file, offset) = source.place_in_input(source.tree[code].span.start).filter(|_| !result[id].kind.is_code())?;
+    if file == found.file && original[found].span.covers(Span::new(offset, offset + 1)) {
+        return None;
+    }
+    let tree = &original.source(file).tree;
+    tree.around(offset).find(|&node| tree[node].kind == Kind::Element).map(|node| Id { file, node })
 }
 
 fn extent(source: &Source) -> Range<Origin> {
@@ -238,7 +310,9 @@ fn extent(source: &Source) -> Range<Origin> {
 pub(crate) fn like_places(original: &Document, result: &Document, suspect: Suspect) -> Vec<Vec<Id>> {
     let (first, text) = (suspect.in_original, result.text(suspect.in_result));
     // A character outside ASCII counts as a word, since it is often all that matters in a text.
-    let needed: FxHashSet<&str> = words(text).chain(text.matches(|c: char| !c.is_ascii())).collect();
+    let mut needed: FxHashSet<&str> = words(text).chain(text.matches(|c: char| !c.is_ascii())).collect();
+    // An edit may have added words, as when a new root gets the declaration of its prefix.
+    needed.retain(|word| original.text(first).contains(word));
     let all = places_with(original, first, &needed);
     let surroundings = |id: Id| {
         let source = original.source(id.file);
@@ -264,12 +338,13 @@ fn places_with(original: &Document, first: Id, needed: &FxHashSet<&str>) -> Vec<
             && needed.iter().all(|word| original.text(id).contains(word))
     };
     let all: Vec<Id> = original.ids().filter(is_like).collect();
-    // A rule has the words of each of its properties, so of statements only the innermost count.
+    // A rule has the words of each of its properties, and a DOCTYPE those of its declarations. Only the innermost count.
     let holds = |outer: Id, inner: Id| {
         outer.file == inner.file && original.source(outer.file).tree.holds(outer.node, inner.node)
     };
     let is_innermost = |&(at, &id): &(usize, &Id)| {
-        id != first && (original[id].kind != Kind::Statement || all.get(at + 1).is_none_or(|&next| !holds(id, next)))
+        let nests = matches!(original[id].kind, Kind::Statement | Kind::Declaration);
+        id != first && !holds(id, first) && (!nests || all.get(at + 1).is_none_or(|&next| !holds(id, next)))
     };
     [first].into_iter().chain(all.iter().enumerate().filter(is_innermost).map(|(_, &id)| id)).collect()
 }

@@ -6,6 +6,7 @@ use super::trimmed;
 use crate::Outcome;
 use crate::document::{Care, Document, Origin, Source};
 use crate::edit::{Id, Op, Splice};
+use crate::messages::{self, Message};
 use crate::syntax::{Kind, NodeId, Removal, Span};
 
 /// An edit of one node of the original.
@@ -61,8 +62,8 @@ pub(crate) struct Twins {
     pub original: Document,
     /// The changes that are known to cure the original.
     pub changes: Vec<Change>,
-    /// How the good version ends. It may have a failure of its own, which the user does not mind.
-    pub good_outcome: Outcome,
+    /// The messages of the good version, if it has a failure of its own that the user does not mind.
+    pub own_failure: Option<Vec<Message>>,
     /// A candidate need only have a twin, which is taken to pass without a run.
     pub is_trusted: bool,
 }
@@ -71,11 +72,13 @@ impl Twins {
     pub fn twin_of(&self, document: &Document) -> Option<Document> {
         twin_of(document, &self.original, &self.changes)
     }
+}
 
-    /// Whether a twin with this outcome counts as passing.
-    pub fn is_good(&self, outcome: Outcome) -> bool {
-        outcome == Outcome::Passes || outcome == self.good_outcome
-    }
+/// Returns true if a twin passes, or has only the good version's `own_failure`. `output` is what the twin printed.
+pub(crate) fn is_good_twin(outcome: Outcome, output: &str, own_failure: Option<&[Message]>) -> bool {
+    let is_the_same =
+        |known: &[Message]| !messages::new_ones(messages::read(output), known).iter().any(Message::is_error);
+    outcome == Outcome::Passes || (outcome == Outcome::FailsOtherwise && own_failure.is_some_and(is_the_same))
 }
 
 /// The usual guard also refuses text that is new or longer, which these edits are meant to write.
@@ -86,6 +89,16 @@ pub(crate) fn adds_no_fault(before: &Document, after: &Document) -> bool {
             && (is.namespace.is_none() || was.namespace.is_some())
             && is.syntax <= was.syntax
     })
+}
+
+/// From the first to the last byte with these origins that is not white space. An unwrapped element leaves its indentation behind.
+pub(super) fn visible_remains(source: &Source, origins: Range<Origin>) -> Option<Span> {
+    let stretches = source.remains_of(origins).into_iter().map(|span| trimmed(&source.text, span));
+    extent(stretches.filter(|span| !span.is_empty()).collect())
+}
+
+fn extent(stretches: Vec<Span>) -> Option<Span> {
+    Some(Span::new(stretches.first()?.start, stretches.last()?.end))
 }
 
 /// One change, and one file of a case in which to look for its place.
@@ -139,22 +152,13 @@ impl Site<'_> {
 
     /// From the first to the last byte here that comes from this span of the original.
     fn remains_of(&self, span: Span) -> Option<Span> {
-        let (wanted, mut at, mut found) = (self.origins(span), 0, None::<Span>);
-        for run in self.source.origins(Span::from(0..self.source.text.len())) {
-            let (start, end) = (run.start.max(wanted.start), run.end.min(wanted.end));
-            if start < end {
-                let offset = |origin: Origin| at + (origin - run.start) as u32;
-                found = Some(Span::new(found.map_or(offset(start), |first| first.start), offset(end)));
-            }
-            at += (run.end - run.start) as u32;
-        }
-        found
+        extent(self.source.remains_of(self.origins(span)))
     }
 
     /// Removes the outermost nodes that are left of the changed one.
     fn removals(&self) -> Vec<Op> {
         let span = trimmed(&self.home().text, self.original[self.change.node].span);
-        let Some(remains) = self.remains_of(span) else { return Vec::new() };
+        let Some(remains) = visible_remains(self.source, self.origins(span)) else { return Vec::new() };
         let (tree, mut ops) = (&self.source.tree, Vec::new());
         let is_left = |node: NodeId| remains.covers(trimmed(&self.source.text, tree[node].span));
         let first = tree.around(remains.start).take_while(|&node| node != 0 && is_left(node)).last();

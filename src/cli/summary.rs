@@ -5,10 +5,11 @@ use std::path::Path;
 use super::display::{Console, Style};
 use crate::job::report::{Report, early_stop, flakiness};
 use crate::job::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
-use crate::job::writing::answers::{cause_sentence, origin_lines, remark_on_repeats, twin_diff, what_stayed};
+use crate::job::writing::answers::{cause_sentences, remark_on_repeats, twin_diff, what_stayed};
+use crate::job::writing::numbered::numbered;
 use crate::job::writing::output::{Destination, Shape};
 use crate::judge::differences::read_shown;
-use crate::{Case, Ending, File, Format, languages};
+use crate::{Ending, File, Format, Reduction, languages};
 
 /// A result is printed in full if it fits on a screen or two.
 const MOST_LINES: usize = 60;
@@ -19,19 +20,17 @@ pub(super) fn print(report: &Report) {
     let (mut console, result) = (Console::new(), &reduction.case);
     let path = visible_line(&destination.shown());
     if destination.shape != Shape::Stdout {
-        print_if_short(&mut console, result, destination);
-    }
-    if !report.origins.is_empty() && report.result.as_ref() != Some(input) {
-        console.say(Style::Plain, &format!("\nWhere it came from:\n{}", indented(&origin_lines(&report.origins))));
+        print_if_short(&mut console, reduction, destination);
     }
     if !report.stack.is_empty() {
         console.say(Style::Plain, &format!("\nWhere the original throws:\n{}", indented(&report.stack.join("\n"))));
     }
     if let (Some(good), Some(place)) = (&reduction.twin, &report.good) {
-        let diff = twin_diff(good, result, &|file| place_of(file, destination));
+        let diff = twin_diff(good, reduction, &|file| place_of(file, destination));
         let lines: Vec<&str> = diff[..diff.floor_char_boundary(MOST_BYTES)].lines().take(MOST_LINES).collect();
         let more = if lines.len() < diff.lines().count() { "\n..." } else { "" };
-        console.say(Style::Plain, &format!("\nIts twin {} passes:", visible_line(&place.to_string_lossy())));
+        let state = if reduction.twin_passes { "passes" } else { "has at most the good version's own failure" };
+        console.say(Style::Plain, &format!("\nIts twin {} {state}:", visible_line(&place.to_string_lossy())));
         console.say(Style::Plain, &indented(&(lines.join("\n") + more)));
     }
     if let Some([kind, values, diff]) = read_shown(&reduction.output) {
@@ -43,10 +42,10 @@ pub(super) fn print(report: &Report) {
             if destination.shape == Shape::Stdout { format!(", once it is saved as {path}") } else { String::new() };
         console.say(Style::Plain, &format!("\nTo see the failure{saved}:\n{}\n", indented(command)));
     }
-    if let Some(cause) = &report.cause {
+    if let Some(cause) = report.cause.as_ref().or(report.trigger.as_ref()) {
         let file = cause.file.to_string_lossy();
         let quote = |text: &str| if text == file { text.to_owned() } else { format!("`{text}`") };
-        console.say(Style::Strong, &visible_line(&cause_sentence(cause, &quote)));
+        console.say(Style::Strong, &visible_line(&cause_sentences(reduction, &quote).unwrap_or_default()));
     }
     for remark in remarks(report) {
         console.say(Style::Plain, &visible_line(&remark));
@@ -97,7 +96,8 @@ fn place_of(file: &Path, destination: &Destination) -> String {
     if destination.is_archive { file.to_owned() } else { destination.locate(file) }.display().to_string()
 }
 
-fn print_if_short(console: &mut Console, result: &Case, destination: &Destination) {
+fn print_if_short(console: &mut Console, reduction: &Reduction, destination: &Destination) {
+    let result = &reduction.case;
     if result.size() > MOST_BYTES {
         return;
     }
@@ -116,7 +116,8 @@ fn print_if_short(console: &mut Console, result: &Case, destination: &Destinatio
         } else if destination.is_archive {
             console.say(Style::Strong, &visible_line(&format!("{}:", file.path().display())));
         }
-        console.say(Style::Accent, text.trim_end_matches(['\r', '\n']));
+        let listing = numbered(file, reduction).filter(|_| file.format() != Format::Binary);
+        console.say(Style::Accent, listing.as_deref().unwrap_or(text.trim_end_matches(['\r', '\n'])));
         remark_on_repeats(&text).inspect(|remark| console.say(Style::Plain, remark));
     }
 }

@@ -35,6 +35,8 @@ impl Document {
                 let mut repairs = candidate.orphans(self);
                 repairs.extend(candidate.stale_listings(self));
                 repairs.extend(candidate.lost_declarations(self));
+                repairs.extend(candidate.undeclared_elements(self));
+                repairs.extend(candidate.without_entries(self));
                 // An element may lose further children in this round, so it is looked at in the next.
                 if repairs.is_empty() {
                     repairs = candidate.emptied(self);
@@ -47,6 +49,10 @@ impl Document {
                 }
                 let Some(repaired) = candidate.spliced(&repairs, care) else { break };
                 candidate = repaired;
+            }
+            let renumbering = candidate.renumbering(self);
+            if !renumbering.is_empty() {
+                candidate = candidate.spliced(&renumbering, care)?;
             }
         }
         guard::allows(self, &candidate, care).then_some(candidate)

@@ -12,6 +12,7 @@ mod selector;
 mod source;
 mod stored;
 mod targets;
+mod ties;
 
 use std::hash::{Hash, Hasher};
 use std::ops::{Index, Range};
@@ -113,6 +114,9 @@ impl Document {
             sources.push(source);
         }
         keep::protect(&mut sources, options)?;
+        for source in sources.iter_mut().filter(|source| source.file.is_fixed() && !source.text.is_empty()) {
+            source.kept = vec![Span::from(0..source.text.len())];
+        }
         let links = sources.iter().flat_map(|source| &source.tree.mentions).map(|mention| mention.symbol);
         let linked = links.filter(|symbol| symbol.space == Space::File).collect();
         let (addresses, targets) = (guard::addresses_of(&sources), guard::targets_of(&sources));

@@ -145,6 +145,20 @@ impl Source {
         self.origins.within(span)
     }
 
+    /// Each stretch of the text that has these origins, in order.
+    pub fn remains_of(&self, wanted: Range<Origin>) -> Vec<Span> {
+        let (mut at, mut found) = (0, Vec::new());
+        for run in self.origins(Span::from(0..self.text.len())) {
+            let (start, end) = (run.start.max(wanted.start), run.end.min(wanted.end));
+            if start < end {
+                let offset = |origin: Origin| at + (origin - run.start) as u32;
+                found.push(Span::new(offset(start), offset(end)));
+            }
+            at += (run.end - run.start) as u32;
+        }
+        found
+    }
+
     /// The first protected range that ends after `span` starts.
     fn kept_from(&self, span: Span) -> Option<Span> {
         self.kept.get(self.kept.partition_point(|kept| kept.end <= span.start)).copied()

@@ -47,7 +47,9 @@ pub struct Report {
     pub dependencies: Vec<PathBuf>,
     /// What the user should know.
     pub warnings: Vec<String>,
-    /// The part of the input that is at fault.
+    /// The smallest edit after which the result passes, at its place in the input.
+    pub trigger: Option<Cause>,
+    /// The edit after which the input passes.
     pub cause: Option<Cause>,
     /// Where the parts of the result stood in the input. It is empty for an anonymous result.
     pub origins: Vec<Origin>,

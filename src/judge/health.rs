@@ -1,17 +1,15 @@
 //! Tells a run that passes because all is well from one that never got as far as the bug.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::signature::Evidence;
-use super::{Observation, Profile};
-use crate::messages::Message;
+use super::signature::{Evidence, KnownErrors, Signature};
+use super::{Exit, Observation, Profile, signal};
+use crate::messages::{Message, Severity};
 
 /// In bytes. The failure's own message may be this much of what the input printed.
 const LONGEST_MESSAGE: usize = 1000;
-const MOST_ERRORS: usize = 1000;
+/// Nobody reads a longer list.
+const MOST_NEW_ERRORS: usize = 5;
 /// Fewer runs than this show no habit.
 const FEWEST_RUNS: usize = 3;
 
@@ -20,15 +18,23 @@ const FEWEST_RUNS: usize = 3;
 pub(super) struct Baseline {
     /// The bytes on standard output.
     printed: usize,
-    /// The digest of each error that it printed.
-    errors: BTreeSet<u64>,
+    #[serde(flatten)]
+    errors: KnownErrors,
+    /// Its lines that are neither errors nor warnings.
+    #[serde(default)]
+    remarks: KnownErrors,
+    /// Another run on the input had other errors, so a new one says nothing of a case.
+    #[serde(default)]
+    pub has_unsteady_errors: bool,
 }
 
 impl Baseline {
     pub fn of(evidence: &Evidence<'_>, profile: &Profile) -> Self {
         Self {
             printed: evidence.seen.stdout.len(),
-            errors: errors(evidence, profile).into_iter().take(MOST_ERRORS).collect(),
+            errors: KnownErrors::of(&errors(evidence, profile), evidence),
+            remarks: KnownErrors::of(&Vec::from_iter(remarks(evidence)), evidence),
+            has_unsteady_errors: false,
         }
     }
 
@@ -36,9 +42,29 @@ impl Baseline {
         !self.errors.is_empty()
     }
 
-    /// Whether a run has an error that the input did not have.
-    pub fn lacks_error_of(&self, evidence: &Evidence<'_>, profile: &Profile) -> bool {
-        self.errors.len() < MOST_ERRORS && errors(evidence, profile).iter().any(|error| !self.errors.contains(error))
+    /// The first few errors of a run that the input did not print. `failure` is the input's.
+    pub fn new_errors(&self, evidence: &Evidence<'_>, profile: &Profile, failure: Option<&Signature>) -> Vec<String> {
+        let is_the_failure = |message: &Message| failure.is_some_and(|it| it.is_wanted(message, evidence));
+        let is_new = |message: &&Message| !self.errors.has(message) && !is_the_failure(message);
+        let new = errors(evidence, profile).into_iter().filter(is_new).take(MOST_NEW_ERRORS);
+        new.map(|message| message.text().to_owned()).collect()
+    }
+
+    /// Returns true if a run ends with an exit code only for warnings, or for other errors that the input had too.
+    pub fn explains_exit(&self, evidence: &Evidence<'_>, profile: &Profile, failure: &Signature) -> bool {
+        let seen = evidence.seen;
+        let is_plain_exit = matches!(seen.exit, Exit::Code(_)) && signal::of_exit(seen.exit).is_none();
+        if !is_plain_exit || seen.veto.is_some() || seen.failure.is_some() {
+            return false;
+        }
+        let errors = errors(evidence, profile);
+        let is_old = |error: &&Message| {
+            error.severity == Severity::Error && self.errors.has(error) && !failure.is_like_wanted(error)
+        };
+        let has_warning = evidence.on_stderr().iter().any(|message| message.severity == Severity::Warning);
+        let has_reason = errors.iter().any(|error| !error.is_only_a_verdict()) || (has_warning && errors.is_empty());
+        let is_old_remark = |remark: &Message| self.remarks.has(remark) && !failure.is_like_wanted(remark);
+        has_reason && errors.iter().all(is_old) && remarks(evidence).all(is_old_remark)
     }
 
     /// Whether a run has printed less than half as much as the input.
@@ -47,13 +73,19 @@ impl Baseline {
     }
 }
 
-/// The digest of each error message, without its numbers, which change with any edit.
-fn errors(evidence: &Evidence<'_>, profile: &Profile) -> Vec<u64> {
-    let messages: Vec<&Message> = match profile.browser_name {
-        Some(_) => evidence.on_stdout().iter().filter(|message| message.is_uncaught_in_page()).collect(),
-        None => complaints(evidence).collect(),
-    };
-    messages.iter().map(|message| xxh3_64(message.without_numbers().as_bytes())).collect()
+fn errors<'a>(evidence: &'a Evidence<'_>, profile: &Profile) -> Vec<&'a Message> {
+    if profile.browser_name.is_some() {
+        return evidence.on_stdout().iter().filter(|message| message.is_uncaught_in_page()).collect();
+    }
+    if evidence.first_error().is_some() || evidence.seen.failure.is_some() {
+        return complaints(evidence).collect();
+    }
+    // Some validators print their errors on standard output.
+    evidence.messages.iter().filter(|message| message.is_error() && !message.is_plain_no()).collect()
+}
+
+fn remarks<'a>(evidence: &'a Evidence<'_>) -> impl Iterator<Item = &'a Message> {
+    evidence.messages.iter().filter(|message| message.severity == Severity::Remark)
 }
 
 /// The errors that a run printed, less those that are only a script's way of saying "no".

@@ -2,7 +2,7 @@
 
 use regex::bytes::Regex;
 
-use super::{Baseline, Conditions, Debugging, Judge, Memory, State};
+use super::{Baseline, Conditions, Debugging, Judge, Memory, State, is_yes_of_a_script};
 use crate::judge::signature::{Evidence, Signature};
 use crate::judge::{Exit, Note, Observation, Refusal};
 use crate::messages::Message;
@@ -49,16 +49,20 @@ impl Judge {
         if !is_failure || seen.veto.is_some() {
             return Ok(false);
         }
+        if !self.new_errors(memory, evidence).is_empty()
+            && let Some(baseline) = &mut memory.baseline
+        {
+            baseline.has_unsteady_errors = true;
+        }
         let mut supersedes = false;
         if let Some(shown) = &mut memory.shown {
             let other = Signature::of(evidence);
-            let is_silent_success =
-                |signature: &Signature| signature.exit() == Exit::Code(0) && !signature.has_message();
+
             // A crash or an error that alternates with a silent exit 0 is a failure that comes and goes.
-            let is_miss = shown.is_signal() || (shown.is_error() && is_silent_success(&other));
+            let is_miss = shown.is_signal() || (shown.is_error() && is_yes_of_a_script(&other));
             if !is_guessing || shown.compare(evidence) || is_miss {
                 return Ok(false);
-            } else if !(other.is_signal() || (other.is_error() && is_silent_success(shown))) {
+            } else if !(other.is_signal() || (other.is_error() && is_yes_of_a_script(shown))) {
                 return Err(Undecided(format!(
                     "runs on the input disagree: first {shown}, then {other}. Say which to keep with \
                      --exit-code, --signal or --match; for an interestingness script that is --exit-code 0"

@@ -154,6 +154,11 @@ impl Judge {
         self.state().memory.has_lost_output
     }
 
+    /// The files that a run on the input wrote, relative to the current folder.
+    pub fn written(&self) -> Vec<String> {
+        self.state().memory.written.clone()
+    }
+
     /// The shell lines that show the failure of `case`.
     pub fn command_lines(&self, case: &Case, variant: &Variant, locate: Locate<'_>) -> io::Result<String> {
         let case = self.packaging.pack(case)?;
@@ -215,7 +220,7 @@ impl Judge {
             cpu_limit: None,
             spare_runs,
             listener: is_first.then_some(&self.notes),
-            wants_files: self.reference.is_some(),
+            wants_files: self.reference.is_some() || is_first,
             mode: Mode::Plain,
         }
     }
@@ -254,7 +259,13 @@ impl Judge {
         let outcome = self.outcome(memory, &evidence);
         memory.pace.record(trial.purpose, outcome, seen.duration);
         memory.last_exit = Some(seen.exit);
-        let is_unhealthy = outcome != Outcome::Fails && self.is_unhealthy(memory, &evidence);
+        let new_errors = self.new_errors(memory, &evidence);
+        let is_unhealthy =
+            outcome != Outcome::Fails && (!new_errors.is_empty() || self.is_unhealthy(memory, &evidence));
+        let is_blemished = !new_errors.is_empty() && self.minds_new_errors(memory);
+        if trial.purpose == Purpose::Input && !seen.written.is_empty() {
+            memory.written = seen.written.iter().map(|(name, _)| name.clone()).collect();
+        }
         match (trial.purpose, outcome) {
             (_, Outcome::Fails) => {}
             (Purpose::Empty, _) => memory.habits.add(&evidence),
@@ -269,6 +280,9 @@ impl Judge {
         let shown = Shown {
             is_warm: seen.is_warm,
             is_unhealthy,
+            is_unmended: seen.is_unmended || self.may_not_fail(memory),
+            new_errors,
+            is_blemished,
             guessed: self.conditions().is_none(),
             supersedes,
             // A command that prints nothing would most likely hide the marks too.
@@ -278,19 +292,33 @@ impl Judge {
         Ok(Verdict { outcome, output, shown, cost })
     }
 
+    fn new_errors(&self, memory: &Memory, evidence: &Evidence<'_>) -> Vec<String> {
+        let steady = memory.baseline.as_ref().filter(|baseline| !baseline.has_unsteady_errors);
+        steady.map(|it| it.new_errors(evidence, &self.profile, memory.shown.as_ref())).unwrap_or_default()
+    }
+
+    /// Returns false if a condition or a script of the user's decides what fails, and so may let other errors in.
+    fn minds_new_errors(&self, memory: &Memory) -> bool {
+        let is_script = self.reference.is_none() && memory.shown.as_ref().is_some_and(is_yes_of_a_script);
+        matches!(self.expectation, Expectation::AsInput | Expectation::Differs(_))
+            && self.profile.browser_name.is_none()
+            && memory.condition.is_none()
+            && !is_script
+    }
+
     fn is_unhealthy(&self, memory: &Memory, evidence: &Evidence<'_>) -> bool {
         let seen = evidence.seen;
         // What a script prints says nothing of how far its program got.
         let is_short = |baseline: &Baseline| seen.is_clean() && baseline.is_far_longer_than(seen);
-        let is_worse = |baseline: &Baseline| baseline.lacks_error_of(evidence, &self.profile) || is_short(baseline);
+
         let is_silent = self.profile.browser_name.is_none() && memory.habits.is_oddly_silent(seen);
-        memory.baseline.as_ref().is_some_and(is_worse) || is_silent || seen.is_unmended || self.may_not_fail(memory)
+        memory.baseline.as_ref().is_some_and(is_short) || is_silent || seen.is_unmended || self.may_not_fail(memory)
     }
 
     /// Whether a program that simply works on the input may have been taken for an interestingness script.
     fn may_not_fail(&self, memory: &Memory) -> bool {
         self.conditions().is_none()
-            && memory.shown.as_ref().is_some_and(|shown| shown.exit() == Exit::Code(0) && !shown.has_message())
+            && memory.shown.as_ref().is_some_and(is_yes_of_a_script)
             && memory.baseline.as_ref().is_some_and(|baseline| !baseline.has_errors())
             && memory.habits.are_all_broken()
     }
@@ -299,8 +327,12 @@ impl Judge {
         let seen = evidence.seen;
         let (is_wanted, is_script) = match (self.conditions(), &memory.shown) {
             (Some(conditions), _) => (conditions.hold_for(evidence), conditions.exit_codes == [0]),
-            (None, Some(shown)) => (shown.covers(evidence), shown.exit() == Exit::Code(0) && !shown.has_message()),
+            (None, Some(shown)) => (shown.covers(evidence), is_yes_of_a_script(shown)),
             (None, None) => (false, false),
+        };
+        let is_explained = || match (&memory.baseline, &memory.shown) {
+            (Some(baseline), Some(shown)) => baseline.explains_exit(evidence, &self.profile, shown),
+            _ => false,
         };
         match seen.exit {
             _ if is_wanted && seen.veto.is_none() => Outcome::Fails,
@@ -309,7 +341,7 @@ impl Judge {
             Exit::Code(_) if is_script && seen.veto.is_none() && signal::of_exit(seen.exit).is_none() => {
                 Outcome::Passes
             }
-            _ if seen.is_clean() => Outcome::Passes,
+            _ if seen.is_clean() || is_explained() => Outcome::Passes,
             _ => Outcome::FailsOtherwise,
         }
     }
@@ -365,6 +397,10 @@ impl Judge {
             )));
         }
     }
+}
+
+fn is_yes_of_a_script(signature: &Signature) -> bool {
+    signature.exit() == Exit::Code(0) && !signature.has_message()
 }
 
 impl Oracle for Judge {

@@ -27,6 +27,7 @@ pub(crate) use self::js::lifting;
 pub(crate) use self::reading::{addresses, decoded, decoded_parts};
 pub(crate) use self::xml::lexical::{is_name_char, split_name};
 use crate::base::Reading;
+use crate::document::{Document, Source};
 use crate::engine::Pass;
 use crate::syntax::Language;
 use crate::{Case, File};
@@ -120,4 +121,14 @@ impl Case {
     pub(crate) fn emptied(&self) -> Self {
         Self::of_files(self.files().iter().map(|file| file.with_bytes(file.format().smallest().into())).collect())
     }
+}
+
+/// The same as [`Case::emptied`], but a file of XML keeps its root, with what makes that a document of its kind.
+pub(crate) fn emptied_of_its_kind(document: &Document) -> Case {
+    let emptied = |(_, source): (u32, &Source)| {
+        let format = source.file.format();
+        let root = (format == Format::Xml).then(|| xml::kinds::bare_root(source.parsed())).flatten();
+        source.file.with_bytes(root.unwrap_or(format.smallest().to_owned()).into())
+    };
+    Case::of_files(document.sources().map(emptied).collect())
 }

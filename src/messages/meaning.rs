@@ -13,6 +13,8 @@ regex!(
     r"(?i)validity error|(not|fails? to) valid|\binvalid (content|element|attribute)|not allowed here"
 );
 regex!(EXPECTED, r"(?i-u)expect");
+regex!(VERDICT, r"(?i-u)(fail(s|ed)( to [a-z]+)?|failure|abort(ed|ing))[.!]?$");
+regex!(QUOTED, r#"\B(?:'([^']+)'|"([^"]+)"|‘([^’]+)’|“([^”]+)”|`([^`']+)[`'])"#);
 regex!(USAGE, r"(?i-u)^usage:");
 
 impl Message {
@@ -53,6 +55,19 @@ impl Message {
     /// Returns true if it is only a script's way of saying "no".
     pub fn is_plain_no(&self) -> bool {
         ["AssertionError", "make: ***", "make["].iter().any(|start| self.text().starts_with(start))
+    }
+
+    /// Returns true if it says that the document is at fault, and not what the fault is.
+    pub fn is_only_a_verdict(&self) -> bool {
+        VERDICT.is_match(self.text())
+    }
+
+    /// The texts that it puts in quotation marks, without the namespace of a name.
+    pub fn quoted_values(&self) -> Vec<&str> {
+        let faults = [Some(&self.fault), self.cause.as_ref()].into_iter().flatten();
+        let quotations = faults.flat_map(|fault| QUOTED.captures_iter(&fault.text));
+        let values = quotations.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()));
+        values.map(|value| value.rsplit('}').next().unwrap_or(value).trim()).collect()
     }
 
     /// Returns true if it is an exception that no script of a page has caught.

@@ -138,3 +138,15 @@ pub(crate) fn decisive(severities: impl Iterator<Item = Severity> + Clone) -> Op
     let mut peers = severities.enumerate().filter(|&(_, severity)| severity == highest).map(|(index, _)| index);
     if matches!(highest, Severity::Exception | Severity::Remark) { peers.last() } else { peers.next() }
 }
+
+/// A message's text, cut short for a sentence of our own. A file is named without its folders.
+pub(crate) fn in_short(text: &str) -> String {
+    /// In characters.
+    const LONGEST: usize = 200;
+    regex!(FOLDERS, r"(^|[\s(\x22'])(?:file://)?(?:/[^\s/\x22']+)+/([^\s/]+\.[A-Za-z]{1,5}(?-u:\b))");
+    let text = FOLDERS.replace_all(text, "$1$2");
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.into_owned(),
+    }
+}

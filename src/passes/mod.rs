@@ -1,6 +1,7 @@
 //! The passes that need no language. Those of a language are in its own folder.
 
 mod attributes;
+mod base64;
 mod blamed;
 pub(crate) mod chains;
 mod customary;

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::base64;
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
 use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage, Strictness};
@@ -61,6 +62,8 @@ struct Value<'a> {
     /// Whether the empty text is still untried.
     may_vanish: bool,
     is_thorough: bool,
+    /// Its units, if it is base64.
+    base64: Option<Vec<Range<usize>>>,
 }
 
 /// Shortens text and values, the longest first.
@@ -95,7 +98,8 @@ fn of_longest<'a>(cx: &'a Context<'a>) -> Vec<Move> {
         // The white space around a text goes when the result is tidied, at no cost.
         let is_padded = node.kind == Kind::Text && cx.plan.includes(Skip::Tidy) && !is_thorough;
         let span = if is_padded { trimmed(source, node.inner) } else { node.inner };
-        let value = Value { cx, id, key, source, span, may_vanish, is_thorough };
+        let base64 = base64::units(source.slice(span));
+        let value = Value { cx, id, key, source, span, may_vanish, is_thorough, base64 };
         let shortest = if node.kind == Kind::Expression && !is_thorough { 4 } else { 1 };
         if !source.is_kept(node.inner) && span.len() >= shortest && !value.is_given_up() {
             let moves = value.moves();
@@ -189,7 +193,7 @@ impl Value<'_> {
 
     /// Each unit becomes a move, so the units of a huge text are joined into blocks to spare memory.
     fn split(&self, grain: Grain) -> Vec<Range<usize>> {
-        let mut units = grain.split(self.text());
+        let mut units = self.base64.clone().unwrap_or_else(|| grain.split(self.text()));
         if self.is_code() {
             units = without_split_escapes(self.text(), units);
         }
@@ -245,7 +249,9 @@ impl Value<'_> {
         let is_keyword = is_whole && self.is_one_word() && !self.is_thorough && self.text().len() <= LONGEST_KEYWORD;
         let is_long = self.text().len() > MOST_CHARACTERS;
         let coarse = [Grain::Line, Grain::Word, Grain::Token].into_iter().filter(|_| is_long);
-        for grain in coarse.chain([Grain::Character]) {
+        let grains: Vec<Grain> =
+            if self.base64.is_some() { vec![Grain::Word] } else { coarse.chain([Grain::Character]).collect() };
+        for grain in grains {
             let units = self.units(grain);
             for is_from_end in [true, false].into_iter().filter(|&is_from_end| is_from_end || !is_keyword) {
                 let moves = self.trim(grain, &units, is_from_end);

@@ -7,7 +7,7 @@ use super::{Ending, Halt, Purpose, Question, Session, Verdict, strictness};
 use crate::document::Document;
 use crate::engine::{Candidate, Needs, Stop, Strictness, Tester, Traced};
 use crate::messages::{self, Message};
-use crate::{Case, Optimization, Outcome};
+use crate::{Case, Optimization, Outcome, cause};
 
 const TWIN_EDIT: &str = "the same, on the good twin";
 
@@ -61,14 +61,8 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn remember_candidate(&mut self, digest: u128, mut verdict: Verdict) {
-        if let Some(key_word) = &mut self.key_word
-            && verdict.outcome == Outcome::Fails
-            && key_word.is_lost_in(&verdict.messages(), &self.settings.messages)
-        {
-            key_word.has_rejected = true;
-            verdict.outcome = Outcome::FailsOtherwise;
-        }
+    fn remember_candidate(&mut self, digest: u128, verdict: Verdict) {
+        let verdict = self.preferences.applied_to(verdict, &self.settings.messages);
         self.remember(digest, &verdict);
     }
 
@@ -138,12 +132,17 @@ impl Session<'_> {
         }
         let case = twin.case();
         let question = Question::new(&case, Purpose::Candidate, "confirming the result", TWIN_EDIT);
-        let outcome = match self.decide(question, &mut Sample::default()) {
+        match self.decide(question, &mut Sample::default()) {
             // The last run is kept for the result itself.
-            Err(Halt::Ending(Ending::TestLimit)) => return Ok(false),
-            verdict => verdict?.outcome,
-        };
-        Ok(self.twins.as_ref().is_some_and(|twins| twins.is_good(outcome)))
+            Err(Halt::Ending(Ending::TestLimit)) => Ok(false),
+            verdict => Ok(self.is_good_twin(&verdict?)),
+        }
+    }
+
+    /// Returns true if this verdict on a twin counts as passing.
+    pub fn is_good_twin(&self, verdict: &Verdict) -> bool {
+        let own_failure = self.twins.as_ref().and_then(|twins| twins.own_failure.as_deref());
+        cause::is_good_twin(verdict.outcome, &verdict.output, own_failure)
     }
 
     /// The verdict on a candidate that must have a good twin. The twin runs only once the candidate has failed.
@@ -156,9 +155,8 @@ impl Session<'_> {
             return Ok(verdict);
         }
         let twin = Candidate { document, edit: TWIN_EDIT.to_owned(), chance: 0.0, ..candidate.clone() };
-        let outcome = self.verdict(&twin, ahead)?.outcome;
-        let is_good = self.twins.as_ref().is_some_and(|twins| twins.is_good(outcome));
-        Ok(if is_good { verdict } else { Verdict { outcome: Outcome::Passes, ..verdict } })
+        let on_twin = self.verdict(&twin, ahead)?;
+        Ok(if self.is_good_twin(&on_twin) { verdict } else { Verdict { outcome: Outcome::Passes, ..verdict } })
     }
 
     fn control(&self) -> Order {
@@ -185,7 +183,8 @@ impl Tester for Session<'_> {
         let Some(twin) = twins.twin_of(document) else { return Some(Outcome::Passes) };
         match self.cached(document)? {
             Outcome::Fails if !twins.is_trusted => {
-                Some(if twins.is_good(self.cached(&twin)?) { Outcome::Fails } else { Outcome::Passes })
+                let on_twin = self.verdicts.get(&twin.case().digest())?;
+                Some(if self.is_good_twin(on_twin) { Outcome::Fails } else { Outcome::Passes })
             }
             other => Some(other),
         }
@@ -194,12 +193,7 @@ impl Tester for Session<'_> {
     /// The run that confirms a result, and lays it out, serves as the last run of the search too.
     fn test_last(&mut self, candidate: &Candidate) -> Result<Outcome, Stop> {
         let has_runs = self.runner.allowance(Purpose::Candidate).is_ok_and(|runs| runs > 1);
-        if !self.trusts_one_run()
-            || !has_runs
-            || self.twins.is_some()
-            || self.key_word.is_some()
-            || self.known(&candidate.document).is_some()
-        {
+        if !self.trusts_one_run() || !has_runs || self.twins.is_some() || self.known(&candidate.document).is_some() {
             return self.test(candidate, &[]);
         }
         let pretty = self.layout_of(&candidate.document, 2).map_err(|halt| self.stop(halt))?;

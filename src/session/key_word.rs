@@ -13,12 +13,11 @@ const SHORTEST: usize = 4;
 /// In bytes. A longer line is output, and not a message.
 const LONGEST_MESSAGE: usize = 500;
 
+#[derive(Clone)]
 pub(crate) struct KeyWord {
     pub word: String,
     /// The line of the input's output that it stands in.
     pub message: String,
-    /// Whether a candidate was rejected for lack of it.
-    pub has_rejected: bool,
 }
 
 impl KeyWord {
@@ -37,7 +36,7 @@ impl KeyWord {
         let counted = candidates.filter(|word| word.len() >= SHORTEST && word.contains(char::is_alphabetic));
         let found = counted.map(|word| (document.occurrences(word), word)).filter(|&(count, _)| count > 0);
         let (_, word) = found.min_by_key(|&(count, word)| (count, std::cmp::Reverse(word.len())))?;
-        Some(Self { word: word.to_owned(), message: message.trim().to_owned(), has_rejected: false })
+        Some(Self { word: word.to_owned(), message: message.trim().to_owned() })
     }
 
     /// Returns true if some messages match the patterns, and none of those has the word.

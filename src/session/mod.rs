@@ -18,6 +18,7 @@ mod history;
 mod input;
 pub(crate) mod key_word;
 mod opening;
+mod preferences;
 mod runner;
 mod search;
 mod settings;
@@ -37,7 +38,7 @@ pub use self::event::{Ending, Event, Test};
 use self::flakiness::{Rule, Sample, Watch};
 use self::history::History;
 pub(crate) use self::input::Input;
-use self::key_word::KeyWord;
+pub(crate) use self::preferences::Preferences;
 use self::runner::Runner;
 pub(crate) use self::settings::{Resumed, Settings};
 use self::trace::Tracing;
@@ -135,8 +136,7 @@ pub(crate) struct Session<'a> {
     twins: Option<Twins>,
     /// Present for as long as a trace may help.
     tracing: Option<Tracing>,
-    /// If there is one, a candidate's message must have it.
-    pub key_word: Option<KeyWord>,
+    pub preferences: Preferences,
     /// What the latest search that finished knew of the parts of its result.
     needs: Needs,
     /// How many candidates the searches have asked about.
@@ -172,7 +172,7 @@ impl<'a> Session<'a> {
             recoveries: 0,
             twins: None,
             tracing: None,
-            key_word: None,
+            preferences: Preferences::default(),
             needs: Needs::default(),
             candidates_tried: 0,
         })
@@ -236,6 +236,11 @@ impl<'a> Session<'a> {
     /// What the test printed on the best case.
     pub fn output(&self) -> &str {
         &self.best_run.output
+    }
+
+    /// The first few errors of that run which the input did not print.
+    pub fn new_errors(&self) -> &[String] {
+        &self.best_run.shown.new_errors
     }
 
     /// The messages of that run.

@@ -115,9 +115,13 @@ impl Session<'_> {
     pub(super) fn confirm_case(&mut self, result: &Document, edit: &str, sample: &mut Sample) -> Result<Verdict, Halt> {
         self.runner.settle()?;
         let case = result.case();
-        let verdict = self.decide(confirming(&case, edit), sample)?;
+        let is_best = case == self.best.case();
+        let mut verdict = self.decide(confirming(&case, edit), sample)?;
+        if !is_best {
+            verdict = self.preferences.applied_to(verdict, &self.settings.messages);
+        }
         match verdict.outcome {
-            Outcome::Fails if case == self.best.case() => self.best_run = verdict.clone(),
+            Outcome::Fails if is_best => self.best_run = verdict.clone(),
             Outcome::Fails => self.adopt(result.clone(), verdict.clone()),
             _ => {}
         }

@@ -29,6 +29,13 @@ pub(crate) struct Shown {
     pub is_warm: bool,
     /// The run lacks the failure, but it has a new error, or did not get as far as the input's run.
     pub is_unhealthy: bool,
+    /// The failure is gone, but only because an edit has hidden it.
+    pub is_unmended: bool,
+    /// The first few errors that the run printed and the input did not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub new_errors: Vec<String>,
+    /// It has such errors, and no condition of the user's lets them in.
+    pub is_blemished: bool,
     /// The oracle has guessed what the failure is, and more runs on the input may change that.
     pub guessed: bool,
     /// The guess has changed with this run, so earlier verdicts no longer hold.

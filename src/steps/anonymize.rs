@@ -81,11 +81,11 @@ fn is_accepted(session: &mut Session<'_>, versions: &[Document], words: &[&Word]
         return Ok(false);
     }
     let edit = format!("replace {} of them", words.len());
-    let mut outcome_of = |case| session.ask(Question::new(case, Purpose::Candidate, STEP, &edit)).map(|it| it.outcome);
-    if outcome_of(&edited[0])? != Outcome::Fails {
+    let mut verdict_on = |case| session.ask(Question::new(case, Purpose::Candidate, STEP, &edit));
+    if verdict_on(&edited[0])?.outcome != Outcome::Fails {
         return Ok(false);
     }
     let Some(twin) = edited.get(1) else { return Ok(true) };
-    let outcome = outcome_of(twin)?;
-    Ok(session.twins().is_some_and(|twins| twins.is_good(outcome)))
+    let verdict = verdict_on(twin)?;
+    Ok(session.is_good_twin(&verdict))
 }

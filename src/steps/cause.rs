@@ -1,19 +1,18 @@
-//! Names the cause: the smallest edit of the original after which it runs soundly and passes.
+//! Finds the trigger, the smallest edit after which the result passes. It is the cause if the original then passes too.
 
 use super::{Findings, Step, drift, unless_limited};
-use crate::cause::{self, Cause, Cure, Remedy, Suspect};
+use crate::cause::{self, Cause, Cure, Remedy, Sequel, Suspect, Testimony};
 use crate::document::Document;
-use crate::session::{Halt, Purpose, Question, Session, clue};
-use crate::{Outcome, Pass};
+use crate::session::{Halt, Purpose, Question, Session, Verdict, clue};
+use crate::{Outcome, Pass, messages};
 
 pub(super) const STEP: &str = "looking for the cause";
-/// The runs that may go on cures. The search for drift has its own.
-const MOST_RUNS: usize = 7;
+/// The runs that may go on edits of the result, and those on the original. The search for drift has its own.
+const MOST_RUNS_ON_THE_RESULT: usize = 6;
+const MOST_RUNS_ON_THE_ORIGINAL: usize = 6;
 const MOST_SUSPECTS: usize = 6;
-/// Once there is a cause, suspects are checked for drift until this many have been tried.
-const MOST_CHECKED: usize = 3;
 
-/// Looks for the cause of a finished result, and searches again if that has drifted.
+/// Looks for the trigger of a finished result, and searches again if that has drifted.
 pub(super) struct FindCause;
 
 impl Step for FindCause {
@@ -23,14 +22,29 @@ impl Step for FindCause {
         if !is_wanted || session.failure_rate().is_some() {
             return Ok(());
         }
-        let mut proof = None;
+        // The search knows the result as it was before it was laid out.
+        let result = session.history().get(session.history().len() - 1);
+        let original = session.history().get(0);
+        let leads = leads(session, &original, &result);
+        let mut inquiry = Inquiry::new(original.without_large_trees(), result);
+        drop(original);
         // The result is whole, and a limit only leaves its cause unnamed.
-        unless_limited(find_cause(session, &mut findings.cause, &mut proof))?;
-        proof.map_or(Ok(()), |proof| drift::undo(session, proof))
+        unless_limited(inquiry.follow(session, &leads))?;
+        let Inquiry { trigger, sequel, cause, drift, .. } = inquiry;
+        match drift {
+            Some(proof) => {
+                findings.cause = Some(proof.cause.clone());
+                drift::undo(session, proof)
+            }
+            None => {
+                (findings.trigger, findings.sequel, findings.cause) = (trigger, sequel, cause);
+                Ok(())
+            }
+        }
     }
 }
 
-/// What a run on an edited original has shown.
+/// What a run on an edited case has shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effect {
     Cured,
@@ -39,138 +53,179 @@ pub(super) enum Effect {
     Broken,
 }
 
-/// Runs an edited original. `names_cause` says that a cure would be told to the user, and not just guide the search.
-pub(super) fn effect_of(
-    session: &mut Session<'_>,
-    edited: Option<Document>,
-    edit: &str,
-    names_cause: bool,
-) -> Result<Effect, Halt> {
-    // The trees are dropped before the run, since they take many times the memory of the text.
-    let Some(case) = edited.map(|document| document.case()) else { return Ok(Effect::Broken) };
-    let verdict = session.ask(Question::new(&case, Purpose::Cure, STEP, edit).cold_if(names_cause))?;
-    Ok(match verdict.outcome {
-        Outcome::Passes if !verdict.shown.is_unhealthy => Effect::Cured,
-        Outcome::Fails => Effect::StillFails,
-        _ => Effect::Broken,
-    })
+impl Effect {
+    pub fn on_original(verdict: &Verdict) -> Self {
+        Self::of(verdict, !verdict.shown.is_unhealthy)
+    }
+
+    /// A result does little, and may have errors of its own. So only the errors that it lacked count against an edit.
+    fn on_result(verdict: &Verdict, session: &Session<'_>) -> Self {
+        let has_more_errors = verdict.shown.new_errors.len() > session.new_errors().len();
+        Self::of(verdict, !has_more_errors && !verdict.shown.is_unmended)
+    }
+
+    fn of(verdict: &Verdict, is_sound: bool) -> Self {
+        match verdict.outcome {
+            Outcome::Passes if is_sound => Self::Cured,
+            Outcome::Fails => Self::StillFails,
+            _ => Self::Broken,
+        }
+    }
 }
 
-/// A suspect, with the edits of the original that are to be tried for it.
+/// Runs an edited case. `is_told` says that a cure would be told to the user, and not just guide the search.
+pub(super) fn verdict_on(
+    session: &mut Session<'_>,
+    edited: Document,
+    edit: &str,
+    is_told: bool,
+) -> Result<Verdict, Halt> {
+    // The trees are dropped before the run, since they take many times the memory of the text.
+    let case = edited.case();
+    drop(edited);
+    session.ask(Question::new(&case, Purpose::Cure, STEP, edit).cold_if(is_told))
+}
+
+/// A suspect, with one way to edit it.
 struct Lead {
     suspect: Suspect,
-    remedies: Vec<Remedy>,
-    /// Removes the element around it, which is the last resort.
-    record: Remedy,
+    remedy: Remedy,
 }
 
-fn find_cause(
-    session: &mut Session<'_>,
-    cause: &mut Option<Cause>,
-    proof: &mut Option<drift::Proof>,
-) -> Result<(), Halt> {
-    // The search knows the result as it was before it was laid out.
-    let result = &session.history().get(session.history().len() - 1);
-    let (leads, original) = {
-        let original = session.history().get(0);
-        (leads(session, &original, result), original.without_large_trees())
-    };
-    let mut tries = Tries { original, runs: 0, has_cured: false };
-    let (mut may_have_drifted, mut records, mut checked) = (true, Vec::new(), Vec::new());
-    for Lead { suspect, remedies, record } in &leads {
-        // A cause may be only what two ways to fail have in common, so a few other elements are checked for drift too.
-        let id = suspect.in_result;
-        let element = if result[id].kind.is_attribute() { id.at(result[id].parent) } else { id };
-        let is_to_be_checked =
-            may_have_drifted && suspect.can_show_drift && !checked.contains(&element) && checked.len() < MOST_CHECKED;
-        if cause.is_some() && !is_to_be_checked {
-            continue;
-        }
-        checked.push(element);
-        match tries.in_turn(session, remedies)? {
-            Some((Effect::Cured, cure)) => _ = cause.get_or_insert_with(|| cure.cause.clone()),
-            Some((Effect::StillFails, cure)) if suspect.can_show_drift && std::mem::take(&mut may_have_drifted) => {
-                *proof = drift::prove(session, &tries.original, result, &cure.places)?;
-                if let Some(proof) = proof {
-                    *cause = Some(proof.cause.clone());
-                    return Ok(());
-                }
-            }
-            Some((Effect::StillFails, _)) => {}
-            _ => records.push(record),
-        }
-    }
-    for record in records {
-        if cause.is_none()
-            && let Some((Effect::Cured, cure)) = tries.widening(session, record)?
-        {
-            *cause = Some(cure.cause.clone());
-        }
-    }
-    Ok(())
-}
-
+/// The likeliest come first. Removing the element around a suspect is the last resort.
 fn leads(session: &Session<'_>, original: &Document, result: &Document) -> Vec<Lead> {
-    let blamed = clue::find(session.best(), &session.messages(), &session.settings.messages);
-    let blamed = blamed.and_then(|id| result.ids().find(|&other| result.key(other) == session.best().key(id)));
-    let suspects = cause::suspects(original, result, session.needs(), session.output(), blamed);
-    let lead = |suspect| {
-        let groups = cause::like_places(original, result, suspect);
-        let remedies = cause::remedies(original, suspect, &groups);
-        Lead { suspect, remedies, record: cause::removal_of_record(original, result, suspect, &groups) }
+    let (messages, patterns) = (session.messages(), &session.settings.messages);
+    let blamed = clue::find(session.best(), &messages, patterns);
+    let testimony = Testimony {
+        output: session.output(),
+        quoted: messages::main_one(&messages, patterns).map(|at| messages[at].quoted_values()).unwrap_or_default(),
+        blamed: blamed.and_then(|id| result.ids().find(|&other| result.key(other) == session.best().key(id))),
     };
-    suspects.into_iter().take(MOST_SUSPECTS).map(lead).collect()
+    let (mut leads, mut records) = (Vec::new(), Vec::new());
+    for suspect in cause::suspects(original, result, session.needs(), &testimony).into_iter().take(MOST_SUSPECTS) {
+        let groups = cause::like_places(original, result, suspect);
+        leads.extend(
+            cause::remedies(original, result, suspect, &groups).into_iter().map(|remedy| Lead { suspect, remedy }),
+        );
+        let remedy = cause::removal_of_record(original, result, suspect, &groups);
+        records.push(Lead { suspect: Suspect { can_show_drift: false, ..suspect }, remedy });
+    }
+    leads.append(&mut records);
+    leads.retain(|lead| !lead.remedy.cures.is_empty());
+    leads.sort_by_key(|lead| (lead.suspect.only_switches_off, lead.remedy.result.is_none()));
+    leads
 }
 
-/// The runs on edited versions of the original.
-struct Tries {
+/// The runs on the edited result and the edited original, and what they have shown.
+struct Inquiry {
+    /// It lacks its large trees.
     original: Document,
-    runs: usize,
-    /// The first cure is the cause. Later ones only rule out drift.
-    has_cured: bool,
+    result: Document,
+    runs_on_result: usize,
+    runs_on_original: usize,
+    may_have_drifted: bool,
+    trigger: Option<Cause>,
+    sequel: Option<Sequel>,
+    cause: Option<Cause>,
+    drift: Option<drift::Proof>,
 }
 
-impl Tries {
-    /// Tries the remedies until one cures, or shows that the original fails without the suspect. Gives the most telling.
-    fn in_turn<'a>(
-        &mut self,
-        session: &mut Session<'_>,
-        remedies: &'a [Remedy],
-    ) -> Result<Option<(Effect, &'a Cure)>, Halt> {
-        let mut telling = None;
-        for remedy in remedies {
-            match self.widening(session, remedy)? {
-                Some((Effect::StillFails, cure)) if !cure.cause.replacement.is_empty() => {
-                    telling = Some((Effect::StillFails, cure));
-                }
-                Some((Effect::Broken, _)) | None => {}
-                decisive => return Ok(decisive),
-            }
+impl Inquiry {
+    fn new(original: Document, result: Document) -> Self {
+        Self {
+            original,
+            result,
+            runs_on_result: 0,
+            runs_on_original: 0,
+            may_have_drifted: true,
+            trigger: None,
+            sequel: None,
+            cause: None,
+            drift: None,
         }
-        Ok(telling)
     }
 
-    /// Tries a remedy at more and more places for as long as the original still fails. Gives the last that was tried.
-    fn widening<'a>(
+    /// The first edit that cures the result is the trigger, unless a later one cures the original too.
+    fn follow(&mut self, session: &mut Session<'_>, leads: &[Lead]) -> Result<(), Halt> {
+        let mut settled_on = None;
+        for Lead { suspect, remedy } in leads {
+            if settled_on.is_some_and(|id| id != suspect.in_result) {
+                continue;
+            }
+            let is_weaker = suspect.only_switches_off || self.runs_on_original == MOST_RUNS_ON_THE_ORIGINAL;
+            if self.trigger.is_some() && is_weaker {
+                break;
+            }
+            let on_result = self.try_on_result(session, remedy)?;
+            let is_trigger = on_result == Effect::Cured;
+            if on_result == Effect::StillFails || (!is_trigger && self.trigger.is_some()) {
+                continue;
+            }
+            let is_first_trigger = is_trigger && self.trigger.is_none();
+            if is_first_trigger {
+                self.trigger = Some(remedy.cures[0].cause.clone());
+            }
+            let Some((verdict, cause, cure)) = self.try_on_original(session, remedy)? else { continue };
+            match Effect::on_original(&verdict) {
+                Effect::Cured => {
+                    self.trigger = is_trigger.then(|| remedy.cures[0].cause.clone());
+                    (self.cause, self.sequel) = (Some(cause), None);
+                    break;
+                }
+                Effect::StillFails if is_first_trigger => self.sequel = Some(Sequel::SameFailure),
+
+                Effect::Broken if is_first_trigger && verdict.outcome == Outcome::FailsOtherwise => {
+                    self.sequel = Some(Sequel::OtherFailure(verdict.shown.new_errors.first().cloned()));
+                    // The original may trip more than one bug, and an edit elsewhere would be about another.
+                    settled_on = suspect.is_named.then_some(suspect.in_result);
+                }
+                _ => {}
+            }
+            let fails_without_it = verdict.outcome == Outcome::Fails && cause.replacement.is_empty();
+            if is_trigger && fails_without_it && suspect.can_show_drift && self.may_have_drifted {
+                self.may_have_drifted = false;
+                self.drift = drift::prove(session, &self.original, &self.result, &cure.places)?;
+                if self.drift.is_some() {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn try_on_result(&mut self, session: &mut Session<'_>, remedy: &Remedy) -> Result<Effect, Halt> {
+        let Some(edited) = remedy.result.clone().filter(|_| self.runs_on_result < MOST_RUNS_ON_THE_RESULT) else {
+            return Ok(Effect::Broken);
+        };
+        // A verdict from the cache counts too, so that the course is the same with any number of jobs.
+        self.runs_on_result += 1;
+        let verdict =
+            verdict_on(session, edited, &format!("{} in the result", in_words(&remedy.cures[0].cause)), false)?;
+        Ok(Effect::on_result(&verdict, session))
+    }
+
+    /// Makes the edit at more and more places for as long as the original still fails. Gives the last that was tried.
+    fn try_on_original<'a>(
         &mut self,
         session: &mut Session<'_>,
         remedy: &'a Remedy,
-    ) -> Result<Option<(Effect, &'a Cure)>, Halt> {
+    ) -> Result<Option<(Verdict, Cause, &'a Cure)>, Halt> {
         let mut last = None;
-        for cure in remedy.iter().take(MOST_RUNS.saturating_sub(self.runs)) {
-            let edited = cure.applied_to(&self.original);
-            // A verdict from the cache counts too, so that the course is the same with any number of jobs.
-            self.runs += usize::from(edited.is_some());
-            let Cause { text, replacement, places, .. } = &cure.cause;
-            let verb = if replacement.is_empty() { "remove" } else { "change" };
-            let more = if *places > 1 { " and its like" } else { "" };
-            let effect = effect_of(session, edited, &format!("{verb} {text}{more} in the original"), !self.has_cured)?;
-            self.has_cured |= effect == Effect::Cured;
-            last = Some((effect, cure));
-            if effect != Effect::StillFails {
+        for cure in remedy.cures.iter().take(MOST_RUNS_ON_THE_ORIGINAL - self.runs_on_original) {
+            let Some((edited, cause)) = cure.applied_to(&self.original) else { break };
+            self.runs_on_original += 1;
+            let verdict = verdict_on(session, edited, &format!("{} in the original", in_words(&cause)), true)?;
+            let still_fails = verdict.outcome == Outcome::Fails;
+            last = Some((verdict, cause, cure));
+            if !still_fails {
                 break;
             }
         }
         Ok(last)
     }
+}
+
+fn in_words(Cause { text, replacement, places, .. }: &Cause) -> String {
+    let verb = if replacement.is_empty() { "remove" } else { "change" };
+    format!("{verb} {text}{}", if *places > 1 { " and its like" } else { "" })
 }

@@ -3,7 +3,7 @@
 use super::isolate::Good;
 use super::{Findings, Step};
 use crate::session::{Ending, Event, Halt, Purpose, Question, Session};
-use crate::{Error, Outcome};
+use crate::{Error, Outcome, languages};
 
 /// How often the input is tried before it counts as not failing.
 const INPUT_TRIES: usize = 20;
@@ -62,14 +62,19 @@ fn run_until_it_fails(session: &mut Session<'_>) -> Result<bool, Halt> {
 }
 
 fn check_empty_document(session: &mut Session<'_>, is_guessed: bool) -> Result<(), Halt> {
-    let empty = session.input().case.emptied();
+    let plainest = session.input().case.emptied();
+    let of_its_kind = languages::emptied_of_its_kind(session.best());
     loop {
         session.measure_flakiness()?;
         session.follow_clue();
-        if empty == session.input().case {
+        if plainest == session.input().case {
             return Ok(());
         }
-        let verdict = session.ask_of_empty(&empty)?;
+        let mut verdict = session.ask_of_empty(&of_its_kind)?;
+        // The root element alone may be the bug.
+        if verdict.outcome == Outcome::Fails && of_its_kind != plainest {
+            verdict = session.ask_of_empty(&plainest)?;
+        }
         if verdict.outcome != Outcome::Fails {
             return Ok(());
         } else if !is_guessed || !finds_other_failure(session)? {

@@ -4,8 +4,8 @@
 //! has two halves. The original fails without a part that the result needs. And it passes without a few small parts of
 //! which the result has nothing.
 
-use super::cause::{Effect, STEP, effect_of};
-use super::outcome_of;
+use super::cause::{Effect, STEP, verdict_on};
+use super::verdict_on_twin;
 use crate::Outcome;
 use crate::cause::{self, Cause, Change, Twins};
 use crate::document::{Care, Document};
@@ -45,9 +45,9 @@ pub(super) fn prove(
         let bytes: u32 = found.iter().map(|&part| original[part].span.len()).sum();
         cause::removal(&original, &found).filter(|_| bytes <= LARGEST_CURE)
     });
-    let Some(cure) = cure else { return Ok(None) };
-    let effect = effect_of(session, cure.applied_to(bare), "remove only what the search had removed", true)?;
-    let proof = Proof { cause: cure.cause, first_way: found, second_way: needless.to_vec() };
+    let Some((edited, cause)) = cure.and_then(|cure| cure.applied_to(bare)) else { return Ok(None) };
+    let effect = Effect::on_original(&verdict_on(session, edited, "remove only what the search had removed", true)?);
+    let proof = Proof { cause, first_way: found, second_way: needless.to_vec() };
     Ok((effect == Effect::Cured).then_some(proof))
 }
 
@@ -95,7 +95,10 @@ impl Hunt<'_> {
             }
             let splices: Vec<Op> = parts.iter().flat_map(|part| &part.splices).chain(&closing).cloned().collect();
             let edit = format!("remove {} more parts from the original", parts.len());
-            let is_cured = effect_of(session, self.bare.edit(&splices, Care::Syntax), &edit, false)? == Effect::Cured;
+            let is_cured = match self.bare.edit(&splices, Care::Syntax) {
+                Some(edited) => Effect::on_original(&verdict_on(session, edited, &edit, false)?) == Effect::Cured,
+                None => false,
+            };
             self.misses_left -= usize::from(!is_cured);
             Ok(is_cured)
         };
@@ -110,7 +113,7 @@ impl Hunt<'_> {
 pub(super) fn undo(session: &mut Session<'_>, proof: Proof) -> Result<(), Halt> {
     session.notice("The search had found another way to fail than the original's. Going back to keep the original's.");
     let (original, changes) = (session.history().get(0), proof.first_way.into_iter().map(Change::removing).collect());
-    let twins = Twins { original, changes, good_outcome: Outcome::Passes, is_trusted: false };
+    let twins = Twins { original, changes, own_failure: None, is_trusted: false };
     let second_way: Vec<Change> = proof.second_way.into_iter().map(Change::removing).collect();
     go_back(session, &twins)?;
     if let Some(closed) = cause::twin_of(session.best(), &twins.original, &second_way)
@@ -133,7 +136,7 @@ fn go_back(session: &mut Session<'_>, twins: &Twins) -> Result<(), Halt> {
     let count = session.history().len();
     let (latest, ended) = halving::last_true(count, count / 2, |index| {
         let Some(twin) = twins.twin_of(&session.history().get(index)) else { return Ok(false) };
-        Ok(outcome_of(session, &twin, STEP, "cure an earlier case")? == Outcome::Passes)
+        Ok(verdict_on_twin(session, &twin, STEP, "cure an earlier case")?.outcome == Outcome::Passes)
     });
     session.go_back_to(latest, None);
     ended

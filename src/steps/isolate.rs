@@ -1,8 +1,9 @@
 //! Narrows the difference between the input and a version of it that does not fail.
 
-use super::{Findings, Step, outcome_of};
+use super::{Findings, Step, verdict_on_twin};
 use crate::cause::{self, Cause, Change, Layout, Twins};
 use crate::document::{Document, ParseOptions};
+use crate::messages::Message;
 use crate::session::{Halt, Session, halving};
 use crate::{Optimization, Outcome};
 
@@ -17,15 +18,16 @@ impl Step for Isolate {
         let original = session.best().clone();
         let mut cures = |changes: &[Change]| {
             let Some(twin) = cause::twin_of(&original, &original, changes) else { return Ok(false) };
-            let outcome = outcome_of(session, &twin, STEP, &format!("undo {} of the differences", changes.len()))?;
-            Ok(outcome == Outcome::Passes || outcome == good.outcome)
+            let verdict = verdict_on_twin(session, &twin, STEP, &format!("undo {} of the differences", changes.len()))?;
+            Ok(cause::is_good_twin(verdict.outcome, &verdict.output, good.own_failure.as_deref()))
         };
         for layout in [Layout::Ignored, Layout::Counts] {
             let all = cause::changes_towards(&original, &good.document, layout);
             if cures(&all)? {
                 let changes = halving::smallest_sufficient(&all, &mut cures)?;
-                findings.cause = Cause::of(&original, &changes);
-                session.require_twins(Twins { original, changes, good_outcome: good.outcome, is_trusted: false });
+                // With a failure of the good version's own, the edit does not make the original pass.
+                findings.cause = Cause::of(&original, &changes).filter(|_| good.own_failure.is_none());
+                session.require_twins(Twins { original, changes, own_failure: good.own_failure, is_trusted: false });
                 return Ok(());
             }
         }
@@ -39,7 +41,7 @@ impl Step for Isolate {
 /// A version of the input that the user says does not fail.
 pub(super) struct Good {
     document: Document,
-    outcome: Outcome,
+    own_failure: Option<Vec<Message>>,
 }
 
 impl Good {
@@ -52,13 +54,14 @@ impl Good {
         if !cause::has_something_in_common(session.best(), &document) {
             return Err(Halt::invalid("the good version has nothing in common with the input"));
         }
-        Ok(Some(Self { document, outcome: Outcome::Passes }))
+        Ok(Some(Self { document, own_failure: None }))
     }
 
     /// Refuses a version that shows the failure.
     pub fn check(&mut self, session: &mut Session<'_>) -> Result<(), Halt> {
-        self.outcome = outcome_of(session, &self.document, STEP, "run the good version")?;
-        match self.outcome {
+        let verdict = verdict_on_twin(session, &self.document, STEP, "run the good version")?;
+        self.own_failure = (verdict.outcome == Outcome::FailsOtherwise).then(|| verdict.messages());
+        match verdict.outcome {
             Outcome::Fails => Err(Halt::invalid("the good version shows the failure too")),
             Outcome::TimedOut => Err(Halt::invalid("the run on the good version did not end in time")),
             Outcome::Passes | Outcome::FailsOtherwise => Ok(()),

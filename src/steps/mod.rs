@@ -17,9 +17,9 @@ mod tests;
 mod trim;
 
 pub(crate) use self::anonymize::Anonymous;
-use crate::cause::Cause;
+use crate::cause::{Cause, Sequel};
 use crate::document::Document;
-use crate::session::{Halt, Place, Purpose, Question, Session, Variant};
+use crate::session::{Halt, Place, Purpose, Question, Session, Variant, Verdict};
 use crate::{Case, Outcome};
 
 /// One part of a reduction.
@@ -52,6 +52,10 @@ pub(crate) struct Findings {
     pub is_folded: bool,
     /// The best case before its links were changed. It still tells where its parts came from.
     pub before_plain_form: Option<Document>,
+    /// The edit after which the result passes.
+    pub trigger: Option<Cause>,
+    pub sequel: Option<Sequel>,
+    /// The edit after which the original passes.
     pub cause: Option<Cause>,
     pub anonymous: Option<Anonymous>,
     /// How the printed command runs the result.
@@ -69,6 +73,8 @@ impl Findings {
             is_reproduced: false,
             is_folded: false,
             before_plain_form: None,
+            trigger: None,
+            sequel: None,
             cause: None,
             anonymous: None,
             printed: Variant { left_out: Vec::new(), place: Place::Input },
@@ -84,9 +90,14 @@ impl Findings {
     }
 }
 
-/// The outcome of a document that is hoped to pass, and so does not become the best case.
-fn outcome_of(session: &mut Session<'_>, document: &Document, step: &'static str, edit: &str) -> Result<Outcome, Halt> {
-    Ok(session.ask(Question::new(&document.case(), Purpose::Cure, step, edit))?.outcome)
+/// The verdict on a document that is hoped to pass, and so does not become the best case.
+fn verdict_on_twin(
+    session: &mut Session<'_>,
+    twin: &Document,
+    step: &'static str,
+    edit: &str,
+) -> Result<Verdict, Halt> {
+    session.ask(Question::new(&twin.case(), Purpose::Cure, step, edit))
 }
 
 /// Whether the result shows the failure in a variant of the test.

@@ -2,12 +2,12 @@
 
 use super::snapshot::Snapshots;
 use super::{Findings, Step};
-use crate::Algorithm;
 use crate::session::key_word::{KeyWord, matching_lines};
-use crate::session::{Halt, Session};
+use crate::session::{Halt, Preferences, Session};
+use crate::{Algorithm, messages};
 
-/// In bytes.
-const LARGE_RESULT: usize = 2000;
+/// In bytes, for each file of a result.
+const LARGE_FILE: usize = 2000;
 
 pub(super) struct Search;
 
@@ -25,30 +25,42 @@ impl Step for Search {
     }
 }
 
-/// The user's pattern decides what fails. Still, a case whose message is about the same thing as the input's is
-/// preferred, unless that leaves it large.
+/// Prefers cases with the input's own message and no error of our making, unless that leaves the result large.
 fn search_for_same_message(session: &mut Session<'_>) -> Result<(), Halt> {
-    let patterns = &session.settings.messages;
+    let (patterns, mut key_word) = (&session.settings.messages, None);
     if session.settings.strategy.algorithm == Algorithm::Auto {
-        session.key_word = KeyWord::of(&session.input().messages, patterns, session.best());
+        key_word = KeyWord::of(&session.input().messages, patterns, session.best());
+        session.preferences =
+            Preferences { key_word: key_word.clone(), forbids_new_errors: true, has_turned_down: false };
     }
-    let searched = session.search();
-    let Some(key_word) = session.key_word.take() else { return searched };
-    searched?;
-    if key_word.has_rejected {
+    session.search()?;
+    let is_large = session.best().size().bytes > LARGE_FILE * session.best().sources().count();
+    if is_large && session.preferences.has_turned_down {
+        session.preferences = Preferences::default();
         session.forget_verdicts();
-        if session.best().size().bytes > LARGE_RESULT {
-            session.search()?;
-        }
+        session.search()?;
     }
     let messages = session.messages();
-    if key_word.is_lost_in(&messages, patterns) {
+    if let Some(KeyWord { word, message }) = key_word.filter(|it| it.is_lost_in(&messages, patterns)) {
         let now = matching_lines(&messages, patterns).next().unwrap_or_default();
-        let warning = format!(
-            "The result's message is \"{now}\", and the input's was \"{}\". If that is another bug, add {} to the pattern.",
-            key_word.message, key_word.word
-        );
-        session.notice(&warning);
+        session.notice(&format!(
+            "The result's message is \"{now}\", and the input's was \"{message}\". If that is another bug, add {word} to the pattern."
+        ));
     }
+    warn_of_new_errors(session);
     Ok(())
+}
+
+fn warn_of_new_errors(session: &mut Session<'_>) {
+    // A message that the user's pattern matches is the failure itself.
+    let is_wanted = |error: &&String| session.settings.messages.iter().any(|it| it.is_match(error.as_bytes()));
+    let errors: Vec<String> = session
+        .new_errors()
+        .iter()
+        .filter(|it| !is_wanted(it))
+        .map(|it| format!("\"{}\"", messages::in_short(it)))
+        .collect();
+    if !errors.is_empty() {
+        session.notice(&format!("The result has errors that the input did not have: {}.", errors.join(", ")));
+    }
 }

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::{
     Coupling, Definition, Faults, Flags, Kind, Language, Link, LinkKind, Loop, Mention, Node, NodeId, Removal, Repair,
-    Space, Span, Symbol, Termination, Tree,
+    Space, Span, Symbol, Termination, Tie, Tree,
 };
 
 /// A piece of text with its escapes decoded, and the way back to where each byte stood.
@@ -75,6 +75,7 @@ impl Builder {
             links: Vec::new(),
             loops: Vec::new(),
             repairs: Vec::new(),
+            ties: Vec::new(),
             faults: Faults::default(),
             coupling: Coupling::None,
             depth: 0,
@@ -227,9 +228,23 @@ impl Builder {
     pub fn pin(&mut self, prefix: Symbol) {
         let found = self.tree.definitions.iter().take(64).find(|definition| definition.symbol == prefix);
         if let Some(node) = found.map(|definition| definition.node).filter(|&node| node + 1 < self.next_id()) {
-            self[node].removal = Removal::Never;
-            self[node + 1].unset(Flags::TEXTUAL).removal = Removal::Never;
+            self.fix(node..node + 2);
         }
+    }
+
+    /// Forbids removing these nodes, or cutting their text. They still go with what holds them.
+    pub fn fix(&mut self, nodes: Range<NodeId>) {
+        nodes.for_each(|node| self[node].unset(Flags::TEXTUAL).removal = Removal::Never);
+    }
+
+    /// Fixes all within a closed element but its attributes.
+    pub fn fix_content(&mut self, element: NodeId) {
+        let first = self.tree.content(element).next().unwrap_or(self[element].after);
+        self.fix(first..self[element].after);
+    }
+
+    pub fn tie(&mut self, node: NodeId, tie: Tie) {
+        self.tree.ties.push((node, tie));
     }
 
     /// Lets style rules that need one of these words match `node`.

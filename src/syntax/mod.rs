@@ -87,6 +87,17 @@ pub(crate) enum Repair {
     Fill(String),
 }
 
+/// How an element depends on those of other files, where no name joins the two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tie {
+    /// It declares the elements of the other files that have the local name in its `name`.
+    Declares,
+    /// It is an entry of the case's one table, and is known by its place in that.
+    Entry,
+    /// Its content is the place of an entry, counting from 0. Its parent is no use without that entry.
+    Index,
+}
+
 /// The nodes of one file, and the names that they define and mention.
 #[derive(Debug)]
 pub(crate) struct Tree {
@@ -97,6 +108,7 @@ pub(crate) struct Tree {
     pub links: Vec<Link>,
     pub loops: Vec<Loop>,
     pub repairs: Vec<(NodeId, Repair)>,
+    pub ties: Vec<(NodeId, Tie)>,
     pub faults: Faults,
     pub coupling: Coupling,
     /// How deep the nodes nest.
@@ -121,6 +133,7 @@ impl Tree {
             links: Vec::new(),
             loops: self.loops.clone(),
             repairs: Vec::new(),
+            ties: Vec::new(),
             faults: self.faults.clone(),
             uses: OnceLock::new(),
             ..*self

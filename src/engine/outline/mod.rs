@@ -80,7 +80,7 @@ pub(crate) struct Outline<'a> {
     wanted: FxHashMap<Id, f32>,
     /// The nodes that their parents most likely require.
     customary: FxHashSet<Id>,
-    /// The entries of a package's index, each of which goes only with its part.
+    /// Each of these goes only with what it is about: an entry of a package's index, or a DTD's declaration in use.
     listings: FxHashSet<Id>,
     /// The nodes that mention a variable, whose definition may go with them.
     names: FxHashSet<Id>,
@@ -122,7 +122,7 @@ impl<'a> Outline<'a> {
             deferred_definitions,
             wanted,
             customary: FxHashSet::default(),
-            listings: document.listings().collect(),
+            listings: document.listings().chain(references::declarations_in_use(document, knowledge)).collect(),
             names: variables.collect(),
             has_assumptions: has_script && knowledge.facts.is_empty() && knowledge.assumes_that_code_runs(),
             libraries,

@@ -3,10 +3,26 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Mark, Outline};
+use crate::document::Document;
 use crate::edit::Id;
-use crate::engine::Knowledge;
 use crate::engine::tuning::CHANCE_THAT_A_MENTION_NEEDS;
-use crate::syntax::{Mention, Space, Symbol};
+use crate::engine::{Knowledge, Strictness};
+use crate::syntax::{Coupling, Mention, Space, Symbol};
+
+/// The declarations of a DTD that some element uses. A program that validates would reject any case without one.
+pub(super) fn declarations_in_use(document: &Document, knowledge: &Knowledge) -> Vec<Id> {
+    let mut in_use = Vec::new();
+    let may_validate = knowledge.strictness() != Strictness::Unknown;
+    for (file, source) in
+        document.sources().filter(|(_, source)| may_validate && source.tree.coupling == Coupling::Tight)
+    {
+        let mentioned = source.tree.mentions.iter().map(|mention| mention.symbol);
+        let used: FxHashSet<Symbol> = mentioned.filter(|symbol| symbol.space == Space::Markup).collect();
+        let definitions = source.tree.definitions.iter().filter(|definition| used.contains(&definition.symbol));
+        in_use.extend(definitions.map(|definition| Id { file, node: definition.node }));
+    }
+    in_use
+}
 
 impl Outline<'_> {
     /// A definition whose use is needed is needed too, with no run to show it.

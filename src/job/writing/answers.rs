@@ -1,24 +1,37 @@
 //! The cause, the twins' difference and the words that stayed, put for people.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
 
 use crate::anonymize::Word;
-use crate::cause::Cause;
+use crate::cause::{Cause, Sequel};
 use crate::job::text::{counted, visible_line};
 use crate::languages::repeats::WRAPPER;
-use crate::{Case, Format, Origin, languages};
+use crate::{Case, Format, Reduction, languages, messages};
 
 /// The lines that stay in view around each difference.
 const CONTEXT_LINES: usize = 2;
 const LONGEST_WORD_SHOWN: usize = 60;
-const MOST_ORIGINS: usize = 20;
-/// In characters.
-const WIDEST_LINE: usize = 200;
+const MOST_EDITED_LINES: usize = 20;
 
-/// One sentence. `quote` makes the user's text safe where the sentence goes.
-pub(crate) fn cause_sentence(cause: &Cause, quote: &dyn Fn(&str) -> String) -> String {
+/// What the runs have shown of the trigger and the cause. `quote` makes the user's text safe where the sentences go.
+pub(crate) fn cause_sentences(reduction: &Reduction, quote: &dyn Fn(&str) -> String) -> Option<String> {
+    if let Some(cause) = &reduction.cause {
+        return Some(format!("{} makes the original pass.{}", edit_in_words(cause, quote), edited_lines(cause, quote)));
+    }
+    let sequel = match &reduction.sequel {
+        None => String::new(),
+        Some(Sequel::SameFailure) => " The original still fails after that edit.".to_owned(),
+        Some(Sequel::OtherFailure(None)) => " The original then fails in another way.".to_owned(),
+        Some(Sequel::OtherFailure(Some(error))) => {
+            format!(" The original then has another failure: {}.", quote(&messages::in_short(error)))
+        }
+    };
+    Some(format!("{} makes the result pass.{sequel}", edit_in_words(reduction.trigger.as_ref()?, quote)))
+}
+
+fn edit_in_words(cause: &Cause, quote: &dyn Fn(&str) -> String) -> String {
     let edit = match (cause.text.as_str(), cause.replacement.as_str()) {
         ("", "") => "Changing the white space".to_owned(),
         (text, "") => format!("Removing {}", quote(text)),
@@ -31,46 +44,37 @@ pub(crate) fn cause_sentence(cause: &Cause, quote: &dyn Fn(&str) -> String) -> S
         count if cause.takes_uses => format!(", {} like it and what refers to them", counted(count, "place")),
         count => format!(", together with {},", counted(count, "more edit")),
     };
-    format!("{edit} ({}, line {}){others} makes the original pass.", quote(&cause.file.to_string_lossy()), cause.line)
+    format!("{edit} ({}, line {}){others}", quote(&cause.file.to_string_lossy()), cause.line)
 }
 
-/// A line for each of the first parts of a result: its place in the input, and how it starts.
-pub(crate) fn origin_lines(origins: &[Origin]) -> String {
-    // A column is given only where the line would not lead to the part.
-    let is_crowded = |origin: &Origin| {
-        origins.iter().any(|it| it.line == origin.line && it.file == origin.file && it.column > WIDEST_LINE)
-    };
-    let place = |origin: &Origin| {
-        let column = if is_crowded(origin) { format!(":{}", origin.column) } else { String::new() };
-        format!("{}:{}{column}", origin.file.display(), origin.line)
-    };
-    let mut rows: Vec<(String, String)> = Vec::new();
-    for origin in origins {
-        match rows.last_mut().filter(|(last, _)| *last == place(origin)) {
-            Some((_, text)) => text.extend([" ", &origin.text]),
-            None => rows.push((place(origin), origin.text.clone())),
-        }
+/// A sentence that lists the lines of an edit, if it has several.
+fn edited_lines(cause: &Cause, quote: &dyn Fn(&str) -> String) -> String {
+    if cause.lines.len() < 2 {
+        return String::new();
     }
-    let more = rows.split_off(rows.len().min(MOST_ORIGINS)).len();
-    let width = rows.iter().map(|(place, _)| place.chars().count()).max().unwrap_or(0);
-    let line = |(place, text): &(String, String)| {
-        let end = text.char_indices().nth(LONGEST_WORD_SHOWN).map_or(text.len(), |(at, _)| at);
-        visible_line(&format!("{place:width$}  {}{}", &text[..end], if end < text.len() { "..." } else { "" }))
+    let place = |(file, line): &(PathBuf, usize)| match *file == cause.file {
+        true => line.to_string(),
+        false => format!("{line} of {}", quote(&file.to_string_lossy())),
     };
-    let rest = (more > 0).then(|| format!("and {}", counted(more, "more line")));
-    rows.iter().map(line).chain(rest).collect::<Vec<_>>().join("\n")
+    let mut places: Vec<String> = cause.lines.iter().take(MOST_EDITED_LINES).map(place).collect();
+    let last = match cause.lines.len() - places.len() {
+        0 => places.pop().unwrap_or_default(),
+        more => format!("{more} more"),
+    };
+    format!(" The edits are on lines {} and {last}.", places.join(", "))
 }
 
 /// A unified diff from the good twin to the result. `name` gives what each file is called.
-pub(crate) fn twin_diff(good: &Case, result: &Case, name: &dyn Fn(&Path) -> String) -> String {
+pub(crate) fn twin_diff(good: &Case, reduction: &Reduction, name: &dyn Fn(&Path) -> String) -> String {
     let mut diff = String::new();
-    for file in result.files().iter().filter(|file| file.format() != Format::Binary) {
+    let state = if reduction.twin_passes { "passes" } else { "lacks this failure" };
+    for file in reduction.case.files().iter().filter(|file| file.format() != Format::Binary) {
         let (old, new) = (good.file(file.path()).map(languages::decoded).unwrap_or_default(), languages::decoded(file));
         let name = name(file.path());
         let lines = TextDiff::from_lines(&old, &new);
         let mut unified = lines.unified_diff();
         unified.context_radius(CONTEXT_LINES).missing_newline_hint(false);
-        diff += &unified.header(&format!("{name} (passes)"), &format!("{name} (fails)")).to_string();
+        diff += &unified.header(&format!("{name} ({state})"), &format!("{name} (fails)")).to_string();
     }
     diff
 }

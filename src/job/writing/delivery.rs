@@ -34,6 +34,7 @@ pub(crate) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Pro
     report.elapsed = work.began.elapsed();
     report.failure_rate = reduction.failure_rate;
     report.reproduction = Some(work.judge.command_lines(result, &reduction.printed, &|file| destination.locate(file))?);
+    report.trigger.clone_from(&reduction.trigger);
     report.cause.clone_from(&reduction.cause);
     report.origins.clone_from(&reduction.origins);
     if !work.job.anonymize && work.job.test.browser().is_some() {

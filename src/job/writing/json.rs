@@ -24,6 +24,7 @@ struct Texts<'a> {
     warnings: Vec<&'a str>,
     dependencies: Vec<String>,
     other_crashes: &'a [(PathBuf, String)],
+    trigger: Option<&'a Cause>,
     cause: Option<&'a Cause>,
     origins: &'a [Origin],
     stack: &'a [String],
@@ -38,6 +39,7 @@ impl<'a> Texts<'a> {
             warnings: report.warnings.iter().map(String::as_str).collect(),
             dependencies: report.dependencies.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
             other_crashes: &report.other_crashes,
+            trigger: report.trigger.as_ref(),
             cause: report.cause.as_ref(),
             origins: &report.origins,
             stack: &report.stack,
@@ -69,9 +71,14 @@ pub(crate) fn line(report: &Report) -> String {
     let size = |case: &Case| json!({ "bytes": case.size(), "files": case.files().len() });
     let crash = |(file, signature): &(PathBuf, String)| json!({ "path": path(file), "signature": masked(signature) });
     let tally = report.tally;
+    let trigger = |Cause { file, line, column, text, replacement, .. }: &Cause| json!({ "file": path(file), "line": line, "column": column, "text": masked(text), "replacement": masked(replacement) });
     let cause = |cause: &Cause| {
-        let Cause { file, line, text, replacement, places, takes_uses } = cause;
-        json!({ "file": path(file), "line": line, "text": masked(text), "replacement": masked(replacement), "places": places, "with_uses": takes_uses })
+        let edits = cause.lines.iter().map(|(file, line)| json!({ "file": path(file), "line": line }));
+        let mut object = trigger(cause);
+        object["places"] = cause.places.into();
+        object["with_uses"] = cause.takes_uses.into();
+        object["edits"] = edits.collect();
+        object
     };
     // The text stays out, since this line often ends in a log that others can read.
     let origin = |Origin { name, file, line, column, .. }: &Origin| json!({ "name": name, "file": path(file), "line": line, "column": column });
@@ -116,7 +123,8 @@ pub(crate) fn line(report: &Report) -> String {
         "other_crashes": texts.other_crashes.iter().map(crash).collect::<Vec<_>>(),
         "depends_on": texts.dependencies.iter().map(|path| masked(path)).collect::<Vec<_>>(),
         "warnings": texts.warnings.into_iter().map(masked).collect::<Vec<_>>(),
-        "cause": texts.cause.map(cause),
+        "trigger": texts.trigger.map(trigger),
+    "cause": texts.cause.map(cause),
         "origins": texts.origins.iter().map(origin).collect::<Vec<_>>(),
         "stack": texts.stack,
         "good": report.good.as_ref().map(path),

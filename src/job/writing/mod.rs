@@ -4,6 +4,7 @@ pub(crate) mod answers;
 pub(crate) mod credentials;
 pub(crate) mod delivery;
 pub(crate) mod json;
+pub(crate) mod numbered;
 pub(crate) mod output;
 pub(crate) mod privacy;
 pub(crate) mod reports;

@@ -15,7 +15,7 @@ pub(crate) struct Evidence<'a> {
     pub seen: &'a Observation,
     pub(super) origin: Origin<'a>,
     /// In the order in which they were printed.
-    pub(super) messages: Vec<Message>,
+    pub messages: Vec<Message>,
     /// All the messages on standard error and on standard output. Each stream is read when it is first needed.
     streams: [OnceCell<Vec<Message>>; 2],
 }

@@ -4,6 +4,7 @@
 
 mod backtrace;
 mod evidence;
+mod known_errors;
 
 mod origin;
 mod pattern;
@@ -18,6 +19,7 @@ use std::fmt;
 
 pub(crate) use self::backtrace::Backtrace;
 pub(crate) use self::evidence::{Evidence, has_sanitizer_report};
+pub(crate) use self::known_errors::KnownErrors;
 pub(crate) use self::rules::Signature;
 use super::signal;
 use crate::judge::Exit;

@@ -17,8 +17,6 @@ const WORD: char = '\u{2}';
 const LONGEST_VALUE: usize = 40;
 /// In bytes. The rest of a message is a gap.
 const LONGEST_MESSAGE: usize = 600;
-/// In characters.
-const LONGEST_SHOWN: usize = 200;
 
 regex!(
     QUOTATION,
@@ -126,18 +124,13 @@ impl Pattern {
 
     /// The sentence that this pattern was made from, for people to read. A place at its start or its end is left out.
     pub fn filled_from(&self, sentence: &str) -> String {
-        regex!(FOLDERS, r"(^|[\s(\x22'])(?:file://)?(?:/[^\s/\x22']+)+/([^\s/]+\.[A-Za-z]{1,5}(?-u:\b))");
         let general = self.to_string();
         if !general.contains('…') && !self.0.trim_end().ends_with(ANY) {
             return general;
         }
         let sentence = single_spaced(sentence);
         let first_words = general.split('…').next().unwrap_or_default();
-        let sentence = FOLDERS.replace_all(&sentence[sentence.find(first_words).unwrap_or(0)..], "$1$2");
-        match sentence.char_indices().nth(LONGEST_SHOWN) {
-            Some((end, _)) => format!("{}...", &sentence[..end]),
-            None => sentence.into_owned(),
-        }
+        crate::messages::in_short(&sentence[sentence.find(first_words).unwrap_or(0)..])
     }
 
     /// The pattern with gaps for the words that `other` has differently. `None` if most are.

@@ -63,9 +63,18 @@ impl Signature {
             }
     }
 
+    /// Returns true if `message`, which is one of those in `evidence`, is the one that ended the run on the input.
+    pub fn is_wanted(&self, message: &Message, evidence: &Evidence<'_>) -> bool {
+        self.wanted().is_some_and(|wanted| wanted.covers(message, &evidence.origin))
+    }
+
+    /// Returns true if `message` is of the same kind as that one, whatever its details.
+    pub fn is_like_wanted(&self, message: &Message) -> bool {
+        self.wanted().is_some_and(|wanted| wanted.resembles(message))
+    }
+
     pub fn resembles(&self, evidence: &Evidence<'_>) -> bool {
-        let is_alike = |wanted: &Symptom| evidence.messages.iter().any(|message| wanted.resembles(message));
-        self.exit == evidence.seen.exit && self.wanted().is_some_and(is_alike)
+        self.exit == evidence.seen.exit && evidence.messages.iter().any(|message| self.is_like_wanted(message))
     }
 
     /// What differs between two runs on the input is noise.
@@ -113,7 +122,9 @@ impl Signature {
 
     fn without_noise(&self, evidence: &Evidence<'_>) -> Vec<Message> {
         let mut messages = telling(evidence);
-        messages.retain(|message| !self.noise.iter().any(|noise| noise.covers(message, &evidence.origin)));
+        let is_among = |all: &[Symptom], message: &Message| all.iter().any(|it| it.covers(message, &evidence.origin));
+        // A wide pattern of noise may cover a message of the failure too.
+        messages.retain(|message| !is_among(&self.noise, message) || is_among(&self.symptoms, message));
         messages
     }
 }

@@ -12,7 +12,8 @@ pub fn line_breaks(source: Parsed<'_>) -> Vec<LineBreak> {
     for id in tree.ids() {
         let (node, indent) = (&tree[id], indents[id as usize]);
         let spread = indent.filter(|_| is_spread(source, id));
-        let inner = spread.map(|indent| indent + usize::from(matches!(node.kind, Kind::Element | Kind::Block)));
+        let inner = spread
+            .map(|indent| indent + usize::from(matches!(node.kind, Kind::Element | Kind::Block | Kind::Declaration)));
         for child in tree.children(id) {
             let is_inline = tree[child].kind.is_attribute() || (node.kind == Kind::Element && spread.is_none());
             indents[child as usize] = if is_inline { None } else { inner.or(indent) };
@@ -41,6 +42,8 @@ fn is_spread(source: Parsed<'_>, id: NodeId) -> bool {
     let keeps_space = || ["pre", "textarea"].contains(&source.name(id)) || source.attribute(id, "xml:space").is_some();
     let can_spread = match node.kind {
         Kind::Element => !keeps_space(),
+        // This is the internal subset of a DOCTYPE.
+        Kind::Declaration => source.slice(node.span).ends_with(']'),
         kind => matches!(kind, Kind::File | Kind::Code | Kind::Block),
     };
     let is_long = node.span.len() > LONGEST_LINE || source.slice(node.span).contains('\n');

@@ -271,12 +271,15 @@ impl<'a> Parser<'a, '_> {
         }
         end_declaration(cursor)?;
         let list = self.builder.open(Kind::Declaration, start..cursor.at);
-        self.vocabulary.declare(self.builder, list, element, "");
+
         for (range, name, is_cdata, default) in definitions {
             let node = self.builder.leaf(Kind::Declaration, range);
             if !is_cdata {
                 self.entities.tokenized.insert((element.to_owned(), name.to_owned()));
             }
+            // A default has an effect wherever the element stands.
+            let used_by = if default.is_some() { "" } else { name };
+            self.vocabulary.declare(self.builder, list, element, used_by);
             match default {
                 Some(default) => self.attribute_default(element, name, default, node),
                 None => self.vocabulary.declare(self.builder, node, element, name),

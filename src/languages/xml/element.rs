@@ -165,6 +165,9 @@ impl<'a> Parser<'a, '_> {
             };
             self.reference(at..at + length, holder, true);
         }
+        if self.vocabulary.root.needs(element, attribute.name) {
+            self.builder.fix(node..self.builder.next_id());
+        }
         self.builder.close();
         self.builder.close();
     }

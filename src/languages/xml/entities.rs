@@ -52,6 +52,11 @@ impl Entities {
         self.defaults.get(element).map_or(&[], Vec::as_slice)
     }
 
+    /// Returns true if the entity's text lies in another file, so that it may use any prefix.
+    fn is_unread(&self, name: &str) -> bool {
+        self.general.get(name).map_or(self.is_partial, |entity| matches!(entity, Entity::External))
+    }
+
     /// Section 3.3.3, for namespace names.
     pub fn normalized(&self, element: &str, attribute: &str, value: &str) -> String {
         let (mut text, mut pending, mut expansions) = (String::new(), vec![value], 0);
@@ -101,6 +106,9 @@ impl Parser<'_, '_> {
                 let usage = (name.to_owned(), in_attribute);
                 if self.entities.seen.insert(usage.clone()) {
                     self.entities.used.push((usage, range.start));
+                    if self.entities.is_unread(name) {
+                        self.namespaces.pin_all(self.builder);
+                    }
                 }
                 if !in_attribute && !self.is_fragment {
                     self.use_prefixes_of(name, node, range.start);

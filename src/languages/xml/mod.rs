@@ -6,6 +6,7 @@ mod dtd;
 mod element;
 mod entities;
 mod inline;
+pub(super) mod kinds;
 mod language;
 pub(super) mod lexical;
 mod models;
@@ -52,12 +53,14 @@ pub(super) fn parse(builder: &mut Builder, text: &str, stylesheet: Option<Styles
         parser.fault(text.len(), "no root element");
     }
     parser.check_entities();
-    parser.vocabulary.finish(parser.builder);
+    parser.vocabulary.finish(parser.builder, text);
     if !parser.vocabulary.is_stylesheet {
         anchors::tie(parser.builder, text);
     }
-    // Only a well-formed document must keep its root.
-    if let (Some(root), true) = (parser.root, builder.faults().ill_formed.is_some()) {
+    // The root may go only if the document is not well-formed from there on.
+    if let (Some(root), Some((first_fault, _))) = (parser.root, builder.faults().ill_formed)
+        && first_fault >= builder[root].span.start
+    {
         builder[root].removal = Removal::Cut;
     }
 }
@@ -270,9 +273,17 @@ impl<'a, 'b> Parser<'a, 'b> {
         } else if target.contains(':') {
             self.namespace_fault(range.start, "a colon in a processing instruction's target");
         }
-        let node: NodeId = self.builder.textual(Kind::Instruction, range, cursor.at..end);
+        let (attributes, junk) = tag::attributes(self.text, self.cursor(cursor.at.saturating_sub(1)..end));
+        let node = self.builder.open(Kind::Instruction, range);
+        if attributes.is_empty() || junk.is_some() {
+            self.builder.set_text(node, cursor.at..end);
+        }
+        // What is written like attributes is cut like attributes, so that its quotes stay paired.
+        for attribute in attributes.iter().filter(|_| junk.is_none()) {
+            self.builder.textual(Kind::Declaration, attribute.range.clone(), attribute.value_range.clone());
+        }
+        self.builder.close();
         if target == "xml-stylesheet" {
-            let (attributes, _) = tag::attributes(self.text, self.cursor(cursor.at - 1..end));
             attributes.iter().filter(|a| a.name == "href").for_each(|href| self.builder.link(node, href.value));
         }
     }

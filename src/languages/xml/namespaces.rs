@@ -48,6 +48,12 @@ impl Namespaces {
         self.binding(prefix)?.symbol
     }
 
+    /// Keeps each prefix that is bound here declared.
+    pub(super) fn pin_all(&self, builder: &mut Builder) {
+        let prefixes = self.declared.iter().map(|(_, prefix)| prefix).filter(|prefix| !prefix.is_empty());
+        prefixes.filter_map(|prefix| self.symbol(prefix)).for_each(|symbol| builder.pin(symbol));
+    }
+
     /// Records that `node` uses `prefix`, which starts at `start`. Tells whether it is bound.
     pub fn mention(&self, builder: &mut Builder, prefix: &str, node: NodeId, start: usize) -> bool {
         let Some(binding) = self.binding(prefix) else { return prefix == "xml" };

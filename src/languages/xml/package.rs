@@ -15,8 +15,55 @@ const CONTAINER: &str = "urn:oasis:names:tc:opendocument:xmlns:container";
 const DUBLIN_CORE: &str = "http://purl.org/dc/elements/1.1/";
 const PUBLICATION: &str = "http://www.idpf.org/2007/opf";
 
+/// What an EPUB must have one of.
+const FACTS_OF_A_BOOK: [&str; 3] = ["identifier", "title", "language"];
+
+/// What a file of a package has had so far.
+#[derive(Default)]
+pub(super) struct Entries {
+    /// The first element for each of [`FACTS_OF_A_BOOK`].
+    facts: [Option<NodeId>; 3],
+    /// How many pages a book has. `None` if the file has no spine.
+    pages: Option<usize>,
+}
+
+impl Entries {
+    /// Tells whether the element is an entry of a package's index.
+    pub fn enter(
+        &mut self,
+        builder: &mut Builder,
+        tag: &Tag<'_>,
+        node: NodeId,
+        namespace: &str,
+        is_in_entry: bool,
+    ) -> bool {
+        let local = split_name(tag.name).1;
+        let fact =
+            FACTS_OF_A_BOOK.iter().position(|&it| it == local).filter(|_| namespace == DUBLIN_CORE && is_in_entry);
+        match (fact, namespace, local) {
+            (Some(fact), ..) => _ = self.facts[fact].get_or_insert(node),
+            (_, PUBLICATION, "spine") => self.pages = Some(0),
+            (_, PUBLICATION, "itemref") => self.pages = self.pages.map(|count| count + 1),
+            _ => {}
+        }
+        let is_entry = fact.is_some() || note_entry(builder, tag, node, namespace);
+        if is_entry {
+            builder[node].unset(Flags::UNWRAPS).shape = Shape::Unique;
+        }
+        is_entry
+    }
+
+    pub fn finish(&self, builder: &mut Builder) {
+        for &fact in self.facts.iter().flatten() {
+            builder[fact].removal = Removal::Never;
+            builder.fix_content(fact);
+        }
+        builder.faults().static_errors += u32::from(self.pages == Some(0));
+    }
+}
+
 /// Notes the part that an element names. Tells whether the element is an entry of a package's index.
-pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespace: &str, is_in_entry: bool) -> bool {
+fn note_entry(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespace: &str) -> bool {
     let get = |local: &str| tag.attributes.iter().find(|it| split_name(it.name).1 == local).map(|it| it.value);
     // These are paths from the package's root, and not addresses.
     let full_path = || get("full-path").map(|path| format!("/{}", path.replace('%', "%25")));
@@ -47,11 +94,7 @@ pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespac
             builder[node].removal = Removal::Never;
             None
         }
-        // An EPUB must say this much about itself.
-        (DUBLIN_CORE, "identifier" | "title" | "language") if is_in_entry => {
-            builder[node].removal = Removal::Never;
-            None
-        }
+
         (RELATIONSHIPS, "Relationships") | (CONTENT_TYPES, "Types") | (MANIFEST, "manifest") => None,
         (PUBLICATION, "item") => {
             builder.define(builder.local(Space::Component, get("id").unwrap_or_default(), 0), node, true);
@@ -64,7 +107,6 @@ pub(super) fn enter(builder: &mut Builder, tag: &Tag<'_>, node: NodeId, namespac
         }
         _ => return false,
     };
-    builder[node].unset(Flags::UNWRAPS).shape = Shape::Unique;
     if let Some((url, kind)) = link {
         builder.link_as(node, url, kind);
     }
@@ -93,7 +135,7 @@ pub(super) fn mention_relationship(
 pub(super) fn attribute(builder: &mut Builder, name: &str, node: NodeId) -> bool {
     let is_required =
         matches!(name, "Id" | "Type" | "Target" | "TargetMode" | "Extension" | "PartName" | "ContentType")
-            || matches!(name, "full-path" | "media-type" | "id" | "idref" | "href");
+            || matches!(name, "full-path" | "media-type" | "id" | "idref" | "href" | "version" | "unique-identifier");
     if is_required {
         builder[node].removal = Removal::Never;
     }

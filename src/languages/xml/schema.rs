@@ -4,7 +4,7 @@ use super::Namespaces;
 use super::lexical::split_name;
 use super::tag::{Attribute, Tag};
 use super::vocabulary::Role;
-use crate::syntax::{Builder, Coupling, Flags, NodeId, Removal, Shape, Space, Symbol};
+use crate::syntax::{Builder, Coupling, Flags, NodeId, Removal, Shape, Space, Symbol, Tie};
 
 pub(super) const NAMESPACE: &str = "http://www.w3.org/2001/XMLSchema";
 
@@ -37,6 +37,9 @@ pub(super) fn enter(
         "complexType" | "simpleType" => "type",
         _ => ["element", "attribute", "group", "attributeGroup"].into_iter().find(|&sort| sort == local).unwrap_or(""),
     };
+    if local == "element" && tag.get("name").is_some() {
+        builder.tie(node, Tie::Declares);
+    }
     match (tag.get("name"), tag.get("namespace")) {
         // Any global element may be a document's root.
         (Some(name), _) if is_global => builder.define(symbol(sort, name), node, sort == "element"),

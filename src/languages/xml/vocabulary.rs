@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::lexical::{escaped_character, split_name};
 use super::tag::{Attribute, Tag};
-use super::{Namespaces, Parser, package, schema, vocabularies};
+use super::{Namespaces, Parser, kinds, package, schema, vocabularies};
 use crate::languages::shared::page::{self, Code};
-use crate::syntax::{Builder, Embedded, Flags, Kind, NodeId, Shape, Space, Symbol};
+use crate::syntax::{Builder, Embedded, Kind, NodeId, Space, Symbol};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Role {
@@ -36,6 +36,8 @@ pub(super) struct Vocabulary<'a> {
     pub validates: bool,
     /// In a stylesheet, the elements of a package or of a known vocabulary are only pieces of its result.
     pub is_stylesheet: bool,
+    pub root: kinds::Root<'a>,
+    package: package::Entries,
     has_declarations: bool,
     ids: FxHashSet<&'a str>,
     /// Values that may refer to an ID, with their elements and attributes.
@@ -67,12 +69,13 @@ impl<'a> Vocabulary<'a> {
             }
         }
         let (prefix, local) = split_name(tag.name);
+        if parent.is_none() && !self.is_stylesheet {
+            self.root = kinds::Root::enter(builder, tag, node, namespaces.uri(prefix));
+        }
         let is_page = match namespaces.uri(prefix) {
             Some(schema::NAMESPACE) => return schema::enter(builder, tag, node, parent, namespaces),
             Some("http://www.w3.org/2001/XInclude") => return Role::Include,
-            Some(
-                "http://www.w3.org/1999/xhtml" | "http://www.w3.org/2000/svg" | "http://www.w3.org/1998/Math/MathML",
-            ) => true,
+            Some(kinds::XHTML | kinds::SVG | "http://www.w3.org/1998/Math/MathML") => true,
             Some(uri)
                 if !self.is_stylesheet
                     && let Some(rules) = vocabularies::of_namespace(uri) =>
@@ -82,7 +85,7 @@ impl<'a> Vocabulary<'a> {
             }
             Some(uri)
                 if !self.is_stylesheet
-                    && package::enter(builder, tag, node, uri, parent == Some(Role::PackageEntry)) =>
+                    && self.package.enter(builder, tag, node, uri, parent == Some(Role::PackageEntry)) =>
             {
                 namespaces.symbol(prefix).into_iter().for_each(|prefix| builder.pin(prefix));
                 return Role::PackageEntry;
@@ -96,10 +99,7 @@ impl<'a> Vocabulary<'a> {
         if !is_page {
             return Role::Data;
         }
-        if local == "svg" && parent.is_none() {
-            // Nothing would show a drawing with another root.
-            builder[node].unset(Flags::UNWRAPS).shape = Shape::Unique;
-        }
+
         builder.mention_selectors(local, node);
         for words in [tag.get("class"), tag.get("id")].into_iter().flatten() {
             builder.mention_selectors(words, node);
@@ -156,8 +156,9 @@ impl<'a> Vocabulary<'a> {
         false
     }
 
-    pub fn finish(&self, builder: &mut Builder) {
-        self.reader.finish(builder);
+    pub fn finish(&self, builder: &mut Builder, text: &str) {
+        self.reader.finish(builder, text);
+        self.package.finish(builder);
         for &(value, element, node) in self.values.iter().filter(|(value, ..)| self.ids.contains(value)) {
             // A DTD usually requires the attribute of an element that is nothing but a reference.
             let holder = if builder[element].inner.is_empty() { element } else { node };

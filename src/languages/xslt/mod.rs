@@ -218,11 +218,15 @@ impl Stylesheet {
     fn words(&self, builder: &mut Builder, attribute: &Attribute<'_>, open: &Open, namespaces: &Namespaces) {
         let (value, local) = (builder.current(), split_name(attribute.name).1);
         builder[value].set(Flags::NEEDS_ITEM);
+        if local.ends_with("-prefix") {
+            builder[value].removal = Removal::Never;
+        }
         for (offset, word) in super::shared::words(attribute.value) {
             let start = attribute.value_range.start + offset;
             let range = start..start + word.len();
             let node = builder.leaf(Kind::Part, range.clone());
-            builder[node].removal = Removal::Item;
+            // An alias needs both of its prefixes.
+            builder[node].removal = if local.ends_with("-prefix") { Removal::Never } else { Removal::Item };
             namespaces.mention_in_value(builder, word, node, start);
             let symbol = match local {
                 "use-attribute-sets" => Some(names::declaration("attribute-set", word, namespaces)),

@@ -21,7 +21,7 @@ const MOST_UNPACKED_BYTES: u64 = 256 << 20;
 const MAIN_PARTS: [&str; 3] = ["[Content_Types].xml", "META-INF/container.xml", "content.xml"];
 
 /// A lenient reader may do without these, but no other program would open the result.
-const REQUIRED_PARTS: [&str; 2] = ["_rels/.rels", "META-INF/manifest.xml"];
+const REQUIRED_PARTS: [&str; 3] = ["_rels/.rels", "META-INF/manifest.xml", "META-INF/container.xml"];
 
 /// An archive that was read, and the way to pack what is left of it.
 #[derive(Debug)]
@@ -58,8 +58,10 @@ impl Archive {
         if let (Layout::Gzip, Some(kind)) = (&layout, parts.first().and_then(|part| closed_kind(part.bytes()))) {
             return Err(cannot_open(kind));
         }
-        let mark = |part: File| {
-            if REQUIRED_PARTS.iter().any(|name| part.path() == Path::new(name)) { part.required() } else { part }
+        let mark = |part: File| match part.path().to_str().unwrap_or_default() {
+            "mimetype" => part.fixed(),
+            name if REQUIRED_PARTS.contains(&name) => part.required(),
+            _ => part,
         };
         let mut parts: Vec<File> = parts.into_iter().map(mark).collect();
         let main = main_part(&parts).ok_or("is an empty archive: there is nothing to reduce")?;

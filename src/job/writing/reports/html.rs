@@ -3,7 +3,6 @@
 use super::{Findings, Original, flakiness, original, pictures};
 use crate::job::running::course::Course;
 use crate::job::text::{counted, grouped, rough_size, rough_time, visible};
-use crate::job::writing::answers::cause_sentence;
 
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
@@ -11,13 +10,14 @@ const STYLE: &str = include_str!("page.css");
 
 pub(super) fn page(findings: &Findings<'_>) -> String {
     let quote = |text: &str| format!("<code>{}</code>", escaped(text));
-    let cause = findings.cause.map(|cause| format!("<p id=\"cause\">{}</p>", cause_sentence(cause, &quote)));
+    let cause = findings.cause(&quote).map(|sentences| format!("<p id=\"cause\">{sentences}</p>"));
     let diff = findings
         .diff
         .as_ref()
         .map(|diff| format!("<section id=\"diff\"><h2>What changed</h2>{}</section>", code(diff)));
     let origins = findings.origins.as_deref().map(code);
-    let origins = origins.map(|lines| format!("<section id=\"origins\"><h2>Where it came from</h2>{lines}</section>"));
+    let origins =
+        origins.map(|lines| format!("<section id=\"origins\"><h2>Where in the original</h2>{lines}</section>"));
     let stack = (!findings.stack.is_empty()).then(|| {
         format!("<section id=\"stack\"><h2>Where the original throws</h2>{}</section>", code(&findings.stack))
     });
@@ -40,8 +40,8 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
 <p>The failure: <strong>{failure}</strong></p>
 <p>{figures} {flaky}</p>
 {diff}
-<section id="result"><h2>Result</h2>{result}</section>
 {origins}
+<section id="result"><h2>Result</h2>{result}</section>
 {stack}
 {pictures}
 {input_pictures}

@@ -2,7 +2,6 @@
 
 use super::Findings;
 use crate::job::text::{counted, visible, visible_line};
-use crate::job::writing::answers::cause_sentence;
 
 /// Trackers refuse more characters than this. Bytes are counted, since no text has fewer of those.
 const MOST_BYTES: usize = 65_000;
@@ -18,8 +17,11 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
     let short_span = |text: &str| shortened(text, LONGEST_SPAN, &span);
     let block = |language, text: &str| shortened(text, LONGEST_BLOCK, &|text| fenced(language, text));
     let mut head = vec![format!("# {}", findings.title(&short_span))];
-    if let Some(cause) = findings.cause {
-        head.extend(["### Cause".to_owned(), cause_sentence(cause, &short_span)]);
+    let numbered = findings.origins.as_ref().map(|lines| block("text", lines));
+    let what_matters: Vec<String> = findings.cause(&short_span).into_iter().chain(numbered).collect();
+    if !what_matters.is_empty() {
+        head.push("### Where in the original".to_owned());
+        head.extend(what_matters);
     }
     if let Some(diff) = &findings.diff {
         head.extend(["### What changed".to_owned(), block("diff", diff)]);
@@ -43,9 +45,7 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
     if !findings.stack.is_empty() {
         tail.extend(["### Where the original throws".to_owned(), block("text", &findings.stack)]);
     }
-    if let Some(origins) = &findings.origins {
-        tail.extend(["### Where it came from".to_owned(), block("text", origins)]);
-    }
+
     tail.extend(["### Versions".to_owned(), block("text", &findings.versions.join("\n")), findings.figures.clone()]);
 
     let files = files(findings, MOST_BYTES.saturating_sub(length(&head) + length(&tail) + LAST_WORDS));

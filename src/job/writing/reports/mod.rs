@@ -7,7 +7,6 @@ mod pictures;
 
 use std::path::{Path, PathBuf};
 
-use crate::cause::Cause;
 use crate::job::Job;
 use crate::job::error::JobError;
 use crate::job::paths::{located, undashed};
@@ -18,8 +17,9 @@ use crate::job::running::course::Course;
 use crate::job::running::keeper::back_up;
 use crate::job::running::progress::Progress;
 use crate::job::text::{counted, grouped, rough_time, share_removed, visible};
-use crate::job::writing::answers::{origin_lines, remark_on_repeats, twin_diff};
+use crate::job::writing::answers::{cause_sentences, remark_on_repeats, twin_diff};
 use crate::job::writing::credentials::Credentials;
+use crate::job::writing::numbered::numbered;
 use crate::job::writing::output::{self, Destination, Shape, atomic};
 use crate::job::writing::privacy::Privacy;
 use crate::judge::Picture;
@@ -28,7 +28,7 @@ use crate::programs::browser::reproduction::SERVER_NAME;
 use crate::programs::command::data_files;
 use crate::session::Variant;
 use crate::session::key_word::matching_lines;
-use crate::{Case, Ending, File, Format, Reduction, languages};
+use crate::{Case, Cause, Ending, File, Format, Reduction, languages};
 
 /// Trackers refuse much more, and nobody reads it.
 const MOST_PASTED_BYTES: usize = 30_000;
@@ -36,13 +36,11 @@ const MOST_PASTED_BYTES: usize = 30_000;
 const LONGEST_FAILURE_IN_TITLE: usize = 80;
 const LONGEST_CAUSE_IN_TITLE: usize = 50;
 
-/// What both kinds of report say. All but `original`, `cause`, `origins` and `stack` may be published.
+/// What both kinds of report say. All but `original`, `origins` and `stack` may be published.
 struct Findings<'a> {
     /// Absent if the report is anonymous.
     original: Option<Original<'a>>,
-    /// Absent then too.
-    cause: Option<&'a Cause>,
-    /// Where the parts of the result stood in the input. Absent then too.
+    /// The result with the original's line numbers, and the trigger marked. Absent then too.
     origins: Option<String>,
     /// Where the input's exception is thrown. It is empty then.
     stack: String,
@@ -116,7 +114,9 @@ pub(crate) fn write_all(
     }
     let destination = progress.destination;
     let mut unreduced = progress.report.dependencies.clone();
-    unreduced.extend(data_files(job.test.command(), &inputs.site).iter().map(|path| inputs.shown(path)));
+    let written: Vec<PathBuf> = judge.written().iter().map(|name| inputs.site.current.join(name)).collect();
+    let named = data_files(job.test.command(), &inputs.site);
+    unreduced.extend(named.iter().filter(|path| !written.contains(path)).map(|path| inputs.shown(path)));
     unreduced.extend(job.test.xslt.stylesheet.clone());
     unreduced
         .extend(progress.report.reproduction.iter().filter(|it| it.contains(SERVER_NAME)).map(|_| SERVER_NAME.into()));
@@ -145,10 +145,9 @@ pub(crate) fn write_all(
     let command =
         judge.command_lines(&reduction.case, &reduction.printed, &|file| undashed(name_of(file, destination)))?;
     let versions = [judge.versions(), vec![own_version()]].concat();
-    let diff = |good| twin_diff(good, &reduction.case, &|file| shown_name(file, destination));
+    let diff = |good| twin_diff(good, reduction, &|file| shown_name(file, destination));
     let findings = Findings {
-        cause: original.as_ref().and(reduction.cause.as_ref()),
-        origins: original.as_ref().filter(|_| !reduction.origins.is_empty()).map(|_| origin_lines(&reduction.origins)),
+        origins: original.as_ref().and_then(|_| numbered_files(reduction, destination)),
         stack: progress.report.stack.join("\n"),
         original,
         result: &reduction.case,
@@ -181,6 +180,18 @@ pub(crate) fn write_all(
         progress.report.reports.push(report.clone());
     }
     Ok(())
+}
+
+/// Each file of text with the original's line numbers, under its name if there are several.
+fn numbered_files(reduction: &Reduction, destination: &Destination) -> Option<String> {
+    let files = reduction.case.files();
+    let with_name = |file: &File| {
+        let lines = numbered(file, reduction)?;
+        Some(if files.len() == 1 { lines } else { format!("{}:\n{lines}", shown_name(file.path(), destination)) })
+    };
+    let texts: Vec<String> =
+        files.iter().filter(|file| file.format() != Format::Binary).filter_map(with_name).collect();
+    (!texts.is_empty()).then(|| texts.join("\n\n"))
 }
 
 /// The failure, and the part of it that says the most. `output` is what the test printed on the result.
@@ -248,16 +259,29 @@ impl Findings<'_> {
             None => quote(text),
         };
         let failure = short(&self.credentials.masked(&self.headline), LONGEST_FAILURE_IN_TITLE);
-        match self.cause.filter(|cause| !cause.text.is_empty()) {
-            Some(cause) if read_shown(&self.output).is_some() => {
-                format!("{} makes the outputs differ: {failure}", short(&cause.text, LONGEST_CAUSE_IN_TITLE))
+        let reduction = self.original.as_ref().map(|original| original.reduction);
+        let named = |edit: &Option<Cause>| {
+            let text = edit.as_ref().map(|edit| edit.text.as_str()).filter(|text| !text.is_empty())?;
+            // Of an element, the start tag says enough.
+            let start_tag = text.split_inclusive('>').next().filter(|_| text.starts_with('<'));
+            Some(short(start_tag.unwrap_or(text), LONGEST_CAUSE_IN_TITLE))
+        };
+        match (reduction.and_then(|it| named(&it.cause)), reduction.and_then(|it| named(&it.trigger))) {
+            (Some(cause), _) if read_shown(&self.output).is_some() => {
+                format!("{cause} makes the outputs differ: {failure}")
             }
-            Some(cause) => format!("{} causes {failure}", short(&cause.text, LONGEST_CAUSE_IN_TITLE)),
-            None => {
+            (Some(cause), _) => format!("{cause} causes {failure}"),
+            (None, Some(trigger)) => format!("{failure} on a document with {trigger}"),
+            (None, None) => {
                 let name = name_of(self.result.main().path(), self.destination);
                 format!("{failure} on {}", short(&name.to_string_lossy(), LONGEST_CAUSE_IN_TITLE))
             }
         }
+    }
+
+    /// What is known of the trigger and the cause, unless the report is anonymous.
+    fn cause(&self, quote: &dyn Fn(&str) -> String) -> Option<String> {
+        cause_sentences(self.original.as_ref()?.reduction, quote)
     }
 
     fn listing(&self, file: &File) -> Listing {

@@ -1,6 +1,7 @@
 //! The passes for XML, DTDs and schemas.
 
 mod definitions;
+mod dtd_rules;
 mod new_root;
 mod page_sequences;
 mod rectangles;
@@ -9,6 +10,7 @@ mod schemas;
 use crate::engine::Pass;
 
 pub(crate) const ALL: &[&dyn Pass] = &[
+    &dtd_rules::DtdRules,
     &new_root::NewRoot,
     &definitions::ENTITIES,
     &definitions::GROUPS,

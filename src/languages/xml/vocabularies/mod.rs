@@ -41,6 +41,10 @@ enum Element {
     Wrapper,
     /// It needs a child, and gets an empty one of this name in the place of its last.
     Filled(&'static str),
+    /// It is an entry of a table that other files refer to by place.
+    Entry,
+    /// If its parent has this attribute and value, its content is the place of an entry.
+    Index(&'static str, &'static str),
 }
 
 /// One fact about an attribute. Several may hold.

@@ -14,6 +14,12 @@ pub(super) const RULES: Rules = Rules {
     coupling: Coupling::None,
     keeps_namespace: true,
     // Few of their elements may stand in another's place.
-    elements: &[(&[], Element::Placed), (&["body", "sheets", "sheetData", "cSld", "spTree"], Element::Required)],
+    elements: &[
+        (&[], Element::Placed),
+        (&["body", "sheets", "sheetData", "cSld", "spTree"], Element::Required),
+        // A cell of a workbook may hold the number of a shared string.
+        (&["si"], Element::Entry),
+        (&["v"], Element::Index("t", "s")),
+    ],
     attributes: &[(&["sheet"], "name", Attribute::Required), (&["sheet"], "sheetId", Attribute::Required)],
 };

@@ -9,7 +9,7 @@ use crate::languages::xml::Namespaces;
 use crate::languages::xml::lexical::{escaped_character, split_name};
 use crate::languages::xml::tag::{self, Tag};
 use crate::languages::xpath::{self, Use};
-use crate::syntax::{Builder, Embedded, Filler, Flags, NodeId, Removal, Repair, Shape, Space, Symbol};
+use crate::syntax::{Builder, Embedded, Filler, Flags, Kind, NodeId, Removal, Repair, Shape, Space, Symbol, Tie};
 
 /// An element of a vocabulary, with what it needs of its children.
 struct Member<'a> {
@@ -24,6 +24,8 @@ struct Member<'a> {
 pub(in crate::languages::xml) struct Reader<'a> {
     /// In document order.
     members: Vec<Member<'a>>,
+    /// Each is an index if its parent has this attribute and value.
+    may_be_indices: Vec<(NodeId, &'static str, &'static str)>,
     /// The rules and the local name of the latest element.
     current: Option<(&'static Rules, &'a str)>,
 }
@@ -58,6 +60,8 @@ impl<'a> Reader<'a> {
                 Element::Placed => builder[node].unset(Flags::UNWRAPS).shape = Shape::Unique,
                 Element::Whole => _ = builder[node].unset(Flags::UNWRAPS),
                 Element::Required => builder[node].removal = Removal::Never,
+                Element::Entry => builder.tie(node, Tie::Entry),
+                Element::Index(name, value) => self.may_be_indices.push((node, name, value)),
                 Element::Children(count) => member.fewest_children = count,
                 Element::Wrapper | Element::Filled(_) => (member.fewest_children, member.if_short) = (1, Some(fact)),
             }
@@ -87,8 +91,26 @@ impl<'a> Reader<'a> {
         is_understood
     }
 
+    fn tie_indices(&self, builder: &mut Builder, text: &str) {
+        for &(node, name, value) in &self.may_be_indices {
+            let is_the_sign = |attribute: NodeId| {
+                let written = text[builder[attribute].span.range()].trim_start();
+                written.split('=').next().map(str::trim_end) == Some(name)
+                    && &text[builder[attribute].inner.range()] == value
+            };
+            // A parent's attributes come before its other children.
+            let mut attributes = (builder[node].parent + 1..node).filter(|&it| builder[it].kind == Kind::Attribute);
+            if let Some(sign) = attributes.find(|&it| is_the_sign(it)) {
+                builder.fix(sign + 1..builder[sign].after);
+                builder.fix(node..builder[node].after);
+                builder.tie(node, Tie::Index);
+            }
+        }
+    }
+
     /// Counts each element with too few children as an error, and notes how an edit that makes one is to be completed.
-    pub fn finish(&self, builder: &mut Builder) {
+    pub fn finish(&self, builder: &mut Builder, text: &str) {
+        self.tie_indices(builder, text);
         let mut children: FxHashMap<NodeId, usize> = FxHashMap::default();
         for member in self.members.iter().rev() {
             let is_short = children.remove(&member.node).unwrap_or(0) < member.fewest_children;
