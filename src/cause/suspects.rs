@@ -48,6 +48,8 @@ const LARGEST_SHARE: usize = 3;
 /// In bytes. An edit of this size is small in any document.
 const SMALL_EDIT: usize = 500;
 
+/// An element with a few attributes has no more nodes than this.
+const MOST_NODES_OF_ONE_THING: usize = 24;
 /// In bytes. A shorter value stands in any text by chance.
 const SHORTEST_QUOTED_VALUE: usize = 3;
 
@@ -201,7 +203,11 @@ pub(super) fn is_switch(document: &Document, nodes: &[Id]) -> bool {
     let is_trigger =
         |&id: &Id| document[id].is(Flags::VITAL) && matches!(document.source(id.file).name(id.node), "match" | "mode");
     let bytes: usize = nodes.iter().map(|&id| document[id].span.len() as usize).sum();
-    bytes > SMALL_EDIT.max(document.size().bytes / LARGEST_SHARE)
+    // One picture may be most of a document's bytes, and still be a small part of it.
+    let inner_nodes: usize = nodes.iter().map(|&id| document.source(id.file).tree.descendants(id.node).len()).sum();
+    let is_one_thing =
+        nodes.len() == 1 && inner_nodes <= MOST_NODES_OF_ONE_THING && document[nodes[0]].kind != Kind::Text;
+    (bytes > SMALL_EDIT.max(document.size().bytes / LARGEST_SHARE) && !is_one_thing)
         || nodes.iter().any(|id| loads_a_file(id) || is_trigger(id))
 }
 

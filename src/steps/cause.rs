@@ -3,14 +3,17 @@
 use super::{Findings, Step, drift, unless_limited};
 use crate::cause::{self, Cause, Cure, Remedy, Sequel, Suspect, Testimony};
 use crate::document::Document;
+use crate::edit::Id;
 use crate::session::{Halt, Purpose, Question, Session, Verdict, clue};
 use crate::{Outcome, Pass, messages};
 
 pub(super) const STEP: &str = "looking for the cause";
 /// The runs that may go on edits of the result, and those on the original. The search for drift has its own.
 const MOST_RUNS_ON_THE_RESULT: usize = 6;
-const MOST_RUNS_ON_THE_ORIGINAL: usize = 6;
+const MOST_RUNS_ON_THE_ORIGINAL: usize = 7;
 const MOST_SUSPECTS: usize = 6;
+/// Once there is a cause, so many other elements of the result are checked for drift.
+const MOST_CHECKED: usize = 2;
 
 /// Looks for the trigger of a finished result, and searches again if that has drifted.
 pub(super) struct FindCause;
@@ -29,7 +32,7 @@ impl Step for FindCause {
         let mut inquiry = Inquiry::new(original.without_large_trees(), result);
         drop(original);
         // The result is whole, and a limit only leaves its cause unnamed.
-        unless_limited(inquiry.follow(session, &leads))?;
+        unless_limited(inquiry.follow(session, &leads).and_then(|()| inquiry.check_other_parts(session, &leads)))?;
         let Inquiry { trigger, sequel, cause, drift, .. } = inquiry;
         match drift {
             Some(proof) => {
@@ -124,6 +127,8 @@ struct Inquiry {
     runs_on_result: usize,
     runs_on_original: usize,
     may_have_drifted: bool,
+    /// The elements of the result whose edit has been tried on the original.
+    tried_elements: Vec<Id>,
     trigger: Option<Cause>,
     sequel: Option<Sequel>,
     cause: Option<Cause>,
@@ -138,6 +143,7 @@ impl Inquiry {
             runs_on_result: 0,
             runs_on_original: 0,
             may_have_drifted: true,
+            tried_elements: Vec::new(),
             trigger: None,
             sequel: None,
             cause: None,
@@ -165,7 +171,7 @@ impl Inquiry {
             if is_first_trigger {
                 self.trigger = Some(remedy.cures[0].cause.clone());
             }
-            let Some((verdict, cause, cure)) = self.try_on_original(session, remedy)? else { continue };
+            let Some((verdict, cause, cure)) = self.try_on_original(session, suspect, remedy)? else { continue };
             match Effect::on_original(&verdict) {
                 Effect::Cured => {
                     self.trigger = is_trigger.then(|| remedy.cures[0].cause.clone());
@@ -181,16 +187,42 @@ impl Inquiry {
                 }
                 _ => {}
             }
-            let fails_without_it = verdict.outcome == Outcome::Fails && cause.replacement.is_empty();
-            if is_trigger && fails_without_it && suspect.can_show_drift && self.may_have_drifted {
-                self.may_have_drifted = false;
-                self.drift = drift::prove(session, &self.original, &self.result, &cure.places)?;
-                if self.drift.is_some() {
-                    break;
-                }
+            if is_trigger && verdict.outcome == Outcome::Fails && self.proves_drift(session, suspect, cure)? {
+                break;
             }
         }
         Ok(())
+    }
+
+    /// A cause may be only what two ways to fail have in common, so the original is tried without a few other parts too.
+    fn check_other_parts(&mut self, session: &mut Session<'_>, leads: &[Lead]) -> Result<(), Halt> {
+        let removes = |lead: &&Lead| lead.suspect.can_show_drift && lead.remedy.cures[0].cause.replacement.is_empty();
+        let enough = self.tried_elements.len() + MOST_CHECKED;
+        for Lead { suspect, remedy } in leads.iter().filter(removes) {
+            let is_due = self.cause.is_some() && self.may_have_drifted && self.tried_elements.len() < enough;
+            if is_due
+                && !self.tried_elements.contains(&self.element_of(suspect))
+                && let Some((verdict, _, cure)) = self.try_on_original(session, suspect, remedy)?
+                && verdict.outcome == Outcome::Fails
+            {
+                self.proves_drift(session, suspect, cure)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The original has failed after `cure`, though the result needs the suspect. One such lead is followed up.
+    fn proves_drift(&mut self, session: &mut Session<'_>, suspect: &Suspect, cure: &Cure) -> Result<bool, Halt> {
+        if suspect.can_show_drift && cure.cause.replacement.is_empty() && self.may_have_drifted {
+            self.may_have_drifted = false;
+            self.drift = drift::prove(session, &self.original, &self.result, &cure.places)?;
+        }
+        Ok(self.drift.is_some())
+    }
+
+    fn element_of(&self, suspect: &Suspect) -> Id {
+        let id = suspect.in_result;
+        if self.result[id].kind.is_attribute() { id.at(self.result[id].parent) } else { id }
     }
 
     fn try_on_result(&mut self, session: &mut Session<'_>, remedy: &Remedy) -> Result<Effect, Halt> {
@@ -208,13 +240,16 @@ impl Inquiry {
     fn try_on_original<'a>(
         &mut self,
         session: &mut Session<'_>,
+        suspect: &Suspect,
         remedy: &'a Remedy,
     ) -> Result<Option<(Verdict, Cause, &'a Cure)>, Halt> {
+        self.tried_elements.push(self.element_of(suspect));
         let mut last = None;
         for cure in remedy.cures.iter().take(MOST_RUNS_ON_THE_ORIGINAL - self.runs_on_original) {
             let Some((edited, cause)) = cure.applied_to(&self.original) else { break };
             self.runs_on_original += 1;
-            let verdict = verdict_on(session, edited, &format!("{} in the original", in_words(&cause)), true)?;
+            let verdict =
+                verdict_on(session, edited, &format!("{} in the original", in_words(&cause)), self.cause.is_none())?;
             let still_fails = verdict.outcome == Outcome::Fails;
             last = Some((verdict, cause, cure));
             if !still_fails {

@@ -160,7 +160,7 @@ fn a_name_that_is_not_marked_as_utf8_keeps_its_bytes() {
         );
         let scratch = Scratch::new().with("make.py", make).with("read.py", read);
         let finished = scratch.run(&format!("{PYTHON} make.py && xmlmin a.zip -- {PYTHON} read.py")).exits(0);
-        finished.says("\n<needle/>\n");
+        finished.says("| <needle/>\n");
         scratch.run(&format!("{PYTHON} read.py a.min.zip")).exits(0);
     }
 }

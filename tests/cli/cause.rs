@@ -17,7 +17,7 @@ fn place(json: &Value) -> Value {
 }
 
 #[test]
-fn one_more_run_names_the_line_at_fault_and_the_reports_lead_with_it() {
+fn two_more_runs_name_the_line_at_fault_and_the_reports_lead_with_it() {
     let document = lines(20, |index| if index == 11 { "<item n='11' odd='yes'/>".to_owned() } else { item(index) });
     let scratch =
         Scratch::new().with("doc.xml", document).with_script("test", &format!("{COUNT}; grep -q odd=.yes \"$1\""));
@@ -25,13 +25,15 @@ fn one_more_run_names_the_line_at_fault_and_the_reports_lead_with_it() {
     let json = finished.says("Removing `odd='yes'` (doc.xml, line 13) makes the original pass.").json();
     assert_eq!((place(&json), &json["tests"]), (json!(["doc.xml", 13, "odd='yes'", 1]), &scratch.log().len().into()));
     assert!(
-        scratch.read("bug.md").starts_with("# `odd='yes'` causes `exit code 0`\n\n### Cause\n\nRemoving `odd='yes'`")
+        scratch
+            .read("bug.md")
+            .starts_with("# `odd='yes'` causes `exit code 0`\n\n### Where in the original\n\nRemoving `odd='yes'`")
     );
     assert!(scratch.read("bug.html").contains("</h1>\n<p id=\"cause\">Removing <code>odd='yes'</code>"));
 
     let skipped = scratch.run("xmlmin doc.xml --json --skip cause -- ./test").exits(0).json();
     assert!(skipped["cause"].is_null());
-    assert_eq!(skipped["tests"].as_u64().unwrap() + 1, json["tests"]);
+    assert_eq!(skipped["tests"].as_u64().unwrap() + 2, json["tests"]);
 }
 
 #[test]

@@ -78,7 +78,7 @@ fn a_hang_is_kept_and_one_that_is_merely_slow_is_not() {
 #[test]
 fn a_refused_test_leaves_no_crash_from_the_runs_beside_the_empty_check() {
     let test = r#"cmp -s "$1" "$LOG.input" && exit 0
-grep -q '<r' "$1" && { echo >>"$LOG"; kill -ABRT $$; }
+grep -q '<r>' "$1" && { echo >>"$LOG"; kill -ABRT $$; }
 exit 0"#;
     let scratch = Scratch::with_haystack().with_script("test", test);
     scratch.run(r#"cp doc.xml "$LOG.input"; xmlmin doc.xml --jobs 4 -- ./test"#).exits(1).never_says("Another crash");

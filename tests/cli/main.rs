@@ -27,6 +27,7 @@ mod sandboxes;
 mod secrets;
 mod slowness;
 mod slurm;
+mod sound;
 mod stopping;
 mod truth;
 mod warm;

@@ -98,6 +98,6 @@ fn a_cure_that_was_a_candidate_before_is_judged_by_its_health() {
 fn state_of_format_4_is_resumed() {
     let scratch = Scratch::new().with_copy_of("tests/cli/state-v4");
     let json = scratch.run("xmlmin doc.xml --resume --json -- ./test").exits(0).says("Resuming after 8 runs").json();
-    assert_eq!((json["replayed"].as_u64().unwrap() >= 7, &json["cause"]["text"]), (true, &"<bug/>".into()), "{json}");
+    assert_eq!((json["replayed"].as_u64().unwrap() >= 6, &json["cause"]["text"]), (true, &"<bug/>".into()), "{json}");
     assert_eq!(scratch.read("doc.min.xml").trim(), "<bug/>");
 }

@@ -5,7 +5,7 @@ use crate::common::{Scratch, is_alive, wait_until};
 /// Misbehaves on the first candidate that has lost the needle.
 fn misbehaving(action: &str) -> Scratch {
     let test = format!(
-        "grep -q '<needle' \"$1\" && exit 0\ngrep -q '<r' \"$1\" && mkdir \"$LOG.once\" 2>/dev/null && {{ {action}; }}\nexit 1"
+        "grep -q '<needle' \"$1\" && exit 0\ngrep -q '<r>' \"$1\" && mkdir \"$LOG.once\" 2>/dev/null && {{ {action}; }}\nexit 1"
     );
     Scratch::with_haystack().with_script("test", &test)
 }

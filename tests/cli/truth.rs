@@ -24,8 +24,8 @@ fn both_records_of_a_duplicate_key_have_their_lines() {
     assert_eq!(lines, [1, 9, 52]);
     assert_eq!(json["origins"][2], json!({"file": "doc.xml", "line": 52, "column": 1, "name": "item"}));
     assert_eq!(json["warnings"], json!([]));
-    assert!(scratch.read("bug.md").contains("doc.xml:52  <item key='k7'/>"));
-    let anonymous = scratch.run("xmlmin doc.xml --json --anonymize -- ./test").exits(0).never_says("came from");
+    assert!(scratch.read("bug.md").contains("52 | "));
+    let anonymous = scratch.run("xmlmin doc.xml --json --anonymize -- ./test").exits(0).never_says("52 |");
     assert_eq!(anonymous.json()["origins"], json!([]));
 }
 

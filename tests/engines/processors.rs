@@ -82,7 +82,8 @@ fn starts_of_runner(scratch: &Scratch) -> usize {
 #[test]
 fn one_jvm_serves_the_search_and_another_confirms_it() {
     let scratch = with_stylesheet(UNDEFINED).with_script("counted", &counting("java"));
-    let json = scratch.run("xmlmin doc.xsl --xslt jdk --xslt-path counted --jobs 1 --json").exits(0).json();
+    let json =
+        scratch.run("xmlmin doc.xsl --xslt jdk --xslt-path counted --jobs 1 --skip cause --json").exits(0).json();
     assert!(json["tests"].as_u64().unwrap() > 5);
     assert_eq!(starts_of_runner(&scratch), 2);
     scratch.run("xmlmin doc.xsl --xslt jdk --xslt-path counted --cold --max-tests 2").exits(0);

@@ -6,6 +6,7 @@ mod flaky;
 mod guarantees;
 mod harmless;
 mod jobs;
+mod kinds;
 mod languages;
 mod odd_files;
 #[path = "../../benches/problems/mod.rs"]

@@ -55,7 +55,7 @@ fn each_runtime_gives_its_message_and_its_place() {
         ),
         (
             log!("go"),
-            r#""panic: runtime error: index out of range […] with length" in main.price (shop.go:2) from main.total (shop.go:3)"#,
+            r#""panic: runtime error: index out of range [3] with length 1" in main.price (shop.go:2) from main.total (shop.go:3)"#,
         ),
         (
             log!("ruby"),

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::Namespaces;
 use super::lexical::split_name;
 use super::tag::{Attribute, Tag};
-use crate::syntax::{Builder, Flags, LinkKind, NodeId, Removal, Shape, Space, Symbol};
+use crate::syntax::{Builder, Flags, LinkKind, NodeId, Removal, Repair, Shape, Space, Symbol};
 
 const RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/package/2006/relationships";
 const USES_OF_RELATIONSHIPS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
@@ -20,19 +22,21 @@ const FACTS_OF_A_BOOK: [&str; 3] = ["identifier", "title", "language"];
 
 /// What a file of a package has had so far.
 #[derive(Default)]
-pub(super) struct Entries {
+pub(super) struct Entries<'a> {
     /// The first element for each of [`FACTS_OF_A_BOOK`].
     facts: [Option<NodeId>; 3],
-    /// How many pages a book has. `None` if the file has no spine.
-    pages: Option<usize>,
+    /// The ids that a book's spine lists. `None` if the file has no spine.
+    spine: Option<FxHashSet<&'a str>>,
+    /// The pages that its manifest lists, with their ids.
+    pages: Vec<(NodeId, &'a str)>,
 }
 
-impl Entries {
+impl<'a> Entries<'a> {
     /// Tells whether the element is an entry of a package's index.
     pub fn enter(
         &mut self,
         builder: &mut Builder,
-        tag: &Tag<'_>,
+        tag: &Tag<'a>,
         node: NodeId,
         namespace: &str,
         is_in_entry: bool,
@@ -42,8 +46,11 @@ impl Entries {
             FACTS_OF_A_BOOK.iter().position(|&it| it == local).filter(|_| namespace == DUBLIN_CORE && is_in_entry);
         match (fact, namespace, local) {
             (Some(fact), ..) => _ = self.facts[fact].get_or_insert(node),
-            (_, PUBLICATION, "spine") => self.pages = Some(0),
-            (_, PUBLICATION, "itemref") => self.pages = self.pages.map(|count| count + 1),
+            (_, PUBLICATION, "item") if tag.get("media-type") == Some("application/xhtml+xml") => {
+                self.pages.extend(tag.get("id").map(|id| (node, id)));
+            }
+            (_, PUBLICATION, "spine") => self.spine = Some(FxHashSet::default()),
+            (_, PUBLICATION, "itemref") => self.spine.get_or_insert_default().extend(tag.get("idref")),
             _ => {}
         }
         let is_entry = fact.is_some() || note_entry(builder, tag, node, namespace);
@@ -58,7 +65,12 @@ impl Entries {
             builder[fact].removal = Removal::Never;
             builder.fix_content(fact);
         }
-        builder.faults().static_errors += u32::from(self.pages == Some(0));
+        let Some(spine) = &self.spine else { return };
+        builder.faults().static_errors += u32::from(spine.is_empty());
+        // A page goes with its place in the spine.
+        for &(page, _) in self.pages.iter().filter(|(_, id)| !spine.contains(id)) {
+            builder.repair(page, Repair::Remove);
+        }
     }
 }
 

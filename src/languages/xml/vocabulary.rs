@@ -37,7 +37,7 @@ pub(super) struct Vocabulary<'a> {
     /// In a stylesheet, the elements of a package or of a known vocabulary are only pieces of its result.
     pub is_stylesheet: bool,
     pub root: kinds::Root<'a>,
-    package: package::Entries,
+    package: package::Entries<'a>,
     has_declarations: bool,
     ids: FxHashSet<&'a str>,
     /// Values that may refer to an ID, with their elements and attributes.

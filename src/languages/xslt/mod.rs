@@ -220,6 +220,7 @@ impl Stylesheet {
         builder[value].set(Flags::NEEDS_ITEM);
         if local.ends_with("-prefix") {
             builder[value].removal = Removal::Never;
+            builder.faults().static_errors += u32::from(attribute.value.is_empty());
         }
         for (offset, word) in super::shared::words(attribute.value) {
             let start = attribute.value_range.start + offset;
