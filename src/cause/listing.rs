@@ -21,8 +21,8 @@ pub(crate) struct Listing {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Line {
     pub text: String,
-    /// That of the first part which starts on it.
-    pub origin: Option<Origin>,
+    /// Those of the parts that start on it.
+    pub origins: Vec<Origin>,
     /// The bytes of `text` at which the trigger starts.
     pub mark: Option<Range<usize>>,
 }
@@ -36,15 +36,14 @@ pub(crate) fn listing(result: &Document, origins: &[Origin], marked: Option<&Cau
             let text = whole.trim_end_matches(['\r', '\n']);
             let range = start..start + text.len();
             let readable = |end: usize| source.codec().readable(&source.text[start..end.min(range.end)]);
-            let origin = origins.iter().find(|it| it.in_result.0 == file && range.contains(&it.in_result.1));
+            let is_here = |it: &&Origin| it.in_result.0 == file && range.contains(&it.in_result.1);
             let mark = mark.clone().filter(|mark| range.contains(&mark.start));
             let mark = mark.map(|mark| readable(mark.start).len()..readable(mark.end).len());
-            let mut origin = origin.cloned();
-            // A line may hold several parts, and the reader wants the place of the marked one.
-            if let (Some(origin), Some(cause)) = (&mut origin, marked.filter(|_| mark.is_some())) {
-                (origin.file, origin.line, origin.column) = (cause.file.clone(), cause.line, cause.column);
-            }
-            lines.push(Line { text: readable(range.end), origin, mark });
+            lines.push(Line {
+                text: readable(range.end),
+                origins: origins.iter().filter(is_here).cloned().collect(),
+                mark,
+            });
             start += whole.len();
         }
         Listing { path: source.file.path().to_owned(), lines }

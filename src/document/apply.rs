@@ -35,7 +35,9 @@ impl Document {
                 let mut repairs = candidate.orphans(self);
                 repairs.extend(candidate.stale_listings(self));
                 repairs.extend(candidate.lost_declarations(self));
-                repairs.extend(candidate.undeclared_elements(self));
+                for element in candidate.undeclared_elements(self) {
+                    repairs.push(candidate.can_remove(element).then_some(Op::Remove(element))?);
+                }
                 repairs.extend(candidate.without_entries(self));
                 // An element may lose further children in this round, so it is looked at in the next.
                 if repairs.is_empty() {

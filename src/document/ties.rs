@@ -13,13 +13,17 @@ impl Document {
         })
     }
 
-    fn declared_names(&self) -> FxHashSet<&str> {
-        self.tied(Tie::Declares).filter_map(|id| self.source(id.file).value(id.node, "name")).collect()
+    /// The names that this document declares in those of its files that `other` has too.
+    fn declared_names(&self, other: &Self) -> FxHashSet<&str> {
+        let declarations = self.tied(Tie::Declares).filter(|id| other.has_file(id.file));
+        declarations.filter_map(|id| self.source(id.file).value(id.node, "name")).collect()
     }
 
-    /// Removes the elements that had a declaration in `before`, and have none here.
-    pub(super) fn undeclared_elements(&self, before: &Self) -> Vec<Op> {
-        let lost = &before.declared_names() - &self.declared_names();
+    /// The elements that had a declaration in `before`, and have none here.
+    ///
+    /// A schema that has gone whole does not count, since the program may never have read it.
+    pub(super) fn undeclared_elements(&self, before: &Self) -> Vec<Id> {
+        let lost = &before.declared_names(self) - &self.declared_names(before);
         if lost.is_empty() {
             return Vec::new();
         }
@@ -28,7 +32,7 @@ impl Document {
             let local_name = || self.source(id.file).name(id.node).rsplit(':').next().unwrap_or_default();
             self[id].kind == Kind::Element && !schemas.contains(&id.file) && lost.contains(local_name())
         };
-        self.ids().filter(is_lost).filter(|&id| self.can_remove(id)).map(Op::Remove).collect()
+        self.ids().filter(is_lost).collect()
     }
 
     /// For each index that `before` had an entry for, the place of that entry here. It is `None` if the entry is gone.

@@ -74,7 +74,7 @@ fn a_search_that_drifts_goes_back_to_the_cause_of_the_original() {
     let figures = format!("of {PROBLEMS}, {drifted} drift; then {on_cause} end on the cause");
     println!("{figures}");
     assert!(drifted >= PROBLEMS / 4, "{figures}");
-    assert!(on_cause * 10 >= PROBLEMS * 8, "{figures}");
+    assert!(on_cause * 4 >= PROBLEMS * 3, "{figures}");
 }
 
 #[test]

@@ -23,12 +23,12 @@ fn an_instruction_keeps_its_quotes() {
 #[test]
 fn base64_stays_base64() {
     let text = format!("<a src='data:image/png;base64,{}QUFmark1QUFB{}'/>", "iVBORw0K".repeat(40), "Zm9v".repeat(50));
-    assert_eq!(reduced(&[("a.xml", &text)], &["data:", "mark"]), "<asrc='data:image/png;base64,QUFmark1'/>");
+    assert_eq!(reduced(&[("a.xml", &text)], &["data:", "mark"]), "<asrc='data:image/png;base64,iVBOQUFmark1'/>");
 }
 
 #[test]
 fn a_prefix_stays_while_an_unread_entity_may_use_it() {
-    let text = r#"<!DOCTYPE a SYSTEM "a.dtd"><a xmlns:b="urn:b"><c>&parts;</c></a>"#;
+    let text = r#"<!DOCTYPE a SYSTEM "a.dtd"><a xmlns:b="urn:b"><c/>&parts;</a>"#;
     assert!(reduced(&[("a.xml", text)], &["&parts;"]).contains(r#"xmlns:b="urn:b""#));
 }
 

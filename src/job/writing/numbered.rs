@@ -1,11 +1,13 @@
 //! A file of the result as people read it: with the original's line numbers beside it, and the trigger marked.
 
 use crate::cause::{Line, Listing};
-use crate::job::text::visible;
-use crate::{File, Reduction, languages};
+use crate::job::text::{visible, visible_line};
+use crate::{File, Origin, Reduction, languages};
 
 /// In characters. On a longer line of the original, the number alone would not lead to a part.
 const WIDEST_LINE: usize = 200;
+/// One line of the result may hold parts from several of the original.
+const MOST_NUMBERS: usize = 3;
 
 /// `None` if it is not known where the file's lines came from.
 pub(crate) fn numbered(file: &File, reduction: &Reduction) -> Option<String> {
@@ -35,14 +37,21 @@ fn listing_of<'a>(file: &File, lines: usize, reduction: &'a Reduction) -> Option
     fitting().find(|listing| listing.path == file.path()).or_else(by_name)
 }
 
+/// The places in the original of the first parts on a line.
 fn place_of(line: &Line, listing: &Listing, reduction: &Reduction) -> String {
-    let Some(origin) = &line.origin else { return String::new() };
-    let is_crowded =
-        reduction.origins.iter().any(|it| it.line == origin.line && it.file == origin.file && it.column > WIDEST_LINE);
-    let column = if is_crowded { format!(":{}", origin.column) } else { String::new() };
-    // The part may have been moved here from another file.
-    let file = if origin.file == listing.path { String::new() } else { format!("{}:", origin.file.display()) };
-    visible(&format!("{file}{}{column}", origin.line)).replace('\n', " ")
+    let place = |origin: &Origin| {
+        let is_far_right = |it: &Origin| it.line == origin.line && it.file == origin.file && it.column > WIDEST_LINE;
+        let column =
+            if reduction.origins.iter().any(is_far_right) { format!(":{}", origin.column) } else { String::new() };
+        // The part may have been moved here from another file.
+        let file = if origin.file == listing.path { String::new() } else { format!("{}:", origin.file.display()) };
+        format!("{file}{}{column}", origin.line)
+    };
+    let mut places: Vec<String> = line.origins.iter().map(place).collect();
+    places.dedup();
+    let is_plain = places.iter().all(|place| !place.contains(':'));
+    places.truncate(if is_plain { MOST_NUMBERS } else { 1 });
+    visible_line(&places.join(", "))
 }
 
 fn label(reduction: &Reduction) -> &'static str {
