@@ -207,7 +207,7 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         sequel: findings.sequel,
         cause: findings.cause,
         listing: Vec::new(),
-        twin_passes: session.twins().is_some_and(|twins| twins.own_failure.is_none()),
+        twin_passes: session.twins().is_some_and(cause::Twins::are_sure_to_pass),
         twin: session.settings.good.as_ref().and(session.twins()).and_then(|it| Some(it.twin_of(best)?.case())),
         input_output: session.input().run.output.clone(),
         stayed: None,

@@ -69,6 +69,10 @@ pub(crate) struct Twins {
 }
 
 impl Twins {
+    /// Returns false if the good version prints an error of its own, which a twin may then print too.
+    pub fn are_sure_to_pass(&self) -> bool {
+        !self.own_failure.iter().flatten().any(Message::is_error)
+    }
     pub fn twin_of(&self, document: &Document) -> Option<Document> {
         twin_of(document, &self.original, &self.changes)
     }

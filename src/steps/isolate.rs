@@ -25,9 +25,10 @@ impl Step for Isolate {
             let all = cause::changes_towards(&original, &good.document, layout);
             if cures(&all)? {
                 let changes = halving::smallest_sufficient(&all, &mut cures)?;
-                // With a failure of the good version's own, the edit does not make the original pass.
-                findings.cause = Cause::of(&original, &changes).filter(|_| good.own_failure.is_none());
-                session.require_twins(Twins { original, changes, own_failure: good.own_failure, is_trusted: false });
+                let cause = Cause::of(&original, &changes);
+                let twins = Twins { original, changes, own_failure: good.own_failure, is_trusted: false };
+                findings.cause = cause.filter(|_| twins.are_sure_to_pass());
+                session.require_twins(twins);
                 return Ok(());
             }
         }
