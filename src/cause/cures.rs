@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::suspects::{Suspect, is_part, is_switch};
+use super::twin::visible_remains;
 use super::{Action, Cause, Change, lines_of, twin_of};
 use crate::Outcome;
 use crate::document::{Care, Document};
@@ -55,7 +56,7 @@ pub(crate) fn remedies(original: &Document, result: &Document, suspect: Suspect,
         let cures = Vec::from_iter(replacement(original, &[*place], value));
         remedies.push(Remedy { result: twin_of(result, original, &[change]), cures });
     }
-    if is_part(original, id) && suspect.need != Some(Outcome::FailsOtherwise) {
+    if is_part(original, id) && (suspect.is_named || suspect.need != Some(Outcome::FailsOtherwise)) {
         let cures = groups.iter().filter_map(|places| removal(original, places)).collect();
         remedies.push(Remedy { result: without(result, suspect.in_result), cures });
     }
@@ -212,4 +213,22 @@ fn place_of_typo(one: &str, other: &str) -> Option<usize> {
     let tail = rests[0].iter().rev().zip(rests[1].iter().rev()).take_while(|(one, other)| one == other).count();
     let is_one_letter = |rest: &&[u8]| matches!(&rest[..rest.len() - tail], [] | [b'a'..=b'z' | b'A'..=b'Z']);
     (one != other && rests.iter().all(is_one_letter)).then_some(head)
+}
+
+/// The smallest part of an `expression` of the original that holds all that `result` has of it, and the result without that.
+pub(crate) fn remains_of_expression(
+    original: &Document,
+    result: &Document,
+    expression: Id,
+) -> Option<(Cause, Document)> {
+    let (home, span) = (original.source(expression.file), original[expression].span);
+    let origins = home.origin(span.start)..home.origin(span.start) + u64::from(span.len());
+    let (file, source, remains) =
+        result.sources().find_map(|(file, source)| Some((file, source, visible_remains(source, origins.clone())?)))?;
+    let [first, last] =
+        [remains.start, remains.end - 1].map(|at| source.place_in_input(at).map_or(span.start, |it| it.1));
+    let holds_all = |&node: &u32| home.tree[node].kind == Kind::Expression && home.tree[node].span.end > last;
+    let part = home.tree.around(first).find(holds_all)?;
+    let instruction = source.tree.around(remains.start).find(|&node| source.tree[node].kind == Kind::Element)?;
+    Cause::of_removing(original, &[expression.at(part)]).zip(without(result, Id { file, node: instruction }))
 }

@@ -38,9 +38,13 @@ pub(super) struct BuiltinArgs {
     ///
     /// It must exit 0 and print no error. If the test succeeds on the input as well, the ways in
     /// which their outputs differ are listed, and the one that matters most is kept. Put quotes around
-    /// a command.
+    /// a command. With --stylesheet, it may be another version of that stylesheet.
     #[arg(long, value_name = "REFERENCE", group = "builtin")]
     pub against: Option<String>,
+
+    /// A checker that must exit 0 on every case that is kept, such as 'xmllint --noout --schema a.xsd {}'
+    #[arg(long, value_name = "COMMAND")]
+    pub valid: Option<String>,
 
     /// Keep the difference with this number in the list, and not the first
     #[arg(long, value_name = "N", requires = "against", hide_short_help = true)]

@@ -29,6 +29,7 @@ pub(super) fn job(file: PathBuf, args: Args) -> Result<Job, JobError> {
         stdin: running.stdin,
         source: builtin.source,
         against: builtin.against,
+        valid: builtin.valid,
         against_path: builtin.against_path,
         difference: builtin.difference,
         exit_codes: conditions.exit_code,

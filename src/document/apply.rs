@@ -155,7 +155,7 @@ impl Document {
             let splices = edit::compile(&source.tree, &source.text, file, ops.into_iter(), completion);
             *slot = Some(Arc::new(self.rewritten(source, &splices, care, &mut written)?));
         }
-        Some(Self { files: files.into(), input: self.input.clone(), written, pin: self.pin, derived: Arc::default() })
+        Some(Self { files: files.into(), written, derived: Arc::default(), ..self.clone() })
     }
 
     fn rewritten(&self, source: &Source, splices: &[Splice], care: Care, written: &mut Origin) -> Option<Source> {

@@ -96,6 +96,7 @@ pub(crate) struct Document {
     written: origins::Origin,
     /// The file and the first byte of the pinned node.
     pin: Option<(u32, Origin)>,
+    is_pin_lifted: bool,
     derived: Arc<Derived>,
 }
 
@@ -123,7 +124,7 @@ impl Document {
         let input =
             Arc::new(Input { linked, addresses, targets, paths: paths::KnownPaths::of(&sources), bytes: case.size() });
         let files = sources.into_iter().map(|source| Some(Arc::new(source))).collect();
-        Ok(Self { files, input, written: origins::WRITTEN, pin: None, derived: Arc::default() })
+        Ok(Self { files, input, written: origins::WRITTEN, pin: None, is_pin_lifted: false, derived: Arc::default() })
     }
 
     /// A smaller case of the same input, which another search reached. Where its bytes came from is
@@ -141,7 +142,14 @@ impl Document {
             files[number as usize] = case.file(old.file.path()).map(parse);
         }
         let is_protected = self.sources().any(|(_, source)| !source.kept.is_empty());
-        let new = Self { files: files.into(), input: self.input.clone(), written, pin: None, derived: Arc::default() };
+        let new = Self {
+            files: files.into(),
+            input: self.input.clone(),
+            written,
+            pin: None,
+            is_pin_lifted: false,
+            derived: Arc::default(),
+        };
         (!is_protected && new.case() == *case && new.size() < self.size()).then_some(new)
     }
 

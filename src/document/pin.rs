@@ -11,15 +11,21 @@ impl Document {
     }
 
     pub fn pin(&mut self, id: Id) {
+        self.is_pin_lifted = false;
         self.pin = Some((id.file, self.source(id.file).origin(self[id].span.start)));
     }
 
     /// Tells whether there was a pin.
     pub fn unpin(&mut self) -> bool {
-        self.pin.take().is_some()
+        self.pin.is_some() && !std::mem::replace(&mut self.is_pin_lifted, true)
     }
 
     pub fn pinned(&self) -> Option<Id> {
+        self.once_pinned().filter(|_| !self.is_pin_lifted)
+    }
+
+    /// A node that was pinned goes only by a move of its own. If it went as unused, every candidate would lose it.
+    pub(super) fn once_pinned(&self) -> Option<Id> {
         let (file, origin) = self.pin.filter(|&(file, _)| self.has_file(file))?;
         let (source, root) = (self.source(file), Id::root(file));
         let start = source.origins.offset_of(origin)?;

@@ -126,7 +126,7 @@ impl Document {
     /// The same, as if the nodes `gone` were removed.
     pub(super) fn unused_without(&self, mut gone: Vec<Id>, spaces: Spaces) -> Vec<Id> {
         let holds = |outer: Id, id: Id| outer.file == id.file && (outer.node..self[outer].after).contains(&id.node);
-        let pinned = self.pinned();
+        let pinned = self.once_pinned();
         let is_optional = |file: u32, unit: &Unit| {
             let id = Id { file, node: unit.node };
             let is_held = unit.rooted || pinned.is_some_and(|pinned| holds(id, pinned));

@@ -52,7 +52,14 @@ impl Stored {
             Arc::new(Source::parse(file, text, identity, origins, kept))
         };
         let files = self.files.iter().map(|saved| saved.clone().map(parse)).collect();
-        Document { files, input: self.input.clone(), written: self.written, pin: None, derived: Arc::default() }
+        Document {
+            files,
+            input: self.input.clone(),
+            written: self.written,
+            pin: None,
+            is_pin_lifted: false,
+            derived: Arc::default(),
+        }
     }
 }
 

@@ -50,6 +50,8 @@ pub struct TestSpec {
     pub source: Option<PathBuf>,
     /// A reference that must not fail: the name of a processor or a browser, or a command with a shell's quoting.
     pub against: Option<String>,
+    /// A checker that must exit 0 on every case that is kept: a command with a shell's quoting.
+    pub valid: Option<String>,
     /// Like `path`, for the reference.
     pub against_path: Option<PathBuf>,
     /// Which of the listed differences from the reference is kept, counted from 1. By default it is the first.
@@ -132,6 +134,7 @@ impl TestSpec {
             stdin: false,
             source: None,
             against: None,
+            valid: None,
             against_path: None,
             difference: None,
             exit_codes: Vec::new(),
@@ -159,8 +162,25 @@ impl TestSpec {
         if let Tool::Browser(browser) = self.tool { Some(browser) } else { None }
     }
 
+    /// The reference, if that is another version of the fixed stylesheet.
+    pub(super) fn other_stylesheet(&self) -> Option<&Path> {
+        let is_stylesheet =
+            |path: &&Path| path.extension().is_some_and(|it| it == "xsl" || it == "xslt") && path.is_file();
+        self.against.as_deref().map(Path::new).filter(is_stylesheet).filter(|_| self.xslt.stylesheet.is_some())
+    }
+
+    pub(super) fn checker(&self) -> Result<Option<Tool>, JobError> {
+        let words = |line: &str| {
+            shlex::split(line).ok_or_else(|| JobError::usage("the command of --valid has an unclosed quote"))
+        };
+        Ok(self.valid.as_deref().map(words).transpose()?.map(Tool::command))
+    }
+
     pub(super) fn reference(&self) -> Result<Option<Tool>, JobError> {
         let Some(line) = &self.against else { return Ok(None) };
+        if self.other_stylesheet().is_some() {
+            return Ok(Some(self.tool.clone()));
+        }
         let browser = Browser::ALL.into_iter().find(|browser| browser.name() == line).map(Tool::Browser);
         let processor = Processor::ALL.into_iter().find(|processor| processor.name() == line).map(Tool::Xslt);
         let tool = browser.or(processor).or_else(|| shlex::split(line).map(Tool::command));

@@ -7,8 +7,9 @@ use crate::{Case, Purpose, languages};
 
 /// The failure of each run that shows the kept difference. Saved state holds these words.
 pub(super) const FAILURE: &str = "the outputs differ";
-/// How many kinds of difference are listed.
-const MOST_LISTED: usize = 6;
+/// How many kinds of difference are listed with their values, and how many in all.
+const MOST_IN_FULL: usize = 6;
+const MOST_LISTED: usize = 100;
 
 impl Judge {
     /// Makes the kept difference the failure of `seen`, if the two results have it.
@@ -21,7 +22,19 @@ impl Judge {
         theirs: &Observation,
         case: &Case,
         purpose: Purpose,
+        takes_any: bool,
     ) -> Result<(), Undecided> {
+        // The two ends of what is kept of a long output do not meet, and a seam would pass for a difference.
+        let is_cut = seen.has_lost_result() || theirs.has_lost_result();
+        if is_cut && purpose == Purpose::Input {
+            return Err(Undecided(
+                "the outputs are too large to compare: the limit is 16 MiB for what is printed, and 64 MiB in 1,000 \
+                 files for what is written"
+                    .to_owned(),
+            ));
+        } else if is_cut {
+            return Ok(());
+        }
         let (name, serialization) = (self.reference_name(), Serialization::of(case));
         let mut pairs = Vec::new();
         let (mut found, sameness) = match (&seen.view, &theirs.view, self.profile.browser_name) {
@@ -37,6 +50,9 @@ impl Judge {
         let state = &mut *self.state();
         if matches!(purpose, Purpose::Input | Purpose::Empty) && !state.memory.choice.is_settled {
             self.learn_differences(state, &mut found, case, purpose)?;
+        }
+        if takes_any && let Some(kept) = state.memory.choice.widen_to(&found) {
+            self.note(Note::Keeping(kept));
         }
         let choice = &state.memory.choice;
         let Some((kept, difference)) = choice.kept.as_ref().zip(choice.find(&found)) else {
@@ -138,6 +154,9 @@ impl Judge {
             let times = if group.len() > 1 { format!(", {} times", group.len()) } else { String::new() };
             let place = if first.place.is_empty() { String::new() } else { format!(" (at {})", first.place) };
             say(format!("{mark} {}. {}{times}{place}", index + 1, first.title()));
+            if index >= MOST_IN_FULL && !is_kept(group) {
+                continue;
+            }
             let lines = [Some(first.detail(self.reference_name())), first.caveat.clone()];
             lines.into_iter().flatten().filter(|line| !line.is_empty()).for_each(|line| say(format!("     {line}")));
         }

@@ -1,6 +1,7 @@
 //! Turns what a [`Program`] did into verdicts: learns the failure, sets the time limits, and saves the verdicts.
 
 mod backtraces;
+mod checker;
 mod comparing;
 mod conditions;
 pub(crate) mod differences;
@@ -70,6 +71,8 @@ pub(crate) struct Setup {
     /// The program under test.
     pub subject: Box<dyn Program>,
     pub reference: Option<Reference>,
+    /// It must exit 0 on every case that is kept.
+    pub checker: Option<Box<dyn Program>>,
     pub expectation: Expectation,
     pub packaging: Packagings,
     /// The limit for one run. Without one, it adapts.
@@ -82,6 +85,7 @@ pub(crate) struct Setup {
 pub(crate) struct Judge {
     subject: Box<dyn Program>,
     reference: Option<Reference>,
+    checker: Option<Box<dyn Program>>,
     expectation: Expectation,
     packaging: Packagings,
     /// That of the program under test, as far as it holds for this test.
@@ -107,7 +111,7 @@ struct State {
 
 impl Judge {
     pub fn new(setup: Setup, notes: Notes) -> Self {
-        let Setup { subject, reference, expectation, packaging, timeout, may_keep_memory_use } = setup;
+        let Setup { subject, reference, checker, expectation, packaging, timeout, may_keep_memory_use } = setup;
         let mut profile = subject.profile();
         let is_slow = matches!(expectation, Expectation::Slow(_));
         profile.may_be_script &= reference.is_none() && !is_slow;
@@ -119,7 +123,18 @@ impl Judge {
         }
         let timeouts = Timeouts::new(timeout, profile.first_limit, profile.limit_multiple);
         let state = Mutex::default();
-        Self { subject, reference, expectation, packaging, profile, timeouts, may_keep_memory_use, notes, state }
+        Self {
+            subject,
+            reference,
+            checker,
+            expectation,
+            packaging,
+            profile,
+            timeouts,
+            may_keep_memory_use,
+            notes,
+            state,
+        }
     }
 
     pub fn profile(&self) -> Profile {
@@ -229,6 +244,9 @@ impl Judge {
         // A candidate with all the input's parts shows whether packing them anew keeps the failure.
         let is_candidate = trial.purpose == Purpose::Candidate;
         let case = if is_candidate { self.packaging.pack_anew(parts)? } else { self.packaging.pack(parts)? };
+        if let Some(rejected) = self.rejection_by_checker(&case, trial)? {
+            return Ok(rejected);
+        }
         match (&self.expectation, &self.reference) {
             (Expectation::Slow(slowness), _) => self.run_timed(*slowness, &case, self.request(trial), trial.purpose),
             (_, Some(reference)) => self.run_against(reference, &case, self.request(trial), trial.purpose),
@@ -273,6 +291,7 @@ impl Judge {
             _ => {}
         }
         let insight = trial.demand.inspection.map(|inspection| match inspection {
+            Inspection::Values => Insight::Disagreements(seen.disagreements.clone()),
             Inspection::Snapshot => Insight::Snapshots(seen.snapshots.clone()),
             Inspection::Trace => Insight::Trace(Trace::read([&seen.stderr[..], &seen.stdout[..]]).to_string()),
         });
@@ -283,6 +302,7 @@ impl Judge {
             is_unmended: seen.is_unmended || self.may_not_fail(memory),
             new_errors,
             is_blemished,
+            is_a_difference: seen.failure.as_deref() == Some(comparing::FAILURE),
             guessed: self.conditions().is_none(),
             supersedes,
             // A command that prints nothing would most likely hide the marks too.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::differences::Difference;
 use super::signal;
+use crate::languages::values::Disagreement;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Picture {
@@ -80,6 +81,8 @@ pub(crate) struct Observation {
     pub is_unmended: bool,
     /// The page as it was shown, in a few forms.
     pub snapshots: Vec<String>,
+    /// Where the reference has computed other values, if the request asks for those.
+    pub disagreements: Vec<Disagreement>,
     /// What a browser showed, to be held against another.
     pub view: Option<Arc<dyn View>>,
     pub picture: Option<Picture>,
@@ -153,6 +156,7 @@ impl Observation {
             veto: None,
             is_unmended: false,
             snapshots: Vec::new(),
+            disagreements: Vec::new(),
             view: None,
             picture: None,
             lost_runs: 0,
@@ -162,8 +166,13 @@ impl Observation {
 
     /// Returns true if it printed or wrote more than is kept of a run.
     pub fn has_lost_output(&self) -> bool {
+        self.stderr.len() >= Self::MOST_PRINTED || self.has_lost_result()
+    }
+
+    /// The same for standard output and the written files alone.
+    pub fn has_lost_result(&self) -> bool {
         let written: usize = self.written.iter().map(|(_, content)| content.len()).sum();
-        self.stdout.len().max(self.stderr.len()) >= Self::MOST_PRINTED
+        self.stdout.len() >= Self::MOST_PRINTED
             || written >= Self::MOST_WRITTEN
             || self.written.len() >= Self::MOST_FILES
     }

@@ -6,6 +6,7 @@ use super::comparing::FAILURE;
 use super::conditions::is_in_output;
 use super::signature::{Evidence, Signature};
 use super::{Exit, Judge, Observation, Program, Request};
+use crate::languages::values;
 use crate::messages::Message;
 use crate::session::{Inspection, Place, Undecided, Variant};
 use crate::{Case, Purpose};
@@ -63,6 +64,14 @@ impl Judge {
             seen.snapshots.splice(second..second, other);
         }
         let shown = self.memory().shown;
+        let is_traced = matches!(request.demand.inspection, Some(Inspection::Trace | Inspection::Values));
+        if is_traced && self.profile.browser_name.is_none() && self.compares(&seen, shown.as_ref()) {
+            let theirs = reference.run(case, Request { limit: request.limit.max(profile.first_limit), ..request })?;
+            let [our_marks, their_marks] = [&seen, &theirs].map(|it| String::from_utf8_lossy(&it.stderr));
+            seen.disagreements = values::disagreements(&our_marks, &their_marks);
+            // A difference needs what ran on either side.
+            seen.stderr.extend(theirs.stderr);
+        }
         // A snapshot or a trace is only read. What it suggests will be held against the reference.
         let is_reading = request.demand.inspection.is_some();
         if is_reading || !self.may_show_failure(&Evidence::new(&seen, case), shown.as_ref(), purpose) {
@@ -82,7 +91,7 @@ impl Judge {
         }
         self.state().memory.reference_time = Some(theirs.duration);
         if self.compares(&seen, shown.as_ref()) {
-            self.compare(&mut seen, &theirs, case, purpose)?;
+            self.compare(&mut seen, &theirs, case, purpose, request.demand.takes_any_difference)?;
         }
         Ok(seen)
     }

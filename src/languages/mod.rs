@@ -8,6 +8,7 @@ mod shared;
 #[cfg(test)]
 mod tests;
 pub(crate) mod trace;
+pub(crate) mod values;
 mod xpath;
 
 mod binary;

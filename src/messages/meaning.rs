@@ -15,7 +15,7 @@ regex!(
 regex!(EXPECTED, r"(?i-u)expect");
 regex!(VERDICT, r"(?i-u)(fail(s|ed)( to [a-z]+)?|failure|abort(ed|ing))[.!]?$");
 regex!(QUOTED, r#"\B(?:'([^']+)'|"([^"]+)"|‘([^’]+)’|“([^”]+)”|`([^`']+)[`'])"#);
-regex!(USAGE, r"(?i-u)^usage:");
+regex!(USAGE, r"(?i-u)^usage:|exactly one|too many arguments|(unexpected|unrecognized|extra) (argument|operand)");
 
 impl Message {
     /// Its lines, less those that repeat markup.

@@ -62,17 +62,22 @@ pub(crate) struct Demand<'a> {
     pub is_cold: bool,
     pub variant: &'a Variant,
     pub inspection: Option<Inspection>,
+    /// Any difference between two outputs will do. If there is one, that holds for all later runs too.
+    pub takes_any_difference: bool,
 }
 
 impl Demand<'_> {
     /// That of the search's own runs.
-    pub const PLAIN: Self = Self { is_cold: false, variant: Variant::PLAIN, inspection: None };
+    pub const PLAIN: Self =
+        Self { is_cold: false, variant: Variant::PLAIN, inspection: None, takes_any_difference: false };
 }
 
 /// What is wanted of a run besides its outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Inspection {
     Trace,
+    /// What the program under test and the reference compute.
+    Values,
     Snapshot,
 }
 

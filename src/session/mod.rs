@@ -208,12 +208,33 @@ impl<'a> Session<'a> {
         edit: &str,
     ) -> Result<bool, Halt> {
         let verdict = self.ask(Question::new(&document.case(), purpose, step, edit))?;
-        if verdict.outcome == Outcome::Fails {
+        Ok(self.adopt_if_it_fails(document, verdict))
+    }
+
+    /// The same, but its outputs may differ in any way. If they do, that is the failure from now on.
+    pub fn offer_with_any_difference(
+        &mut self,
+        document: Document,
+        step: &'static str,
+        edit: &str,
+    ) -> Result<bool, Halt> {
+        let (case, demand) = (document.case(), Demand { takes_any_difference: true, ..Demand::PLAIN });
+        let verdict = self.ask(Question { demand, ..Question::new(&case, Purpose::Candidate, step, edit) })?;
+        let is_adopted = self.adopt_if_it_fails(document, verdict);
+        if is_adopted {
+            self.forget_verdicts();
+        }
+        Ok(is_adopted)
+    }
+
+    fn adopt_if_it_fails(&mut self, document: Document, verdict: Verdict) -> bool {
+        let fails = verdict.outcome == Outcome::Fails;
+        if fails {
             self.history.push(&document, &verdict);
-            self.adopt(document, verdict.clone());
+            self.adopt(document, verdict);
             self.is_confirmed = false;
         }
-        Ok(verdict.outcome == Outcome::Fails)
+        fails
     }
 
     /// The outcome of `document`, if it takes no run to know it.

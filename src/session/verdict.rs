@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Demand;
 use crate::Outcome;
+use crate::languages::values::Disagreement;
 use crate::messages::{self, Message};
 
 /// In bytes. The start of a rejection says what is missing, and a search may make many thousands.
@@ -36,6 +37,8 @@ pub(crate) struct Shown {
     pub new_errors: Vec<String>,
     /// It has such errors, and no condition of the user's lets them in.
     pub is_blemished: bool,
+    /// Its failure is a difference from the output of a reference.
+    pub is_a_difference: bool,
     /// The oracle has guessed what the failure is, and more runs on the input may change that.
     pub guessed: bool,
     /// The guess has changed with this run, so earlier verdicts no longer hold.
@@ -51,6 +54,8 @@ pub(crate) struct Shown {
 pub(crate) enum Insight {
     /// The marks that the probes have printed.
     Trace(String),
+    /// The first probes that printed other values in the reference.
+    Disagreements(Vec<Disagreement>),
     /// The page as it was shown, in a few forms.
     Snapshots(Vec<String>),
 }

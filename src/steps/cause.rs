@@ -1,6 +1,6 @@
 //! Finds the trigger, the smallest edit after which the result passes. It is the cause if the original then passes too.
 
-use super::{Findings, Step, drift, unless_limited};
+use super::{Findings, Step, disagreement, drift, unless_limited};
 use crate::cause::{self, Cause, Cure, Remedy, Sequel, Suspect, Testimony};
 use crate::document::Document;
 use crate::edit::Id;
@@ -24,6 +24,10 @@ impl Step for FindCause {
         // A flaky test would take many runs for each answer.
         if !is_wanted || session.failure_rate().is_some() {
             return Ok(());
+        }
+        // The difference that is kept is then the expression's own, and says nothing of the original's output.
+        if let Some(expression) = findings.lifted {
+            return unless_limited(disagreement::trigger(session, expression).map(|found| findings.trigger = found));
         }
         // The search knows the result as it was before it was laid out.
         let result = session.history().get(session.history().len() - 1);

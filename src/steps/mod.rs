@@ -5,6 +5,7 @@
 mod anonymize;
 mod cause;
 mod check;
+mod disagreement;
 mod drift;
 mod fold;
 mod isolate;
@@ -19,6 +20,7 @@ mod trim;
 pub(crate) use self::anonymize::Anonymous;
 use crate::cause::{Cause, Sequel};
 use crate::document::Document;
+use crate::edit::Id;
 use crate::session::{Halt, Place, Purpose, Question, Session, Variant, Verdict};
 use crate::{Case, Outcome};
 
@@ -36,6 +38,7 @@ pub(crate) const ALL: &[&dyn Step] = &[
     &check::Check,
     &isolate::Isolate,
     &fold::Fold,
+    &disagreement::LiftDisagreement,
     &search::Search,
     &cause::FindCause,
     &plain::PlainForm,
@@ -52,6 +55,8 @@ pub(crate) struct Findings {
     pub is_folded: bool,
     /// The best case before its links were changed. It still tells where its parts came from.
     pub before_plain_form: Option<Document>,
+    /// The expression of the input that the search went on from, alone.
+    lifted: Option<Id>,
     /// The edit after which the result passes.
     pub trigger: Option<Cause>,
     pub sequel: Option<Sequel>,
@@ -73,6 +78,7 @@ impl Findings {
             is_reproduced: false,
             is_folded: false,
             before_plain_form: None,
+            lifted: None,
             trigger: None,
             sequel: None,
             cause: None,

@@ -68,7 +68,9 @@ impl<'a> Assembly<'a> {
             None => Expectation::AsInput,
         };
         let (timeout, may_keep_memory_use) = (self.running.timeout, self.running.memory_limit.is_some());
-        let setup = Setup { subject, reference, expectation, packaging, timeout, may_keep_memory_use };
+        let checker = test.checker()?.map(|tool| self.program(&tool, &None, self.subject_page()?));
+        let checker = checker.transpose().map_err(|error| JobError::usage(format!("--valid: {error}")))?;
+        let setup = Setup { subject, reference, checker, expectation, packaging, timeout, may_keep_memory_use };
         Ok(Judge::new(setup, self.notes.clone()))
     }
 
@@ -98,6 +100,11 @@ impl<'a> Assembly<'a> {
 
     fn reference(&self, tool: &Tool) -> Result<Reference, JobError> {
         let program = match tool {
+            Tool::Xslt(processor) if let Some(stylesheet) = self.test.other_stylesheet() => {
+                let other = XsltSpec { stylesheet: Some(stylesheet.to_owned()), ..self.test.xslt.clone() };
+                let path = self.test.against_path.clone().or(self.test.path.clone());
+                Ok(processor.program(self.site, self.options(&path), other.transformation()?)?)
+            }
             Tool::Command(_) if self.test.against_path.is_some() => {
                 Err(JobError::usage("--against-path is for a processor or a browser: write the path in the command"))
             }
@@ -219,7 +226,7 @@ impl Job {
         // A command or a browser's argument may name a fixed port or profile, and windows compete for the focus.
         let has_command =
             matches!(test.tool, Tool::Command(_)) || matches!(test.reference(), Ok(Some(Tool::Command(_))));
-        let is_isolated = !has_command && !test.page.headed && test.page.arguments.is_empty();
+        let is_isolated = !has_command && test.valid.is_none() && !test.page.headed && test.page.arguments.is_empty();
         // On a busy machine, a slow run would pass for a hang.
         let depends_on_time = test.hang || test.slow.is_some() || self.running.timeout.is_some();
         let counts_runs = self.max_tests.is_some() || self.algorithm != Algorithm::Auto;

@@ -39,6 +39,8 @@ pub(crate) fn header(job: &Job, inputs: &Inputs) -> Result<Header, JobError> {
         ("--stdin", json!(test.stdin)),
         ("--source", shown(&test.source.as_deref().and_then(|path| located(path).ok()))),
         ("--against", json!(test.against)),
+        ("the other stylesheet", json!(test.other_stylesheet().map(digest_of_file))),
+        ("--valid", json!(test.valid)),
         ("--against-path", shown(&test.against_path)),
         ("--difference", json!(test.difference.filter(|number| number.get() > 1))),
         ("--exit-code", json!(test.exit_codes)),

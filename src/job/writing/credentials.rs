@@ -30,7 +30,7 @@ impl Credentials {
     pub fn of(job: &Job) -> Self {
         let mut given: Vec<String> = job.test.command().iter().map(|word| word.to_string_lossy().into()).collect();
         given.extend(job.origin.given.iter().map(|address| address.to_string_lossy().into()));
-        given.extend(job.test.page.start.iter().chain(&job.test.against).cloned());
+        given.extend(job.test.page.start.iter().chain(&job.test.against).chain(&job.test.valid).cloned());
         given.extend(job.test.xslt.parameters.iter().cloned());
         let mut secrets = Vec::new();
         for found in given.iter().flat_map(|text| SECRET.captures_iter(text)) {

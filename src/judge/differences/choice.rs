@@ -32,8 +32,9 @@ pub(in crate::judge) struct Kept {
     /// The word or sign that must stay among those that differ.
     pub word: Option<String>,
     is_word_of_input: bool,
-    /// How many differences of this kind the input has.
-    count: usize,
+    /// The case prints only the values of one expression, so any difference is in those.
+    #[serde(default)]
+    takes_any: bool,
 }
 
 /// The differences of each kind, the kind that matters most first. The first of a kind is its largest.
@@ -95,10 +96,18 @@ impl Choice {
         let input = input.filter(|_| !self.keeps_first);
         let word = chosen.zip(input).and_then(|(difference, input)| telling_word(&difference.words, input));
         let is_word_of_input = word.as_ref().zip(input).is_some_and(|(word, input)| input.contains(word));
-        self.kept = chosen.map(|difference| {
-            let count = found.iter().filter(|other| group_key(other) == group_key(difference)).count();
-            Kept { difference: difference.clone(), word, is_word_of_input, count }
-        });
+        self.kept = chosen.map(|it| Kept { difference: it.clone(), word, is_word_of_input, takes_any: false });
+    }
+
+    /// If one of `found` is no noise, takes any difference for the kept one from now on. Gives the words for that.
+    pub fn widen_to(&mut self, found: &[Difference]) -> Option<String> {
+        let difference = found.iter().find(|it| self.is_in_values(it))?.clone();
+        Some(self.kept.insert(Kept { difference, word: None, is_word_of_input: false, takes_any: true }).in_words())
+    }
+
+    /// One that has no place is about the output as a whole, as its namespaces are.
+    fn is_in_values(&self, difference: &Difference) -> bool {
+        !difference.place.is_empty() && !self.noise.contains(&mark_of_values(difference))
     }
 
     /// The kept difference among those of another case.
@@ -107,24 +116,31 @@ impl Choice {
         self.of_kept_kind(found).find(|it| word.is_none_or(|word| it.words.contains(word)))
     }
 
-    /// Whether an edit has only hidden the kept difference: it took away the very text, or as many of its kind are left.
+    /// Whether an edit has only hidden the kept difference: it took away the very text, or others of its kind are left.
     pub fn is_only_hidden(&self, found: &[Difference], text_of_case: &str) -> bool {
-        let Some(Kept { word, is_word_of_input, count, .. }) = &self.kept else { return false };
+        let Some(Kept { word, is_word_of_input, .. }) = &self.kept else { return false };
         let is_word_gone = *is_word_of_input && word.as_ref().is_some_and(|word| !text_of_case.contains(word));
-        is_word_gone || self.of_kept_kind(found).count() >= *count
+        is_word_gone || self.of_kept_kind(found).next().is_some()
     }
 
     fn of_kept_kind<'a>(&self, found: &'a [Difference]) -> impl Iterator<Item = &'a Difference> {
-        found.iter().filter(|other| self.kept.as_ref().is_some_and(|kept| self.is_like(&kept.difference, other)))
+        found.iter().filter(|other| self.kept.as_ref().is_some_and(|kept| self.is_like(kept, other)))
     }
 
-    fn is_like(&self, kept: &Difference, other: &Difference) -> bool {
+    fn is_like(&self, Kept { difference: kept, word, takes_any, .. }: &Kept, other: &Difference) -> bool {
+        if *takes_any {
+            return self.is_in_values(other);
+        }
+        // Whether a lost word counts as missing or as changed depends only on what stands beside it.
+        let has_lost_the_word = word.as_ref().is_some_and(|word| other.lost.contains(word))
+            && kept.kind.strip_prefix("missing").is_some_and(|rest| other.kind.strip_prefix("other") == Some(rest));
         let is_noise = || {
             let varies = other.context != kept.context && self.noise.contains(&mark_of_context(other));
             varies || self.noise.contains(&mark_of_values(other))
         };
         let has_colours = kept.colours.zip(other.colours).is_none_or(|(kept, other)| pictures::are_alike(kept, other));
-        (&other.kind, &other.part) == (&kept.kind, &kept.part)
+        (other.kind == kept.kind || has_lost_the_word)
+            && other.part == kept.part
             && other.size >= kept.least_size
             && has_colours
             && (other.weight != Weight::OwnDoing || kept.weight == Weight::OwnDoing)
@@ -152,6 +168,9 @@ fn telling_word(words: &[String], input: &str) -> Option<String> {
 impl Kept {
     /// Words that follow "Keeping".
     pub fn in_words(&self) -> String {
+        if self.takes_any {
+            return format!("\"{HEADING}another value of one expression\"");
+        }
         let tie = self.word.as_ref().map(|word| format!(", at {word:?}")).unwrap_or_default();
         format!("\"{HEADING}{}\"{tie}", self.difference.title())
     }

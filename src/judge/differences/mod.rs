@@ -50,6 +50,9 @@ pub(crate) struct Difference {
     /// The words and signs that differ. One of them tells this difference from others of its kind.
     #[serde(skip)]
     pub words: Vec<String>,
+    /// Those of them that the reference has more often.
+    #[serde(skip)]
+    pub lost: Vec<String>,
     /// The word before it. If this difference is noise, so is any of its kind after that word.
     pub context: String,
     /// How large it is, in words or in pixels.

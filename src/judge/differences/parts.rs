@@ -94,7 +94,10 @@ impl Pair {
             [Ok(ours), Ok(theirs)] => [ours, theirs],
             read => {
                 found.extend(ill_formed(read.map(Result::err)));
-                // As with `disable-output-escaping`. Read more loosely, the two can still be compared.
+                if !found.is_empty() {
+                    return found;
+                }
+                // Neither is well-formed, as with `disable-output-escaping`. Read more loosely, they can still be compared.
                 texts.map(|text| if method == Method::Json { Output::lines(text) } else { Output::tag_soup(text) })
             }
         };
@@ -113,12 +116,9 @@ impl Pair {
         let diff = TextDiff::from_lines(&theirs, &ours);
         let diff =
             diff.unified_diff().missing_newline_hint(false).header(reference, "the program under test").to_string();
-        let clipped = |line: &str| match line.char_indices().nth(LONGEST_DIFF_LINE) {
-            Some((end, _)) => format!("{}…\n", &line[..end]),
-            None => format!("{line}\n"),
-        };
+        let lines: Vec<&str> = diff.lines().take(MOST_DIFF_LINES).collect();
         let more = if diff.lines().count() > MOST_DIFF_LINES { "…\n" } else { "" };
-        diff.lines().take(MOST_DIFF_LINES).map(clipped).collect::<String>() + more
+        lines.iter().map(|line| clipped(line, &lines) + "\n").collect::<String>() + more
     }
 
     /// Both contents, if they are PNG.
@@ -177,4 +177,21 @@ fn ill_formed(causes: [Option<String>; 2]) -> Option<Difference> {
 fn one_tag_a_line(text: &str) -> String {
     let broken = |line: &str| if line.len() > LONGEST_DIFF_LINE { line.replace("><", ">\n<") } else { line.to_owned() };
     text.lines().map(|line| broken(line) + "\n").collect()
+}
+
+/// A long line of a diff, cut around the place where it parts from the likest line of the other side.
+fn clipped(line: &str, all: &[&str]) -> String {
+    let characters: Vec<char> = line.chars().collect();
+    if characters.len() <= LONGEST_DIFF_LINE {
+        return line.to_owned();
+    }
+    let is_of_other_side =
+        |other: &&&str| matches!((characters[0], other.chars().next()), ('-', Some('+')) | ('+', Some('-')));
+    let shared = |other: &&str| line.chars().zip(other.chars()).skip(1).take_while(|(one, other)| one == other).count();
+    let parting = all.iter().filter(is_of_other_side).map(shared).max().unwrap_or(0);
+    let start = 1 + parting.saturating_sub(LONGEST_DIFF_LINE / 2);
+    let end = characters.len().min(start + LONGEST_DIFF_LINE);
+    let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+    let shown: String = characters[start..end].iter().collect();
+    format!("{}{}{shown}{}", characters[0], dots(start > 1), dots(end < characters.len()))
 }

@@ -83,6 +83,7 @@ pub(super) fn between(ours: &Output, theirs: &Output) -> Vec<Difference> {
             found.extend(in_stretch(&sides, [ours, theirs], &counts));
         }
     }
+    found = without_slips(found, &sides);
     if our_nodes == their_nodes {
         found.extend(in_nesting(&sides));
     }
@@ -97,6 +98,26 @@ pub(super) fn between(ours: &Output, theirs: &Output) -> Vec<Difference> {
             "other namespace declarations",
             quoted([&list(ours), &list(theirs)]),
         ));
+    }
+    found
+}
+
+/// An alignment may slip where records look alike. An element is missing only if that output has fewer of its name.
+fn without_slips(mut found: Vec<Difference>, sides: &[Side<'_>; 2]) -> Vec<Difference> {
+    let mut surplus: BTreeMap<&str, isize> = BTreeMap::new();
+    for (side, step) in sides.iter().zip([1, -1]) {
+        let names = (0..side.parents.len()).filter_map(|index| side.name(index));
+        names.for_each(|name| *surplus.entry(&name.1).or_default() += step);
+    }
+    let surplus_of = |difference: &Difference, words: &str| surplus.get(difference.kind.strip_prefix(words)?).copied();
+    let is_slip = |it: &Difference| {
+        surplus_of(it, "a missing ").is_some_and(|more| more >= 0)
+            || surplus_of(it, "an extra ").is_some_and(|more| more <= 0)
+    };
+    let slips: Vec<Difference> = found.extract_if(.., |it| is_slip(it)).collect();
+    if let (Some(first), true) = (slips.into_iter().next(), found.is_empty()) {
+        let moved = Difference::new(Weight::Form, "elements in another order", Default::default());
+        found.push(Difference { place: first.place, ..moved });
     }
     found
 }

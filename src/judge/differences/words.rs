@@ -129,7 +129,8 @@ fn changed(ours: &[Token<'_>], theirs: &[Token<'_>], counts: &WordCounts<'_>) ->
     Difference {
         place: within.place.clone(),
         size: if weight == Weight::Lost { lost_count as f64 } else { 0.0 },
-        words: if weight == Weight::Lost { lost } else { [lost, added].concat() },
+        words: if weight == Weight::Lost { lost.clone() } else { [lost.clone(), added].concat() },
+        lost,
         ..Difference::new(
             weight,
             kind,

@@ -209,7 +209,7 @@ fn open_archive(job: &Job, file: &File, shown: &Path) -> Result<Option<Arc<Archi
 pub(crate) fn code_of_test(job: &Job, current: &Path) -> TestCode {
     let mut code = TestCode::default();
     code.add(job.test.command(), current);
-    for line in [&job.test.against, &job.running.launcher].into_iter().flatten() {
+    for line in [&job.test.against, &job.test.valid, &job.running.launcher].into_iter().flatten() {
         let words: Vec<OsString> = shlex::split(line).into_iter().flatten().map(OsString::from).collect();
         code.add(&words, current);
     }

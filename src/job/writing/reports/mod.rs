@@ -118,6 +118,7 @@ pub(crate) fn write_all(
     let named = data_files(job.test.command(), &inputs.site);
     unreduced.extend(named.iter().filter(|path| !written.contains(path)).map(|path| inputs.shown(path)));
     unreduced.extend(job.test.xslt.stylesheet.clone());
+    unreduced.extend(job.test.other_stylesheet().map(Path::to_owned));
     unreduced
         .extend(progress.report.reproduction.iter().filter(|it| it.contains(SERVER_NAME)).map(|_| SERVER_NAME.into()));
     unreduced.sort();

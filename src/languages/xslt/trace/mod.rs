@@ -6,10 +6,13 @@
 
 mod bodies;
 mod cuts;
+mod lifting;
 mod modules;
+mod sites;
 mod sources;
 
 use self::bodies::Body;
+pub(crate) use self::sites::{Site, sites};
 use super::instruction::stylesheets;
 use crate::document::Document;
 use crate::edit::{Id, Op};
