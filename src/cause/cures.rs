@@ -232,3 +232,11 @@ pub(crate) fn remains_of_expression(
     let instruction = source.tree.around(remains.start).find(|&node| source.tree[node].kind == Kind::Element)?;
     Cause::of_removing(original, &[expression.at(part)]).zip(without(result, Id { file, node: instruction }))
 }
+
+/// The whole expression of the original from which the first bytes of an `expression` of the result have come.
+pub(crate) fn expression_in_original(original: &Document, result: &Document, expression: Id) -> Option<Id> {
+    let (source, span) = (result.source(expression.file), result[expression].span);
+    let (file, offset) = (span.start..span.end).find_map(|at| source.place_in_input(at))?;
+    let tree = &original.source(file).tree;
+    tree.around(offset).filter(|&node| tree[node].kind == Kind::Expression).last().map(|node| Id { file, node })
+}

@@ -39,11 +39,15 @@ pub(crate) fn listing(result: &Document, origins: &[Origin], marked: Option<&Cau
             let is_here = |it: &&Origin| it.in_result.0 == file && range.contains(&it.in_result.1);
             let mark = mark.clone().filter(|mark| range.contains(&mark.start));
             let mark = mark.map(|mark| readable(mark.start).len()..readable(mark.end).len());
-            lines.push(Line {
-                text: readable(range.end),
-                origins: origins.iter().filter(is_here).cloned().collect(),
-                mark,
-            });
+            let mut origins: Vec<Origin> = origins.iter().filter(is_here).cloned().collect();
+            // An edit may have written the markup around the trigger, or moved the trigger there.
+            if let Some(Cause { file: path, line, column, text, .. }) = marked.filter(|_| mark.is_some())
+                && !origins.iter().any(|it| (&it.file, it.line) == (path, *line))
+            {
+                let (name, text, in_result) = (String::new(), text.clone(), (file, start));
+                origins.insert(0, Origin { name, text, file: path.clone(), line: *line, column: *column, in_result });
+            }
+            lines.push(Line { text: readable(range.end), origins, mark });
             start += whole.len();
         }
         Listing { path: source.file.path().to_owned(), lines }

@@ -13,7 +13,9 @@ mod twin;
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub(crate) use self::cures::{Cure, Remedy, remains_of_expression, remedies, removal, removal_of_record};
+pub(crate) use self::cures::{
+    Cure, Remedy, expression_in_original, remains_of_expression, remedies, removal, removal_of_record,
+};
 pub(crate) use self::diff::{Layout, changes_towards, has_something_in_common};
 pub(crate) use self::listing::{Line, Listing, listing};
 pub use self::origins::Origin;

@@ -72,6 +72,8 @@ pub(crate) struct Suspect {
 /// What the failing run on the result has said.
 pub(crate) struct Testimony<'a> {
     pub output: &'a str,
+    /// The failure is a difference between two programs.
+    pub is_a_difference: bool,
     /// What the failure's message has in quotation marks.
     pub quoted: Vec<&'a str>,
     /// The node that the message points to.
@@ -86,7 +88,10 @@ pub(crate) fn suspects(
     needs: &Needs,
     testimony: &Testimony<'_>,
 ) -> Vec<Suspect> {
-    let Testimony { output, quoted, blamed } = testimony;
+    let Testimony { output, is_a_difference, quoted, blamed } = testimony;
+    // Where processors differ on a stylesheet, its source and its literal output only bring the instruction at fault into play.
+    let has_stylesheet = result.sources().any(|(_, source)| source.file.format() == Format::Xslt);
+    let is_mere_data = |id: Id| *is_a_difference && has_stylesheet && !is_of_an_instruction(result, id);
     let is_blamed =
         |id: Id| blamed.is_some_and(|it| it.file == id.file && result.source(id.file).tree.holds(it.node, id.node));
     let is_quoted = |id: Id| quoted.iter().any(|value| is_named_by(result, id, value));
@@ -94,8 +99,9 @@ pub(crate) fn suspects(
     let is_root = |id: Id| result.source(id.file).tree.root_element() == Some(id.node);
     let need = |id: Id| needs.get(&result.key(id)).copied();
     let mut parts: Vec<Id> = result.ids().filter(|&id| is_editable(result, id) || is_root(id)).collect();
+    parts.retain(|&id| !is_mere_data(id));
     // What only makes the case valid does not keep the part around it from being the innermost.
-    let is_telling = |id: Id| is_part(result, id) && need(id) != Some(Outcome::FailsOtherwise);
+    let is_telling = |id: Id| is_part(result, id) && need(id) != Some(Outcome::FailsOtherwise) && !is_mere_data(id);
     parts.retain(|&id| {
         let mut inner = result.source(id.file).tree.descendants(id.node).map(|node| id.at(node));
         inner.all(|inner| result[inner].kind.is_attribute() || !is_telling(inner))
@@ -234,6 +240,21 @@ fn brings_into_play(document: &Document, id: Id) -> bool {
         Kind::Attribute => tree.mentions.iter().any(is_use),
         _ => false,
     }
+}
+
+/// Returns true if the node is an instruction of a stylesheet, an attribute of one, or an attribute that holds code.
+fn is_of_an_instruction(document: &Document, id: Id) -> bool {
+    let (source, tree) = (document.source(id.file), &document.source(id.file).tree);
+    let prefix = |node| source.name(node).split_once(':').map(|(prefix, _)| prefix);
+    let is_of_xslt = |node| tree.root_element().map(prefix) == Some(prefix(node));
+    source.file.format() == Format::Xslt
+        && match document[id].kind {
+            Kind::Element => is_of_xslt(id.node),
+            Kind::Attribute => {
+                is_of_xslt(id.node) || is_of_xslt(document[id].parent) || document.text(id).contains('{')
+            }
+            _ => false,
+        }
 }
 
 fn is_a_name(space: Space) -> bool {

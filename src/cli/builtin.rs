@@ -43,7 +43,7 @@ pub(super) struct BuiltinArgs {
     pub against: Option<String>,
 
     /// A checker that must exit 0 on every case that is kept, such as 'xmllint --noout --schema a.xsd {}'
-    #[arg(long, value_name = "COMMAND")]
+    #[arg(long, value_name = "COMMAND", hide_short_help = true)]
     pub valid: Option<String>,
 
     /// Keep the difference with this number in the list, and not the first

@@ -24,7 +24,7 @@ impl Document {
         self.once_pinned().filter(|_| !self.is_pin_lifted)
     }
 
-    /// A node that was pinned goes only by a move of its own. If it went as unused, every candidate would lose it.
+    /// The node that is pinned, or was.
     pub(super) fn once_pinned(&self) -> Option<Id> {
         let (file, origin) = self.pin.filter(|&(file, _)| self.has_file(file))?;
         let (source, root) = (self.source(file), Id::root(file));

@@ -126,10 +126,12 @@ impl Document {
     /// The same, as if the nodes `gone` were removed.
     pub(super) fn unused_without(&self, mut gone: Vec<Id>, spaces: Spaces) -> Vec<Id> {
         let holds = |outer: Id, id: Id| outer.file == id.file && (outer.node..self[outer].after).contains(&id.node);
-        let pinned = self.once_pinned();
+        let (pinned, once_pinned) = (self.pinned(), self.once_pinned());
         let is_optional = |file: u32, unit: &Unit| {
             let id = Id { file, node: unit.node };
-            let is_held = unit.rooted || pinned.is_some_and(|pinned| holds(id, pinned));
+            // A processor may evaluate a variable that nothing uses, so one that the failure named stays for good.
+            let is_variable = unit.defines.iter().any(|symbol| symbol.space == Space::Variable);
+            let is_held = unit.rooted || if is_variable { once_pinned } else { pinned }.is_some_and(|it| holds(id, it));
             !is_held && unit.defines.iter().all(|&it| self.is_collectable(id, it, spaces))
         };
         let has_collectable =

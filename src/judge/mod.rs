@@ -302,6 +302,7 @@ impl Judge {
             is_unmended: seen.is_unmended || self.may_not_fail(memory),
             new_errors,
             is_blemished,
+            offers_values: self.comparing().is_some() && self.profile.browser_name.is_none(),
             is_a_difference: seen.failure.as_deref() == Some(comparing::FAILURE),
             guessed: self.conditions().is_none(),
             supersedes,

@@ -45,6 +45,10 @@ impl Reference {
     }
 }
 
+fn is_difference(shown: &Signature) -> bool {
+    shown.to_string().contains(FAILURE)
+}
+
 impl Judge {
     /// Runs the program under test, and the reference too if the verdict may depend on it.
     pub(super) fn run_against(
@@ -64,13 +68,19 @@ impl Judge {
             seen.snapshots.splice(second..second, other);
         }
         let shown = self.memory().shown;
-        let is_traced = matches!(request.demand.inspection, Some(Inspection::Trace | Inspection::Values));
-        if is_traced && self.profile.browser_name.is_none() && self.compares(&seen, shown.as_ref()) {
+        let wants_values = request.demand.inspection == Some(Inspection::Values);
+        // A difference needs what ran on either side.
+        let wants_marks = request.demand.inspection == Some(Inspection::Trace) && self.compares(&seen, shown.as_ref());
+        if (wants_values || wants_marks) && self.profile.browser_name.is_none() && seen.exit != Exit::Cancelled {
             let theirs = reference.run(case, Request { limit: request.limit.max(profile.first_limit), ..request })?;
-            let [our_marks, their_marks] = [&seen, &theirs].map(|it| String::from_utf8_lossy(&it.stderr));
-            seen.disagreements = values::disagreements(&our_marks, &their_marks);
-            // A difference needs what ran on either side.
-            seen.stderr.extend(theirs.stderr);
+            if wants_values {
+                let [our_values, their_values] = [&seen, &theirs].map(|it| String::from_utf8_lossy(&it.stderr));
+                seen.disagreements = match shown.as_ref().is_some_and(is_difference) {
+                    true => values::disagreements(&our_values, &their_values),
+                    false => Vec::from_iter(values::first_unprinted(&our_values, &their_values)),
+                };
+            }
+            seen.stderr.extend(theirs.stderr.into_iter().filter(|_| wants_marks));
         }
         // A snapshot or a trace is only read. What it suggests will be held against the reference.
         let is_reading = request.demand.inspection.is_some();
@@ -111,7 +121,6 @@ impl Judge {
 
     /// Whether the verdict on this run hangs on a comparison of the two results.
     fn compares(&self, seen: &Observation, shown: Option<&Signature>) -> bool {
-        let is_difference = |shown: &Signature| shown.to_string().contains(FAILURE);
         self.comparing().is_some() && seen.is_clean() && shown.is_none_or(is_difference)
     }
 

@@ -23,6 +23,7 @@ const MOST_DISAGREEMENTS: usize = 12;
 pub(crate) struct Disagreement {
     pub probe: String,
     /// The fields of the reading in the program under test, and in the reference. The first is the value.
+    /// There are none if the program under test has failed before it could print them.
     pub ours: Vec<String>,
     pub theirs: Vec<String>,
 }
@@ -49,7 +50,7 @@ pub(crate) fn disagreements(ours: &str, theirs: &str) -> Vec<Disagreement> {
     readings(theirs).for_each(|(probe, reading)| expected.entry(probe).or_default().push(reading));
     expected.values_mut().for_each(|readings| readings.reverse());
     let (mut found, mut known) = (Vec::new(), FxHashSet::default());
-    let fields = |reading: &str| reading.split(SEPARATOR).map(str::to_owned).collect();
+
     for (probe, ours) in readings(ours) {
         let Some(theirs) = expected.get_mut(probe).and_then(Vec::pop) else { continue };
         if ours != theirs && !known.contains(probe) && comparable(ours) != comparable(theirs) {
@@ -61,6 +62,22 @@ pub(crate) fn disagreements(ours: &str, theirs: &str) -> Vec<Disagreement> {
         }
     }
     found
+}
+
+/// The first reading of the reference that the program under test, which has failed, did not get to print.
+pub(crate) fn first_unprinted(ours: &str, theirs: &str) -> Option<Disagreement> {
+    let mut printed: FxHashMap<&str, isize> = FxHashMap::default();
+    readings(ours).for_each(|(probe, _)| *printed.entry(probe).or_default() += 1);
+    let (probe, reading) = readings(theirs).find(|(probe, _)| {
+        let left = printed.entry(probe).or_default();
+        *left -= 1;
+        *left < 0
+    })?;
+    Some(Disagreement { probe: probe.to_owned(), ours: Vec::new(), theirs: fields(reading) })
+}
+
+fn fields(reading: &str) -> Vec<String> {
+    reading.split(SEPARATOR).map(str::to_owned).collect()
 }
 
 #[cfg(test)]

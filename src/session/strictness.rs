@@ -17,9 +17,13 @@ pub(super) fn is_vague_complaint(messages: &[Message], document: &Document) -> b
     let Some(message) = messages.iter().find_map(Message::line_about_validity) else { return false };
     let mut said: FxHashSet<&str> = message.split([' ', '"', '\'', ',', '(', ')']).collect();
     said.retain(|word| word.len() >= SHORTEST_VALUE);
-    let is_named_attribute = |id: Id| document[id].kind == Kind::Attribute && said.contains(document.source(id.file).name(id.node));
+    let is_named_attribute =
+        |id: Id| document[id].kind == Kind::Attribute && said.contains(document.source(id.file).name(id.node));
     // No cut can make an attribute that is not allowed.
-    if !messages.iter().any(Message::is_demand) && message.contains("attribute") && document.ids().any(is_named_attribute) {
+    if !messages.iter().any(Message::is_demand)
+        && message.contains("attribute")
+        && document.ids().any(is_named_attribute)
+    {
         return false;
     }
     let of_kind = |kinds: [Kind; 2]| document.ids().filter(move |&id| kinds.contains(&document[id].kind));

@@ -37,6 +37,8 @@ pub(crate) struct Shown {
     pub new_errors: Vec<String>,
     /// It has such errors, and no condition of the user's lets them in.
     pub is_blemished: bool,
+    /// There is a reference, whose values can be held against those of the program under test.
+    pub offers_values: bool,
     /// Its failure is a difference from the output of a reference.
     pub is_a_difference: bool,
     /// The oracle has guessed what the failure is, and more runs on the input may change that.

@@ -25,9 +25,17 @@ impl Step for FindCause {
         if !is_wanted || session.failure_rate().is_some() {
             return Ok(());
         }
-        // The difference that is kept is then the expression's own, and says nothing of the original's output.
-        if let Some(expression) = findings.lifted {
-            return unless_limited(disagreement::trigger(session, expression).map(|found| findings.trigger = found));
+        let is_a_difference = session.input().run.shown.is_a_difference;
+        let mut expression = findings.lifted;
+        if is_a_difference && expression.is_none() {
+            unless_limited(disagreement::first_in_result(session).map(|found| expression = found))?;
+        }
+        // An edit of the original would only keep the processor from meeting its bug, so no cause is named.
+        if let Some(expression) = expression {
+            unless_limited(disagreement::trigger(session, expression).map(|found| findings.trigger = found))?;
+        }
+        if findings.trigger.is_some() || findings.lifted.is_some() {
+            return Ok(());
         }
         // The search knows the result as it was before it was laid out.
         let result = session.history().get(session.history().len() - 1);
@@ -105,6 +113,7 @@ fn leads(session: &Session<'_>, original: &Document, result: &Document) -> Vec<L
     let blamed = clue::find(session.best(), &messages, patterns);
     let testimony = Testimony {
         output: session.output(),
+        is_a_difference: session.input().run.shown.is_a_difference,
         quoted: messages::main_one(&messages, patterns).map(|at| messages[at].quoted_values()).unwrap_or_default(),
         blamed: blamed.and_then(|id| result.ids().find(|&other| result.key(other) == session.best().key(id))),
     };

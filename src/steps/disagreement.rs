@@ -13,44 +13,69 @@ use crate::{Outcome, Pass};
 const STEP: &str = "comparing the processors' values";
 /// A stylesheet with fewer expressions is searched as quickly as it is traced.
 const FEWEST_SITES: usize = 40;
-/// The runs that may go on telling harmless disagreements from the one that matters.
-const MOST_STAND_INS: usize = 6;
-/// An expression may differ only because its input does, and then it shows nothing alone.
-const MOST_LIFTED: usize = 2;
+/// Each harmless disagreement calls for a new trace, since later ones may only follow from it.
+const MOST_TRACES: usize = 4;
+/// So many disagreements of one trace are tried. An expression may differ only because its input does.
+const MOST_TRIED: usize = 3;
 
 pub(super) struct LiftDisagreement;
 
 impl Step for LiftDisagreement {
     fn run(&self, session: &mut Session<'_>, findings: &mut Findings) -> Result<(), Halt> {
-        let is_wanted = session.input().run.shown.is_a_difference && session.settings.uses(Pass::Trace);
+        let is_wanted = session.input().run.shown.offers_values && session.settings.uses(Pass::Trace);
         if !is_wanted || session.twins().is_some() || session.failure_rate().is_some() {
             return Ok(());
         }
-        let document = session.best().clone();
-        let sites = values::sites(&document);
-        if sites.len() < FEWEST_SITES {
-            return Ok(());
-        }
-        let probes: Vec<Op> = sites.iter().map(|site| site.probe(false)).collect();
-        let (mut stand_ins, mut lifted) = (Vec::new(), 0);
-        for found in compare_values(session, &document, &probes)?.iter().take(MOST_STAND_INS) {
-            let Some(site) = sites.iter().find(|site| site.name() == found.probe) else { continue };
-            stand_ins.push(site.stand_in(&found.theirs[0]));
-            if is_still_different(session, &document, &stand_ins)? {
-                continue;
-            }
-            stand_ins.pop();
-            lifted += 1;
-            if lift(session, &document, site)? {
-                tell(session, &document, site, found);
-                findings.lifted = Some(site.expression);
-            }
-            if findings.lifted.is_some() || lifted == MOST_LIFTED {
-                break;
+        let mut document = session.best().clone();
+        for _ in 0..MOST_TRACES {
+            match follow_trace(session, &document)? {
+                Finding::Harmless(without_it) => document = without_it,
+                Finding::Lifted(expression) => {
+                    findings.lifted = expression;
+                    break;
+                }
+                Finding::Nothing => break,
             }
         }
         Ok(())
     }
+}
+
+/// What has come of one trace.
+enum Finding {
+    /// The kept difference stays with a constant in the place of an expression that differs. This is that document.
+    Harmless(Document),
+    /// The best case now has only this expression of the original.
+    Lifted(Option<Id>),
+    Nothing,
+}
+
+fn follow_trace(session: &mut Session<'_>, document: &Document) -> Result<Finding, Halt> {
+    let sites = values::sites(document);
+    if sites.len() < FEWEST_SITES {
+        return Ok(Finding::Nothing);
+    }
+    let probes: Vec<Op> = sites.iter().map(|site| site.probe(false)).collect();
+    for found in compare_values(session, document, &probes)?.iter().take(MOST_TRIED) {
+        let Some(site) = sites.iter().find(|site| site.name() == found.probe) else { continue };
+        if !found.ours.is_empty() {
+            let Some(edited) = document.edit(&[site.stand_in(&found.theirs[0])], Care::None) else { continue };
+            let edit = "put a constant for an expression that differs";
+            match session.ask(Question::new(&edited.case(), Purpose::Cure, STEP, edit))?.outcome {
+                Outcome::Fails => return Ok(Finding::Harmless(edited)),
+                Outcome::Passes => {}
+                _ => continue,
+            }
+        }
+        if lift(session, document, site)? {
+            let original = session.history().get(0);
+            let expression = cause::expression_in_original(&original, document, site.expression);
+            let place = expression.and_then(|expression| Cause::of_removing(&original, &[expression]));
+            place.into_iter().for_each(|place| tell(session, &place, site, found));
+            return Ok(Finding::Lifted(expression));
+        }
+    }
+    Ok(Finding::Nothing)
 }
 
 fn compare_values(session: &mut Session<'_>, document: &Document, probes: &[Op]) -> Result<Vec<Disagreement>, Halt> {
@@ -63,14 +88,7 @@ fn compare_values(session: &mut Session<'_>, document: &Document, probes: &[Op])
     })
 }
 
-/// Returns true if the kept difference stays with constants in the place of some expressions. Those are then harmless.
-fn is_still_different(session: &mut Session<'_>, document: &Document, stand_ins: &[Op]) -> Result<bool, Halt> {
-    let Some(edited) = document.edit(stand_ins, Care::None).map(|edited| edited.case()) else { return Ok(true) };
-    let question = Question::new(&edited, Purpose::Cure, STEP, "put a constant for an expression that differs");
-    Ok(session.ask(question)?.outcome == Outcome::Fails)
-}
-
-/// Makes a stylesheet with only this expression the best case, if the processors differ on that too.
+/// Makes a stylesheet with only this expression the best case, if the failure shows in that too.
 fn lift(session: &mut Session<'_>, document: &Document, site: &Site<'_>) -> Result<bool, Halt> {
     let variables = match site.reads_variables() {
         true => compare_values(session, document, &[site.probe(true)])?.pop().map(|found| found.theirs),
@@ -79,24 +97,44 @@ fn lift(session: &mut Session<'_>, document: &Document, site: &Site<'_>) -> Resu
     let variables = variables.unwrap_or_default();
     for op in site.liftings(document, variables.get(1..).unwrap_or_default()) {
         let Some(alone) = document.edit(&[op], Care::References(Spaces::default().with(Space::File))) else { continue };
-        if session.offer_with_any_difference(alone, STEP, "try that expression alone")? {
+        let edit = "try that expression alone";
+        let is_adopted = match session.input().run.shown.is_a_difference {
+            true => session.offer_with_any_difference(alone, STEP, edit)?,
+            false => session.offer(alone, Purpose::Candidate, STEP, edit)?,
+        };
+        if is_adopted {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-fn tell(session: &mut Session<'_>, document: &Document, site: &Site<'_>, found: &Disagreement) {
-    let Some(Cause { file, line, text, .. }) = Cause::of_removing(document, &[site.expression]) else { return };
-    let [ours, theirs] = [&found.ours, &found.theirs].map(|fields| site.in_words(&fields[0]));
-    session.notice(&format!(
-        "`{text}` ({}, line {line}) gives {ours} where the reference has {theirs}. With a constant in its place the \
-         difference is gone, so the search goes on from that expression alone.",
-        file.display()
-    ));
+fn tell(session: &mut Session<'_>, Cause { file, line, text, .. }: &Cause, site: &Site<'_>, found: &Disagreement) {
+    let (place, theirs) = (format!("`{text}` ({}, line {line})", file.display()), site.in_words(&found.theirs[0]));
+    let finding = match found.ours.first() {
+        Some(ours) => format!(
+            "{place} gives {} where the reference has {theirs}. With a constant in its place, the difference is gone.",
+            site.in_words(ours)
+        ),
+        None => format!("{place} fails where the reference has {theirs}."),
+    };
+    session.notice(&format!("{finding} The search goes on from that expression alone."));
 }
 
-/// The innermost part of the lifted `expression` that is left in the result, if the result passes without it.
+/// The first expression of the result on which the processors disagree, as a node of the original.
+pub(super) fn first_in_result(session: &mut Session<'_>) -> Result<Option<Id>, Halt> {
+    let result = session.best().clone();
+    let sites = values::sites(&result);
+    if sites.is_empty() || !session.settings.uses(Pass::Trace) {
+        return Ok(None);
+    }
+    let probes: Vec<Op> = sites.iter().map(|site| site.probe(false)).collect();
+    let found = compare_values(session, &result, &probes)?;
+    let site = found.first().and_then(|first| sites.iter().find(|site| site.name() == first.probe));
+    Ok(site.and_then(|site| cause::expression_in_original(&session.history().get(0), &result, site.expression)))
+}
+
+/// The innermost part of the original's `expression` that is left in the result, if the result passes without it.
 pub(super) fn trigger(session: &mut Session<'_>, expression: Id) -> Result<Option<Cause>, Halt> {
     let Some((trigger, without_it)) =
         cause::remains_of_expression(&session.history().get(0), session.best(), expression)

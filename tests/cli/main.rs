@@ -30,4 +30,5 @@ mod slurm;
 mod sound;
 mod stopping;
 mod truth;
+mod values;
 mod warm;

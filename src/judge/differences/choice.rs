@@ -105,9 +105,9 @@ impl Choice {
         Some(self.kept.insert(Kept { difference, word: None, is_word_of_input: false, takes_any: true }).in_words())
     }
 
-    /// One that has no place is about the output as a whole, as its namespaces are.
     fn is_in_values(&self, difference: &Difference) -> bool {
-        !difference.place.is_empty() && !self.noise.contains(&mark_of_values(difference))
+        let is_about_the_whole = difference.weight == Weight::Slight && difference.kind != super::trees::WHITE_SPACE;
+        !is_about_the_whole && !self.noise.contains(&mark_of_values(difference))
     }
 
     /// The kept difference among those of another case.

@@ -11,6 +11,7 @@ use super::items::{Name, Node, Output};
 use super::words::{self, NOTHING, Text, WordCounts, quoted};
 use super::{Difference, Weight};
 
+pub(super) const WHITE_SPACE: &str = "other white space";
 /// How many ancestors say where a node is.
 const STEPS_SHOWN: usize = 4;
 /// These say how content looks or is referred to, and are no content themselves.
@@ -139,7 +140,7 @@ fn in_stretch(sides: &[Side<'_>; 2], ranges: [Range<usize>; 2], counts: &WordCou
     if let Some(first) = theirs.first().or(ours.first()).filter(|_| found.is_empty() && in_words.is_empty())
         && (our_text != their_text || sides[0].output.has_lines)
     {
-        let spacing = Difference::new(Weight::Slight, "other white space", quoted([&our_text, &their_text]));
+        let spacing = Difference::new(Weight::Slight, WHITE_SPACE, quoted([&our_text, &their_text]));
         found.push(Difference { place: first.place.clone(), ..spacing });
     }
     found.extend(in_words);

@@ -152,10 +152,11 @@ impl Coverage<'_> {
         }
     }
 
-    /// Outside its branch, a variable could clash with another of its name.
+    /// Outside its branch, a variable could clash with another of its name, and text would join the indentation around it.
     fn can_unwrap(&self, id: Id, branch: &Body<'_>) -> bool {
         let has_variable = branch.instructions.iter().any(|&it| self.local_name(it) == "variable");
-        !branch.name.starts_with("for-each") && !has_variable && self.removal(id).is_some()
+        let has_text = self.document.children(branch.id).any(|it| self.document[it].kind == Kind::Text);
+        !branch.name.starts_with("for-each") && !has_variable && !has_text && self.removal(id).is_some()
     }
 
     /// Beside an instruction that was under way, those that had ended only wrote output, unless they set a variable.

@@ -5,6 +5,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 use super::bodies;
 use crate::document::{Document, Source};
@@ -161,8 +162,16 @@ impl<'a> Site<'a> {
             );
         }
         let tree = &self.source.tree;
-        let own_prefixes =
-            tree.attributes(self.instruction).filter(|&node| self.source.name(node).starts_with("xmlns:"));
+        // The probe stands outside the elements that may declare the expression's prefixes.
+        let starts = self.guards.iter().chain([&self.expression.node]);
+        let holders = starts.flat_map(|&node| tree.ancestors(node).take_while(|&outer| outer >= self.instruction));
+        let mut names = FxHashSet::default();
+        let is_new_prefix =
+            |&node: &NodeId| self.source.name(node).starts_with("xmlns:") && names.insert(self.source.name(node));
+        let own_prefixes = holders
+            .flat_map(|holder| tree.children(holder))
+            .filter(|&node| tree[node].kind == Kind::Namespace)
+            .filter(is_new_prefix);
         let declarations: String = own_prefixes.map(|node| self.source.slice(tree[node].span)).collect();
         let mut probe = format!("<{p}message{declarations}>{START}{}:{content}{END}</{p}message>", self.name());
         if !self.guards.is_empty() {
