@@ -81,7 +81,6 @@ pub(crate) struct Testimony<'a> {
 }
 
 /// The innermost parts of `result` that are nodes of `original` too, the likeliest first.
-
 pub(crate) fn suspects(
     original: &Document,
     result: &Document,
