@@ -314,6 +314,10 @@ impl Judge {
     }
 
     fn new_errors(&self, memory: &Memory, evidence: &Evidence<'_>) -> Vec<String> {
+        // A run that shows a difference has a diff in the place of its messages.
+        if evidence.seen.failure.as_deref() == Some(comparing::FAILURE) {
+            return Vec::new();
+        }
         let steady = memory.baseline.as_ref().filter(|baseline| !baseline.has_unsteady_errors);
         steady.map(|it| it.new_errors(evidence, &self.profile, memory.shown.as_ref())).unwrap_or_default()
     }

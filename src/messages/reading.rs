@@ -11,11 +11,11 @@ const MOST_DETAILS: usize = 3;
 
 regex!(
     ERROR_WORD,
-    r"(?i-u)error\b|exception\b|\b(fatal|panic|assert|abort|fail(ed|s|ure)\b|segmentation fault|crash|double free|corrupt|(stack|buffer) (smashing|overflow)|out of memory|(free|alloc|chunk)\(\): )"
+    r"(?i-u)^(?-i:E): |error\b|exception\b|\b(fatal|panic|assert|abort|fail(ed|s|ure)\b|segmentation fault|crash|double free|corrupt|(stack|buffer) (smashing|overflow)|out of memory|(free|alloc|chunk)\(\): )"
 );
 // A count of errors says nothing of any one, and its wording changes with the number.
-regex!(COUNT_OF_ERRORS, r"(?i-u)(^|[\s(])([0-9]+|no) (errors?|failures?|failed)\b");
-regex!(WARNING_WORD, r"(?i-u)\bwarn(ing)?s?\b");
+regex!(COUNT_OF_ERRORS, r"(?i-u)(^|[\s(])([0-9]+|no) (errors?|failures?|failed)\b|\berrors: [0-9]+($|,)");
+regex!(WARNING_WORD, r"(?i-u)^(?-i:W): |\bwarn(ing)?s?\b");
 regex!(FILE_NAME, r"\S*/\S*|[^\s:]+\.(?i:xml|xslt?|xsd|x?html?|svg|dtd|css|js)(?-u:\b)");
 // libxslt and Saxon say where on one line, and what on the next.
 regex!(

@@ -62,7 +62,7 @@ impl Session<'_> {
     }
 
     fn remember_candidate(&mut self, digest: u128, verdict: Verdict) {
-        let verdict = self.preferences.applied_to(verdict, &self.settings.messages);
+        let verdict = self.preferences.applied_to(verdict, &self.best_run, &self.settings.messages);
         self.remember(digest, &verdict);
     }
 

@@ -17,10 +17,12 @@ pub(crate) struct Preferences {
 }
 
 impl Preferences {
-    /// The verdict as the search is to take it. `patterns` are the user's, for the message.
-    pub(super) fn applied_to(&mut self, verdict: Verdict, patterns: &[Regex]) -> Verdict {
+    /// The verdict as the search is to take it. `best` is that on the best case, and `patterns` are the user's.
+    pub(super) fn applied_to(&mut self, verdict: Verdict, best: &Verdict, patterns: &[Regex]) -> Verdict {
         let has_lost_word = || self.key_word.as_ref().is_some_and(|it| it.is_lost_in(&verdict.messages(), patterns));
-        let has_new_error = self.forbids_new_errors && verdict.shown.is_blemished;
+        // A step may have adopted a case with such errors, and then every candidate has them.
+        let has_more_errors = verdict.shown.new_errors.len() > best.shown.new_errors.len();
+        let has_new_error = self.forbids_new_errors && verdict.shown.is_blemished && has_more_errors;
         if verdict.outcome != Outcome::Fails || !(has_new_error || has_lost_word()) {
             return verdict;
         }

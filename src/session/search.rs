@@ -118,7 +118,7 @@ impl Session<'_> {
         let is_best = case == self.best.case();
         let mut verdict = self.decide(confirming(&case, edit), sample)?;
         if !is_best {
-            verdict = self.preferences.applied_to(verdict, &self.settings.messages);
+            verdict = self.preferences.applied_to(verdict, &self.best_run, &self.settings.messages);
         }
         match verdict.outcome {
             Outcome::Fails if is_best => self.best_run = verdict.clone(),

@@ -27,6 +27,8 @@ impl Step for LiftDisagreement {
             return Ok(());
         }
         let mut document = session.best().clone();
+        // The node that the message blames would hold its whole file in the lifted case.
+        document.unpin();
         for _ in 0..MOST_TRACES {
             match follow_trace(session, &document)? {
                 Finding::Harmless(without_it) => document = without_it,

@@ -5,6 +5,7 @@
 mod anonymize;
 mod cause;
 mod check;
+mod computed_value;
 mod disagreement;
 mod drift;
 mod fold;
@@ -41,6 +42,7 @@ pub(crate) const ALL: &[&dyn Step] = &[
     &disagreement::LiftDisagreement,
     &search::Search,
     &cause::FindCause,
+    &computed_value::CheckComputedValue,
     &plain::PlainForm,
     &anonymize::Anonymize,
     &printed_command::PrintedCommand,

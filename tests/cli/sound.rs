@@ -100,3 +100,12 @@ fn a_document_under_a_dtd_ends_with_its_one_error() {
     let said = scratch.run("xmllint --valid --noout catalog.min.xml 2>&1").stdout;
     assert_eq!(said.matches("error :").count(), 1, "{said}");
 }
+
+#[test]
+fn a_line_marked_as_an_error_is_kept_and_not_the_count_of_errors() {
+    let test = r#"grep -q '<id' "$1" || echo 'E: 1: id-missing'; grep -q '<shot' "$1" && echo 'E: 9: no-media'
+grep -q '<shot' "$1" || ! grep -q '<id' "$1" || exit 0; echo 'Validation failed: errors: 1, warnings: 0'; exit 3"#;
+    let scratch = with("<app><id/><name/><shot/></app>", test);
+    scratch.run("xmlmin doc.xml -- ./test").exits(0).says("no-media");
+    assert_eq!(scratch.read("doc.min.xml").trim(), "<app><id/><shot/></app>");
+}

@@ -62,3 +62,14 @@ fn two_versions_of_a_stylesheet_are_compared_on_valid_cases_only() {
     assert_eq!(scratch.read("doc.min.xml").trim(), "<order><buyer/><n>2.5</n></order>");
     scratch.run(&format!("{line} 'grep -q seller'")).exits(1).says("--valid must accept the input");
 }
+
+#[test]
+fn a_result_that_may_have_lost_the_maker_of_a_bad_value_comes_with_a_warning() {
+    let stylesheet = "<xsl:stylesheet version='1.0' xmlns:xsl='http://www.w3.org/1999/XSL/Transform'>\
+                      <xsl:template match='/'><sum/><guard/></xsl:template></xsl:stylesheet>";
+    let test = r#"grep -q '<sum' style.xsl && [ -f in.xml ] && { ! grep -q '<guard' style.xsl || grep -q '<table><cell' in.xml; } || exit 0
+echo 'error: cannot convert "" to a number' >&2; exit 2"#;
+    let scratch = Scratch::new().with("style.xsl", stylesheet).with("in.xml", "<table><cell/></table>");
+    let finished = scratch.with_script("test", test).run("xmlmin style.xsl --also in.xml -o out -- ./test");
+    finished.exits(0).says("The unchanged stylesheet does not show the failure on the result's source");
+}

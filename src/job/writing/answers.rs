@@ -18,7 +18,13 @@ const MOST_EDITED_LINES: usize = 20;
 /// What the runs have shown of the trigger and the cause. `quote` makes the user's text safe where the sentences go.
 pub(crate) fn cause_sentences(reduction: &Reduction, quote: &dyn Fn(&str) -> String) -> Option<String> {
     if let Some(cause) = &reduction.cause {
-        return Some(format!("{} makes the original pass.{}", edit_in_words(cause, quote), edited_lines(cause, quote)));
+        // Like places are edited all at once, whereas the changes towards a good version are narrowed down.
+        let caveat = if cause.places > 2 && reduction.twin.is_none() { " Fewer may do." } else { "" };
+        return Some(format!(
+            "{} makes the original pass.{}{caveat}",
+            edit_in_words(cause, quote),
+            edited_lines(cause, quote)
+        ));
     }
     let sequel = match &reduction.sequel {
         None => String::new(),

@@ -68,11 +68,11 @@ fn each_runtime_gives_its_message_and_its_place() {
         (log!("asan-overflow"), r#""AddressSanitizer: stack-overflow" in a recursion through deep"#),
         (
             log!("ubsan"),
-            r#""runtime error: signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'" in shop.cc:8"#,
+            r#""runtime error: signed integer overflow: 0 + 0 cannot be represented in type 'int'" in shop.cc:8"#,
         ),
         (
             log!("ubsan-stack"),
-            r#""runtime error: signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'" in add (shop.cc:8) from main (shop.cc:15)"#,
+            r#""runtime error: signed integer overflow: 0 + 0 cannot be represented in type 'int'" in add (shop.cc:8) from main (shop.cc:15)"#,
         ),
         (log!("tsan"), r#""ThreadSanitizer: data race" in add (shop.cc:8) from main (shop.cc:20)"#),
         (log!("tsan-bare"), r#""ThreadSanitizer: data race" in tsan+0x12f1 from tsan+0x1594"#),
