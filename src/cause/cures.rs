@@ -230,7 +230,8 @@ pub(crate) fn remains_of_expression(
     let holds_all = |&node: &u32| home.tree[node].kind == Kind::Expression && home.tree[node].span.end > last;
     let part = home.tree.around(first).find(holds_all)?;
     let instruction = source.tree.around(remains.start).find(|&node| source.tree[node].kind == Kind::Element)?;
-    Cause::of_removing(original, &[expression.at(part)]).zip(without(result, Id { file, node: instruction }))
+    let trigger = Cause { takes_instruction: true, ..Cause::of_removing(original, &[expression.at(part)])? };
+    Some((trigger, without(result, Id { file, node: instruction })?))
 }
 
 /// The whole expression of the original from which the first bytes of an `expression` of the result have come.

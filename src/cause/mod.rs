@@ -49,6 +49,8 @@ pub struct Cause {
     pub takes_uses: bool,
     /// The file and the line of each place that was edited, in order.
     pub lines: Vec<(PathBuf, usize)>,
+    /// The text is an expression, and the edit removes the whole instruction that has it.
+    pub(crate) takes_instruction: bool,
     /// The bytes of the original that the first edit is about.
     pub(crate) origins: Range<document::Origin>,
 }
@@ -93,6 +95,7 @@ impl Cause {
             replacement,
             places: changes.len(),
             takes_uses: false,
+            takes_instruction: false,
         };
         Some(cause.with_lines(lines))
     }

@@ -42,8 +42,14 @@ fn names_new_host(before: &Document, after: &Document) -> bool {
     edited(before, after).flat_map(addresses_in).any(|address| !after.input.addresses.contains(address))
 }
 
+/// A snapshot of a page has paths that the input lacked, and those may stay.
 fn names_new_path(before: &Document, after: &Document) -> bool {
-    !edited(before, after).all(|source| after.input.paths.has_all_of(source))
+    let unknown: Vec<&str> = edited(before, after).flat_map(|source| after.input.paths.unknown_in(source)).collect();
+    if unknown.is_empty() {
+        return false;
+    }
+    let earlier: FxHashSet<&str> = before.sources().flat_map(|(_, it)| before.input.paths.unknown_in(it)).collect();
+    unknown.iter().any(|path| !earlier.contains(path))
 }
 
 fn addresses_in(source: &Source) -> impl Iterator<Item = &str> {
@@ -85,4 +91,22 @@ fn weakens_loop(before: &Document, after: &Document) -> bool {
 /// A loop is known from one version to the next by the origin of its first byte.
 fn loops_in(source: &Source) -> impl Iterator<Item = (Origin, Termination)> {
     source.tree.loops.iter().map(|found| (source.origin(found.start), found.termination))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::ParseOptions;
+    use crate::edit::Op;
+    use crate::{Case, File};
+
+    #[test]
+    fn a_path_that_came_with_a_snapshot_does_not_block_other_edits() {
+        let case = |text: &str| Case::new(File::new("a.html", text));
+        let input =
+            Document::parse(&case("<p>A page that is longer than its snapshot"), &ParseOptions::default()).unwrap();
+        let snapshot = input.replaced_by(&case("<a href=new/path></a><hr>")).unwrap();
+        let rule = snapshot.ids().find(|&id| snapshot.text(id) == "<hr>").unwrap();
+        assert!(snapshot.edit(&[Op::Remove(rule)], Care::Syntax).is_some());
+    }
 }

@@ -32,17 +32,21 @@ impl KnownPaths {
         Self(keys)
     }
 
-    /// Whether each path in `source` is one of the input's, where that one stood.
-    pub fn has_all_of(&self, source: &Source) -> bool {
+    /// The paths in `source` that are not the input's, or do not stand where the input had them.
+    pub fn unknown_in<'a>(&self, source: &'a Source) -> Vec<&'a str> {
         let is_known = |span: Span| {
             // Inlining writes a second copy, which has no place in the input.
             let is_copy = source.place_in_input(span.start).is_none();
             self.0.contains(&if is_copy { key_of(source.slice(span)) } else { key_in_place(source, span) })
         };
-        values(source).all(|value| match is_path(source.slice(value)) {
-            true => is_known(value),
-            false => words(source, value).filter(|&word| leads_out(source.slice(word))).all(is_known),
-        })
+        let mut paths = Vec::new();
+        for value in values(source) {
+            match is_path(source.slice(value)) {
+                true => paths.push(value),
+                false => paths.extend(words(source, value).filter(|&word| leads_out(source.slice(word)))),
+            }
+        }
+        paths.into_iter().filter(|&span| !is_known(span)).map(|span| source.slice(span)).collect()
     }
 }
 

@@ -77,7 +77,10 @@ fn errors<'a>(evidence: &'a Evidence<'_>, profile: &Profile) -> Vec<&'a Message>
     if profile.browser_name.is_some() {
         return evidence.on_stdout().iter().filter(|message| message.is_uncaught_in_page()).collect();
     }
-    if evidence.first_error().is_some() || evidence.seen.failure.is_some() {
+    if evidence.seen.failure.is_some() {
+        // The program's own reading of what went wrong comes first.
+        return evidence.messages.iter().chain(complaints(evidence)).collect();
+    } else if evidence.first_error().is_some() {
         return complaints(evidence).collect();
     }
     // Some validators print their errors on standard output.

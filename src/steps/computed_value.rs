@@ -12,9 +12,9 @@ pub(super) struct CheckComputedValue;
 impl Step for CheckComputedValue {
     fn run(&self, session: &mut Session<'_>, _: &mut Findings) -> Result<(), Halt> {
         // An error that a reference does not have is the processor's, and any value that shows it will do.
-        let is_wanted = session.settings.finds_cause
-            && session.settings.uses(Pass::Cause)
-            && !session.input().run.shown.offers_values;
+        let shown = &session.input().run.shown;
+        let is_unaided = shown.guessed && !shown.offers_values;
+        let is_wanted = session.settings.finds_cause && session.settings.uses(Pass::Cause) && is_unaided;
         match mixed_case(session).filter(|_| is_wanted && is_about_a_computed_value(session)) {
             Some(case) => unless_limited(check(session, &case)),
             None => Ok(()),

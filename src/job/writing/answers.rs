@@ -40,6 +40,7 @@ pub(crate) fn cause_sentences(reduction: &Reduction, quote: &dyn Fn(&str) -> Str
 fn edit_in_words(cause: &Cause, quote: &dyn Fn(&str) -> String) -> String {
     let edit = match (cause.text.as_str(), cause.replacement.as_str()) {
         ("", "") => "Changing the white space".to_owned(),
+        (text, "") if cause.takes_instruction => format!("Removing the instruction with {}", quote(text)),
         (text, "") => format!("Removing {}", quote(text)),
         ("", replacement) => format!("Adding {}", quote(replacement)),
         (text, replacement) => format!("Changing {} to {}", quote(text), quote(replacement)),

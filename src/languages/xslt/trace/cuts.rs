@@ -146,17 +146,28 @@ impl Coverage<'_> {
         match taken[..] {
             [] if !idle.is_empty() => self.removal(id).into_iter().collect(),
             [only] if self.entries(only.id) == counts.began && self.can_unwrap(id, only) => {
-                vec![vec![Op::Lift(id, only.id.node)]]
+                vec![self.unwrapping(id, only)]
             }
             _ => idle.iter().filter_map(|branch| self.removal(branch.id)).collect(),
         }
     }
 
-    /// Outside its branch, a variable could clash with another of its name, and text would join the indentation around it.
+    /// Text in the branch would join the indentation around the instruction, so that goes too.
+    fn unwrapping(&self, id: Id, branch: &Body<'_>) -> Edit {
+        let (document, span) = (self.document, self.document[id].span);
+        let has_text = document.children(branch.id).any(|it| document[it].kind == Kind::Text);
+        let is_indentation = |&it: &Id| {
+            document[it].kind == Kind::Space
+                && (document[it].span.end == span.start || document[it].span.start == span.end)
+        };
+        let indentation = document.children(id.at(document[id].parent)).filter(|it| has_text && is_indentation(it));
+        indentation.map(Op::Remove).chain([Op::Lift(id, branch.id.node)]).collect()
+    }
+
+    /// Outside its branch, a variable could clash with another of its name.
     fn can_unwrap(&self, id: Id, branch: &Body<'_>) -> bool {
         let has_variable = branch.instructions.iter().any(|&it| self.local_name(it) == "variable");
-        let has_text = self.document.children(branch.id).any(|it| self.document[it].kind == Kind::Text);
-        !branch.name.starts_with("for-each") && !has_variable && !has_text && self.removal(id).is_some()
+        !branch.name.starts_with("for-each") && !has_variable && self.removal(id).is_some()
     }
 
     /// Beside an instruction that was under way, those that had ended only wrote output, unless they set a variable.
