@@ -239,6 +239,7 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         reduction.survivors =
             numbered.map(|(file, (path, view))| (path, view.in_bytes(best.surviving(file)))).collect();
     }
+    crate::steps::warn_of_new_errors(&mut session);
     if is_unconfirmed {
         session.notice("The result has failed only in warm runs, and may not fail in a fresh process.");
     }

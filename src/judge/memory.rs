@@ -29,6 +29,8 @@ pub(crate) struct Memory {
     pub(super) printed_by_reference: Vec<String>,
     /// How long the reference took when it last accepted a case.
     pub(super) reference_time: Option<Duration>,
+    /// How long the checker took on the input.
+    pub(super) checker_time: Duration,
     pub(super) pace: Pace,
     pub(super) last_exit: Option<Exit>,
     /// The latest run on the input printed or wrote more than is kept of a run.

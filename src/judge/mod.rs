@@ -285,7 +285,7 @@ impl Judge {
             memory.written = seen.written.iter().map(|(name, _)| name.clone()).collect();
         }
         match (trial.purpose, outcome) {
-            (_, Outcome::Fails) => {}
+            _ if outcome == Outcome::Fails || seen.is_of_checker => {}
             (Purpose::Empty, _) => memory.habits.add(&evidence),
             (Purpose::Candidate, _) => self.note_rejected(memory, case, &evidence),
             _ => {}
@@ -302,6 +302,7 @@ impl Judge {
             is_unmended: seen.is_unmended || self.may_not_fail(memory),
             new_errors,
             is_blemished,
+            is_vetoed: seen.veto.is_some(),
             offers_values: self.comparing().is_some() && self.profile.browser_name.is_none(),
             is_a_difference: seen.failure.as_deref() == Some(comparing::FAILURE),
             guessed: self.conditions().is_none(),

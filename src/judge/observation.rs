@@ -77,6 +77,8 @@ pub(crate) struct Observation {
     pub refusal: Option<Refusal>,
     /// Why the run cannot count whatever else it shows, as when a reference rejects the case.
     pub veto: Option<String>,
+    /// This is the run of a checker that has rejected the case, so the program under test has not run.
+    pub is_of_checker: bool,
     /// The kept difference is gone, but an edit has only hidden it.
     pub is_unmended: bool,
     /// The page as it was shown, in a few forms.
@@ -154,6 +156,7 @@ impl Observation {
             last_words: None,
             refusal: None,
             veto: None,
+            is_of_checker: false,
             is_unmended: false,
             snapshots: Vec::new(),
             disagreements: Vec::new(),

@@ -30,6 +30,8 @@ pub(crate) struct Shown {
     pub is_warm: bool,
     /// The run lacks the failure, but it has a new error, or did not get as far as the input's run.
     pub is_unhealthy: bool,
+    /// A reference or a checker has rejected the case, so the run says nothing of the program under test.
+    pub is_vetoed: bool,
     /// The failure is gone, but only because an edit has hidden it.
     pub is_unmended: bool,
     /// The first few errors that the run printed and the input did not.

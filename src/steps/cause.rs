@@ -191,9 +191,16 @@ impl Inquiry {
                     (self.cause, self.sequel) = (Some(cause), None);
                     break;
                 }
-                Effect::StillFails if is_first_trigger => self.sequel = Some(Sequel::SameFailure),
+                // The edit is made at more places only if the original still fails after the first.
+                _ if is_first_trigger && (verdict.outcome == Outcome::Fails || cause.places > 1) => {
+                    self.sequel = Some(Sequel::SameFailure);
+                    let has_met_another = verdict.outcome == Outcome::FailsOtherwise && suspect.is_named;
+                    settled_on = has_met_another.then_some(suspect.in_result);
+                }
 
-                Effect::Broken if is_first_trigger && verdict.outcome == Outcome::FailsOtherwise => {
+                Effect::Broken
+                    if is_first_trigger && verdict.outcome == Outcome::FailsOtherwise && !verdict.shown.is_vetoed =>
+                {
                     self.sequel = Some(Sequel::OtherFailure(verdict.shown.new_errors.first().cloned()));
                     // The original may trip more than one bug, and an edit elsewhere would be about another.
                     settled_on = suspect.is_named.then_some(suspect.in_result);

@@ -45,7 +45,8 @@ fn mixed_case(session: &Session<'_>) -> Option<Case> {
 
 fn check(session: &mut Session<'_>, mixed: &Case) -> Result<(), Halt> {
     let question = Question::new(mixed, Purpose::Cure, STEP, "run the unchanged stylesheet on it");
-    if session.ask(question)?.outcome != Outcome::Fails {
+    let verdict = session.ask(question)?;
+    if matches!(verdict.outcome, Outcome::Passes | Outcome::FailsOtherwise) && !verdict.shown.is_vetoed {
         session.notice(
             "The unchanged stylesheet does not show the failure on the result's source, so the result may have lost \
              the code that works out the bad value. To see what leads to it, reduce the source alone, with --stylesheet.",

@@ -19,6 +19,7 @@ mod tests;
 mod trim;
 
 pub(crate) use self::anonymize::Anonymous;
+pub(crate) use self::search::warn_of_new_errors;
 use crate::cause::{Cause, Sequel};
 use crate::document::Document;
 use crate::edit::Id;

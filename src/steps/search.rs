@@ -47,11 +47,11 @@ fn search_for_same_message(session: &mut Session<'_>) -> Result<(), Halt> {
             "The result's message is \"{now}\", and the input's was \"{message}\". If that is another bug, add {word} to the pattern."
         ));
     }
-    warn_of_new_errors(session);
     Ok(())
 }
 
-fn warn_of_new_errors(session: &mut Session<'_>) {
+/// Lists the errors of the best case that the input did not have. It is called once no step can change that case.
+pub(crate) fn warn_of_new_errors(session: &mut Session<'_>) {
     // A message that the user's pattern matches is the failure itself.
     let is_wanted = |error: &&String| session.settings.messages.iter().any(|it| it.is_match(error.as_bytes()));
     let errors: Vec<String> = session

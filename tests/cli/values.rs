@@ -73,3 +73,11 @@ echo 'error: cannot convert "" to a number' >&2; exit 2"#;
     let finished = scratch.with_script("test", test).run("xmlmin style.xsl --also in.xml -o out -- ./test");
     finished.exits(0).says("The unchanged stylesheet does not show the failure on the result's source");
 }
+
+#[test]
+fn a_crash_of_the_checker_is_not_told_as_one_of_the_program() {
+    let scratch = Scratch::new().with("doc.xml", "<r><title/><a/><bug/></r>");
+    let scratch = scratch.with_script("check", r#"grep -q '<title' "$1" || kill -SEGV $$"#);
+    scratch.run("xmlmin doc.xml --valid ./check -- grep -q '<bug'").exits(0).never_says("Another crash");
+    assert_eq!(scratch.read("doc.min.xml").trim(), "<r><title/><bug/></r>");
+}

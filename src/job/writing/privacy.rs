@@ -63,7 +63,7 @@ impl Privacy {
         let input_texts: Vec<String> = inputs.case.files().iter().map(languages::decoded).collect();
         let mut given: Vec<String> = job.test.command().iter().map(|word| word.to_string_lossy().into()).collect();
         given.extend(job.origin.given.iter().map(|given| given.to_string_lossy().into_owned()));
-        given.extend(job.test.against.iter().chain(&job.test.xslt.parameters).cloned());
+        given.extend(job.test.against.iter().chain(&job.test.valid).chain(&job.test.xslt.parameters).cloned());
         let hosts: BTreeSet<String> = input_texts.iter().cloned().chain(given).flat_map(|it| hosts_in(&it)).collect();
         let mut names: Vec<(String, String)> = hosts.into_iter().map(|host| (host, "host.invalid".into())).collect();
         let mut numbers = HashMap::new();
@@ -129,7 +129,9 @@ impl Privacy {
 fn own_paths(job: &Job, inputs: &Inputs) -> BTreeSet<PathBuf> {
     let site = &inputs.site;
     let mut words = job.test.command().to_vec();
-    words.extend(job.test.against.iter().flat_map(|line| shlex::split(line)).flatten().map(Into::into));
+    words.extend(
+        job.test.against.iter().chain(&job.test.valid).flat_map(|line| shlex::split(line)).flatten().map(Into::into),
+    );
     let is_named = |path: &PathBuf| path.exists() && !is_installed(path);
     let mut named = mentioned_paths(&words, site);
     named.extend(words.iter().map(|word| site.current.join(word)));
