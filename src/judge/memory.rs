@@ -35,7 +35,7 @@ pub(crate) struct Memory {
     pub(super) last_exit: Option<Exit>,
     /// The latest run on the input printed or wrote more than is kept of a run.
     pub(super) has_lost_output: bool,
-    /// The names of the files that a run on the input wrote.
+    /// The names of the files that a run on the result wrote.
     pub(super) written: Vec<String>,
     /// How many rejected candidates failed much as the input does.
     pub(super) near_misses: usize,

@@ -169,7 +169,7 @@ impl Judge {
         self.state().memory.has_lost_output
     }
 
-    /// The files that a run on the input wrote, relative to the current folder.
+    /// The files that a run on the result wrote, relative to the current folder.
     pub fn written(&self) -> Vec<String> {
         self.state().memory.written.clone()
     }
@@ -235,7 +235,7 @@ impl Judge {
             cpu_limit: None,
             spare_runs,
             listener: is_first.then_some(&self.notes),
-            wants_files: self.reference.is_some() || is_first,
+            wants_files: self.reference.is_some() || purpose == Purpose::Confirm,
             mode: Mode::Plain,
         }
     }
@@ -281,7 +281,7 @@ impl Judge {
         let is_unhealthy =
             outcome != Outcome::Fails && (!new_errors.is_empty() || self.is_unhealthy(memory, &evidence));
         let is_blemished = !new_errors.is_empty() && self.minds_new_errors(memory);
-        if trial.purpose == Purpose::Input && !seen.written.is_empty() {
+        if trial.purpose == Purpose::Confirm && !seen.written.is_empty() {
             memory.written = seen.written.iter().map(|(name, _)| name.clone()).collect();
         }
         match (trial.purpose, outcome) {

@@ -59,7 +59,7 @@ fn warm_runs_that_were_given_up_stay_so() {
     let job = |flags: &str| format!("xmlmin doc.xml --json {flags} -- /usr/bin/python3 main.py");
     let runs = scratch.run(&job("")).exits(0).says("Going back").json()["tests"].as_u64().unwrap();
     scratch
-        .run(&format!("{} && rm \"$LOG\" && {}", job(&format!("--max-tests {}", runs - 5)), job("--resume")))
+        .run(&format!("{} && rm \"$LOG\" && {}", job(&format!("--max-tests {}", runs - 10)), job("--resume")))
         .exits(0);
     assert!(scratch.log().len() >= 4 && scratch.log().iter().all(|run| run == "cold"), "{:?}", scratch.log());
 }

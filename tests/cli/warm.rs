@@ -30,7 +30,8 @@ fn runs_warm(scratch: &Scratch, line: &str) {
     let json = scratch.run(line).exits(0).never_says("Warning").json();
     assert_eq!(scratch.read("doc.min.xml").trim(), "<needle/>", "{line}");
     assert_eq!(json["tests"], count(scratch, "run"), "{line}");
-    assert!(count(scratch, "import") <= IMPORTS && count(scratch, "run") > IMPORTS + 2, "{line}");
+    let (imports, runs) = (count(scratch, "import"), count(scratch, "run"));
+    assert!(imports <= IMPORTS && runs > IMPORTS + 2, "{line}: {imports} imports, {runs} runs");
     assert!(scratch.temporary_files().is_empty());
 }
 
