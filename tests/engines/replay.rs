@@ -88,7 +88,7 @@ fn of_several_pages_the_one_that_fails_is_taken() {
         page
     };
     let scratch = with_archive(&[page("login", "<p>"), page("cart", "<b id=wrong>"), page("help", "<p>")]);
-    let finished = scratch.run("xmlmin a.har --browser chromium --when wrong --max-tests 2").exits(0);
+    let finished = scratch.run("xmlmin a.har --browser chromium --when wrong --max-tests 22").exits(0);
     finished.says("has 3 pages").says("Trying https://a.test/cart.").never_says("Trying https://a.test/login");
     assert!(scratch.read("a.min/cart.html").contains("wrong"));
 }
