@@ -67,7 +67,7 @@ impl Judge {
             let second = seen.snapshots.len().min(1);
             seen.snapshots.splice(second..second, other);
         }
-        let shown = self.memory().shown;
+        let shown = self.state().memory.shown.clone();
         let wants_values = request.demand.inspection == Some(Inspection::Values);
         // A difference needs what ran on either side.
         let wants_marks = request.demand.inspection == Some(Inspection::Trace) && self.compares(&seen, shown.as_ref());

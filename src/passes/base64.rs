@@ -5,16 +5,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::syntax::fixed_pattern;
+
 /// In bytes. A shorter text with no `data:` before it may as well be a word.
 const SHORTEST: usize = 16;
 
 /// The start of a `data:` address, and then each group of four characters. `None` if `text` is not base64.
 pub(super) fn units(text: &str) -> Option<Vec<Range<usize>>> {
-    static HEAD: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^\s*data:[^,]*;base64,").expect("the pattern is fixed"));
-    static GROUP: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)^(?:(?:\s|&#\w+;)*[A-Za-z0-9+/=]){4}(?:\s|&#\w+;)*").expect("the pattern is fixed")
-    });
+    static HEAD: LazyLock<Regex> = LazyLock::new(|| fixed_pattern(r"^\s*data:[^,]*;base64,"));
+    static GROUP: LazyLock<Regex> =
+        LazyLock::new(|| fixed_pattern(r"(?-u)^(?:(?:\s|&#\w+;)*[A-Za-z0-9+/=]){4}(?:\s|&#\w+;)*"));
     let head = HEAD.find(text).map(|found| found.range());
     if head.is_none() && !looks_encoded(text) {
         return None;

@@ -72,7 +72,7 @@ fn no_cut_makes_a_new_place_to_write_outside_the_folder() {
 
 #[test]
 fn a_path_stays_whole_or_becomes_a_plain_name() {
-    for path in ["target/site/old", "/home/jane/My Shop/build", "../shared/out", "~/site/out", "lib:/opt/app/lib"] {
+    for path in ["target/site/old", "/home/jane/My Shop/build", "../common/out", "~/site/out", "lib:/opt/app/lib"] {
         for (name, form) in [("a.xml", "<r><a>/</a><d>@</d></r>"), ("a.xml", "<r d='@'/>"), ("a.json", r#"{"d": "@"}"#)]
         {
             let value = |text: &str| {

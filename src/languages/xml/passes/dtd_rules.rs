@@ -8,7 +8,7 @@ use crate::document::Document;
 use crate::edit::{Id, Op};
 use crate::engine::{Context, Effect, Move, Pass, Phase, Price, Skip, Spec, Stage, Strictness};
 use crate::passes::rewrite::replace;
-use crate::syntax::{Coupling, Kind, Space, Span};
+use crate::syntax::{Coupling, Kind, Space, Span, fixed_pattern};
 
 /// The chance that the failure is a breach of one of these rules.
 const RISK: f32 = 0.3;
@@ -59,11 +59,10 @@ fn removal_of_all(cx: &Context<'_>) -> Option<Move> {
 /// Lets an element hold anything, or makes an attribute optional and takes its default away.
 fn loosening(document: &Document, id: Id) -> Option<Op> {
     static RULES: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
-        let rule = |pattern| Regex::new(pattern).expect("the pattern is fixed");
         [
-            (rule(r"^<!ELEMENT\s+\S+\s+(\([^>]*[^>\s])\s*>$"), "ANY"),
-            (rule(r"\s(#REQUIRED)$"), "#IMPLIED"),
-            (rule(r#"(?s)^\s+\S+\s+(.*["'])$"#), "CDATA #IMPLIED"),
+            (fixed_pattern(r"^<!ELEMENT\s+\S+\s+(\([^>]*[^>\s])\s*>$"), "ANY"),
+            (fixed_pattern(r"\s(#REQUIRED)$"), "#IMPLIED"),
+            (fixed_pattern(r#"(?s)^\s+\S+\s+(.*["'])$"#), "CDATA #IMPLIED"),
         ]
     });
     let tree = &document.source(id.file).tree;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::sites::{Measure, Site, literal};
+use super::sources::is_linked;
 use crate::document::Document;
 use crate::edit::{Op, Piece};
 use crate::languages::xslt::instruction::stylesheets;
@@ -17,10 +18,7 @@ impl Site<'_> {
     ///
     /// `values` are the fields that the probe has printed for the variables.
     pub fn liftings(&self, document: &Document, values: &[String]) -> Vec<Op> {
-        let is_linked = |symbol: Option<Symbol>| {
-            document.sources().any(|(_, other)| other.tree.mentions.iter().any(|it| Some(it.symbol) == symbol))
-        };
-        let Some((file, main)) = stylesheets(document).find(|(_, source)| !is_linked(source.symbol())) else {
+        let Some((file, main)) = stylesheets(document).find(|(_, source)| !is_linked(document, source)) else {
             return Vec::new();
         };
         let lifting = |setting| replace(file, main.tree[0].span, self.alone(document, values, setting));
