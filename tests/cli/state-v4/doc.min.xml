@@ -1,0 +1,1 @@
+<r><c odd="yes"><bug/></c></r>
