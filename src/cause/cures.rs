@@ -227,17 +227,23 @@ pub(crate) fn remains_of_expression(
         result.sources().find_map(|(file, source)| Some((file, source, visible_remains(source, origins.clone())?)))?;
     let [first, last] =
         [remains.start, remains.end - 1].map(|at| source.place_in_input(at).map_or(span.start, |it| it.1));
-    let holds_all = |&node: &u32| home.tree[node].kind == Kind::Expression && home.tree[node].span.end > last;
+    let kind = original[expression].kind;
+    let holds_all = |&node: &u32| home.tree[node].kind == kind && home.tree[node].span.end > last;
     let part = home.tree.around(first).find(holds_all)?;
     let instruction = source.tree.around(remains.start).find(|&node| source.tree[node].kind == Kind::Element)?;
-    let trigger = Cause { takes_instruction: true, ..Cause::of_removing(original, &[expression.at(part)])? };
+    let trigger =
+        Cause { takes_instruction: kind == Kind::Expression, ..Cause::of_removing(original, &[expression.at(part)])? };
     Some((trigger, without(result, Id { file, node: instruction })?))
 }
 
-/// The whole expression of the original from which the first bytes of an `expression` of the result have come.
+/// The whole expression or instruction of the original from which the first bytes of an `expression` of the result have come.
 pub(crate) fn expression_in_original(original: &Document, result: &Document, expression: Id) -> Option<Id> {
     let (source, span) = (result.source(expression.file), result[expression].span);
     let (file, offset) = (span.start..span.end).find_map(|at| source.place_in_input(at))?;
     let tree = &original.source(file).tree;
-    tree.around(offset).filter(|&node| tree[node].kind == Kind::Expression).last().map(|node| Id { file, node })
+    let node = match result[expression].kind {
+        Kind::Element => tree.around(offset).find(|&node| tree[node].kind == Kind::Element),
+        _ => tree.around(offset).filter(|&node| tree[node].kind == Kind::Expression).last(),
+    };
+    node.map(|node| Id { file, node })
 }

@@ -133,6 +133,12 @@ fn remarks(report: &Report) -> Vec<String> {
             listed(&report.dependencies)
         ));
     }
+    if let Some(source) = &report.small_source {
+        remarks.push(format!(
+            "The unchanged stylesheet fails on {} too. Send that to its authors: the result may lack the code that works out the bad value.",
+            source.display()
+        ));
+    }
     if !report.reports.is_empty() {
         remarks.push(format!("Reported in {}.", listed(&report.reports)));
     }

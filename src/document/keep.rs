@@ -1,7 +1,9 @@
 //! What the user protects: elements that a selector matches with the files that they load, and all outside `DDBEGIN` and `DDEND`.
 
+use std::sync::Arc;
+
 use super::selector::Selector;
-use super::{ParseOptions, Source};
+use super::{Document, ParseOptions, Source};
 use crate::Error;
 use crate::syntax::{Link, LinkKind, Span};
 
@@ -69,4 +71,33 @@ fn outside_markers(source: &Source) -> Result<Vec<Span>, Error> {
     let Some(end) = find(start, "DDEND") else { return refuse("DDBEGIN without a DDEND line after it") };
     let end = text[..end].rfind('\n').map_or(start, |at| at + 1);
     Ok(vec![(0..start).into(), (end..text.len()).into()])
+}
+
+impl Document {
+    /// The same document, in which no edit may touch the files that `is_held` picks.
+    pub fn holding(&self, is_held: impl Fn(&Source) -> bool) -> Self {
+        let hold = |source: &Arc<Source>| match is_held(source) && !source.text.is_empty() {
+            true => {
+                let Source { file, text, identity, origins, .. } = &**source;
+                let all = vec![Span::from(0..text.len())];
+                Arc::new(Source::parse(file.clone(), text.clone(), identity.clone(), origins.clone(), all))
+            }
+            false => source.clone(),
+        };
+        self.with_files(self.files.iter().map(|source| source.as_ref().map(hold)).collect())
+    }
+
+    /// Undoes [`Self::holding`], which was called on `earlier`, for the files that are still as they were then.
+    pub fn released(&self, earlier: &Self) -> Self {
+        let release = |(now, then): (&Option<Arc<Source>>, &Option<Arc<Source>>)| match (now, then) {
+            (Some(now), Some(then)) if Arc::ptr_eq(&now.text, &then.text) => Some(then.clone()),
+            _ => now.clone(),
+        };
+        let files = self.files.iter().zip(earlier.files.iter()).map(release).collect();
+        Self { pin: earlier.pin, is_pin_lifted: earlier.is_pin_lifted, ..self.with_files(files) }
+    }
+
+    fn with_files(&self, files: Vec<Option<Arc<Source>>>) -> Self {
+        Self { files: files.into(), derived: Arc::default(), ..self.clone() }
+    }
 }

@@ -165,6 +165,12 @@ impl Document {
         self.files[file as usize].is_some()
     }
 
+    /// Returns true if some file of the case has a link to `source`.
+    pub fn links_to(&self, source: &Source) -> bool {
+        let mut mentions = self.sources().flat_map(|(_, other)| &other.tree.mentions);
+        mentions.any(|mention| Some(mention.symbol) == source.symbol())
+    }
+
     /// Every node, in document order.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = Id> {
         self.sources().flat_map(|(file, source)| source.tree.ids().map(move |node| Id { file, node }))

@@ -57,6 +57,8 @@ pub struct Report {
     pub stack: Vec<String>,
     /// Where the result's good twin is.
     pub good: Option<PathBuf>,
+    /// Where the smallest source is on which the unchanged stylesheet fails, if that was looked for.
+    pub small_source: Option<PathBuf>,
     /// The input's words that are still in the result. `None` unless the result was made anonymous.
     pub words_left: Option<Vec<String>>,
     /// The line of the error that ended the job.

@@ -15,7 +15,7 @@ pub(crate) fn laid_out(document: &Document) -> Option<Document> {
     let mut result = document.clone();
     for (file, source) in document.sources().filter(|(_, source)| source.text.len() <= LARGEST) {
         let wanted = source.language().line_breaks(source.parsed());
-        if wanted.is_empty() {
+        if wanted.is_empty() || source.is_kept(Span::from(0..source.text.len())) {
             continue;
         }
         let is_faithful =

@@ -3,7 +3,7 @@
 use super::candidates::Interruption;
 use super::flakiness::{Rule, Sample, Watch};
 use super::{Ending, Halt, Purpose, Question, Session, Verdict, algorithms, halving};
-use crate::document::Document;
+use crate::document::{Document, Source};
 use crate::{Case, Outcome, passes};
 
 /// A test that surprises more often than this is beyond help, and the best case so far stands.
@@ -41,6 +41,21 @@ impl Session<'_> {
             self.forget_verdicts();
         }
         Err(Halt::Ending(Ending::Unreliable))
+    }
+
+    /// Searches while the files that `is_held` picks stay whole. A later search may cut them.
+    pub fn search_around(&mut self, is_held: impl Fn(&Source) -> bool) -> Result<(), Halt> {
+        let (before, known_cases) = (self.best.clone(), self.history.len());
+        // No probe could be put into those files.
+        let tracing = self.tracing.take();
+        self.best = before.holding(is_held);
+        let searched = self.search();
+        self.best = self.best.released(&before);
+        self.tracing = tracing;
+        // Going back to one of the cases in between would hold the files for good.
+        self.history.truncate(known_cases);
+        self.history.push(&self.best, &self.best_run);
+        searched
     }
 
     /// Gives the reason why the algorithm has ended, or `None` if it must start afresh.

@@ -14,7 +14,7 @@ const STEP: &str = "comparing the processors' values";
 /// A stylesheet with fewer expressions is searched as quickly as it is traced.
 const FEWEST_SITES: usize = 40;
 /// Each harmless disagreement calls for a new trace, since later ones may only follow from it.
-const MOST_TRACES: usize = 4;
+const MOST_TRACES: usize = 10;
 /// So many disagreements of one trace are tried. An expression may differ only because its input does.
 const MOST_TRIED: usize = 3;
 
@@ -29,8 +29,9 @@ impl Step for LiftDisagreement {
         let mut document = session.best().clone();
         // The node that the message blames would hold its whole file in the lifted case.
         document.unpin();
+        let mut tried = Vec::new();
         for _ in 0..MOST_TRACES {
-            match follow_trace(session, &document)? {
+            match follow_trace(session, &document, &mut tried)? {
                 Finding::Harmless(without_it) => document = without_it,
                 Finding::Lifted(expression) => {
                     findings.lifted = expression;
@@ -52,23 +53,30 @@ enum Finding {
     Nothing,
 }
 
-fn follow_trace(session: &mut Session<'_>, document: &Document) -> Result<Finding, Halt> {
+/// `tried` has the text of each expression that an earlier trace has led to. A like one would most likely fare alike.
+fn follow_trace(session: &mut Session<'_>, document: &Document, tried: &mut Vec<String>) -> Result<Finding, Halt> {
     let sites = values::sites(document);
     if sites.len() < FEWEST_SITES {
         return Ok(Finding::Nothing);
     }
     let probes: Vec<Op> = sites.iter().map(|site| site.probe(false)).collect();
-    for found in compare_values(session, document, &probes)?.iter().take(MOST_TRIED) {
+    let enough = tried.len() + MOST_TRIED;
+    for found in &compare_values(session, document, &probes)? {
         let Some(site) = sites.iter().find(|site| site.name() == found.probe) else { continue };
+        if tried.len() == enough || tried.iter().any(|text| text == site.text()) {
+            continue;
+        }
         if !found.ours.is_empty() {
-            let Some(edited) = document.edit(&[site.stand_in(&found.theirs[0])], Care::None) else { continue };
-            let edit = "put a constant for an expression that differs";
-            match session.ask(Question::new(&edited.case(), Purpose::Cure, STEP, edit))?.outcome {
-                Outcome::Fails => return Ok(Finding::Harmless(edited)),
-                Outcome::Passes => {}
-                _ => continue,
+            match with_constant(session, document, site, &found.theirs[0])? {
+                Some((Outcome::Fails, edited)) => return Ok(Finding::Harmless(edited)),
+                Some(_) => {}
+                None => {
+                    tried.push(site.text().to_owned());
+                    continue;
+                }
             }
         }
+        tried.push(site.text().to_owned());
         if lift(session, document, site)? {
             let original = session.history().get(0);
             let expression = cause::expression_in_original(&original, document, site.expression);
@@ -78,6 +86,25 @@ fn follow_trace(session: &mut Session<'_>, document: &Document) -> Result<Findin
         }
     }
     Ok(Finding::Nothing)
+}
+
+/// The document with a constant for the expression, and whether it then fails or passes. `None` if it does neither.
+fn with_constant(
+    session: &mut Session<'_>,
+    document: &Document,
+    site: &Site<'_>,
+    value: &str,
+) -> Result<Option<(Outcome, Document)>, Halt> {
+    // The reference's value may keep a recursion from ending, which an empty one seldom does.
+    for value in [value, ""] {
+        let Some(edited) = document.edit(&[site.stand_in(value)], Care::None) else { continue };
+        let edit = "put a constant for an expression that differs";
+        let outcome = session.ask(Question::new(&edited.case(), Purpose::Cure, STEP, edit))?.outcome;
+        if matches!(outcome, Outcome::Fails | Outcome::Passes) {
+            return Ok(Some((outcome, edited)));
+        }
+    }
+    Ok(None)
 }
 
 fn compare_values(session: &mut Session<'_>, document: &Document, probes: &[Op]) -> Result<Vec<Disagreement>, Halt> {

@@ -5,7 +5,7 @@
 mod anonymize;
 mod cause;
 mod check;
-mod computed_value;
+
 mod disagreement;
 mod drift;
 mod fold;
@@ -14,6 +14,7 @@ mod plain;
 mod printed_command;
 mod search;
 mod snapshot;
+mod source_first;
 #[cfg(test)]
 mod tests;
 mod trim;
@@ -24,7 +25,7 @@ use crate::cause::{Cause, Sequel};
 use crate::document::Document;
 use crate::edit::Id;
 use crate::session::{Halt, Place, Purpose, Question, Session, Variant, Verdict};
-use crate::{Case, Outcome};
+use crate::{Case, File, Outcome};
 
 /// One part of a reduction.
 pub(crate) trait Step {
@@ -40,10 +41,10 @@ pub(crate) const ALL: &[&dyn Step] = &[
     &check::Check,
     &isolate::Isolate,
     &fold::Fold,
+    &source_first::ReduceSourceFirst,
     &disagreement::LiftDisagreement,
     &search::Search,
     &cause::FindCause,
-    &computed_value::CheckComputedValue,
     &plain::PlainForm,
     &anonymize::Anonymize,
     &printed_command::PrintedCommand,
@@ -58,6 +59,8 @@ pub(crate) struct Findings {
     pub is_folded: bool,
     /// The best case before its links were changed. It still tells where its parts came from.
     pub before_plain_form: Option<Document>,
+    /// The sources, as small as the unchanged stylesheet allows. It is empty unless they were reduced first.
+    pub small_sources: Vec<File>,
     /// The expression of the input that the search went on from, alone.
     lifted: Option<Id>,
     /// The edit after which the result passes.
@@ -81,6 +84,7 @@ impl Findings {
             is_reproduced: false,
             is_folded: false,
             before_plain_form: None,
+            small_sources: Vec::new(),
             lifted: None,
             trigger: None,
             sequel: None,

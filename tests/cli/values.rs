@@ -48,6 +48,14 @@ fn the_expression_at_which_only_one_processor_fails_is_lifted() {
 
 #[test]
 #[ignore = "needs xsltproc"]
+fn the_instruction_that_writes_other_text_is_lifted_and_marked() {
+    let scratch = with_instructions("<n>\n<xsl:number level='any' format='I'/></n>");
+    let json = scratch.run(&format!("{REDUCE} s/=.I./=\\\"a\\\"/")).exits(0).says("line 54) gives \"a\"").json();
+    assert_eq!(json["trigger"]["line"], 54);
+}
+
+#[test]
+#[ignore = "needs xsltproc"]
 fn two_versions_of_a_stylesheet_are_compared_on_valid_cases_only() {
     let version = |select: &str| {
         format!(
@@ -64,14 +72,16 @@ fn two_versions_of_a_stylesheet_are_compared_on_valid_cases_only() {
 }
 
 #[test]
-fn a_result_that_may_have_lost_the_maker_of_a_bad_value_comes_with_a_warning() {
+fn the_source_that_the_unchanged_stylesheet_needs_is_a_second_result() {
     let stylesheet = "<xsl:stylesheet version='1.0' xmlns:xsl='http://www.w3.org/1999/XSL/Transform'>\
                       <xsl:template match='/'><sum/><guard/></xsl:template></xsl:stylesheet>";
     let test = r#"grep -q '<sum' style.xsl && [ -f in.xml ] && { ! grep -q '<guard' style.xsl || grep -q '<table><cell' in.xml; } || exit 0
 echo 'error: cannot convert "" to a number' >&2; exit 2"#;
-    let scratch = Scratch::new().with("style.xsl", stylesheet).with("in.xml", "<table><cell/></table>");
-    let finished = scratch.with_script("test", test).run("xmlmin style.xsl --also in.xml -o out -- ./test");
-    finished.exits(0).says("The unchanged stylesheet does not show the failure on the result's source");
+    let scratch = Scratch::new().with("style.xsl", stylesheet).with("in.xml", "<table><cell/><note/></table>");
+    let scratch = scratch.with_script("test", test);
+    let json = scratch.run("xmlmin style.xsl --also in.xml -o out --json -- ./test").exits(0).json();
+    assert_eq!(scratch.read(json["small_source"].as_str().unwrap()).trim(), "<table><cell/></table>");
+    assert!(!scratch.read("out/style.xsl").contains("guard"));
 }
 
 #[test]

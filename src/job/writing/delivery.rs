@@ -1,17 +1,17 @@
 //! Hands the result over: enters it in the job's report, and writes its twin and the bug reports.
 
-use crate::Reduction;
 use crate::job::error::JobError;
 use crate::job::reading::good;
 use crate::job::report::Anonymous;
 use crate::job::run::Work;
 use crate::job::running::keeper::back_up;
 use crate::job::running::progress::Progress;
-use crate::job::writing::output::atomic;
+use crate::job::writing::output::{SOURCE, atomic};
 use crate::job::writing::privacy::Privacy;
 use crate::job::writing::{reports, stack, wpt};
 use crate::languages::repeats;
 use crate::programs::browser::reproduction::{SERVER, SERVER_NAME};
+use crate::{Case, File, Reduction};
 
 pub(crate) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Progress<'_>) -> Result<(), JobError> {
     let (destination, result) = (progress.destination, &reduction.case);
@@ -55,8 +55,20 @@ pub(crate) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Pro
     if let Some(twin) = &reduction.twin {
         good::write(twin, progress)?;
     }
+    if !work.job.anonymize {
+        write_small_sources(&reduction.small_sources, progress)?;
+    }
     reports::write_all(work, reduction, privacy.as_ref(), progress)?;
     wpt::write(work, result, progress)
+}
+
+/// Writes the second result: what the unchanged stylesheet needs of its source.
+fn write_small_sources(sources: &[File], progress: &mut Progress<'_>) -> Result<(), JobError> {
+    let Some(first) = sources.first() else { return Ok(()) };
+    let saved = progress.destination.save_aside(SOURCE, &Case::of_files(sources.to_vec()));
+    let folder = saved.map_err(|cause| JobError::io("write", &progress.destination.path, &cause))?;
+    progress.report.small_source = Some(folder.join(first.path()));
+    Ok(())
 }
 
 /// Writes the server that the printed command starts, if it starts one of ours.

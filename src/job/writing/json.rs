@@ -128,6 +128,7 @@ pub(crate) fn line(report: &Report) -> String {
         "origins": texts.origins.iter().map(origin).collect::<Vec<_>>(),
         "stack": texts.stack,
         "good": report.good.as_ref().map(path),
+        "small_source": report.small_source.as_ref().map(path),
         "anonymized": report.words_left.is_some(),
     });
     // JSON lets some control characters stand as they are, but this may go to a terminal.

@@ -28,6 +28,8 @@ const MANIFEST_HEADER: &[u8] = b"xmlmin-files 1\0";
 pub(crate) const CRASH: &str = "crash";
 /// The label of a confirmed result that the search went back from.
 pub(crate) const EARLIER: &str = "earlier";
+/// The label of the source that the unchanged stylesheet needs.
+pub(crate) const SOURCE: &str = "source";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
@@ -252,7 +254,7 @@ pub(crate) fn is_named_after(real: &Path, written: &Path) -> bool {
     match real.as_os_str().as_bytes().strip_prefix(written.as_os_str().as_bytes()) {
         Some(b"" | b".xmlmin-state") => true,
         Some(rest) => {
-            let infixes = [".crash-", ".changed-", ".earlier-", ".kept-", ".original-", "."];
+            let infixes = [".crash-", ".changed-", ".earlier-", ".kept-", ".original-", ".source-", "."];
             infixes.iter().any(|infix| rest.strip_prefix(infix.as_bytes()).is_some_and(is_number))
         }
         None => false,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::sites::{Measure, Site, literal};
-use super::sources::is_linked;
+
 use crate::document::Document;
 use crate::edit::{Op, Piece};
 use crate::languages::xslt::instruction::stylesheets;
@@ -18,7 +18,7 @@ impl Site<'_> {
     ///
     /// `values` are the fields that the probe has printed for the variables.
     pub fn liftings(&self, document: &Document, values: &[String]) -> Vec<Op> {
-        let Some((file, main)) = stylesheets(document).find(|(_, source)| !is_linked(document, source)) else {
+        let Some((file, main)) = stylesheets(document).find(|(_, source)| !document.links_to(source)) else {
             return Vec::new();
         };
         let lifting = |setting| replace(file, main.tree[0].span, self.alone(document, values, setting));
@@ -37,16 +37,18 @@ impl Site<'_> {
             let value = if self.takes_for_nodes(name) { stand_in.to_owned() } else { constant(value) };
             head += &format!("<{p}variable name=\"{name}\" select=\"{value}\"/>");
         }
-        let (opening, closing) = match self.measure {
-            Measure::Nodes if self.holder() != "copy-of" => ("for-each", format!(">x</{p}for-each>")),
-            Measure::Nodes => ("copy-of", "/>".to_owned()),
-            Measure::Truth => ("if", format!(">x</{p}if>")),
-            Measure::Text => ("value-of", "/>".to_owned()),
+        let (before, after) = match self.measure {
+            Measure::Nodes if self.holder() != "copy-of" => {
+                (format!("<{p}for-each select={q}"), format!("{q}>x</{p}for-each>"))
+            }
+            Measure::Nodes => (format!("<{p}copy-of select={q}"), format!("{q}/>")),
+            Measure::Truth => (format!("<{p}if test={q}"), format!("{q}>x</{p}if>")),
+            Measure::Text => (format!("<{p}value-of select={q}"), format!("{q}/>")),
+            Measure::Output => Default::default(),
         };
-        let attribute = if self.measure == Measure::Truth { "test" } else { "select" };
-        pieces.push(Piece::Text(format!("{head}<v><{p}{opening} {attribute}={q}")));
+        pieces.push(Piece::Text(format!("{head}<v>{before}")));
         pieces.push(Piece::Copy(self.expression.file, tree[self.expression.node].span));
-        pieces.push(Piece::Text(format!("{q}{closing}</v></{p}for-each></{p}template></{p}stylesheet>")));
+        pieces.push(Piece::Text(format!("{after}</v></{p}for-each></{p}template></{p}stylesheet>")));
         pieces
     }
 
@@ -79,7 +81,8 @@ impl Site<'_> {
         text.match_indices(&name).any(|(at, _)| {
             let (before, after) = (text[..at].trim_end(), text[at + name.len()..].trim_start());
             let is_argument = ["count(", "name(", "sum(", "uri("].iter().any(|call| before.ends_with(call));
-            let is_all = self.measure == Measure::Nodes && text.trim() == name;
+            let is_copied = self.measure == Measure::Output && before.ends_with(['"', '\'']);
+            let is_all = is_copied || (self.measure == Measure::Nodes && text.trim() == name);
             after.starts_with(['/', '[', '|']) || before.ends_with('|') || is_argument || is_all
         })
     }

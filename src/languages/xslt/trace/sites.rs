@@ -33,6 +33,8 @@ pub(super) enum Measure {
     Nodes,
     /// Its length, `=` and its start.
     Text,
+    /// The same for the text that an instruction writes. The site is then the whole instruction.
+    Output,
 }
 
 /// An expression, and the instruction before which its value can be printed.
@@ -91,6 +93,12 @@ fn of_instruction<'a>(source: &'a Source, prefix: &'a str, instruction: Id) -> V
             }
         }
     }
+    // These two do much work of their own, which no value of theirs shows.
+    if matches!(name_of(instruction.node), "copy-of" | "number") {
+        let (measure, guards) = (Measure::Output, Vec::new());
+        let (expression, instruction) = (instruction, instruction.node);
+        sites.push(Site { expression, source, prefix, measure, quote: '"', instruction, guards });
+    }
     sites
 }
 
@@ -118,7 +126,7 @@ impl<'a> Site<'a> {
         format!("{}.{}", self.expression.file, self.expression.node)
     }
 
-    pub(super) fn text(&self) -> &'a str {
+    pub fn text(&self) -> &'a str {
         self.source.slice(self.source.tree[self.expression.node].span)
     }
 
@@ -146,14 +154,19 @@ impl<'a> Site<'a> {
     /// The edit that prints its value. With `shows_variables`, the truth and the text of each variable follow that.
     pub fn probe(&self, shows_variables: bool) -> Op {
         let (p, q, text) = (self.prefix, self.quote, self.text());
+        let text_of = |instruction: &str| {
+            format!(
+                "<{p}variable name='xmlmin-value'>{instruction}</{p}variable>\
+                 <{p}value-of select='string-length($xmlmin-value)'/>=\
+                 <{p}value-of select='substring($xmlmin-value,1,{LONGEST_VALUE})'/>"
+            )
+        };
         let mut content = match self.measure {
             Measure::Truth => format!("<{p}if test={q}{text}{q}>1</{p}if>"),
             Measure::Nodes => format!("<{p}for-each select={q}{text}{q}>.</{p}for-each>"),
-            Measure::Text => format!(
-                "<{p}variable name='xmlmin-value'><{p}value-of select={q}{text}{q}/></{p}variable>\
-                 <{p}value-of select='string-length($xmlmin-value)'/>=\
-                 <{p}value-of select='substring($xmlmin-value,1,{LONGEST_VALUE})'/>"
-            ),
+            Measure::Text => text_of(&format!("<{p}value-of select={q}{text}{q}/>")),
+            // The element takes any attributes that are copied.
+            Measure::Output => text_of(&format!("<v>{text}</v>")),
         };
         for name in if shows_variables { self.variables() } else { Vec::new() } {
             content += &format!(
@@ -184,10 +197,12 @@ impl<'a> Site<'a> {
 
     /// The edit that puts a constant in its place, on which all processors agree. `value` is one that its probe printed.
     pub fn stand_in(&self, value: &str) -> Op {
+        let text = literal(value.split_once('=').map_or("", |(_, text)| text), self.quote);
         let constant = match self.measure {
             Measure::Truth => if value.is_empty() { "false()" } else { "true()" }.to_owned(),
             Measure::Nodes => "/..".to_owned(),
-            Measure::Text => literal(value.split_once('=').map_or("", |(_, text)| text), self.quote),
+            Measure::Text => text,
+            Measure::Output => format!("<{}value-of select=\"{text}\"/>", self.prefix),
         };
         replace(self.expression.file, self.source.tree[self.expression.node].span, vec![Piece::Text(constant)])
     }
@@ -195,12 +210,12 @@ impl<'a> Site<'a> {
     /// What a value that its probe printed means, for people to read.
     pub fn in_words(&self, value: &str) -> String {
         match (self.measure, value.split_once('=')) {
-            (Measure::Text, Some((length, text)))
+            (Measure::Text | Measure::Output, Some((length, text)))
                 if length.trim().parse().is_ok_and(|it: usize| it > LONGEST_VALUE) =>
             {
                 format!("{text:?}... ({length} characters)")
             }
-            (Measure::Text, found) => format!("{:?}", found.map_or("", |(_, text)| text)),
+            (Measure::Text | Measure::Output, found) => format!("{:?}", found.map_or("", |(_, text)| text)),
             (Measure::Truth, _) => (!value.is_empty()).to_string(),
             (Measure::Nodes, _) if value.len() == 1 => "1 node".to_owned(),
             (Measure::Nodes, _) => format!("{} nodes", value.len()),

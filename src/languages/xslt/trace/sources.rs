@@ -14,15 +14,9 @@ fn visited(id: Id) -> String {
     format!("{}.{}v", id.file, id.node)
 }
 
-/// Returns true if a file of the case links to `source`.
-pub(super) fn is_linked(document: &Document, source: &Source) -> bool {
-    let mut mentions = document.sources().flat_map(|(_, other)| &other.tree.mentions);
-    mentions.any(|mention| Some(mention.symbol) == source.symbol())
-}
-
 /// Those that a stylesheet links to are tables, which it reads without visiting them.
 fn sources(document: &Document) -> impl Iterator<Item = (u32, &Source)> {
-    document.sources().filter(move |(_, source)| source.file.format() == Format::Xml && !is_linked(document, source))
+    document.sources().filter(move |(_, source)| source.file.format() == Format::Xml && !document.links_to(source))
 }
 
 fn elements(file: u32, source: &Source) -> impl DoubleEndedIterator<Item = Id> {
