@@ -5,6 +5,7 @@ mod constants;
 mod forms;
 mod functions;
 mod operands;
+mod sources;
 mod templates;
 mod variables;
 
@@ -22,4 +23,5 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &operands::STAND_INS,
     &forms::SHORTER_FORMS,
     &constants::CONSTANTS,
+    &sources::REQUIRED_PARTS,
 ];
