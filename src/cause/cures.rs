@@ -231,8 +231,8 @@ pub(crate) fn remains_of_expression(
     let holds_all = |&node: &u32| home.tree[node].kind == kind && home.tree[node].span.end > last;
     let part = home.tree.around(first).find(holds_all)?;
     let instruction = source.tree.around(remains.start).find(|&node| source.tree[node].kind == Kind::Element)?;
-    let trigger =
-        Cause { takes_instruction: kind == Kind::Expression, ..Cause::of_removing(original, &[expression.at(part)])? };
+    let holder = if kind == Kind::Expression { "instruction" } else { "" };
+    let trigger = Cause { holder, ..Cause::of_removing(original, &[expression.at(part)])? };
     Some((trigger, without(result, Id { file, node: instruction })?))
 }
 

@@ -49,8 +49,8 @@ pub struct Cause {
     pub takes_uses: bool,
     /// The file and the line of each place that was edited, in order.
     pub lines: Vec<(PathBuf, usize)>,
-    /// The text is an expression, and the edit removes the whole instruction that has it.
-    pub(crate) takes_instruction: bool,
+    /// If the text is part of an expression, this is what the edit removes as a whole: an instruction or a statement.
+    pub(crate) holder: &'static str,
     /// The bytes of the original that the first edit is about.
     pub(crate) origins: Range<document::Origin>,
 }
@@ -95,7 +95,7 @@ impl Cause {
             replacement,
             places: changes.len(),
             takes_uses: false,
-            takes_instruction: false,
+            holder: "",
         };
         Some(cause.with_lines(lines))
     }
@@ -105,6 +105,11 @@ impl Cause {
         self.lines.sort();
         self.lines.dedup();
         self
+    }
+
+    /// Describes the removal of some bytes of a file, which need not be a node: they may be a rule within a script.
+    pub(crate) fn of_cutting(original: &Document, file: u32, span: Span) -> Option<Self> {
+        Self::of(original, &[Change { node: Id::root(file), action: Action::Replace(span, String::new()) }])
     }
 
     pub(crate) fn of_removing(original: &Document, nodes: &[Id]) -> Option<Self> {

@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashSet;
-
-use super::{quoted, trimmed, words};
-use crate::document::{Document, Source, Stored};
+use super::{quoted, trimmed};
+use crate::document::{Document, Stored};
 use crate::edit::Id;
 use crate::syntax::{Kind, Span};
 
@@ -33,14 +31,8 @@ pub struct Origin {
 /// The origin of each element, rule and statement of `result`, and of each other part that had a line of its own.
 pub(crate) fn origins(input: &Stored, result: &Document) -> Vec<Origin> {
     let parts: Vec<Id> = result.ids().filter(|&id| is_listed(result, id)).take(MOST_PARTS).collect();
-    let mut places: Vec<Option<(u32, u32)>> = parts.iter().map(|&id| place_of(result, id)).collect();
-    // A snapshot has none of the input's bytes.
-    if places.iter().all(Option::is_none) && !parts.is_empty() {
-        let original = input.restore();
-        places = parts.iter().map(|&id| only_lookalike(&original, result, id)).collect();
-    }
     let mut origins: Vec<Origin> = Vec::new();
-    for (id, (file, offset)) in parts.into_iter().zip(places).filter_map(|(id, place)| Some((id, place?))) {
+    for (id, (file, offset)) in parts.into_iter().filter_map(|id| Some((id, place_of(result, id)?))) {
         let Some((path, text)) = input.text_of(file) else { continue };
         let before = &text[..text.floor_char_boundary(offset as usize)];
         let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
@@ -89,29 +81,4 @@ fn head(document: &Document, id: Id) -> &str {
         None => node.span.end,
     };
     source.slice(Span::new(node.span.start, end)).trim_ascii()
-}
-
-/// The place of the one node in the input that starts with all the words that this one starts with.
-///
-/// An element with no attribute may well be one that a script made. A property must stand in a rule that fits too.
-fn only_lookalike(original: &Document, result: &Document, id: Id) -> Option<(u32, u32)> {
-    let rule = |document: &Document, id: Id| {
-        let Source { tree, .. } = document.source(id.file);
-        tree.ancestors(id.node).map(|node| id.at(node)).find(|&outer| document.is_whole(outer))
-    };
-    let fits = |ours: Id, theirs: Id| {
-        result[ours].kind == original[theirs].kind && {
-            let found: FxHashSet<&str> = words(head(original, theirs)).collect();
-            words(head(result, ours)).all(|word| found.contains(word))
-        }
-    };
-    let is_property =
-        result[id].kind == Kind::Statement && head(result, id).len() == result.text(id).trim_ascii().len();
-    let fewest_words = if result[id].kind == Kind::Element { 2 } else { 1 };
-    if !result.is_whole(id) || words(head(result, id)).count() < fewest_words {
-        return None;
-    }
-    let is_placed = |other: Id| rule(result, id).zip(rule(original, other)).is_some_and(|(ours, it)| fits(ours, it));
-    let mut found = original.ids().filter(|&other| fits(id, other) && (!is_property || is_placed(other)));
-    found.next().filter(|_| found.next().is_none()).and_then(|only| place_of(original, only))
 }

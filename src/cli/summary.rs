@@ -5,7 +5,7 @@ use std::path::Path;
 use super::display::{Console, Style};
 use crate::job::report::{Report, early_stop, flakiness};
 use crate::job::text::{counted, grouped, indented, listed, rough_time, share_removed, visible_line};
-use crate::job::writing::answers::{cause_sentences, remark_on_repeats, twin_diff, what_stayed};
+use crate::job::writing::answers::{cause_sentences, remark_on_repeats, remark_on_written, twin_diff, what_stayed};
 use crate::job::writing::numbered::numbered;
 use crate::job::writing::output::{Destination, Shape};
 use crate::judge::differences::read_shown;
@@ -23,7 +23,7 @@ pub(super) fn print(report: &Report) {
         print_if_short(&mut console, reduction, destination);
     }
     if !report.stack.is_empty() {
-        console.say(Style::Plain, &format!("\nWhere the original throws:\n{}", indented(&report.stack.join("\n"))));
+        console.say(Style::Plain, &format!("\nWhere the original throws:\n{}", indented(&report.stack_in_words())));
     }
     if let (Some(good), Some(place)) = (&reduction.twin, &report.good) {
         let diff = twin_diff(good, reduction, &|file| place_of(file, destination));
@@ -124,6 +124,10 @@ fn print_if_short(console: &mut Console, reduction: &Reduction, destination: &De
 
 fn remarks(report: &Report) -> Vec<String> {
     let mut remarks = Vec::from_iter(report.failure_rate.map(flakiness));
+    if let Some((reduction, _)) = report.delivered.as_ref().filter(|_| report.anonymous.is_none()) {
+        remarks.extend(remark_on_written(reduction, &|text| format!("`{text}`")));
+    }
+    remarks.extend(report.remark_on_refused(&str::to_owned));
     if report.tally.timed_out > 0 {
         remarks.push(format!("{} met the time limit (--timeout).", counted(report.tally.timed_out, "run")));
     }

@@ -74,13 +74,14 @@ fn outside_markers(source: &Source) -> Result<Vec<Span>, Error> {
 }
 
 impl Document {
-    /// The same document, in which no edit may touch the files that `is_held` picks.
+    /// The same document, in which the files that `is_held` picks stay whole or go whole.
     pub fn holding(&self, is_held: impl Fn(&Source) -> bool) -> Self {
-        let hold = |source: &Arc<Source>| match is_held(source) && !source.text.is_empty() {
+        let hold = |source: &Arc<Source>| match is_held(source) && source.kept.is_empty() && !source.text.is_empty() {
             true => {
                 let Source { file, text, identity, origins, .. } = &**source;
                 let all = vec![Span::from(0..text.len())];
-                Arc::new(Source::parse(file.clone(), text.clone(), identity.clone(), origins.clone(), all))
+                let held = Source::parse(file.clone(), text.clone(), identity.clone(), origins.clone(), all);
+                Arc::new(Source { is_held: true, ..held })
             }
             false => source.clone(),
         };
@@ -97,7 +98,7 @@ impl Document {
         Self { pin: earlier.pin, is_pin_lifted: earlier.is_pin_lifted, ..self.with_files(files) }
     }
 
-    fn with_files(&self, files: Vec<Option<Arc<Source>>>) -> Self {
+    pub(super) fn with_files(&self, files: Vec<Option<Arc<Source>>>) -> Self {
         Self { files: files.into(), derived: Arc::default(), ..self.clone() }
     }
 }

@@ -13,6 +13,7 @@ mod source;
 mod stored;
 mod targets;
 mod ties;
+mod way_back;
 
 use std::hash::{Hash, Hasher};
 use std::ops::{Index, Range};

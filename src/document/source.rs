@@ -45,6 +45,8 @@ pub(crate) struct Source {
     pub non_whitespace_bytes: usize,
     /// Ranges that no edit may touch, disjoint and in order.
     pub kept: Vec<Span>,
+    /// All of it is protected, but it may go as a whole.
+    pub is_held: bool,
     pub(super) identity: Arc<Identity>,
     pub(super) origins: Origins,
     pub(super) units: OnceLock<Units>,
@@ -91,7 +93,7 @@ impl Source {
             }
         }
         let non_whitespace_bytes = count_non_whitespace(&text);
-        Self { file, text, tree, non_whitespace_bytes, kept, identity, origins, units: OnceLock::new() }
+        Self { file, text, tree, non_whitespace_bytes, kept, is_held: false, identity, origins, units: OnceLock::new() }
     }
 
     pub fn language(&self) -> &'static dyn Language {
@@ -176,7 +178,7 @@ impl Source {
     pub fn can_remove(&self, node: NodeId) -> bool {
         let found = &self.tree[node];
         match found.kind {
-            Kind::File => !self.file.is_required() && self.kept.is_empty(),
+            Kind::File => !self.file.is_required() && (self.kept.is_empty() || self.is_held),
             _ => found.removal != Removal::Never && found.gain() > 0 && !self.touches_kept(found.span),
         }
     }

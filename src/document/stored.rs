@@ -74,6 +74,7 @@ impl Document {
                 tree: source.tree.bare(),
                 non_whitespace_bytes: source.non_whitespace_bytes,
                 kept: source.kept.clone(),
+                is_held: source.is_held,
                 identity: source.identity.clone(),
                 origins: source.origins.clone(),
                 units: OnceLock::new(),

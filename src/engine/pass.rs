@@ -91,8 +91,10 @@ impl<'a> Context<'a> {
         // While a library waits, its size says nothing about the code that calls it.
         let deferred = outline.libraries().iter().filter(|&&it| outline.is_deferred_library(it));
         let deferred: usize = deferred.map(|&library| outline.document[library].span.len() as usize).sum();
-        let price_of_a_run =
-            tuning::price_of_a_run(outline.document.size().non_whitespace_bytes.saturating_sub(deferred));
+        let held = outline.document.sources().filter(|(_, source)| source.is_held);
+        let held: usize = held.map(|(_, source)| source.non_whitespace_bytes).sum();
+        let size = outline.document.size().non_whitespace_bytes.saturating_sub(deferred + held);
+        let price_of_a_run = tuning::price_of_a_run(size);
         Self { document: outline.document, outline, knowledge, plan, price_of_a_run, sizes: RefCell::default() }
     }
 

@@ -83,6 +83,7 @@ impl PageSpec {
             when: self.when.clone(),
             compared: None,
             has_other_conditions: false,
+            is_reference: false,
         })
     }
 }

@@ -55,6 +55,10 @@ pub struct Report {
     pub origins: Vec<Origin>,
     /// Where a page's exception is thrown in the input, as `FILE:LINE:COLUMN` for each frame, by its source maps.
     pub stack: Vec<String>,
+    /// The name of the function of each of those frames, or an empty one.
+    pub(crate) functions: Vec<String>,
+    /// The origins that the resulting page asked for and did not reach, since it is kept offline.
+    pub refused: Vec<String>,
     /// Where the result's good twin is.
     pub good: Option<PathBuf>,
     /// Where the smallest source is on which the unchanged stylesheet fails, if that was looked for.
@@ -75,6 +79,22 @@ impl Report {
     /// The line that `--json` prints. With `anonymize`, it has only what may be published.
     pub fn to_json(&self) -> String {
         json::line(self)
+    }
+
+    /// The stack for people to read, with a line for each frame.
+    pub(crate) fn stack_in_words(&self) -> String {
+        let line = |(place, function): (&String, &String)| match function.is_empty() {
+            true => place.clone(),
+            false => format!("{place} in {function}"),
+        };
+        self.stack.iter().zip(&self.functions).map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// A sentence on the requests that were refused, if there were any.
+    pub(crate) fn remark_on_refused(&self, quote: &dyn Fn(&str) -> String) -> Option<String> {
+        let origins: Vec<String> = self.refused.iter().map(|origin| quote(origin)).collect();
+        let remark = || format!("The result was run offline, so its requests to {} were refused.", origins.join(", "));
+        (!origins.is_empty()).then(remark)
     }
 }
 

@@ -205,6 +205,7 @@ impl Work<'_> {
         settings.shows_file_names = destination.is_archive || destination.shape == Shape::Folder;
         settings.has_snapshots = profile.takes_snapshots;
         settings.lifts_exceptions = !job.test.page.console.is_empty();
+        settings.has_reference = job.test.against.is_some();
         if profile.browser_name.is_some() {
             settings.plain_form = recording::plain_form;
         }

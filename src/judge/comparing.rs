@@ -47,6 +47,7 @@ impl Judge {
                 (found, format!("{name} gives the same output{files}"))
             }
         };
+        found.iter_mut().for_each(|difference| self.note_if_in_path(difference));
         let state = &mut *self.state();
         if matches!(purpose, Purpose::Input | Purpose::Empty) && !state.memory.choice.is_settled {
             self.learn_differences(state, &mut found, case, purpose)?;
@@ -71,6 +72,17 @@ impl Judge {
         Ok(())
     }
 
+    /// Ranks a difference last if one program has only printed where the case lies.
+    fn note_if_in_path(&self, difference: &mut Difference) {
+        let folder = self.comparing().map(|it| it.folder.as_str()).filter(|&folder| folder != "/");
+        let [ours, theirs] = difference.values.each_ref().map(|value| folder.is_some_and(|it| value.contains(it)));
+        if ours != theirs {
+            difference.weight = Weight::OwnDoing;
+            difference.caveat =
+                Some("it is the folder of the files, which xmlmin names by their full paths".to_owned());
+        }
+    }
+
     /// What messages call the reference. A command is too long to repeat.
     fn reference_name(&self) -> &str {
         let is_own_name = |name: &&str| Some(*name) != self.profile.browser_name;
@@ -86,7 +98,8 @@ impl Judge {
         case: &Case,
         purpose: Purpose,
     ) -> Result<(), Undecided> {
-        let (Some(Comparing { number, ties_to_words }), choice) = (self.comparing(), &mut state.memory.choice) else {
+        let (Some(&Comparing { number, ties_to_words, .. }), choice) = (self.comparing(), &mut state.memory.choice)
+        else {
             return Ok(());
         };
         let (noise, kind_of_noise) = if purpose == Purpose::Empty {
@@ -128,7 +141,11 @@ impl Judge {
         if !state.differences.is_empty() {
             let groups = Groups::of(&state.differences);
             self.list(&groups, &state.memory.choice);
-            self.note(Note::Keeping(kept.in_words()));
+            // One value may be 0 only because a click has missed, so a page's first line has both.
+            let values = kept.difference.detail(self.reference_name());
+            let shows_values = self.profile.browser_name.is_some() && !values.is_empty();
+            let values = if shows_values { format!(", with {values}") } else { String::new() };
+            self.note(Note::Keeping(kept.in_words() + &values));
             if groups.0.len() > 1 {
                 self.note(Note::Remark("To keep another, add --difference and its number.".to_owned()));
             }

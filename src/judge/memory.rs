@@ -37,6 +37,8 @@ pub(crate) struct Memory {
     pub(super) has_lost_output: bool,
     /// The names of the files that a run on the result wrote.
     pub(super) written: Vec<String>,
+    /// The origins that the result asked for and did not reach.
+    pub(super) refused_origins: Vec<String>,
     /// How many rejected candidates failed much as the input does.
     pub(super) near_misses: usize,
     /// How the latest of those failed.

@@ -58,8 +58,9 @@ pub(crate) enum Expectation {
 }
 
 /// Which difference between two results is kept.
-#[derive(Clone, Copy)]
 pub(crate) struct Comparing {
+    /// The folder of the case. A command gets the files by their full paths, which the user may not have typed.
+    pub folder: String,
     /// Its place in the list, counted from 1.
     pub number: usize,
     /// A word of the input may be part of it. That word could then not be made anonymous.
@@ -174,6 +175,11 @@ impl Judge {
         self.state().memory.written.clone()
     }
 
+    /// The origins that the result asked for and did not reach, since a page is kept offline.
+    pub fn refused_origins(&self) -> Vec<String> {
+        self.state().memory.refused_origins.clone()
+    }
+
     /// The shell lines that show the failure of `case`.
     pub fn command_lines(&self, case: &Case, variant: &Variant, locate: Locate<'_>) -> io::Result<String> {
         let case = self.packaging.pack(case)?;
@@ -199,8 +205,8 @@ impl Judge {
         if let Expectation::Stated(conditions) = &self.expectation { Some(conditions) } else { None }
     }
 
-    fn comparing(&self) -> Option<Comparing> {
-        if let Expectation::Differs(comparing) = self.expectation { Some(comparing) } else { None }
+    fn comparing(&self) -> Option<&Comparing> {
+        if let Expectation::Differs(comparing) = &self.expectation { Some(comparing) } else { None }
     }
 
     fn states_hang(&self) -> bool {
@@ -283,6 +289,9 @@ impl Judge {
         let is_blemished = !new_errors.is_empty() && self.minds_new_errors(memory);
         if trial.purpose == Purpose::Confirm && !seen.written.is_empty() {
             memory.written = seen.written.iter().map(|(name, _)| name.clone()).collect();
+        }
+        if (trial.purpose, outcome) == (Purpose::Confirm, Outcome::Fails) {
+            memory.refused_origins.clone_from(&seen.refused_origins);
         }
         match (trial.purpose, outcome) {
             _ if outcome == Outcome::Fails || seen.is_of_checker => {}

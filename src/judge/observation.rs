@@ -81,6 +81,8 @@ pub(crate) struct Observation {
     pub is_of_checker: bool,
     /// The kept difference is gone, but an edit has only hidden it.
     pub is_unmended: bool,
+    /// The origins that a page asked for and did not reach, since it is kept offline.
+    pub refused_origins: Vec<String>,
     /// The page as it was shown, in a few forms.
     pub snapshots: Vec<String>,
     /// Where the reference has computed other values, if the request asks for those.
@@ -158,6 +160,7 @@ impl Observation {
             veto: None,
             is_of_checker: false,
             is_unmended: false,
+            refused_origins: Vec::new(),
             snapshots: Vec::new(),
             disagreements: Vec::new(),
             view: None,

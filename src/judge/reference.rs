@@ -61,7 +61,7 @@ impl Judge {
         let mut seen = self.subject.run(case, &request)?;
         let profile = reference.program.profile();
         if request.demand.inspection == Some(Inspection::Snapshot) && profile.takes_snapshots {
-            // A browser leaves out the styles that it does not know, and those are often the difference.
+            // The scripts may have built another page there.
             let theirs = reference.run(case, Request { limit: request.limit.max(profile.first_limit), ..request })?;
             let other = theirs.snapshots.into_iter().next().filter(|page| !seen.snapshots.contains(page));
             let second = seen.snapshots.len().min(1);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 use std::{fmt, io};
 
-use super::{Exit, Judge, Observation, Request};
+use super::{Exit, Judge, Met, Observation, Request};
 use crate::session::Undecided;
 use crate::{Case, Purpose};
 
@@ -24,12 +24,19 @@ pub enum Slowness {
     Ratio(f64),
 }
 
+impl Slowness {
+    /// `measure` is the name of the time that is measured.
+    fn in_words(self, measure: &str) -> String {
+        match self {
+            Self::Time(time) => format!("{} s of {measure}", time.as_secs_f64()),
+            Self::Ratio(ratio) => format!("{ratio} times the reference's {measure}"),
+        }
+    }
+}
+
 impl fmt::Display for Slowness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Time(time) => write!(f, "{} s of CPU time", time.as_secs_f64()),
-            Self::Ratio(ratio) => write!(f, "{ratio} times the reference's CPU time"),
-        }
+        f.write_str(&self.in_words("CPU time"))
     }
 }
 
@@ -61,17 +68,21 @@ impl Judge {
         let limit = request.limit.max(needed * MOST_SHARING);
         let seen = self.subject.run(case, &Request { cpu_limit: Some(needed), limit, ..request })?;
         let taken = seen.cpu_time.unwrap_or(seen.duration);
+        let measure = if seen.cpu_time.is_some() { "CPU time" } else { "time on the clock" };
         if seen.exit == Exit::Cancelled {
             Ok(seen)
         } else if taken >= needed {
             // What it printed depends on where it was stopped, so that is no part of the failure.
             let failure = Some("the run takes too much CPU time".to_owned());
-            let stdout = format!("It took at least {slowness}.").into_bytes();
-            Ok(Observation { failure, stdout, ..Observation::new(Exit::Code(0), seen.duration) })
+            let stdout = format!("It took at least {}.", slowness.in_words(measure)).into_bytes();
+            // Saved state holds the words of the failure, so people are given others where those would be wrong.
+            let condition = "\"the run takes too long\"".to_owned();
+            let met = seen.cpu_time.is_none().then(|| Met { condition, message: String::new() });
+            Ok(Observation { failure, stdout, met, ..Observation::new(Exit::Code(0), seen.duration) })
         } else if purpose == Purpose::Input {
             let (taken, needed) = (taken.as_secs_f64(), needed.as_secs_f64());
             let text = format!(
-                "the input is not slow: it ends with {} after {taken:.2} s of CPU time, and {needed:.2} s are needed",
+                "the input is not slow: it ends with {} after {taken:.2} s of {measure}, and {needed:.2} s are needed",
                 seen.exit
             );
             Err(Undecided(text).into())

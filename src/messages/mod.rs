@@ -118,7 +118,7 @@ pub(crate) fn main_one(messages: &[Message], patterns: &[regex::bytes::Regex]) -
 }
 
 /// The stack of the first of a page's messages that one of `patterns` matches, and that has a stack.
-pub(crate) fn stack_in_page(messages: &[Message], patterns: &[regex::bytes::Regex]) -> Vec<Place> {
+pub(crate) fn stack_in_page(messages: &[Message], patterns: &[regex::bytes::Regex]) -> Vec<(Place, String)> {
     let matching = messages.iter().filter(|message| message.line_matching(patterns).is_some());
     matching.map(Message::stack_in_page).find(|stack| !stack.is_empty()).unwrap_or_default()
 }

@@ -13,7 +13,7 @@ regex!(AFTER_NAME, r"^:([0-9]+)(?::([0-9]+))?");
 // As in `line 12, column 3`, `Line #12; Column #3` and `lineNumber: 12; columnNumber: 3`.
 regex!(IN_WORDS, r"(?i-u)\bline(?:number)?[ :#]+([0-9]+)(?:[,; ]+col(?:umn)?(?:number)?[ :#]+([0-9]+))?");
 // A line of the stack that a page's exception comes with.
-regex!(FRAME_IN_PAGE, r"^    at (?:.*\()?([^?]+?)(?:\?.*)?:([0-9]+):([0-9]+)\)?$");
+regex!(FRAME_IN_PAGE, r"^    at (?:(.*) \()?([^?]+?)(?:\?.*)?:([0-9]+):([0-9]+)\)?$");
 
 /// A place in a file of the case. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,11 +30,12 @@ impl Message {
         (0..self.lines.len()).filter(is_near_an_end).find_map(|at| place_in_line(&self.lines[at], case))
     }
 
-    /// The frames of a page's exception, the innermost first.
-    pub fn stack_in_page(&self) -> Vec<Place> {
+    /// The frames of a page's exception, the innermost first, each with the name of its function or an empty one.
+    pub fn stack_in_page(&self) -> Vec<(Place, String)> {
         let place = |line: &String| {
-            let (_, [file, line, column]) = FRAME_IN_PAGE.captures(line)?.extract();
-            Some(Place { file: file.into(), line: line.parse().ok()?, column: column.parse().ok() })
+            let found = FRAME_IN_PAGE.captures(line)?;
+            let place = Place { file: found[2].into(), line: found[3].parse().ok()?, column: found[4].parse().ok() };
+            Some((place, found.get(1).map_or("", |name| name.as_str()).to_owned()))
         };
         self.lines.iter().filter_map(place).collect()
     }

@@ -4,8 +4,10 @@ mod attributes;
 mod base64;
 mod blamed;
 pub(crate) mod chains;
+mod copies;
 mod customary;
 mod distance;
+mod embedded;
 #[cfg(test)]
 mod example;
 mod files;
@@ -38,6 +40,7 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &prune::Structure,
     &blamed::Blamed,
     &chains::BY_NAME,
+    &copies::SHADOW_COPIES,
     &files::INLINE,
     &hoist::Markup,
     &attributes::Attributes,

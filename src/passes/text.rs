@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::base64;
+use super::{base64, embedded};
 use crate::document::{Key, Source, key_of};
 use crate::edit::{Id, Op, Splice};
 use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage, Strictness};
@@ -234,6 +234,9 @@ impl Value<'_> {
     }
 
     fn moves(&self) -> Vec<Move> {
+        if let Some(parts) = self.is_code().then(|| embedded::parts(self.text())).flatten() {
+            return self.cuts_of_parts(&parts);
+        }
         let tree = &self.source.tree;
         // People know a namespace by its name, so a real one stays.
         let is_namespace = tree[tree[self.id.node].parent].kind == Kind::Namespace && !self.is_thorough;
@@ -268,6 +271,15 @@ impl Value<'_> {
             }
         }
         Vec::new()
+    }
+
+    /// The outermost parts that are still untried.
+    fn cuts_of_parts(&self, parts: &[embedded::Part]) -> Vec<Move> {
+        let is_open = |range: &Range<usize>| self.cx.knowledge.is_open(self.key(Grain::Line, range));
+        let is_due = |part: &&embedded::Part| is_open(&part.range) && !part.holder.as_ref().is_some_and(is_open);
+        let due: Vec<&embedded::Part> = parts.iter().filter(is_due).collect();
+        let risk = (NEEDED_INSIDE / due.len() as f32).min(RISK_OF_A_FIRST_CUT);
+        due.iter().map(|part| self.cut(Grain::Line, &part.range, self.class(Grain::Line, true), risk)).collect()
     }
 
     /// The units from one end up to the first that is needed.

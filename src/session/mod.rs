@@ -287,6 +287,11 @@ impl<'a> Session<'a> {
         self.adopt(self.history.get(index), run);
     }
 
+    /// Puts the same case in the place of the best one, with more known of where its bytes came from.
+    pub fn set_origins(&mut self, best: Document) {
+        self.best = best;
+    }
+
     pub fn needs(&self) -> &Needs {
         &self.needs
     }

@@ -58,6 +58,12 @@ impl Session<'_> {
         searched
     }
 
+    /// From now on, the files that `is_held` picks stay whole.
+    pub fn hold(&mut self, is_held: impl Fn(&Source) -> bool) {
+        self.best = self.best.holding(is_held);
+        self.history.push(&self.best, &self.best_run);
+    }
+
     /// Gives the reason why the algorithm has ended, or `None` if it must start afresh.
     fn search_once(&mut self) -> Result<Option<Ending>, Halt> {
         let before = self.best.size();

@@ -38,6 +38,8 @@ pub(crate) struct Settings {
     pub has_snapshots: bool,
     /// Whether the failure is a message of a page, so that the code which throws it can be tried alone.
     pub lifts_exceptions: bool,
+    /// Whether the oracle holds each case against another program, which must not fail.
+    pub has_reference: bool,
     /// Gives a simpler form of a recorded page, if it has one.
     pub plain_form: fn(&Case) -> Option<Case>,
     /// Whether candidates run in a process that is kept, so that a result must be confirmed in a fresh one.
@@ -91,6 +93,7 @@ impl Default for Settings {
             refuses: Box::new(|_| false),
             has_snapshots: false,
             lifts_exceptions: false,
+            has_reference: false,
             plain_form: |_| None,
             has_warm_runs: false,
             warm_process: None,

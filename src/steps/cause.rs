@@ -1,6 +1,7 @@
 //! Finds the trigger, the smallest edit after which the result passes. It is the cause if the original then passes too.
 
-use super::{Findings, Step, disagreement, drift, unless_limited};
+use super::snapshot::Taken;
+use super::{Findings, Step, disagreement, drift, snapshot_cause, unless_limited};
 use crate::cause::{self, Cause, Cure, Remedy, Sequel, Suspect, Testimony};
 use crate::document::Document;
 use crate::edit::Id;
@@ -24,6 +25,14 @@ impl Step for FindCause {
         // A flaky test would take many runs for each answer.
         if !is_wanted || session.failure_rate().is_some() {
             return Ok(());
+        }
+        match findings.snapshot {
+            Some(Taken::Page) => return unless_limited(snapshot_cause::of_page(session, findings)),
+            Some(Taken::Code { file, span }) => {
+                let trigger = snapshot_cause::of_lifted_code(session, file, span);
+                return unless_limited(trigger.map(|found| findings.trigger = found));
+            }
+            None => {}
         }
         let is_a_difference = session.input().run.shown.is_a_difference;
         let mut expression = findings.lifted;

@@ -10,10 +10,12 @@ mod disagreement;
 mod drift;
 mod fold;
 mod isolate;
+mod libraries;
 mod plain;
 mod printed_command;
 mod search;
 mod snapshot;
+mod snapshot_cause;
 mod source_first;
 #[cfg(test)]
 mod tests;
@@ -63,6 +65,10 @@ pub(crate) struct Findings {
     pub small_sources: Vec<File>,
     /// The expression of the input that the search went on from, alone.
     lifted: Option<Id>,
+    /// The snapshot of the page that the search went on from.
+    snapshot: Option<snapshot::Taken>,
+    /// The parts of its result whose values are in no file of the input.
+    pub written_by_scripts: Vec<String>,
     /// The edit after which the result passes.
     pub trigger: Option<Cause>,
     pub sequel: Option<Sequel>,
@@ -86,6 +92,8 @@ impl Findings {
             before_plain_form: None,
             small_sources: Vec::new(),
             lifted: None,
+            snapshot: None,
+            written_by_scripts: Vec::new(),
             trigger: None,
             sequel: None,
             cause: None,

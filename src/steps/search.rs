@@ -1,7 +1,7 @@
 //! The search itself. It goes on from a snapshot of a page, which has no scripts, if that shows the failure too.
 
-use super::snapshot::Snapshots;
-use super::{Findings, Step};
+use super::snapshot::{Snapshots, Taken};
+use super::{Findings, Step, libraries};
 use crate::session::key_word::{KeyWord, matching_lines};
 use crate::session::{Halt, Preferences, Session};
 use crate::{Algorithm, messages};
@@ -12,17 +12,39 @@ const LARGE_FILE: usize = 2000;
 pub(super) struct Search;
 
 impl Step for Search {
-    fn run(&self, session: &mut Session<'_>, _: &mut Findings) -> Result<(), Halt> {
+    fn run(&self, session: &mut Session<'_>, findings: &mut Findings) -> Result<(), Halt> {
         let mut snapshots = Snapshots::default();
-        let is_snapshot = snapshots.adopts_one(session)?;
-        let before = session.best().size();
-        search_for_same_message(session)?;
-        // A result that still has a script gets a second try.
-        if !is_snapshot && session.best().size() < before && snapshots.adopts_one(session)? {
-            session.search()?;
+        findings.snapshot = snapshots.adopt_one(session)?;
+        if findings.snapshot.is_none() {
+            let before = session.best().size();
+            if !snapshots.has_met_a_faulty_call() && libraries::search_around(session)? {
+                return Ok(());
+            }
+            search_for_same_message(session)?;
+            // A result that still has a script gets a second try.
+            if session.best().size() < before {
+                findings.snapshot = snapshots.adopt_one(session)?;
+            }
         }
-        Ok(())
+        match findings.snapshot {
+            // A cut could only take away what tells on which kind of object the method is missing.
+            Some(Taken::Code { .. }) if snapshots.has_met_a_faulty_call() => session.search_around(|_| true),
+            Some(Taken::Code { .. }) => search_for_same_message(session),
+            Some(Taken::Page) => search_in_snapshot(session, findings),
+            None => Ok(()),
+        }
     }
+}
+
+/// However the search ends, its result learns where its parts stand in the input.
+fn search_in_snapshot(session: &mut Session<'_>, findings: &mut Findings) -> Result<(), Halt> {
+    let snapshot = session.best().clone();
+    let searched = search_for_same_message(session);
+    if let Some(way_back) = session.best().way_back(&snapshot, &session.history().get(0)) {
+        findings.written_by_scripts = way_back.written_by_scripts;
+        session.set_origins(way_back.result);
+    }
+    searched
 }
 
 /// Prefers cases with the input's own message and no error of our making, unless that leaves the result large.

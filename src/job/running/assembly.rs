@@ -62,6 +62,7 @@ impl<'a> Assembly<'a> {
             }
             None if !conditions.is_empty() => Expectation::Stated(conditions),
             None if both_have_results => Expectation::Differs(Comparing {
+                folder: self.site.root.join("").to_string_lossy().into_owned(),
                 number: test.difference.map_or(1, NonZeroUsize::get),
                 ties_to_words: !self.is_anonymous,
             }),
@@ -170,6 +171,7 @@ impl<'a> Assembly<'a> {
     fn reference_page(&self) -> Result<PageOptions, JobError> {
         let mut page = self.subject_page()?;
         page.has_other_conditions = false;
+        page.is_reference = true;
         page.arguments.clear();
         page.environment.clear();
         if self.test.browser() == Some(Browser::Firefox) {

@@ -40,7 +40,7 @@ pub(crate) fn cause_sentences(reduction: &Reduction, quote: &dyn Fn(&str) -> Str
 fn edit_in_words(cause: &Cause, quote: &dyn Fn(&str) -> String) -> String {
     let edit = match (cause.text.as_str(), cause.replacement.as_str()) {
         ("", "") => "Changing the white space".to_owned(),
-        (text, "") if cause.takes_instruction => format!("Removing the instruction with {}", quote(text)),
+        (text, "") if !cause.holder.is_empty() => format!("Removing the {} with {}", cause.holder, quote(text)),
         (text, "") => format!("Removing {}", quote(text)),
         ("", replacement) => format!("Adding {}", quote(replacement)),
         (text, replacement) => format!("Changing {} to {}", quote(text), quote(replacement)),
@@ -109,6 +109,18 @@ pub(crate) fn what_stayed(words: &[Word], files: &[String], name: &dyn Fn(&Path)
         false => "",
     };
     format!("These parts of the input had to stay. Read them before you publish the result:{list}{advice}")
+}
+
+/// What the reader of a snapshot must know about values that are in none of the page's files, if it has any.
+pub(crate) fn remark_on_written(reduction: &Reduction, quote: &dyn Fn(&str) -> String) -> Option<String> {
+    let values: Vec<String> = reduction.written_by_scripts.iter().map(|text| quote(text)).collect();
+    let remark = || {
+        format!(
+            "The result comes from a snapshot of the page, and rests on what a script wrote or measured: {}.",
+            values.join(", ")
+        )
+    };
+    (!values.is_empty()).then(remark)
 }
 
 /// What the reader of a result must know about repeated records, if it has any.

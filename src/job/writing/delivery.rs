@@ -38,7 +38,9 @@ pub(crate) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Pro
     report.cause.clone_from(&reduction.cause);
     report.origins.clone_from(&reduction.origins);
     if !work.job.anonymize && work.job.test.browser().is_some() {
-        report.stack = stack::of_input(&reduction.input_output, &work.job.test.messages()?, work.inputs);
+        let frames = stack::of_input(&reduction.input_output, &work.job.test.messages()?, work.inputs);
+        (report.stack, report.functions) = frames.into_iter().unzip();
+        report.refused = work.judge.refused_origins();
     }
     report.words_left = reduction.stayed.as_ref().map(|words| words.iter().map(|word| word.text.clone()).collect());
     let privacy = reduction.stayed.is_some().then(|| Privacy::new(work.job, work.inputs, reduction));

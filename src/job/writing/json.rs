@@ -127,6 +127,7 @@ pub(crate) fn line(report: &Report) -> String {
     "cause": texts.cause.map(cause),
         "origins": texts.origins.iter().map(origin).collect::<Vec<_>>(),
         "stack": texts.stack,
+        "refused": report.refused,
         "good": report.good.as_ref().map(path),
         "small_source": report.small_source.as_ref().map(path),
         "anonymized": report.words_left.is_some(),

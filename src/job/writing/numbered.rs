@@ -56,7 +56,7 @@ fn place_of(line: &Line, listing: &Listing, reduction: &Reduction) -> String {
 
 fn label(reduction: &Reduction) -> &'static str {
     match &reduction.trigger {
-        Some(trigger) if trigger.takes_instruction => "without this instruction, the result passes",
+        Some(trigger) if !trigger.holder.is_empty() => "without this instruction, the result passes",
         Some(trigger) if trigger.replacement.is_empty() => "without this, the result passes",
         Some(_) => "with this changed, the result passes",
         None => "the cause",

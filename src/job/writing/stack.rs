@@ -13,10 +13,10 @@ use crate::messages::{self, Place};
 use crate::programs::browser::recording::source_map_name;
 use crate::syntax::url;
 
-/// One line for each frame of the exception that `output` shows, the innermost first.
-pub(crate) fn of_input(output: &str, patterns: &[regex::bytes::Regex], inputs: &Inputs) -> Vec<String> {
+/// The place and the function of each frame of the exception that `output` shows, the innermost first.
+pub(crate) fn of_input(output: &str, patterns: &[regex::bytes::Regex], inputs: &Inputs) -> Vec<(String, String)> {
     let mut maps = HashMap::new();
-    let line = |Place { file, line, column }: Place| {
+    let line = |(Place { file, line, column }, function): (Place, String)| {
         let column = column?;
         let script = inputs.case.file(&file)?;
         let map: &Option<DecodedMap> = maps.entry(file.clone()).or_insert_with(|| map_of(script, &inputs.site.root));
@@ -24,9 +24,11 @@ pub(crate) fn of_input(output: &str, patterns: &[regex::bytes::Regex], inputs: &
         // A script that is served as it was written is its own source.
         Some(match token.and_then(|token| Some((token.get_source()?, token))) {
             Some((source, token)) => {
-                format!("{}:{}:{}", shown(source, &file), token.get_src_line() + 1, token.get_src_col() + 1)
+                // The browser knows the function only by the name that it was given in the build.
+                let (line, column) = (token.get_src_line() + 1, token.get_src_col() + 1);
+                (format!("{}:{line}:{column}", shown(source, &file)), String::new())
             }
-            None => format!("{}:{line}:{column}", file.display()),
+            None => (format!("{}:{line}:{column}", file.display()), function),
         })
     };
     messages::stack_in_page(&messages::read(output), patterns).into_iter().filter_map(line).collect()

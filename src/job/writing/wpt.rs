@@ -1,5 +1,6 @@
 //! Writes the result as a test for web-platform-tests.
 
+use std::path::Path;
 use std::time::Duration;
 
 use crate::job::paths::located;
@@ -12,7 +13,7 @@ use crate::job::writing::output::{self, Destination, atomic};
 use crate::job::{Job, JobError};
 use crate::judge::{Mode, Program, Request};
 use crate::programs::browser::pages;
-use crate::{Case, File, Format};
+use crate::{Case, File, Format, cause, languages};
 
 const SUITE_VIEWPORT: [u32; 2] = [800, 600];
 const LIMIT: Duration = Duration::from_secs(15);
@@ -21,6 +22,8 @@ const HARNESS: &str = "function assert_false(value) { if (value) throw assert_fa
 function promise_test(test) {
     hasFailed = test({step_timeout: (then, time) => setTimeout(then, time)}).then(() => false, it => it == assert_false)
 }";
+/// The names that testharness.js defines and a page is likely to use for an element, which they then hide.
+const HARNESS_NAMES: [&str; 4] = ["test", "setup", "done", "timeout"];
 
 /// Refuses, before any run, a test that cannot be written.
 pub(crate) fn check(job: &Job, inputs: &Inputs, destination: &Destination) -> Result<(), JobError> {
@@ -39,10 +42,20 @@ pub(crate) fn write(work: &Work<'_>, result: &Case, progress: &mut Progress<'_>)
     let Some(path) = &job.wpt else { return Ok(()) };
     let wait = job.test.page.wait.unwrap_or_default();
     let addition = match &job.test.page.when {
-        Some(when) => assertion(when, wait),
+        Some(when) if is_crashtest(path) => {
+            progress.warn(format!(
+                "By its name {} is a crashtest, whose assertions the suite ignores. So it shows the fault by timing out.",
+                path.display()
+            ));
+            timeout(when, wait)
+        }
+        Some(when) => assertion(when, wait, &languages::decoded(result.main())),
         None if wait.is_zero() => String::new(),
         None => delay(wait),
     };
+    if job.test.page.when.is_none() && !is_crashtest(path) {
+        progress.warn(format!("The suite runs {} only if its name ends in -crash.html.", path.display()));
+    }
     let test = with_encoding(&result.main().with_bytes([result.main().bytes(), addition.as_bytes()].concat()));
     back_up(path, progress)?;
     atomic::replace_file(path, &test, progress.destination.mode)
@@ -88,23 +101,51 @@ fn fails(work: &Work<'_>, result: &Case, test: Vec<u8>) -> Result<bool, JobError
     Ok(seen.veto.is_none() && !seen.is_clean())
 }
 
+/// The suite tells a crashtest by its path.
+fn is_crashtest(path: &Path) -> bool {
+    let stem = path.file_name().unwrap_or_default().to_string_lossy();
+    stem.split('.').next().is_some_and(|stem| stem.ends_with("-crash")) || path.iter().any(|it| it == "crashtests")
+}
+
+/// Within a script's strings these escapes change nothing, and they keep the element from ending early.
+fn for_script(expression: &str) -> String {
+    expression.trim_end_matches([';', ' ', '\n']).replace("</", r"<\/").replace("<!--", r"<\!--")
+}
+
 /// A testharness test that fails for as long as `when` is true.
-fn assertion(when: &str, wait: Duration) -> String {
-    // Within a script's strings these escapes change nothing, and they keep the element from ending early.
-    let when = when.trim_end_matches([';', ' ', '\n']).replace("</", r"<\/").replace("<!--", r"<\!--");
-    let milliseconds = wait.as_millis();
+fn assertion(when: &str, wait: Duration, page: &str) -> String {
+    let is_hidden = |name: &&str| [when, page].iter().all(|text| cause::words(text).any(|word| word == *name));
+    let own_name = |name: &str| format!("\n  const {name} = document.getElementById(\"{name}\") ?? window.{name};");
+    let own_names: String = HARNESS_NAMES.into_iter().filter(is_hidden).map(own_name).collect();
+    let (when, milliseconds) = (for_script(when), wait.as_millis());
     format!(
         r#"
 <script src="/resources/testharness.js"></script>
 <script src="/resources/testharnessreport.js"></script>
 <script>
-promise_test(async t => {{
-  await new Promise(done => document.readyState == "complete" ? done() : addEventListener("load", done));
-  await new Promise(done => requestAnimationFrame(() => t.step_timeout(done, {milliseconds})));
+promise_test(async thisTest => {{
+  await new Promise(then => document.readyState == "complete" ? then() : addEventListener("load", then));
+  await new Promise(then => requestAnimationFrame(() => thisTest.step_timeout(then, {milliseconds})));{own_names}
   assert_false(Boolean(await (
     {when}
   )));
 }}, "The fault does not show");
+</script>
+"#
+    )
+}
+
+/// Keeps a crashtest from ending for as long as `when` is true.
+fn timeout(when: &str, wait: Duration) -> String {
+    let (when, milliseconds) = (for_script(when), wait.as_millis());
+    format!(
+        r#"
+<script>
+document.documentElement.classList.add("test-wait");
+var hasFailed = new Promise(then => addEventListener("load", () => setTimeout(then, {milliseconds}))).then(async () => (
+  {when}
+));
+hasFailed.then(shows => shows || document.documentElement.classList.remove("test-wait"));
 </script>
 "#
     )

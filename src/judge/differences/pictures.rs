@@ -9,6 +9,11 @@ use super::{Difference, Weight};
 const TOLERANCE: u8 = 48;
 /// Renderers smooth the edges of letters differently, which leaves fewer unlike pixels than this in a word.
 const FEWEST_PIXELS: usize = 64;
+/// In pixels. Letters may reach this far out of their line's box.
+const MARGIN_OF_TEXT: usize = 2;
+/// One renderer may draw the same letters with this many times the ink of another, and a few dark pixels more.
+const MOST_RATIO_OF_INK: f64 = 1.6;
+const STRAY_INK: f64 = 8.0 * 255.0;
 /// This many pixels show a difference as well as any more would.
 const ENOUGH_PIXELS: usize = 256;
 /// A larger picture is not decoded.
@@ -50,6 +55,33 @@ impl Image {
     /// Beyond its edges an image is white, as a page is.
     fn at(&self, x: usize, y: usize) -> Colour {
         self.pixels.get(y * self.width + x).copied().filter(|_| x < self.width).unwrap_or(WHITE)
+    }
+
+    /// A copy that has the other picture's pixels wherever a line of text only has its letters smoothed otherwise.
+    ///
+    /// A line is its left, top, width and height. It is compared in cells, by how much ink of each colour they hold.
+    pub fn with_smoothing_of(&self, other: &Self, lines: &[[usize; 4]]) -> Self {
+        let mut copy = self.clone();
+        for &[left, top, width, height] in lines {
+            let rows = top.saturating_sub(MARGIN_OF_TEXT)..(top + height + MARGIN_OF_TEXT).min(self.height);
+            let columns =
+                Vec::from_iter(left.saturating_sub(MARGIN_OF_TEXT)..(left + width + MARGIN_OF_TEXT).min(self.width));
+            for columns in columns.chunks(columns.len().div_ceil(1 + width / (2 * height.max(1))).max(1)) {
+                let cell = || rows.clone().flat_map(|y| columns.iter().map(move |&x| (x, y)));
+                let paper = self.at(columns[0], rows.start);
+                let is_alike = |channel: usize| {
+                    let ink = |image: &Self| {
+                        cell().map(|(x, y)| f64::from(image.at(x, y)[channel].abs_diff(paper[channel]))).sum::<f64>()
+                    };
+                    let (ours, theirs) = (ink(self), ink(other));
+                    ours.max(theirs) <= MOST_RATIO_OF_INK * ours.min(theirs) + STRAY_INK
+                };
+                if (0..3).all(is_alike) {
+                    cell().for_each(|(x, y)| copy.pixels[y * self.width + x] = other.at(x, y));
+                }
+            }
+        }
+        copy
     }
 
     /// Whether the colour lies among those at a point and next to it, as that of an edge does that has moved a little.

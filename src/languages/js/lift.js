@@ -1,3 +1,63 @@
+/* eslint-disable no-unused-vars -- The watched code calls these functions. */
+
+/**
+ * Says whether the browser has refused a call. A text that it cannot parse is a bad value, and no fault of the call.
+ * @param {any} error
+ */
+function xmlminIsRefusal(error) {
+    const isOfBrowser = error instanceof DOMException || String(error?.name).startsWith("NS_ERROR");
+    return isOfBrowser && !["SyntaxError", "InvalidCharacterError"].includes(error.name);
+}
+
+/**
+ * Writes an element that is in no page.
+ * @param {Element} element
+ * @param {Attr[]} attributes
+ */
+function xmlminDetached(element, attributes) {
+    const isHtml = element instanceof HTMLElement;
+    const made = `document.createElement${isHtml ? "(" : `NS("${element.namespaceURI}", `}"${element.localName}")`;
+    const calls = attributes.map(it => `it.setAttribute(${JSON.stringify(it.name)}, ${JSON.stringify(it.value)}); `);
+    return calls.length ? `(it => { ${calls.join("")}return it; })(${made})` : made;
+}
+
+/**
+ * Writes a page that calls the method `name` on an object of the kind of `object`, if that lacks it. Gives `object`.
+ * @param {string} path How the code names the object, if that is only by names with dots between them.
+ * @param {string} name
+ * @param {boolean} takesAny Otherwise, a method that another kind of object has shows that this is the wrong object.
+ * @param {any} object
+ */
+function xmlminLiftCall(path, name, takesAny, object) {
+    /** @type {any} */
+    const own = globalThis;
+    if (object == null || typeof object[name] == "function" || own[Symbol.for("xmlmin.lifted")]) return object;
+    const pages = own[Symbol.for("xmlmin.lifted")] = [""];
+    const natives = Object.getOwnPropertyNames(own).filter(it => /^[A-Z]/.test(it) && !own.propertyIsEnumerable(it));
+    if (!takesAny && natives.some(it => name in Object(own[it]) || name in Object(own[it]?.prototype))) return object;
+
+    const plain = () => {
+        const global = ["window", "document", "navigator", "console", ...natives].find(it => own[it] === object);
+        if (global) return global;
+        if (object instanceof Element) return xmlminDetached(object, []);
+        if (Array.isArray(object)) return "[]";
+        if (typeof object == "string") return JSON.stringify(object.slice(0, 20)).replaceAll("<", "\\x3c");
+        if (typeof object == "function") return "function () {}";
+        if (object !== Object(object)) return String(object);
+        const kind = natives.find(it => it != "Object" && own[it]?.prototype === Object.getPrototypeOf(object));
+        return kind ? `Object.create(${kind}.prototype)` : "{}";
+    };
+    const [first, ...members] = (path || "object").split(".");
+    const value = members.reduceRight((inner, member) => `{ ${member}: ${inner} }`, plain());
+    const call = `${[first, ...members, name].join(".")}();`;
+    const isOfBrowser = ["window", "document", "navigator", "console", ...natives].includes(first);
+    const isAsWritten = isOfBrowser && members.reduce((inner, member) => inner?.[member], own[first]) === object;
+    let script = isAsWritten ? call : `{\n  const ${first} = ${value};\n  ${call}\n}`;
+    if (first == "this") script = `(function () {\n  ${call}\n}).call(${value});`;
+    pages[0] = `<\x73cript>\n${script}\n<\x2fscript>\n`.replace(/[^\0-\x7f]/g, "?");
+    return object;
+}
+
 /**
  * Writes the page as it is now, with `code` as its only script and the values that `readers` give for its names.
  * The code of rank 0 is an expression, and that of rank 1 the body of a function. The snapshot takes the pages.
@@ -5,7 +65,6 @@
  * @param {string} code
  * @param {[string, () => any][]} readers
  */
-// eslint-disable-next-line no-unused-vars
 function xmlminLift(rank, code, readers) {
     const [DEEPEST, MOST_MEMBERS, LONGEST_TEXT] = [3, 20, 1000];
     /** @type {any} */
@@ -21,7 +80,7 @@ function xmlminLift(rank, code, readers) {
         if (value === document) return "document";
         if (value instanceof Element) {
             const twin = copies[elements.indexOf(value)];
-            if (!twin) return `document.createElement("${value.localName}")`;
+            if (!twin) return xmlminDetached(value, [...value.attributes]);
             twin.id ||= `lifted${elements.indexOf(value)}`;
             return `document.getElementById(${JSON.stringify(twin.id)})`;
         }

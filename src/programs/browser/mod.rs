@@ -5,6 +5,7 @@ mod chromium;
 pub(crate) mod compare;
 mod connection;
 mod firefox;
+mod first_script;
 pub(crate) mod headers;
 pub(crate) mod layout;
 mod link;
@@ -102,6 +103,8 @@ pub(crate) struct PageOptions {
     pub compared: Option<Aspect>,
     /// The user has given conditions that the judge applies, so the browser's whole log matters.
     pub has_other_conditions: bool,
+    /// This browser is the reference, in which the conditions do not hold.
+    pub is_reference: bool,
 }
 
 impl PageOptions {
@@ -256,9 +259,16 @@ impl Program for BrowserProgram {
                 return Err(Undecided(text).into());
             }
         }
+        // The browser asks for things of its own too.
+        let is_named = |origin: &String| {
+            let host = origin.split("//").last().unwrap_or_default().as_bytes();
+            case.files().iter().any(|file| memchr::memmem::find(file.bytes(), host).is_some())
+        };
+        let refused = if request.demand.is_cold { visitor.requests().refused } else { BTreeSet::new() };
+        let refused_origins = refused.into_iter().filter(is_named).collect();
         let is_warm = visitor.has_served_before();
         self.keep(request, visitor);
-        Ok(Observation { is_warm, ..seen })
+        Ok(Observation { is_warm, refused_origins, ..seen })
     }
 
     fn profile(&self) -> Profile {

@@ -22,6 +22,9 @@ const MEMORY_INTERVAL: Duration = Duration::from_millis(250);
 /// How long a browser that has hung up gets to finish dying, so that its own status is seen.
 const DYING_TIME: Duration = Duration::from_secs(3);
 
+/// In bytes. Chromium makes a socket below that folder, and the path of a socket is limited.
+const LONGEST_TEMPORARY_FOLDER: usize = 55;
+
 /// Why a browser did not do as it was asked.
 #[derive(Debug)]
 pub(super) enum Stop {
@@ -53,6 +56,8 @@ pub(super) struct Process {
     // First, so that the browser ends before its folder goes.
     pub group: Group,
     pub home: Home,
+    /// Present if the home folder cannot serve as the temporary one.
+    _temporary: Option<Home>,
     /// Standard error since the current run began.
     pub log: Capture,
     /// How much of the log [`Self::new_log_lines`] has given.
@@ -84,7 +89,7 @@ impl Process {
         cancel: &Cancel,
     ) -> io::Result<Self> {
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", launcher]).arg(&setup.program).args(arguments).args(&setup.page.arguments);
+        command.args(["-c", launcher]).arg(&setup.program).args(arguments);
         for variable in ["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] {
             command.env_remove(variable);
         }
@@ -92,7 +97,9 @@ impl Process {
             command.env("XAUTHORITY", Path::new(&real_home).join(".Xauthority"));
         }
         command.envs(setup.page.environment.iter().cloned());
-        command.env("HOME", home.path()).env("TMPDIR", home.path());
+        let is_too_long = home.path().as_os_str().len() > LONGEST_TEMPORARY_FOLDER;
+        let temporary = is_too_long.then(|| Home::new(Path::new("/tmp"))).transpose()?;
+        command.env("HOME", home.path()).env("TMPDIR", temporary.as_ref().unwrap_or(&home).path());
         // Firefox then dies at once, and logs the signal.
         command.env("MOZ_CRASHREPORTER_DISABLE", "1");
         let mut group = Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
@@ -101,6 +108,7 @@ impl Process {
         Ok(Self {
             group,
             home,
+            _temporary: temporary,
             log,
             searched: 0,
             deadline: now + START_LIMIT,

@@ -7,13 +7,14 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use url::{Position, Url};
 
+use super::chromium::switches;
 use super::compare::Aspect;
 use super::firefox::preferences;
 use super::recording::ADDED_EXTENSIONS;
 use super::{Browser, Setup, headers, origins, pages, replay};
 use crate::programs::builtin::TRIVIAL_SOURCE;
 use crate::programs::shell;
-use crate::{Case, Format};
+use crate::{Case, File, Format};
 
 /// The source document with its link to the stylesheet.
 const LINKED_SOURCE: &str = "xmlmin-test.xml";
@@ -28,7 +29,7 @@ const MOST_LISTED_PREFERENCES: usize = 5;
 
 pub(super) fn line(setup: &Setup, case: &Case, locate: &dyn Fn(&Path) -> PathBuf) -> String {
     let main = locate(case.main().path());
-    let browser = command(setup);
+    let browser = command(setup, case);
     if case.main().format() != Format::Xslt {
         let open = if needs_server(case) {
             served(&browser, setup, case, &main)
@@ -54,14 +55,21 @@ pub(super) fn line(setup: &Setup, case: &Case, locate: &dyn Fn(&Path) -> PathBuf
 }
 
 /// The browser with its variables and arguments.
-fn command(setup: &Setup) -> String {
+fn command(setup: &Setup, case: &Case) -> String {
     let page = &setup.page;
     let is_on_path = setup.builtin.path.is_none() && setup.browser != Browser::WebKit;
     let name = setup.program.file_name().filter(|_| is_on_path).unwrap_or(setup.program.as_os_str());
     let mut words: Vec<OsString> = Vec::from_iter((!page.environment.is_empty()).then(|| "env".into()));
     words.extend(page.environment.iter().map(|(name, value)| format!("{name}={value}").into()));
     words.push(name.to_owned());
-    words.extend(page.arguments.iter().map(OsString::from));
+    let names_xslt =
+        |file: &File| file.format() == Format::Xslt || memchr::memmem::find(file.bytes(), b"XSL").is_some();
+    let own = if setup.browser == Browser::Chromium && case.files().iter().any(names_xslt) {
+        &switches::XSLT[..]
+    } else {
+        &[]
+    };
+    words.extend(switches::joined(own, &page.arguments).into_iter().map(OsString::from));
     if setup.browser == Browser::Chromium && !page.wait.is_zero() {
         // With `--dump-dom` or `--screenshot`, Chromium would end as soon as the page has loaded. A window ignores this.
         words.push(format!("--virtual-time-budget={}", page.wait.as_millis()).into());
@@ -166,8 +174,9 @@ fn remark(setup: &Setup) -> String {
         Aspect::Pixels(selector) => Some(format!("compare the look of {selector}")),
         Aspect::ConsoleAndBoxes => None,
     });
+    let conditions = console.chain(when).filter(|_| !page.is_reference);
     let mut remark =
-        phone.into_iter().chain(paper).chain(console).chain(when).chain(compared).collect::<Vec<_>>().join(", and ");
+        phone.into_iter().chain(paper).chain(conditions).chain(compared).collect::<Vec<_>>().join(", and ");
     if !page.actions.is_empty() {
         remark += if remark.is_empty() { "with these steps:" } else { "\nafter these steps:" };
         remark.extend(page.actions.iter().zip(1..).map(|(action, number)| format!("\n{number}. {}", action.words)));

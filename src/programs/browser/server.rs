@@ -17,7 +17,7 @@ use super::connection::{self, Reply, Request};
 use super::origins::{OWN_ORIGIN, Origins};
 use super::pages::{self, Page, Pages};
 use super::replay::{self, Replay};
-use super::{range, webkit};
+use super::{first_script, range, webkit};
 use crate::Case;
 use crate::programs::lock;
 
@@ -29,6 +29,8 @@ const SITES: [&str; 2] = ["case.localhost", "spare.localhost"];
 const BLANK_PAGE: &[u8] = b"<!doctype html><link rel=icon href=data:,><script>name = ''</script>";
 /// A page that keeps reloading itself would never answer us. After this many loads it is told to stay as it is.
 const MOST_LOADS: usize = 4;
+/// A page may make up any number of hosts.
+const MOST_REFUSED: usize = 100;
 /// Where a recorded origin has that page.
 const BLANK_PATH: &str = "/.xmlmin-blank";
 
@@ -39,10 +41,19 @@ const MAX_AGE: &str = "Access-Control-Max-Age";
 /// How a case is served.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Manner {
-    /// With no policies and open to every origin, so that a script can read all style sheets.
+    /// For a snapshot: with no policies and open to every origin, so that a script can read all style sheets.
     pub is_unguarded: bool,
     /// Each page gets the script that keeps its messages.
     pub keeps_console: bool,
+}
+
+impl Manner {
+    /// The script that each page runs first. It is empty if none is needed.
+    fn first_script(self) -> String {
+        let console = if self.keeps_console { webkit::CONSOLE_SCRIPT } else { "" };
+        let sheets = if self.is_unguarded { include_str!("sheets.js") } else { "" };
+        [console, sheets].concat()
+    }
 }
 
 pub(super) struct Server {
@@ -57,6 +68,8 @@ pub(crate) struct Requests {
     pub served: BTreeSet<PathBuf>,
     /// The case does not have these.
     pub unserved: BTreeSet<PathBuf>,
+    /// The origins that are not the case's. For `https`, the browser does not tell us more of an address.
+    pub refused: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -172,12 +185,17 @@ impl State {
         let Some((pages, replay)) =
             self.files.as_mut().filter(|(_, replay)| !places.is_empty() || replay.has_origin(address))
         else {
+            if self.requests.refused.len() < MOST_REFUSED {
+                self.requests.refused.insert(origin);
+            }
             return Reply::new(502).with("Content-Type", "text/plain");
         };
         if method == "CONNECT" {
             return Reply::new(200);
-        } else if self.manner.keeps_console && address.path() == webkit::CONSOLE_PATH {
-            return Reply::new(200).with("Content-Type", "text/javascript").with_body(webkit::CONSOLE_SCRIPT.into());
+        } else if address.path() == first_script::PATH {
+            return Reply::new(200)
+                .with("Content-Type", "text/javascript")
+                .with_body(self.manner.first_script().into());
         }
         let is_preflight = request.header("Access-Control-Request-Method").is_some();
         let at_path = || places.iter().find_map(|place| pages.find(place)).filter(|_| !is_preflight).cloned();
@@ -223,8 +241,8 @@ impl State {
         let mut body = if pages::is_text(&page.media_type) { self.origins.expand(bytes) } else { bytes.to_vec() };
         // What a script fetches is data to it, and must stay as it is.
         let is_shown = request.header("Accept").is_some_and(|types| types.starts_with("text/html"));
-        if self.manner.keeps_console && is_shown && page.media_type.starts_with("text/html") {
-            body = webkit::with_console_script(&body);
+        if is_shown && page.media_type.starts_with("text/html") && !self.manner.first_script().is_empty() {
+            body = first_script::added_to(&body);
         }
         let range = request.header("Range").filter(|_| page.status == 200);
         let Some(range) = range.and_then(|range| range::requested(range.as_bytes(), body.len())) else {

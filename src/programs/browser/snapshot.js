@@ -9,17 +9,37 @@
     // The state of an element that a saved page cannot have, and the parts of one that no query finds.
     const UNMATCHABLE = /::?(before|after|first-line|first-letter)\b|::[\w-]+(\([^)]*\))?|:(hover|active|focus[\w-]*|visited)\b/g;
 
-    // A script may not read a sheet of another origin, so each of those is fetched and read as a copy.
-    const [copies, addresses] = [new Map(), new Map()];
-    for (const sheet of document.styleSheets) {
-        if (!sheet.href || new URL(sheet.href).origin === location.origin) continue;
-        const copy = new CSSStyleSheet();
-        copy.replaceSync(await fetch(sheet.href).then((answer) => answer.text(), () => ""));
-        copies.set(sheet, copy);
-        addresses.set(copy, sheet.href);
+    const IMPORT = /@import\s*(?:url\(\s*)?["']?([^"')\s;]+)["']?\s*\)?([^;]*);/g;
+    // What may hide a brace or a semicolon in CSS, and those signs themselves.
+    const TOKEN = /\/\*.*?(?:\*\/|$)|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|url\([^"')]*\)|\\.|[{};]/gs;
+
+    // The text of each linked or imported sheet, by its address.
+    const fetched = new Map();
+
+    async function fetchSheet(address) {
+        if (fetched.has(address)) return;
+        fetched.set(address, "");
+        fetched.set(address, await fetch(address).then((answer) => (answer.ok ? answer.text() : ""), () => ""));
+        await fetchImports(fetched.get(address), address);
     }
 
-    const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    async function fetchImports(text, base) {
+        for (const [, address] of text.matchAll(IMPORT)) {
+            if (URL.canParse(address, base)) await fetchSheet(new URL(address, base).href);
+        }
+    }
+
+    async function fetchSheetsOf(scope) {
+        for (const sheet of scope.styleSheets) {
+            await (sheet.href ? fetchSheet(sheet.href) : fetchImports(sheet.ownerNode.textContent, scope.baseURI));
+        }
+        for (const element of scope.querySelectorAll("*")) {
+            const inner = element.shadowRoot ?? element.contentDocument;
+            if (inner) await fetchSheetsOf(inner);
+        }
+    }
+
+const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
     const quoted = (text) => `"${text.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
 
     // A rule moves from its sheet into the page, and the server's port differs from run to run.
@@ -35,40 +55,67 @@
         return "../".repeat(from.length) + to.join("/") + url.search + url.hash;
     }
 
-    function matches(rule, scope) {
+    function matches(selectors, scope) {
         try {
-            const selector = rule.selectorText.replace(UNMATCHABLE, "");
+            const selector = selectors.replace(UNMATCHABLE, "");
             return /:host|&/.test(selector) || scope.querySelector(selector) !== null;
         } catch {
-            // What is left of a selector may be none, and then the rule may matter.
+            // What is left of a selector may be none, or one that only another browser knows. Then the rule may matter.
             return true;
         }
     }
 
-    function ruleText(rule, scope, lean) {
-        if (rule instanceof CSSImportRule) return rule.styleSheet ? sheetText(rule.styleSheet, scope, lean) : "";
-        if (lean && rule instanceof CSSStyleRule && !matches(rule, scope)) return "";
-        if (lean && rule instanceof CSSMediaRule) {
-            return matchMedia(rule.conditionText).matches ? rulesText(rule.cssRules, scope, lean) : "";
+    // The outermost rules, as they are written.
+    function rulesIn(text) {
+        const rules = [];
+        let [start, depth] = [0, 0];
+        for (const { 0: token, index } of text.matchAll(TOKEN)) {
+            const end = index + token.length;
+            if (token.startsWith("/*") && !text.slice(start, index).trim()) start = end;
+            if (token === "{") depth++;
+            if (token === "}") depth = Math.max(depth - 1, 0);
+            if (depth === 0 && (token === "}" || token === ";")) {
+                rules.push(text.slice(start, end).trim());
+                start = end;
+            }
         }
-        const base = addresses.get(rule.parentStyleSheet) ?? rule.parentStyleSheet.href ?? location.href;
-        return rule.cssText.replace(/url\("([^"]*)"\)/g, (_, address) => `url("${fromPage(address, base)}")`) + "\n";
+        return [...rules, text.slice(start).trim()].filter(Boolean);
     }
 
-    const rulesText = (rules, scope, lean) => Array.from(rules, (rule) => ruleText(rule, scope, lean)).join("");
+    // `importers` are the addresses of the sheets that lead to this rule, with its own last.
+    function ruleText(rule, importers, scope, lean) {
+        const [base, head] = [importers.at(-1), rule.split("{", 1)[0]];
+        if (rule.startsWith("@import")) {
+            const [, address, media] = [...rule.matchAll(IMPORT)][0] ?? [];
+            const whole = URL.canParse(address, base) ? new URL(address, base).href : base;
+            const applies = /layer|supports/.test(media) || matchMedia(media).matches;
+            const isNew = !importers.includes(whole);
+            return applies && isNew ? rulesText(fetched.get(whole) ?? "", [...importers, whole], scope, lean) : "";
+        }
+        if (rule.startsWith("@charset") || (lean && !rule.startsWith("@") && !matches(head, scope))) return "";
+        if (lean && rule.startsWith("@media")) {
+            const inside = rule.slice(head.length + 1, -1);
+            return matchMedia(head.slice("@media".length)).matches ? rulesText(inside, importers, scope, lean) : "";
+        }
+        const moved = (all, quote, address) => (address.startsWith("data:") ? all : `url("${fromPage(address, base)}")`);
+        return rule.replace(/url\(\s*(["']?)(.*?)\1\s*\)/g, moved) + "\n";
+    }
+
+    function rulesText(text, importers, scope, lean) {
+        return rulesIn(text).map((rule) => ruleText(rule, importers, scope, lean)).join("");
+    }
 
     function sheetText(sheet, scope, lean) {
         const media = sheet.media.mediaText;
         if (sheet.disabled || (media && !matchMedia(media).matches)) return "";
-        try {
-            return rulesText((copies.get(sheet) ?? sheet).cssRules, scope, lean);
-        } catch {
-            // A sheet that another origin imports may not be read.
-            return "";
-        }
+        const given = (scope.ownerDocument ?? scope).defaultView[Symbol.for("xmlmin.sheets")]?.get(sheet);
+        const written = sheet.href ? fetched.get(sheet.href) : sheet.ownerNode?.textContent;
+        const asBrowserHasIt = () => Array.from(sheet.cssRules, (rule) => rule.cssText).join("\n");
+        const text = given === null ? asBrowserHasIt() : given ?? written ?? asBrowserHasIt();
+        return rulesText(text, [sheet.href ?? scope.baseURI], scope, lean);
     }
 
-    function style(sheet, scope, lean) {
+function style(sheet, scope, lean) {
         const text = sheetText(sheet, scope, lean).replace(/<\/style/gi, "<\\/style");
         return text ? `<style>\n${text}</style>` : "";
     }
@@ -114,5 +161,6 @@
         return doctype + (/[^\0-\x7f]/.test(body) ? '<meta charset="utf-8">' : "") + body;
     }
 
+    await fetchSheetsOf(document);
     return [...new Set([page(document, true), page(document, false)])].join("\0");
 })()

@@ -1,6 +1,6 @@
 //! What a visit needs of a browser's tab, whatever the protocol.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -11,8 +11,9 @@ use super::recording::Response;
 
 /// A page that logs in a loop must not fill the memory.
 const MOST_CONSOLE_BYTES: usize = 4 << 20;
-/// The later frames of a stack are mostly those of a framework.
-const MOST_FRAMES: usize = 6;
+/// The later frames of a stack are mostly those of a framework. Of those, only the first in each other file is kept.
+const INNERMOST_FRAMES: usize = 6;
+const MOST_FRAMES: usize = 12;
 
 /// Where a script runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,6 +123,8 @@ pub(super) trait Tab: Send {
 
 /// A place in a script. Lines and columns count from 1.
 pub(super) struct Frame {
+    /// It is empty if the function has no name.
+    pub function: String,
     pub address: String,
     pub line: u64,
     pub column: u64,
@@ -132,7 +135,8 @@ impl Frame {
     pub fn all_in(stack: &Value) -> Vec<Self> {
         let frame = |frame: &Value| {
             let [line, column] = ["lineNumber", "columnNumber"].map(|name| frame[name].as_u64());
-            Some(Self { address: text(&frame["url"]).to_owned(), line: line? + 1, column: column? + 1 })
+            let [function, address] = ["functionName", "url"].map(|name| text(&frame[name]).to_owned());
+            Some(Self { function, address, line: line? + 1, column: column? + 1 })
         };
         stack["callFrames"].as_array().into_iter().flatten().filter_map(frame).collect()
     }
@@ -169,6 +173,11 @@ impl Console {
     }
 
     pub fn add_thrown(&mut self, message: String, mut stack: Vec<Frame>) {
+        let (mut count, mut addresses) = (0, HashSet::new());
+        stack.retain(|frame| {
+            count += 1;
+            addresses.insert(frame.address.clone()) || count <= INNERMOST_FRAMES
+        });
         stack.truncate(MOST_FRAMES);
         if self.bytes <= MOST_CONSOLE_BYTES {
             self.stacks.insert(self.messages.len(), stack);

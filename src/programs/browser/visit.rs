@@ -120,11 +120,26 @@ impl Visitor {
             let program = setup.program.display();
             return Ok(Some(format!("{program} has no XSLT: name another build with --browser-path, or use --xslt")));
         }
+        if setup.page.print && !self.has_print_styles()? {
+            return Ok(Some(format!("{} cannot show print styles: name a newer build", setup.program.display())));
+        }
         let Some(when) = &setup.page.when else { return Ok(None) };
         match self.tab.evaluate(&format!("typeof {}", as_function(when)), World::Page) {
             Err(Stop::Refused(cause)) => Ok(Some(format!("--when is not a JavaScript expression: {cause}"))),
             outcome => outcome.map(|_| None),
         }
+    }
+
+    /// Firefox 128 takes the command for print styles, and ignores it.
+    fn has_print_styles(&mut self) -> Result<bool, Stop> {
+        self.tab.use_print_styles(true)?;
+        for _ in 0..TRIES {
+            if self.tab.evaluate("String(matchMedia('print').matches)", World::Page)? == "true" {
+                return self.tab.use_print_styles(false).map(|()| true);
+            }
+            self.tab.idle(PAUSE)?;
+        }
+        Ok(false)
     }
 
     /// Something that an earlier page set off may have ended the browser since.
@@ -178,7 +193,9 @@ impl Visitor {
         sighting.duration = began.elapsed().saturating_sub(setup.page.pauses() + sighting.vain_wait);
         let console = std::mem::take(self.tab.console());
         let line = |it: &Frame| {
-            Some(format!("    at {}:{}:{}\n", self.server.path_at(&it.address)?.display(), it.line, it.column))
+            let place = format!("{}:{}:{}", self.server.path_at(&it.address)?.display(), it.line, it.column);
+            let is_named = !it.function.is_empty() && !it.function.contains(char::is_whitespace);
+            Some(if is_named { format!("    at {} ({place})\n", it.function) } else { format!("    at {place}\n") })
         };
         sighting.stacks =
             console.stacks.iter().map(|(&number, all)| (number, all.iter().filter_map(line).collect())).collect();

@@ -90,10 +90,12 @@ fn response(entry: &Value, path: &Path) -> Result<Response, String> {
     // Playwright may write each body as a file beside the archive. No name may lead to any other file.
     if let Some(name) = content["_file"].as_str().and_then(|name| Path::new(name).file_name()) {
         response.body = read_within_limit(&path.with_file_name(name), 0).map_err(|error| error.message)?;
-    } else if content["encoding"] == "base64" {
-        let decoded = data_encoding::BASE64_MIME.decode(&response.body);
-        response.body = decoded.map_err(|cause| format!("the body of {}: {cause}", response.url))?;
+    } else if content["encoding"] == "base64"
+        && let Ok(decoded) = data_encoding::BASE64_MIME.decode(&response.body)
+    {
+        response.body = decoded;
     } else {
+        // Firefox also says "base64" of a text that it could not encode.
         response.declare_utf8();
         return Ok(response);
     }

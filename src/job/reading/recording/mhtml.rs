@@ -54,7 +54,8 @@ pub(super) fn responses(bytes: &[u8]) -> Result<Vec<Response>, String> {
     let replacement = |found: &Captures<'_>| {
         replacements.get(&*String::from_utf8_lossy(&found[0])).map_or(found[0].to_vec(), |new| new.clone().into_bytes())
     };
-    for response in responses.iter_mut().filter(|response| response.media_type.starts_with("text/")) {
+    let is_text = |media_type: &str| media_type.starts_with("text/") || media_type.contains("+xml");
+    for response in responses.iter_mut().filter(|response| is_text(&response.media_type)) {
         response.body = REPLACED.replace_all(&response.body, replacement).into_owned();
     }
     Ok(responses)

@@ -38,7 +38,7 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
 <h1>{heading}</h1>
 {cause}
 <p>The failure: <strong>{failure}</strong></p>
-<p>{figures} {flaky}</p>
+<p>{figures} {flaky} {notes}</p>
 {diff}
 {origins}
 <section id="result"><h2>Result</h2>{result}</section>
@@ -61,6 +61,7 @@ pub(super) fn page(findings: &Findings<'_>) -> String {
         stack = stack.unwrap_or_default(),
         failure = escaped(&findings.failure),
         figures = findings.figures,
+        notes = findings.notes(&quote).join(" "),
         result = result(findings),
         pictures = pictures::section("How the result looks", &findings.pictures),
         input_pictures =

@@ -28,6 +28,7 @@ pub(super) fn report(findings: &Findings<'_>) -> String {
     }
     head.extend(["### Failure".to_owned(), short_span(&findings.failure)]);
     head.extend(findings.failure_rate.map(super::flakiness));
+    head.extend(findings.notes(&short_span));
     head.push("### To reproduce".to_owned());
 
     let mut tail = Vec::new();

@@ -7,7 +7,6 @@ mod pictures;
 
 use std::path::{Path, PathBuf};
 
-use crate::job::Job;
 use crate::job::error::JobError;
 use crate::job::paths::{located, undashed};
 use crate::job::reading::inputs::Inputs;
@@ -17,11 +16,12 @@ use crate::job::running::course::Course;
 use crate::job::running::keeper::back_up;
 use crate::job::running::progress::Progress;
 use crate::job::text::{counted, grouped, rough_time, share_removed, visible};
-use crate::job::writing::answers::{cause_sentences, remark_on_repeats, twin_diff};
+use crate::job::writing::answers::{cause_sentences, remark_on_repeats, remark_on_written, twin_diff};
 use crate::job::writing::credentials::Credentials;
 use crate::job::writing::numbered::numbered;
 use crate::job::writing::output::{self, Destination, Shape, atomic};
 use crate::job::writing::privacy::Privacy;
+use crate::job::{Job, Report};
 use crate::judge::Picture;
 use crate::judge::differences::read_shown;
 use crate::programs::browser::reproduction::SERVER_NAME;
@@ -44,6 +44,9 @@ struct Findings<'a> {
     origins: Option<String>,
     /// Where the input's exception is thrown. It is empty then.
     stack: String,
+    report: &'a Report,
+    /// What is done to the original page.
+    steps: &'a [String],
     result: &'a Case,
     failure_rate: Option<f64>,
     /// The sizes and the runs, in a sentence or two.
@@ -149,7 +152,9 @@ pub(crate) fn write_all(
     let diff = |good| twin_diff(good, reduction, &|file| shown_name(file, destination));
     let findings = Findings {
         origins: original.as_ref().and_then(|_| numbered_files(reduction, destination)),
-        stack: progress.report.stack.join("\n"),
+        stack: progress.report.stack_in_words(),
+        report: progress.report,
+        steps: &job.test.page.actions,
         original,
         result: &reduction.case,
         failure_rate: reduction.failure_rate,
@@ -283,6 +288,17 @@ impl Findings<'_> {
     /// What is known of the trigger and the cause, unless the report is anonymous.
     fn cause(&self, quote: &dyn Fn(&str) -> String) -> Option<String> {
         cause_sentences(self.original.as_ref()?.reduction, quote)
+    }
+
+    /// What else the reader must know about a page and its result, unless the report is anonymous.
+    fn notes(&self, quote: &dyn Fn(&str) -> String) -> Vec<String> {
+        let Some(Original { reduction, .. }) = self.original else { return Vec::new() };
+        let steps: Vec<String> = self.steps.iter().map(|step| quote(step)).collect();
+        let steps = (!steps.is_empty()).then(|| format!("The original fails after these steps: {}.", steps.join(", ")));
+        [steps, remark_on_written(reduction, quote), self.report.remark_on_refused(quote)]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     fn listing(&self, file: &File) -> Listing {

@@ -3,6 +3,7 @@
 mod console;
 mod input;
 mod responses;
+pub(super) mod switches;
 mod targets;
 
 use std::ffi::OsString;
@@ -39,9 +40,6 @@ const SWITCHES: &[&str] = &[
     "--mute-audio",
     "--deny-permission-prompts",
     "--disable-popup-blocking",
-    // XSLT is off from version 158, and until then it adds a banner to each result.
-    "--enable-features=XSLT",
-    "--disable-blink-features=GenerateXSLTWarningBanner",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -99,7 +97,7 @@ impl Chromium {
         }
         // A new frame for each document takes a quarter of a warm run. A browser that serves one run does as it ships.
         let frames = if setup.builtin.cold { "" } else { ",RenderDocument" };
-        arguments.push(format!("--disable-features={DISABLED_FEATURES}{frames}").into());
+        let disabled = format!("--disable-features={DISABLED_FEATURES}{frames}");
         arguments.extend((!setup.page.headed).then(|| "--headless".into()));
         if setup.page.compared.is_some() {
             // Firefox takes the system's default fonts, and both do without scroll bars. What the protocol sets for
@@ -114,6 +112,8 @@ impl Chromium {
         }
         // Chromium refuses to start as root with its sandbox on.
         arguments.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));
+        let features = [&switches::XSLT[..], &[&disabled]].concat();
+        arguments.extend(switches::joined(&features, &setup.page.arguments).into_iter().map(Into::into));
         let mut process = Process::start(setup, home, LAUNCHER, arguments, cancel)?;
         let link = Link::pipes(process.group.child())?;
         let (console, target, session, popups, committed, documents) = Default::default();

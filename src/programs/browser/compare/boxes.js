@@ -1,25 +1,32 @@
-// Lists the elements of the body with their sizes, each before those inside it.
+// Lists the body, or else the root, and the elements in it with their sizes, each before those inside it.
 (() => {
     /** @type {object[]} */
     const boxes = [];
-    /** @type {(parent: ParentNode, place: number[]) => void} */
-    const walk = (parent, place) => [...parent.children].forEach((element, index) => {
+    /** @type {(element: Element, place: number[]) => void} */
+    const add = (element, place) => {
         const {width, height} = element.getBoundingClientRect();
         const style = getComputedStyle(element);
-        const hasText = [...element.childNodes].some(child => child instanceof Text && child.data.trim());
+        const texts = [...element.childNodes].map(child => child.nodeType == Node.TEXT_NODE ? child.nodeValue : "");
+        const text = texts.join(" ").replace(/\s+/g, " ").trim().toWellFormed();
         const isBroken = element instanceof HTMLImageElement && !element.naturalWidth;
+        /** @type {(side: string) => number} */
+        const margin = side => Math.abs(parseFloat(style.getPropertyValue(`margin-${side}`))) || 0;
         boxes.push({
-            place: [...place, index + 1],
+            place,
             tag: element.localName,
             id: element.getAttribute("id") ?? "",
             classes: [...element.classList],
+            text: style.display == "none" ? "" : text,
             size: [width, height],
+            margins: [margin("left") + margin("right"), margin("top") + margin("bottom")],
             isWrapped: style.display == "inline" && element.getClientRects().length > 1,
-            lineHeight: hasText ? parseFloat(style.lineHeight) || 1.25 * parseFloat(style.fontSize) || 0 : 0,
+            lineHeight: text ? parseFloat(style.lineHeight) || 1.25 * parseFloat(style.fontSize) || 0 : 0,
             lackedImage: isBroken ? element.getAttribute("src") : null,
         });
-        walk(element, [...place, index + 1]);
-    });
-    walk(document.body ?? document, []);
+        [...element.shadowRoot?.children ?? []].forEach((child, index) => add(child, [...place, -index - 1]));
+        [...element.children].forEach((child, index) => add(child, [...place, index + 1]));
+    };
+    const root = document.body ?? document.documentElement;
+    if (root) add(root, []);
     return JSON.stringify(boxes);
 })();

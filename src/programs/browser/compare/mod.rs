@@ -2,10 +2,12 @@
 
 mod boxes;
 pub(super) mod pixels;
+mod trees;
 mod values;
 
 use std::any::Any;
 
+use serde::Deserialize;
 use serde_json::json;
 
 use self::boxes::ElementBox;
@@ -18,11 +20,15 @@ use crate::judge::{Names, View};
 /// A difference may shrink to half of the input's, but not below this. Rounding alone makes a pixel.
 const LEAST_HALVED_GAP: f64 = 2.0;
 
-/// Gives the address of the first image in an element that did not load, or an empty text.
-const LACKED_IMAGE: &str = r#"(selector => {
-    const element = document.querySelector(selector);
-    return [element, ...element.querySelectorAll("img")].find(it => it.naturalWidth === 0)?.getAttribute("src") ?? "";
-})"#;
+/// What is in an element whose picture is taken.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Content {
+    /// The address of the first image that did not load.
+    lacked_image: Option<String>,
+    /// The left, top, width and height of each line of text, within the picture.
+    lines: Vec<[usize; 4]>,
+}
 
 /// What is compared between two browsers.
 #[derive(Clone, Debug)]
@@ -41,8 +47,7 @@ pub(crate) struct PageView(Seen);
 #[derive(Clone, Debug)]
 enum Seen {
     Value(serde_json::Value),
-    /// With the address of an image in it that did not load.
-    Pixels(Image, Option<String>),
+    Pixels(Image, Content),
     ConsoleAndBoxes(Vec<String>, Vec<ElementBox>),
     /// Why there is nothing to compare.
     Nothing(String),
@@ -55,8 +60,9 @@ impl Aspect {
                 .evaluate(&values::script(expression), World::Page)
                 .map(|answer| Seen::Value(serde_json::from_str(&answer).unwrap_or_else(|_| json!(answer)))),
             Self::Pixels(selector) => pixels::photograph(tab, Some(selector)).and_then(|png| {
-                let lacked = tab.evaluate(&format!("{LACKED_IMAGE}({})", json!(selector)), World::Isolated)?;
-                Ok(Seen::Pixels(Image::decode(&png)?, Some(lacked).filter(|address| !address.is_empty())))
+                let script = format!("({})({})", include_str!("content.js"), json!(selector));
+                let content = serde_json::from_str(&tab.evaluate(&script, World::Isolated)?).unwrap_or_default();
+                Ok(Seen::Pixels(Image::decode(&png)?, content))
             }),
             Self::ConsoleAndBoxes => unless_refused(tab.evaluate(boxes::SCRIPT, World::Isolated)).map(|answer| {
                 let boxes = answer.and_then(|answer| serde_json::from_str(&answer).ok()).unwrap_or_default();
@@ -77,15 +83,25 @@ impl View for PageView {
             (Seen::Value(ours), Seen::Value(theirs)) => {
                 (Vec::from_iter(values::between(ours, theirs, names)), format!("the value is {ours} in both browsers"))
             }
-            (Seen::Pixels(ours, lacked), Seen::Pixels(theirs, _)) => {
-                let found = pictures::between(ours, theirs, "the element").into_iter();
-                let found = found.map(|difference| own_doing(difference, lacked.as_deref())).collect();
-                (found, "the element looks the same in both browsers".to_owned())
+            (Seen::Pixels(ours, content), Seen::Pixels(theirs, _)) => {
+                let between = |ours: &Image| pictures::between(ours, theirs, "the element");
+                let found = between(&ours.with_smoothing_of(theirs, &content.lines));
+                let sameness = match found.is_empty() && !between(ours).is_empty() {
+                    true => "the browsers differ only in how they smooth the element's letters",
+                    false => "the element looks the same in both browsers",
+                };
+                let lacked = content.lacked_image.as_deref();
+                (found.into_iter().map(|difference| own_doing(difference, lacked)).collect(), sameness.to_owned())
             }
             (Seen::ConsoleAndBoxes(our_console, our_boxes), Seen::ConsoleAndBoxes(their_console, their_boxes)) => {
                 let mut found = values::between_consoles(our_console, their_console, names);
                 found.extend(boxes::between(our_boxes, their_boxes, names));
-                (found, "the console and the elements' boxes are the same in both browsers".to_owned())
+                found.extend(trees::between(our_boxes, their_boxes, names));
+                (
+                    found,
+                    "the console and the elements, with their text and their boxes, are the same in both browsers"
+                        .to_owned(),
+                )
             }
             (Seen::Nothing(cause), _) => (Vec::new(), format!("in {}: {cause}", names.subject)),
             (_, Seen::Nothing(cause)) => (Vec::new(), format!("in {}: {cause}", names.reference)),

@@ -77,6 +77,7 @@ impl Firefox {
         arguments.push(profile.into());
         arguments.extend(setup.page.print.then(|| "--remote-allow-system-access".into()));
         arguments.extend((!setup.page.headed).then(|| "--headless".into()));
+        arguments.extend(setup.page.arguments.iter().map(Into::into));
         let mut process = Process::start(setup, home, LAUNCHER, arguments, cancel)?;
         let link = match connect(&mut process) {
             Ok(link) => link,

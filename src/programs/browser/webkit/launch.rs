@@ -62,7 +62,8 @@ pub(super) fn driver(setup: &Setup, cancel: &Cancel) -> io::Result<(Process, u16
     fs::write(home.path().join(".config/gtk-3.0/gtk.css"), NARROW_TOOL_BAR)?;
     let xvfb = own_display(setup, home.path())?.unwrap_or_default();
     let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
-    let arguments: Vec<OsString> = vec![driver.into(), port.to_string().into(), xvfb.into()];
+    let mut arguments: Vec<OsString> = vec![driver.into(), port.to_string().into(), xvfb.into()];
+    arguments.extend(setup.page.arguments.iter().map(Into::into));
     Ok((Process::start(setup, home, LAUNCHER, arguments, cancel)?, port))
 }
 

@@ -6,10 +6,8 @@ mod launch;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
 use std::os::fd::AsFd;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::bytes::Regex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -24,7 +22,6 @@ use crate::judge::Exit;
 
 /// The script that keeps a page's messages, and the path at which every origin has it.
 pub(super) const CONSOLE_SCRIPT: &str = include_str!("console.js");
-pub(super) const CONSOLE_PATH: &str = "/.xmlmin-console.js";
 
 /// A page learns of its window's new size a moment later. It is asked this often.
 const RESIZING_TRIES: usize = 40;
@@ -50,21 +47,6 @@ pub(super) struct WebKit {
     last_command: (String, Value),
     /// The connection of the last command, and what has come of its answer.
     pending: Option<(TcpStream, Vec<u8>)>,
-}
-
-/// `page` with a link to [`CONSOLE_SCRIPT`] before all else that could run. No line moves.
-pub(super) fn with_console_script(page: &[u8]) -> Vec<u8> {
-    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?is-u)\A(?:\xEF\xBB\xBF)?(?:\s*(?:<!--.*?-->|<(?:!doctype|html|head)\b[^>]*>))*")
-            .expect("the pattern is fixed")
-    });
-    let (start, rest) = page.split_at(OPENING.find(page).map_or(0, |found| found.end()));
-    let is_utf16 = page.starts_with(b"\xff\xfe") || page.starts_with(b"\xfe\xff");
-    if is_utf16 {
-        page.to_vec()
-    } else {
-        [start, format!("<script src={CONSOLE_PATH}></script>").as_bytes(), rest].concat()
-    }
 }
 
 impl WebKit {
@@ -153,9 +135,15 @@ impl WebKit {
 
 /// Reads a line such as `name@http://host/a.js:3:14`.
 fn frame(line: &str) -> Option<Frame> {
-    let (rest, column) = line.split_once('@')?.1.rsplit_once(':')?;
+    let (function, place) = line.split_once('@')?;
+    let (rest, column) = place.rsplit_once(':')?;
     let (address, line) = rest.rsplit_once(':')?;
-    Some(Frame { address: address.to_owned(), line: line.parse().ok()?, column: column.parse().ok()? })
+    Some(Frame {
+        function: function.to_owned(),
+        address: address.to_owned(),
+        line: line.parse().ok()?,
+        column: column.parse().ok()?,
+    })
 }
 
 impl Tab for WebKit {
