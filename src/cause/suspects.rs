@@ -183,7 +183,17 @@ pub(super) fn is_part(document: &Document, id: Id) -> bool {
     // A segment of a path is no advice either.
     let is_segment =
         node.kind == Kind::Opaque && matches!(document[id.at(node.parent)].kind, Kind::Value | Kind::Opaque);
-    !is_piece && !is_segment && !matches!(node.removal, Removal::Fill(_)) && document.can_remove(id)
+    (!is_piece || is_member(document, id))
+        && !is_segment
+        && !matches!(node.removal, Removal::Fill(_))
+        && document.can_remove(id)
+}
+
+/// Returns true if the node is a member of an object in a script, such as `legend: 17`.
+fn is_member(document: &Document, id: Id) -> bool {
+    let holder = id.at(document[id].parent);
+    let is_in_object = document[holder].kind == Kind::Expression && document.text(holder).starts_with('{');
+    document[id].kind == Kind::Part && is_in_object && document.text(id).contains(':')
 }
 
 /// Whether it can be removed, or else be given another value.

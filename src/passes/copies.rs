@@ -2,28 +2,42 @@
 
 use rustc_hash::FxHashMap;
 
-use super::rewrite::{Rewrite, Rewriter};
-use crate::document::{Document, Source};
+use crate::document::Source;
 use crate::edit::{Id, Op};
-use crate::engine::{Effect, Skip, Spec, Stage};
+use crate::engine::{Context, Effect, Move, Pass, Skip, Spec, Stage};
 use crate::syntax::{Kind, NodeId};
 
-const RISK: f32 = 0.15;
+const RISK: f32 = 0.25;
 
-pub(super) const SHADOW_COPIES: Rewriter = Rewriter {
-    spec: Spec {
-        name: "shadow-copies",
-        step: "removing elements and statements",
-        skip: Some(Skip::Prune),
-        stage: Stage::CHAINS,
-        effect: Effect::Removes,
-    },
-    find: like_parts,
-};
+pub(super) struct ShadowCopies;
 
-fn like_parts(document: &Document) -> Vec<Rewrite> {
+impl Pass for ShadowCopies {
+    fn spec(&self) -> Spec {
+        let step = "removing elements and statements";
+        Spec { name: "shadow-copies", step, skip: Some(Skip::Prune), stage: Stage::CHAINS, effect: Effect::Removes }
+    }
+
+    /// The outermost parts that are still untried come first.
+    fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
+        let mut moves: Vec<Move> = Vec::new();
+        for copies in like_parts(cx) {
+            let (first, tree) = (copies[0], &cx.document.source(copies[0].file).tree);
+            let ops: Vec<Op> = copies.into_iter().map(Op::Remove).collect();
+            let next = Move::edit(cx, "remove each copy of", first, ops, RISK);
+            let waits =
+                moves.last().is_some_and(|outer| outer.id.file == first.file && tree.holds(outer.id.node, first.node));
+            if !waits && cx.knowledge.is_open(next.key) {
+                moves.push(next);
+            }
+        }
+        moves
+    }
+}
+
+/// The parts that stand in several like shadow roots, of which one is known to be needed. They are in document order.
+fn like_parts(cx: &Context<'_>) -> Vec<Vec<Id>> {
     let (mut groups, mut numbers) = (Vec::<Vec<Id>>::new(), FxHashMap::default());
-    for (file, source) in document.sources().filter(|(_, source)| source.text.contains("shadowrootmode")) {
+    for (file, source) in cx.document.sources().filter(|(_, source)| source.text.contains("shadowrootmode")) {
         let is_part =
             |&node: &NodeId| matches!(source.tree[node].kind, Kind::Element | Kind::Attribute | Kind::Statement);
         for node in source.tree.ids().filter(is_part).filter(|&node| source.can_remove(node)) {
@@ -34,16 +48,13 @@ fn like_parts(document: &Document) -> Vec<Rewrite> {
             groups[number].push(Id { file, node });
         }
     }
-    let removal = |copies: Vec<Id>| {
-        // The pass waits until a node is known to be needed, and here that is the one that holds the first copy.
-        let holder = copies[0].at(document[copies[0]].parent);
-        let variant = document.key(copies[0]);
-        Rewrite {
-            variant,
-            ..Rewrite::new(holder, "cut each copy of", RISK, copies.into_iter().map(Op::Remove).collect())
-        }
+    let is_in_needed_host = |&id: &Id| {
+        let source = cx.document.source(id.file);
+        let outermost = std::iter::successors(host_of(source, id.node), |&host| host_of(source, host)).last();
+        outermost.is_some_and(|host| cx.outline.is_needed(id.at(host)))
     };
-    groups.into_iter().filter(|copies| copies.len() > 1).map(removal).collect()
+    groups.retain(|copies| copies.len() > 1 && copies.iter().any(is_in_needed_host));
+    groups
 }
 
 /// The element in whose shadow root the node stands.

@@ -40,7 +40,7 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &prune::Structure,
     &blamed::Blamed,
     &chains::BY_NAME,
-    &copies::SHADOW_COPIES,
+    &copies::ShadowCopies,
     &files::INLINE,
     &hoist::Markup,
     &attributes::Attributes,

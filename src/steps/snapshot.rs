@@ -114,7 +114,7 @@ struct Watch {
     is_for_a_method: bool,
 }
 
-/// `None` unless the code that throws is a small part of much script.
+/// `None` unless the code that throws is a small part of much script, and may be at fault.
 fn watch_where_it_throws(session: &Session<'_>) -> Option<Watch> {
     let (best, messages, patterns) = (session.best(), session.messages(), &session.settings.messages);
     let is_script = |source: &&Source| matches!(source.file.format(), Format::JavaScript | Format::Html);
@@ -130,6 +130,11 @@ fn watch_where_it_throws(session: &Session<'_>) -> Option<Watch> {
         missing_method: matching_lines(&messages, patterns).find_map(|it| lifting::undefined_method(it, &scripts)),
         is_of_one_browser: session.settings.has_reference,
     };
+    let is_bad_value =
+        throw.missing_method.is_none() && matching_lines(&messages, patterns).any(lifting::is_of_the_language);
+    if is_bad_value && !throw.is_of_one_browser {
+        return None;
+    }
     let (watched, range) = lifting::watched(&source.text, source.file.format() == Format::Html, &throw)?;
     let (file, start) = source.place_in_input(range.start as u32)?;
     let with_watch = |it: &File| if *it == source.file { it.with_bytes(watched.clone().into()) } else { it.clone() };

@@ -222,3 +222,11 @@ fn a_written_test_declares_its_encoding_and_is_run_once() {
         .exits(0)
         .says("t.html did not fail when it was run as the suite does");
 }
+
+#[test]
+fn text_inside_a_shadow_root_is_compared() {
+    let script = "host.attachShadow({mode: 'open'}).innerHTML = `<b>${'mozInnerScreenX' in window ? 'left' : 'felt'}</b>`";
+    let scratch = Scratch::new().with("page.html", format!("<!doctype html><div id=host></div><script>{script}</script>"));
+    let line = "xmlmin page.html --browser firefox --against chromium --max-tests 3";
+    scratch.run(line).exits(0).says("b has other text").says(r#"with "left" where chromium has "felt""#);
+}

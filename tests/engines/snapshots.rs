@@ -67,3 +67,28 @@ fn actions_that_a_snapshot_has_made_needless_cost_no_run() {
     let finished = finished.exits(0).says("Going on from a snapshot").never_says("drop");
     assert!(!finished.json()["reproduce"].as_str().unwrap().contains("click"));
 }
+
+#[test]
+fn a_rule_that_a_script_holds_is_the_cause_at_its_own_line() {
+    let script = "const root = app.attachShadow({mode: 'open'}), sheet = new CSSStyleSheet();\n\
+                  root.innerHTML = '<p>text</p>';\n\
+                  sheet.replaceSync('p { color: red; -webkit-min-logical-height: 3000px }');\n\
+                  root.adoptedStyleSheets = [sheet];";
+    let site = site().with("a.js", script);
+    let line = "xmlmin page.html --follow --browser chromium --when 'app.offsetHeight > 2000' --json";
+    let cause = &site.run(line).exits(0).says("Going on from a snapshot").json()["cause"];
+    assert_eq!((&cause["file"], &cause["line"]), (&"a.js".into(), &3.into()));
+    assert_eq!(cause["text"], "-webkit-min-logical-height: 3000px");
+}
+
+#[test]
+fn a_report_says_what_a_script_measured_and_which_requests_were_refused() {
+    let script = "app.style.height = innerHeight * 4 + 'px'; // This makes the input larger than its snapshot, by far.";
+    let page = format!("<!doctype html><div id=app><img src=https://pictures.example/a.png></div><script>{script}</script>");
+    let scratch = Scratch::new().with("page.html", page);
+    let when = "app.offsetHeight > 2000 && document.images[0].src.includes(\"example\")";
+    scratch.run(&format!("xmlmin page.html --browser chromium --when '{when}' --report bug.md")).exits(0);
+    let report = scratch.read("bug.md");
+    assert!(report.contains("a script wrote or measured: `height: 3072px`"), "{report}");
+    assert!(report.contains("requests to `https://pictures.example` were refused"), "{report}");
+}

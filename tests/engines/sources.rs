@@ -41,3 +41,17 @@ fn a_kept_link_keeps_its_file_whole_and_a_suites_test_runs_from_its_root() {
     assert_eq!(scratch.read("out/resources/testharness.js"), harness);
     assert!(!scratch.read("out/css/grid/t.html").contains("text"));
 }
+
+#[test]
+fn a_bad_value_is_followed_to_the_data_and_the_library_stays_whole() {
+    let chain: String = (0..600).map(|at| format!("function step{at}(it){{return step{}(it)}}", at + 1)).collect();
+    let library = format!("{chain}function step600(it){{return it.legend.text.length}}");
+    let own = "step0({\n  title: 'Sales',\n  legend: 17,\n});";
+    let page = "<h1>Chart</h1><script src=chart.js></script><script src=own.js></script>";
+    let scratch = Scratch::new().with("index.html", page).with("chart.js", &library).with("own.js", own);
+    let line = "xmlmin index.html --follow --browser chromium --console \"reading 'length'\" --json -o out";
+    let json = scratch.run(line).exits(0).says("left whole as a library").says(" in step600").json();
+    assert_eq!(scratch.read("out/chart.js"), library);
+    assert!(scratch.read("out/index.html").contains("legend"), "{}", scratch.read("out/index.html"));
+    assert!(json["tests"].as_u64().unwrap() <= 40, "{json}");
+}

@@ -217,3 +217,22 @@ pub(super) fn encoded(width: usize, pixels: &[[u8; 3]]) -> io::Result<Vec<u8>> {
     encoder.write_header()?.write_image_data(pixels.as_flattened())?;
     Ok(picture)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A line of strokes, each `shift` pixels further on.
+    fn strokes(shift: usize, colour: Colour) -> Image {
+        let pixel = |at: usize| if at / 100 >= 4 && (at + shift).is_multiple_of(5) { colour } else { WHITE };
+        Image { width: 100, height: 20, pixels: (0..2000).map(pixel).collect() }
+    }
+
+    #[test]
+    fn letters_that_have_moved_are_noise_and_those_of_another_colour_are_not() {
+        let black = strokes(0, [0; 3]);
+        let differs = |ours: Image| !between(&ours.with_smoothing_of(&black, &[[0, 4, 100, 16]]), &black, "it").is_empty();
+        assert!(!between(&strokes(2, [0; 3]), &black, "it").is_empty());
+        assert!(!differs(strokes(2, [0; 3])) && differs(strokes(0, [255, 0, 0])) && differs(strokes(0, WHITE)));
+    }
+}

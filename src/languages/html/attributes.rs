@@ -8,6 +8,9 @@ use crate::syntax::{Builder, Embedded, Flags, Kind, NodeId, Removal};
 /// How many `srcdoc` documents are read inside each other.
 const DEEPEST_FRAME: usize = 3;
 
+/// The attribute that makes a template the shadow root of its parent.
+pub(super) const SHADOW_ROOT: &str = "shadowrootmode";
+
 /// Gives the language of the element's content, if that is code.
 pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: NodeId) -> Option<Code> {
     let get = |name: &str| Some(&text[tag.attributes.iter().find(|attribute| attribute.name == name)?.value.clone()?]);
@@ -18,7 +21,9 @@ pub(super) fn add(builder: &mut Builder, text: &str, tag: &Tag<'_>, element: Nod
     builder.mention_selectors(&tag.name, element);
     for attribute in &tag.attributes {
         let node = builder.open(Kind::Attribute, attribute.range.clone());
-        if let Some(range) = attribute.value.clone() {
+        if attribute.name == SHADOW_ROOT {
+            builder[node].removal = Removal::Never;
+        } else if let Some(range) = attribute.value.clone() {
             builder[node].inner = builder.span(range.clone());
             let content = Embedded::unescaped(text, range.clone(), escaped_character);
             match &*attribute.name {

@@ -157,6 +157,11 @@ impl<'a> Parser<'a, '_> {
             self.builder[node].set(Flags::FRAME);
         }
         let language = attributes::add(self.builder, self.text, &tag, node);
+        if tag.attributes.iter().any(|attribute| attribute.name == attributes::SHADOW_ROOT) {
+            // Out of its host, a shadow root would become that of the next element up.
+            let host = self.builder[node].parent;
+            self.builder[host].unset(Flags::UNWRAPS);
+        }
         if !stays_open {
             self.builder.close_with(range.end..range.end);
             return range.end;

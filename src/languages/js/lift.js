@@ -5,6 +5,7 @@
  * @param {any} error
  */
 function xmlminIsRefusal(error) {
+    /** @type {any} */ (globalThis)[Symbol.for("xmlmin.lifted")] ??= [];
     const isOfBrowser = error instanceof DOMException || String(error?.name).startsWith("NS_ERROR");
     return isOfBrowser && !["SyntaxError", "InvalidCharacterError"].includes(error.name);
 }

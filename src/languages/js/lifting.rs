@@ -16,6 +16,8 @@ const FUNCTIONS: [&str; 4] = ["arrow_function", "function_declaration", "functio
 
 regex!(NOT_A_FUNCTION, r"\.([A-Za-z_$][A-Za-z0-9_$]*) is not a function");
 
+regex!(OF_THE_LANGUAGE, r"\b(?:Type|Range|Reference|Syntax|URI)Error: ");
+
 /// An exception, as its message and its stack tell of it.
 pub(crate) struct Throw<'a> {
     pub line: u32,
@@ -24,6 +26,12 @@ pub(crate) struct Throw<'a> {
     pub missing_method: Option<&'a str>,
     /// Another browser does not throw, so whatever makes this one throw is worth lifting.
     pub is_of_one_browser: bool,
+}
+
+/// Returns true if the script engine, and no part of the browser, has raised the error. Unless a method is missing, that
+/// tells of a bad value.
+pub(crate) fn is_of_the_language(message: &str) -> bool {
+    OF_THE_LANGUAGE.is_match(message)
 }
 
 /// The method that `message` says is no function, if the scripts only ever read it from an object.

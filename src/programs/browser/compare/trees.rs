@@ -1,7 +1,10 @@
 //! Differences in the elements that a page has, and in their text.
 
+use std::collections::HashSet;
+
 use super::boxes::{ElementBox, by_place};
 use super::{Difference, Names, Weight};
+use crate::cause::words;
 use crate::messages::in_short;
 
 /// What is inside an element that only one browser has is not listed again.
@@ -16,25 +19,34 @@ pub(super) fn between(ours: &[ElementBox], theirs: &[ElementBox], names: Names<'
             if unmatched.is_some_and(|outer| element.place.starts_with(outer)) {
                 continue;
             }
-            let (kind, mut values) = match others.get(&*element.place) {
-                Some(other) if other.tag == element.tag && (side == 1 || other.text == element.text) => continue,
-                Some(other) if other.tag == element.tag => {
-                    let texts = [element, other].map(|it| format!("{:?}", in_short(&it.text)));
-                    (format!("{} has other text", element.name()), texts)
-                }
-                other => {
-                    unmatched = Some(&element.place);
-                    if side == 1 && other.is_some() {
-                        continue;
-                    }
-                    let there = other.map_or("none".to_owned(), |other| other.name());
-                    (format!("only {name} has {} there", element.name()), [element.name(), there])
-                }
-            };
-            values.rotate_left(side);
+            let other = others.get(&*element.place).copied();
             let selector = Some(element.selector());
-            found.push(Difference { selector, ..Difference::new(Weight::Changed, kind, values) });
+            let is_alike = other.is_some_and(|other| other.tag == element.tag);
+            // The two roots stand for each other, whatever they are called.
+            if let Some(other) = other.filter(|_| side == 0 && (is_alike || element.place.is_empty())) {
+                found.extend(in_text(element, other).map(|it| Difference { selector: selector.clone(), ..it }));
+            }
+            if !is_alike {
+                unmatched = Some(&element.place);
+            }
+            if !is_alike && (side == 0 || other.is_none()) {
+                let mut values = [element.name(), other.map_or("none".to_owned(), ElementBox::name)];
+                values.rotate_left(side);
+                let kind = format!("only {name} has the element {}", element.name());
+                found.push(Difference { selector, ..Difference::new(Weight::Added, kind, values) });
+            }
         }
     }
     found
+}
+
+fn in_text(ours: &ElementBox, theirs: &ElementBox) -> Option<Difference> {
+    let only_in = |one: &ElementBox, other: &ElementBox| -> Vec<String> {
+        let others: HashSet<&str> = words(&other.text).collect();
+        words(&one.text).filter(|word| !others.contains(word)).map(str::to_owned).collect()
+    };
+    let values = [ours, theirs].map(|it| format!("{:?}", in_short(&it.text)));
+    let difference = Difference::new(Weight::Changed, format!("{} has other text", ours.name()), values);
+    let words = [only_in(ours, theirs), only_in(theirs, ours)].concat();
+    (ours.text != theirs.text).then_some(Difference { words, ..difference })
 }
