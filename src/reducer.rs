@@ -206,6 +206,7 @@ fn run_steps(mut session: Session<'_>) -> Result<Reduction, Unfinished> {
         trigger: findings.trigger,
         sequel: findings.sequel,
         cause: findings.cause,
+        next_input: findings.next_input,
         written_by_scripts: findings.written_by_scripts,
         small_sources: findings.small_sources,
         listing: Vec::new(),
@@ -264,7 +265,8 @@ pub struct Reduction {
     pub failure_rate: Option<f64>,
     /// Where the parts of the result stood in the input, as far as that is known.
     pub origins: Vec<Origin>,
-    /// These five are as in [`Findings`].
+    /// These six are as in [`Findings`].
+    pub(crate) next_input: Option<Case>,
     pub(crate) written_by_scripts: Vec<String>,
     pub(crate) small_sources: Vec<File>,
     pub(crate) trigger: Option<Cause>,

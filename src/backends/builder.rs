@@ -155,8 +155,15 @@ impl OracleBuilder {
     /// installed, or no working folder can be made.
     pub fn build(&self, input: &Case) -> io::Result<ProgramOracle> {
         let ((notes, inbox), site) = (mpsc::channel(), self.site(input)?);
-        let assembly =
-            Assembly { test: &self.test, running: &self.running, jobs: 1, is_anonymous: false, site: &site, notes };
+        let assembly = Assembly {
+            test: &self.test,
+            running: &self.running,
+            jobs: 1,
+            is_anonymous: false,
+            is_known_to_fail: false,
+            site: &site,
+            notes,
+        };
         let judge = assembly.judge(Packagings::default()).map_err(|error| invalid(error.message))?;
         Ok(ProgramOracle::new(judge, inbox))
     }

@@ -41,7 +41,7 @@ pub(super) fn for_man_page() -> clap::Command {
     name = "xmlmin",
     version,
     about,
-    override_usage = "xmlmin FILE [OPTIONS] -- COMMAND [ARG]...",
+    override_usage = "xmlmin FILE... [OPTIONS] -- COMMAND [ARG]...",
     help_template = LAYOUT,
     before_help = EXAMPLES,
     after_help = "--help lists every option.",
@@ -51,9 +51,9 @@ pub(super) fn for_man_page() -> clap::Command {
     max_term_width = 100
 )]
 pub(super) struct Args {
-    /// The document to reduce. It is never written
-    #[arg(hide_short_help = true, required_unless_present_any = ["completions", "man"], value_hint = ValueHint::FilePath)]
-    pub file: Option<PathBuf>,
+    /// The document to reduce. It is never written. Several make a batch, with one result for each bug
+    #[arg(value_name = "FILE", hide_short_help = true, required_unless_present_any = ["completions", "man"], value_hint = ValueHint::FilePath)]
+    pub documents: Vec<PathBuf>,
 
     /// The test. The candidate goes where an argument holds {} or @@ or names FILE; otherwise its
     /// path is appended
@@ -89,8 +89,9 @@ pub(super) struct Args {
 pub(super) struct FileArgs {
     /// Where the result goes [default: NAME.min.EXT]
     ///
-    /// With several files it is a folder, by default NAME.min/. A single result goes to standard
-    /// output with "-". An existing output is moved to a numbered backup.
+    /// If the result has several files, this is a folder, by default NAME.min/. For a batch it is the
+    /// folder of the bugs, by default xmlmin-bugs/. With "-", a single result goes to standard output.
+    /// An existing result is moved to a numbered backup.
     #[arg(short, long, value_name = "PATH")]
     pub output: Option<PathBuf>,
 
@@ -249,6 +250,12 @@ pub(super) struct QuestionArgs {
     /// terminal. Until the last step, the result and the saved state are called private.*.
     #[arg(long, hide_short_help = true)]
     pub anonymize: bool,
+
+    /// Reduce nothing, and say whether FILE still shows the bug of this JSON summary
+    ///
+    /// It exits 0 if FILE passes, 1 if it shows that bug, and 125 otherwise, as `git bisect run` expects.
+    #[arg(long, value_name = "SUMMARY", value_hint = ValueHint::FilePath, conflicts_with_all = ["output", "good", "anonymize", "resume", "report", "json"], hide_short_help = true)]
+    pub recheck: Option<PathBuf>,
 }
 
 #[derive(Debug, clap::Args)]

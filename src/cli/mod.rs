@@ -1,9 +1,11 @@
 //! The command line: turns flags into a [`Job`], and shows how that goes.
 
 mod args;
+mod batch;
 mod builtin;
 mod display;
 mod parse;
+mod recheck;
 mod signals;
 mod summary;
 mod to_job;
@@ -11,7 +13,7 @@ mod values;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
@@ -28,31 +30,42 @@ use crate::programs::process;
 pub fn run_command_line() -> ExitCode {
     process::adopt_orphans();
     let words: Vec<OsString> = std::env::args_os().collect();
-    let ended = match parse::parse(&words) {
-        Ok(args) => match args.file.clone() {
-            Some(file) => reduce(file, args, parse::asks_for_json(&words)),
-            None => return print_for_installing(&args).map_or_else(|error| complain(&error), |()| ExitCode::SUCCESS),
+    let (parsed, has_json) = (parse::parse(&words), parse::asks_for_json(&words));
+    if parse::asks_for_recheck(&words) {
+        return recheck::run(parsed);
+    }
+    let ended = match parsed {
+        Ok(args) if args.documents.is_empty() => {
+            return print_for_installing(&args).map_or_else(|error| complain(&error), |()| ExitCode::SUCCESS);
+        }
+        Ok(args) if batch::is_meant(&args) => match batch::run(args, has_json) {
+            Ok(status) => return exit_code(status),
+            Err(error) => Err(error),
         },
-        Err(error) => Err(error),
+        parsed => parsed.and_then(|args| reduce(args, has_json)),
     };
     let (code, report) = match ended {
         Ok(report) => (exit_code(report.status), report),
         Err(error) => (complain(&error), Report { status: error.status, error: Some(error.message), ..*error.report }),
     };
-    if parse::asks_for_json(&words)
-        && let Err(error) = write_to_stdout(report.to_json().as_bytes())
-    {
+    if has_json && let Err(error) = write_to_stdout(report.to_json().as_bytes()) {
         return complain(&error);
     }
     code
 }
 
-fn reduce(file: PathBuf, args: Args, has_json: bool) -> Result<Report, JobError> {
-    let (mut display, is_quiet) = (Display::new(&args.display), args.display.quiet);
-    let mut job: Job = to_job::job(file, args)?;
+/// The job for the first document, with this process made ready for it.
+fn prepared_job(args: Args) -> Result<Job, JobError> {
+    let mut job = to_job::job(args)?;
     job.cancel = signals::cancel_on_signals()?;
     signals::forgo_core_files();
     signals::allow_files_for(job.jobs());
+    Ok(job)
+}
+
+fn reduce(args: Args, has_json: bool) -> Result<Report, JobError> {
+    let (mut display, is_quiet) = (Display::new(&args.display), args.display.quiet);
+    let job = prepared_job(args)?;
     if job.running.jobs.is_none() && job.jobs() == 1 {
         display.advise_more_jobs();
     }

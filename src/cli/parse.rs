@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, FromArgMatches};
 
 use super::args::{Args, SHORT_LAYOUT};
@@ -17,6 +17,11 @@ fn options(words: &[OsString]) -> impl Iterator<Item = &OsString> {
 /// Known even if the command line cannot be read.
 pub(super) fn asks_for_json(words: &[OsString]) -> bool {
     options(words).any(|word| word == "--json")
+}
+
+/// Known even if the command line cannot be read.
+pub(super) fn asks_for_recheck(words: &[OsString]) -> bool {
+    options(words).any(|word| word == "--recheck" || word.as_encoded_bytes().starts_with(b"--recheck="))
 }
 
 /// Prints help or the version and exits, if one is asked for.
@@ -43,18 +48,17 @@ fn explain(mut error: clap::Error, words: &[OsString]) -> JobError {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.exit();
     }
-    let is_stray_word = error.kind() == ErrorKind::UnknownArgument
-        && matches!(error.get(ContextKind::InvalidArg), Some(ContextValue::String(word)) if !word.starts_with('-'));
+    let names_no_file = |word: &OsString| !word.as_encoded_bytes().starts_with(b"-") && !Path::new(word).exists();
+    let lacks_dashes = words.get(2).is_some_and(names_no_file) && words.iter().all(|word| word != "--");
+    if error.kind() == ErrorKind::UnknownArgument && lacks_dashes {
+        return JobError::usage(format!("there is no file {}; put -- before the command", words[2].display()));
+    }
     // The library's tips on `--` are for programs where it only ends the options.
     error.remove(ContextKind::Suggested);
     error.remove(ContextKind::Usage);
     let text = error.to_string();
     let lines =
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("For more information"));
-    let mut message = lines.collect::<Vec<_>>().join(" ").trim_start_matches("error: ").replace(" tip: ", "; ");
-    if is_stray_word {
-        let has_command = words.iter().any(|word| word == "--");
-        message += if has_command { "; add more files with --also" } else { "; put -- before the command" };
-    }
+    let message = lines.collect::<Vec<_>>().join(" ").trim_start_matches("error: ").replace(" tip: ", "; ");
     JobError::usage(message)
 }

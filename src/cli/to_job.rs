@@ -1,14 +1,15 @@
 //! Turns the flags into a job.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::args::Args;
 use super::builtin::{BrowserArgs, TransformationArgs};
 use crate::job::{Job, JobError, PageSpec, Running, TestSpec, Tool, XsltSpec};
 
-pub(super) fn job(file: PathBuf, args: Args) -> Result<Job, JobError> {
-    let Args { command, files, builtin, conditions, running, search, questions, display, .. } = args;
+/// The job for the first document.
+pub(super) fn job(args: Args) -> Result<Job, JobError> {
+    let Args { documents, command, files, builtin, conditions, running, search, questions, display, .. } = args;
     if display.json && files.output.as_deref() == Some(Path::new("-")) {
         return Err(JobError::usage("-o - cannot be used with --json, which needs standard output too"));
     }
@@ -17,7 +18,7 @@ pub(super) fn job(file: PathBuf, args: Args) -> Result<Job, JobError> {
         (_, Some(processor)) => Tool::Xslt(processor),
         _ => Tool::Command(command),
     };
-    let mut job = Job::new(file, tool.clone());
+    let mut job = Job::new(documents.first().cloned().unwrap_or_default(), tool.clone());
     job.also = files.also;
     job.follow = files.follow;
     job.format = files.format;

@@ -15,10 +15,12 @@
 
 // The three rooms, in the order of the work.
 mod reading;
-
 pub(crate) mod running;
-
 pub(crate) mod writing;
+
+// The other ways to run a job.
+pub(crate) mod batch;
+mod recheck;
 
 // What they share.
 mod error;
@@ -34,8 +36,10 @@ pub(crate) mod text;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use self::batch::{Batch, BatchReport, Bug, Headway};
 pub use self::error::{JobError, Status};
 pub use self::page::PageSpec;
+pub use self::recheck::Recheck;
 pub use self::report::Report;
 pub use self::running::course::Course;
 pub use self::running::progress::Update;
@@ -93,6 +97,8 @@ pub struct Job {
     /// Where to write the result as a test for web-platform-tests.
     pub wpt: Option<PathBuf>,
     origin: Origin,
+    /// Present if the job is one of a batch.
+    membership: Option<batch::Membership>,
 }
 
 /// What is known of a page that came as an address, a recording or a fuzzer's folder.
@@ -133,6 +139,7 @@ impl Job {
             reports: Vec::new(),
             wpt: None,
             origin: Origin::default(),
+            membership: None,
         }
     }
 

@@ -7,6 +7,7 @@ use crate::job::Status;
 use crate::job::writing::credentials::Credentials;
 use crate::job::writing::json;
 use crate::job::writing::output::Destination;
+use crate::judge::Failure;
 use crate::{Case, Cause, Ending, Origin, Reduction, Tally};
 
 /// What a job did.
@@ -65,6 +66,10 @@ pub struct Report {
     pub small_source: Option<PathBuf>,
     /// The input's words that are still in the result. `None` unless the result was made anonymous.
     pub words_left: Option<Vec<String>>,
+    /// The failure in the form that `--recheck` reads.
+    pub(crate) failure: Option<Failure>,
+    /// The part of the failure that says the most, if a report was written. It may be published.
+    pub(crate) headline: Option<String>,
     /// The line of the error that ended the job.
     pub(crate) error: Option<String>,
     /// What is masked in the summary and the reports.
@@ -109,6 +114,7 @@ impl std::fmt::Debug for Report {
 #[derive(Default)]
 pub(crate) struct Anonymous {
     pub signature: Option<String>,
+    pub failure: Option<Failure>,
     pub reproduction: Option<String>,
     /// The lines of the command and of its output that reports quote. xmlmin has not made all their words.
     pub quoted: Vec<String>,

@@ -67,7 +67,7 @@ impl Job {
     /// Refuses settings that do not go together, and turns a page that is no file into a folder.
     ///
     /// The last `passed_over` pages of a HAR file are skipped. Returns true if it has an earlier page left to try.
-    fn prepare(&mut self, passed_over: usize, listener: Listener<'_>) -> Result<bool, JobError> {
+    pub(super) fn prepare(&mut self, passed_over: usize, listener: Listener<'_>) -> Result<bool, JobError> {
         if self.good.is_some() && self.test.slow.is_some() {
             return Err(JobError::usage("--good cannot be used with --slow"));
         } else if self.test.source.is_some() && self.test.xslt.stylesheet.is_some() {
@@ -111,8 +111,9 @@ fn reduce(job: &Job, report: &mut Report, listener: Listener<'_>) -> Result<Stat
     let assembly = Assembly {
         test,
         running,
-        jobs: job.jobs(),
+        jobs: job.jobs() * job.membership.as_ref().map_or(1, |it| it.jobs_at_once),
         is_anonymous: job.anonymize,
+        is_known_to_fail: job.membership.is_some(),
         site: &inputs.site,
         notes: notes.clone(),
     };
@@ -133,10 +134,11 @@ fn reduce(job: &Job, report: &mut Report, listener: Listener<'_>) -> Result<Stat
         early_crashes: Some(Vec::new()),
     };
     work.introduce(&mut progress);
-    let mut originals = Originals::new(&inputs);
+    let mut originals = Originals::new(&inputs, job.edited_case().is_none());
     let searched = work.search(reducer, notes, &mut originals, &mut progress);
     originals.check(&mut progress);
     progress.report.signature = judge.kept();
+    progress.report.failure = judge.failure();
     progress.report.replayed = progress.course.replayed;
     let reduction = searched?;
     delivery::deliver(&work, &reduction, &mut progress)?;
@@ -150,7 +152,7 @@ fn reduce(job: &Job, report: &mut Report, listener: Listener<'_>) -> Result<Stat
 }
 
 /// What turns a candidate into the files that the test gets.
-fn packaging_for_runs(job: &Job, inputs: &Inputs) -> Packagings {
+pub(super) fn packaging_for_runs(job: &Job, inputs: &Inputs) -> Packagings {
     let mut packagings: Vec<Arc<dyn Packaging>> = Vec::new();
     if job.test.slow.is_some() {
         packagings.push(Arc::new(Repeats));
@@ -201,6 +203,7 @@ impl Work<'_> {
         settings.warm_process = profile.warm_process;
         // A search for slowness may start from folded records, whose lines are not the original's.
         settings.finds_cause = job.test.slow.is_none();
+        settings.wants_next_input = job.membership.is_some();
         settings.anonymize = job.anonymize;
         settings.shows_file_names = destination.is_archive || destination.shape == Shape::Folder;
         settings.has_snapshots = profile.takes_snapshots;

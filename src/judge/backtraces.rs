@@ -33,6 +33,17 @@ pub(super) struct Backtraces {
     longest_run: Duration,
 }
 
+impl Backtraces {
+    /// Where `case` was seen to crash.
+    pub fn of(&self, case: &Case) -> Option<&Backtrace> {
+        self.seen.get(&hex(case.digest()))?.as_ref()
+    }
+
+    pub fn forget_cases(&mut self) {
+        self.seen.clear();
+    }
+}
+
 impl Judge {
     /// Corrects the verdict on a case that crashes, but not where the input does.
     pub(super) fn compare_backtraces(
@@ -83,7 +94,7 @@ impl Judge {
     }
 
     /// Where `case` crashes. The run is counted in `verdict`, and is not made if the limits forbid it.
-    fn backtrace(
+    pub(super) fn backtrace(
         &self,
         debugger: &str,
         case: &Case,

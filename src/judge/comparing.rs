@@ -11,6 +11,15 @@ pub(super) const FAILURE: &str = "the outputs differ";
 const MOST_IN_FULL: usize = 6;
 const MOST_LISTED: usize = 100;
 
+/// How the results of two runs differ.
+pub(super) struct Comparison {
+    pub differences: Vec<Difference>,
+    /// What to tell the user if there are none.
+    sameness: String,
+    /// The outputs that were compared. There are none for pages.
+    pairs: Vec<Pair>,
+}
+
 impl Judge {
     /// Makes the kept difference the failure of `seen`, if the two results have it.
     ///
@@ -35,19 +44,7 @@ impl Judge {
         } else if is_cut {
             return Ok(());
         }
-        let (name, serialization) = (self.reference_name(), Serialization::of(case));
-        let mut pairs = Vec::new();
-        let (mut found, sameness) = match (&seen.view, &theirs.view, self.profile.browser_name) {
-            (Some(ours), Some(theirs), Some(subject)) => ours.compare(&**theirs, Names { subject, reference: name }),
-            _ => {
-                pairs = Pair::all_of(seen, theirs);
-                let files: String =
-                    seen.written.iter().map(|(file, _)| format!(", and the same {file}")).take(3).collect();
-                let found = pairs.iter().flat_map(|pair| pair.differences(&serialization)).collect();
-                (found, format!("{name} gives the same output{files}"))
-            }
-        };
-        found.iter_mut().for_each(|difference| self.note_if_in_path(difference));
+        let Comparison { differences: mut found, sameness, pairs } = self.comparison(seen, theirs, case);
         let state = &mut *self.state();
         if matches!(purpose, Purpose::Input | Purpose::Empty) && !state.memory.choice.is_settled {
             self.learn_differences(state, &mut found, case, purpose)?;
@@ -62,14 +59,32 @@ impl Judge {
             seen.stderr.splice(..0, (remark + "\n").into_bytes());
             return Ok(());
         };
-        let pair = pairs.iter().find(|pair| pair.name == difference.part);
-        let diff = pair.map(|pair| pair.diff(&serialization, name)).unwrap_or_default();
+        let (name, pair) = (self.reference_name(), pairs.iter().find(|pair| pair.name == difference.part));
+        let diff = pair.map(|pair| pair.diff(&Serialization::of(case), name)).unwrap_or_default();
         let (title, detail) = (difference.title(), difference.detail(name));
         seen.failure = Some(FAILURE.to_owned());
         seen.met = Some(Met { condition: kept.in_words(), message: String::new() });
         seen.stderr = format!("{HEADING}{title}\n{detail}\n{diff}").into_bytes();
         seen.stdout.clear();
+        seen.difference = Some(title);
         Ok(())
+    }
+
+    pub(super) fn comparison(&self, seen: &Observation, theirs: &Observation, case: &Case) -> Comparison {
+        let (name, serialization) = (self.reference_name(), Serialization::of(case));
+        let mut pairs = Vec::new();
+        let (mut differences, sameness) = match (&seen.view, &theirs.view, self.profile.browser_name) {
+            (Some(ours), Some(theirs), Some(subject)) => ours.compare(&**theirs, Names { subject, reference: name }),
+            _ => {
+                pairs = Pair::all_of(seen, theirs);
+                let files: String =
+                    seen.written.iter().map(|(file, _)| format!(", and the same {file}")).take(3).collect();
+                let found = pairs.iter().flat_map(|pair| pair.differences(&serialization)).collect();
+                (found, format!("{name} gives the same output{files}"))
+            }
+        };
+        differences.iter_mut().for_each(|difference| self.note_if_in_path(difference));
+        Comparison { differences, sameness, pairs }
     }
 
     /// Ranks a difference last if one program has only printed where the case lies.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::backtraces::Backtraces;
 use super::differences::Choice;
 use super::health::{Baseline, Habits};
-use super::signature::{Backtrace, Signature};
+use super::signature::{Backtrace, Failure, Signature};
 use super::timeouts::Pace;
 use super::{Exit, Judge, Note};
 
@@ -16,6 +16,8 @@ use super::{Exit, Judge, Note};
 pub(crate) struct Memory {
     /// The failure that the input showed. With no condition, it is what a case must show.
     pub(super) shown: Option<Signature>,
+    /// The general form of the failure that the result has shown, or else the input.
+    pub(super) failure: Option<Box<Failure>>,
     pub(super) other_crashes: Vec<Signature>,
     /// Where the input crashes, once a result has crashed elsewhere. From then on each case must have it.
     pub(super) required_backtrace: Option<Backtrace>,

@@ -5,6 +5,7 @@ mod checker;
 mod comparing;
 mod conditions;
 pub(crate) mod differences;
+mod examining;
 mod health;
 pub(crate) mod journal;
 mod learning;
@@ -25,6 +26,7 @@ use std::time::Duration;
 pub(crate) use self::backtraces::MOST_FRAMES;
 pub(crate) use self::conditions::{Conditions, pattern};
 use self::differences::Difference;
+pub(crate) use self::examining::{Examination, Finding};
 use self::health::Baseline;
 pub(crate) use self::memory::Memory;
 pub(crate) use self::observation::{Exit, Met, Names, Observation, Picture, Refusal, View};
@@ -32,6 +34,7 @@ pub(crate) use self::program::{
     Debugging, Locate, Mode, Note, Notes, Packaging, Packagings, Profile, Program, Request,
 };
 pub(crate) use self::reference::Reference;
+pub(crate) use self::signature::Failure;
 use self::signature::{Backtrace, Evidence, Signature};
 pub use self::slowness::Slowness;
 use self::timeouts::Timeouts;
@@ -80,6 +83,8 @@ pub(crate) struct Setup {
     pub timeout: Option<Duration>,
     /// The user has set the memory limit, so passing it may be the failure.
     pub may_keep_memory_use: bool,
+    /// The input was seen to fail before, so an exit code of 0 is no yes of an interestingness script.
+    pub is_known_to_fail: bool,
 }
 
 /// The oracle for any program.
@@ -108,14 +113,25 @@ struct State {
     has_chosen_anew: bool,
     /// What a run on the input had printed when it was cancelled.
     unfinished_output: String,
+    /// The time of the slowest run that has examined a file.
+    slowest_examination: Option<Duration>,
 }
 
 impl Judge {
     pub fn new(setup: Setup, notes: Notes) -> Self {
-        let Setup { subject, reference, checker, expectation, packaging, timeout, may_keep_memory_use } = setup;
+        let Setup {
+            subject,
+            reference,
+            checker,
+            expectation,
+            packaging,
+            timeout,
+            may_keep_memory_use,
+            is_known_to_fail,
+        } = setup;
         let mut profile = subject.profile();
         let is_slow = matches!(expectation, Expectation::Slow(_));
-        profile.may_be_script &= reference.is_none() && !is_slow;
+        profile.may_be_script &= reference.is_none() && !is_slow && !is_known_to_fail;
         if let Some(other) = reference.as_ref().map(|it| it.program.profile()).filter(|_| !profile.may_run_warm) {
             (profile.may_run_warm, profile.warm_process) = (other.may_run_warm, other.warm_process);
         }
@@ -153,6 +169,13 @@ impl Judge {
         }
         let place = required_backtrace.as_ref().map(Backtrace::to_string).unwrap_or_default();
         condition.clone().or(shown.as_ref().map(|shown| format!("{shown}{place}")))
+    }
+
+    /// The failure that is kept, in the form in which other files and later builds are held against it.
+    pub fn failure(&self) -> Option<Failure> {
+        let State { memory, input, .. } = &*self.state();
+        let backtrace = input.as_ref().and_then(|input| memory.backtraces.of(input));
+        Some(backtrace.into_iter().fold(*memory.failure.clone()?, Failure::placed_by))
     }
 
     /// What the run on the input had printed when it was cancelled.
@@ -292,6 +315,9 @@ impl Judge {
         }
         if (trial.purpose, outcome) == (Purpose::Confirm, Outcome::Fails) {
             memory.refused_origins.clone_from(&seen.refused_origins);
+        }
+        if matches!(trial.purpose, Purpose::Input | Purpose::Confirm) && outcome == Outcome::Fails {
+            memory.failure = Some(Box::new(self.failure_of(&evidence)));
         }
         match (trial.purpose, outcome) {
             _ if outcome == Outcome::Fails || seen.is_of_checker => {}

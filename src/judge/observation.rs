@@ -79,6 +79,8 @@ pub(crate) struct Observation {
     pub veto: Option<String>,
     /// This is the run of a checker that has rejected the case, so the program under test has not run.
     pub is_of_checker: bool,
+    /// The kind of the kept difference, if the run shows it.
+    pub difference: Option<String>,
     /// The kept difference is gone, but an edit has only hidden it.
     pub is_unmended: bool,
     /// The origins that a page asked for and did not reach, since it is kept offline.
@@ -159,6 +161,7 @@ impl Observation {
             refusal: None,
             veto: None,
             is_of_checker: false,
+            difference: None,
             is_unmended: false,
             refused_origins: Vec::new(),
             snapshots: Vec::new(),

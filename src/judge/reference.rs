@@ -136,7 +136,7 @@ impl Judge {
     }
 
     /// Why the reference's run is no acceptance.
-    fn objection(&self, evidence: &Evidence<'_>, is_command: bool) -> Option<String> {
+    pub(super) fn objection(&self, evidence: &Evidence<'_>, is_command: bool) -> Option<String> {
         let theirs = evidence.seen;
         if !theirs.is_clean() {
             return Some(theirs.veto.clone().unwrap_or_else(|| Signature::of(evidence).to_string()));

@@ -40,6 +40,10 @@ impl Timeouts {
         Self { given, first, multiple }
     }
 
+    pub fn is_given(&self) -> bool {
+        self.given.is_some()
+    }
+
     pub fn limit(&self, pace: &Pace, purpose: Purpose, wants_hang: bool) -> Duration {
         if wants_hang {
             let is_strict = purpose == Purpose::Confirm || pace.distrusts_hangs;

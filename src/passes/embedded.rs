@@ -36,7 +36,8 @@ mod tests {
 
     #[test]
     fn markup_and_styles_have_whole_parts_and_other_text_has_none() {
-        let texts = |text: &'static str| Some(parts(text)?.into_iter().map(|it| text[it.range].trim()).collect::<Vec<_>>());
+        let texts =
+            |text: &'static str| Some(parts(text)?.into_iter().map(|it| text[it.range].trim()).collect::<Vec<_>>());
         assert_eq!(texts("<a b='c'>d</a>").unwrap(), ["<a b='c'>d</a>", "b='c'", "d"]);
         assert_eq!(texts("p { top: 0; left: 0 }").unwrap(), ["p { top: 0; left: 0 }", "top: 0;", "left: 0"]);
         assert_eq!((texts("a < b > c"), texts("if (a) { b: 1 }")), (None, None));

@@ -27,6 +27,8 @@ pub(crate) struct Settings {
     /// Patterns for the message that matters, among all that the test prints.
     pub messages: Vec<regex::bytes::Regex>,
     pub finds_cause: bool,
+    /// Whether the original without its trigger is kept, so that its other failures can be reduced too.
+    pub wants_next_input: bool,
     /// A version of the input that does not fail.
     pub good: Option<Case>,
     pub anonymize: bool,
@@ -87,6 +89,7 @@ impl Default for Settings {
             resumed: None,
             messages: Vec::new(),
             finds_cause: false,
+            wants_next_input: false,
             good: None,
             anonymize: false,
             shows_file_names: false,

@@ -6,7 +6,7 @@ use crate::cause::{self, Cause, Cure, Remedy, Sequel, Suspect, Testimony};
 use crate::document::Document;
 use crate::edit::Id;
 use crate::session::{Halt, Purpose, Question, Session, Verdict, clue};
-use crate::{Outcome, Pass, messages};
+use crate::{Case, Outcome, Pass, messages};
 
 pub(super) const STEP: &str = "looking for the cause";
 /// The runs that may go on edits of the result, and those on the original. The search for drift has its own.
@@ -54,7 +54,7 @@ impl Step for FindCause {
         drop(original);
         // The result is whole, and a limit only leaves its cause unnamed.
         unless_limited(inquiry.follow(session, &leads).and_then(|()| inquiry.check_other_parts(session, &leads)))?;
-        let Inquiry { trigger, sequel, cause, drift, .. } = inquiry;
+        let Inquiry { trigger, sequel, cause, drift, next_input, .. } = inquiry;
         match drift {
             Some(proof) => {
                 findings.cause = Some(proof.cause.clone());
@@ -62,6 +62,7 @@ impl Step for FindCause {
             }
             None => {
                 (findings.trigger, findings.sequel, findings.cause) = (trigger, sequel, cause);
+                findings.next_input = next_input;
                 Ok(())
             }
         }
@@ -155,6 +156,7 @@ struct Inquiry {
     sequel: Option<Sequel>,
     cause: Option<Cause>,
     drift: Option<drift::Proof>,
+    next_input: Option<Case>,
 }
 
 impl Inquiry {
@@ -170,6 +172,7 @@ impl Inquiry {
             sequel: None,
             cause: None,
             drift: None,
+            next_input: None,
         }
     }
 
@@ -194,6 +197,11 @@ impl Inquiry {
                 self.trigger = Some(remedy.cures[0].cause.clone());
             }
             let Some((verdict, cause, cure)) = self.try_on_original(session, suspect, remedy)? else { continue };
+            // Two outputs that differ in another way count as passing.
+            let may_fail = verdict.outcome == Outcome::FailsOtherwise || session.input().run.shown.is_a_difference;
+            if is_first_trigger && may_fail && verdict.outcome != Outcome::Fails && session.settings.wants_next_input {
+                self.next_input = cure.applied_to(&self.original).map(|(edited, _)| edited.case());
+            }
             match Effect::on_original(&verdict) {
                 Effect::Cured => {
                     self.trigger = is_trigger.then(|| remedy.cures[0].cause.clone());

@@ -74,6 +74,8 @@ pub(crate) struct Findings {
     pub sequel: Option<Sequel>,
     /// The edit after which the original passes.
     pub cause: Option<Cause>,
+    /// The original without its trigger, if that may fail in another way.
+    pub next_input: Option<Case>,
     pub anonymous: Option<Anonymous>,
     /// How the printed command runs the result.
     pub printed: Variant,
@@ -97,6 +99,7 @@ impl Findings {
             trigger: None,
             sequel: None,
             cause: None,
+            next_input: None,
             anonymous: None,
             printed: Variant { left_out: Vec::new(), place: Place::Input },
             is_line_in_doubt: false,

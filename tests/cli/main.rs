@@ -4,6 +4,7 @@
 
 mod anonymize;
 mod archives;
+mod batch;
 mod cause;
 #[path = "../common/mod.rs"]
 mod common;

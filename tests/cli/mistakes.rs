@@ -13,7 +13,7 @@ fn usage_mistakes_get_one_line_and_exit_2() {
         ("/dev/null -- true", "not a regular file"),
         ("doc.xml", "put the command that fails after --"),
         ("doc.xml xmllint --noout", "put -- before the command"),
-        ("doc.xml empty.xml -- true", "--also"),
+        ("doc.xml empty.xml -- cat empty.xml", "--also"),
         ("doc.xml -- no-such-program", "cannot start no-such-program: not found on PATH"),
         ("doc.xml -- plain.sh", "write ./plain.sh"),
         ("doc.xml -- ./plain.sh", "chmod +x"),

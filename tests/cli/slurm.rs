@@ -74,3 +74,20 @@ fn a_refusal_of_the_scheduler_is_no_verdict() {
     let json = with_slurm(&scratch, &script).exits(2).says("keeps failing").says("Invalid partition").json();
     assert_eq!(json["tests"], 0);
 }
+
+#[test]
+#[ignore = "needs Slurm"]
+fn a_batch_shares_its_files_and_its_bugs_out() {
+    let test = r#"echo "$SLURM_JOB_ID" >>"$LOG"
+grep -q '<needle' "$1" && { echo 'error: it pricks' >&2; exit 3; }
+grep -q '<thread' "$1" && { echo 'error: it tangles' >&2; exit 3; }
+exit 0"#;
+    let scratch = Scratch::new().with_script("test", test);
+    for (name, element) in [("a", "needle"), ("b", "needle"), ("c", "thread"), ("d", "hay")] {
+        scratch.write(format!("finds/{name}.xml"), format!("<{name}><{element}/></{name}>"));
+    }
+    let script = "xmlmin finds/*.xml --json --launcher 'srun --ntasks=1' --work-dir ../tmp --jobs 4 -- ./test";
+    let json = with_slurm(&scratch, script).exits(0).says("4 files: 3 with 2 bugs").json();
+    assert_eq!(json["tests"], scratch.log().len());
+    assert!(scratch.log().iter().all(|job| job.parse::<u32>().is_ok()), "{:?}", scratch.log());
+}

@@ -225,8 +225,21 @@ fn a_written_test_declares_its_encoding_and_is_run_once() {
 
 #[test]
 fn text_inside_a_shadow_root_is_compared() {
-    let script = "host.attachShadow({mode: 'open'}).innerHTML = `<b>${'mozInnerScreenX' in window ? 'left' : 'felt'}</b>`";
-    let scratch = Scratch::new().with("page.html", format!("<!doctype html><div id=host></div><script>{script}</script>"));
+    let script =
+        "host.attachShadow({mode: 'open'}).innerHTML = `<b>${'mozInnerScreenX' in window ? 'left' : 'felt'}</b>`";
+    let scratch =
+        Scratch::new().with("page.html", format!("<!doctype html><div id=host></div><script>{script}</script>"));
     let line = "xmlmin page.html --browser firefox --against chromium --max-tests 3";
     scratch.run(line).exits(0).says("b has other text").says(r#"with "left" where chromium has "felt""#);
+}
+
+#[test]
+fn a_batch_of_pages_is_grouped_by_what_they_throw() {
+    let scratch = Scratch::new();
+    let scripts = ["null.first", "null.second", "(1).toFixed(200)", "1 + 1"];
+    for (number, script) in scripts.iter().enumerate() {
+        scratch.write(format!("finds/{number}.html"), format!("<h1>Page {number}</h1><script>{script}</script>"));
+    }
+    let line = "xmlmin finds/*.html --browser chromium --console Uncaught -j 1";
+    scratch.run(line).exits(0).says("4 files: 3 with 2 bugs (2 new), 1 without the failure.");
 }

@@ -84,7 +84,8 @@ fn a_rule_that_a_script_holds_is_the_cause_at_its_own_line() {
 #[test]
 fn a_report_says_what_a_script_measured_and_which_requests_were_refused() {
     let script = "app.style.height = innerHeight * 4 + 'px'; // This makes the input larger than its snapshot, by far.";
-    let page = format!("<!doctype html><div id=app><img src=https://pictures.example/a.png></div><script>{script}</script>");
+    let page =
+        format!("<!doctype html><div id=app><img src=https://pictures.example/a.png></div><script>{script}</script>");
     let scratch = Scratch::new().with("page.html", page);
     let when = "app.offsetHeight > 2000 && document.images[0].src.includes(\"example\")";
     scratch.run(&format!("xmlmin page.html --browser chromium --when '{when}' --report bug.md")).exits(0);

@@ -43,6 +43,14 @@ pub(super) fn frame(course: &Course, elapsed: Duration, (columns, rows): (usize,
     lines
 }
 
+/// A progress bar with a line of ASCII below it.
+pub(super) fn bar(done: usize, all: usize, line: &str, columns: usize) -> Vec<(Style, String)> {
+    let width = columns.saturating_sub(1).min(WIDEST_PLOT);
+    let filled = width * done / all.max(1);
+    let bar = "█".repeat(filled) + &"░".repeat(width - filled);
+    vec![(Style::Accent, bar), (Style::Plain, line.chars().take(columns.saturating_sub(1)).collect())]
+}
+
 fn runs_by_outcome(tally: Tally) -> Vec<String> {
     let rare = [(tally.fails_otherwise, "failed otherwise"), (tally.timed_out, "timed out")];
     let outcomes = [(tally.fails, "failed as wanted"), (tally.passes, "passed")];

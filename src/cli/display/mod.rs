@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 pub(super) use self::console::{Console, Style};
 use super::args::DisplayArgs;
 use crate::job::text::{counted, grouped, rough_time, share_removed, visible_line};
-use crate::job::{Course, Update};
+use crate::job::{Course, Headway, Update};
 use crate::{Outcome, Purpose, Test};
 
 /// Off a terminal, the pause between two lines doubles from the first to the longest.
@@ -57,6 +57,7 @@ impl Display {
             Update::Warning(text) => self.warn(text),
             Update::Tested(test) => self.tested(&test),
             Update::Searching(course) => self.refresh(course),
+            Update::Batch(headway) => self.show_headway(headway),
         }
     }
 
@@ -107,12 +108,34 @@ impl Display {
         }
         if let Some(window) = self.console.window() {
             self.console.draw_frame(&frame::frame(course, self.elapsed(), window));
-        } else if !self.is_verbose && self.last_line.elapsed() >= self.pause {
+        } else if self.is_time_for_a_line() {
             let (size, time, runs) = (course.best.size(), rough_time(self.elapsed()), course.tally.total());
             let (bytes, share) = (counted(size, "byte"), share_removed(course.input_size(), size));
             self.say(&format!("{time}, {}: {bytes} ({share}), {}", counted(runs, "run"), course.step()));
+        }
+    }
+
+    fn show_headway(&mut self, Headway { files, examined, groups, reduced }: Headway) {
+        let (done, all, words) = match groups {
+            0 => (examined, files, "files run"),
+            _ => (reduced, groups, "groups of files reduced"),
+        };
+        let line = format!("{}: {} of {} {words}", rough_time(self.elapsed()), grouped(done), grouped(all));
+        match self.console.window() {
+            _ if self.is_quiet => {}
+            Some((columns, _)) => self.console.draw_frame(&frame::bar(done, all, &line, columns)),
+            None if self.is_time_for_a_line() => self.say(&line),
+            None => {}
+        }
+    }
+
+    /// Off a terminal, the lines come ever more seldom.
+    fn is_time_for_a_line(&mut self) -> bool {
+        let is_due = !self.is_verbose && self.last_line.elapsed() >= self.pause;
+        if is_due {
             (self.last_line, self.pause) = (Instant::now(), (self.pause * 2).min(LONGEST_PAUSE));
         }
+        is_due
     }
 }
 

@@ -21,6 +21,14 @@ use crate::judge::journal::record::hex;
 
 /// Reads the case. A reduction that is resumed goes on with the files that it began with.
 pub(crate) fn inputs(job: &Job, working: &Destination, public: &Destination) -> Result<Inputs, JobError> {
+    let mut inputs = on_disk(job, working, public)?;
+    if let Some(edited) = job.edited_case() {
+        inputs.case = edited.clone();
+    }
+    Ok(inputs)
+}
+
+fn on_disk(job: &Job, working: &Destination, public: &Destination) -> Result<Inputs, JobError> {
     let root = job.origin.root.clone().unwrap_or_default();
     let companions: Vec<_> =
         job.origin.companions.iter().filter_map(|it| located(&root.join(it.path())).ok()).collect();

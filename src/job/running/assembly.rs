@@ -32,6 +32,8 @@ pub(crate) struct Assembly<'a> {
     pub jobs: usize,
     /// The result is to hold none of the input's words.
     pub is_anonymous: bool,
+    /// A batch has seen the input fail.
+    pub is_known_to_fail: bool,
     pub site: &'a Site,
     pub notes: Notes,
 }
@@ -39,7 +41,15 @@ pub(crate) struct Assembly<'a> {
 impl<'a> Assembly<'a> {
     /// For runs before the search, of which nothing is told.
     pub(crate) fn silent(job: &'a Job, site: &'a Site) -> Self {
-        Self { test: &job.test, running: &job.running, jobs: 1, is_anonymous: false, site, notes: mpsc::channel().0 }
+        Self {
+            test: &job.test,
+            running: &job.running,
+            jobs: 1,
+            is_anonymous: false,
+            is_known_to_fail: false,
+            site,
+            notes: mpsc::channel().0,
+        }
     }
 
     pub fn judge(&self, packaging: Packagings) -> Result<Judge, JobError> {
@@ -71,7 +81,17 @@ impl<'a> Assembly<'a> {
         let (timeout, may_keep_memory_use) = (self.running.timeout, self.running.memory_limit.is_some());
         let checker = test.checker()?.map(|tool| self.program(&tool, &None, self.subject_page()?));
         let checker = checker.transpose().map_err(|error| JobError::usage(format!("--valid: {error}")))?;
-        let setup = Setup { subject, reference, checker, expectation, packaging, timeout, may_keep_memory_use };
+        let is_known_to_fail = self.is_known_to_fail;
+        let setup = Setup {
+            subject,
+            reference,
+            checker,
+            expectation,
+            packaging,
+            timeout,
+            may_keep_memory_use,
+            is_known_to_fail,
+        };
         Ok(Judge::new(setup, self.notes.clone()))
     }
 

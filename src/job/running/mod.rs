@@ -3,6 +3,7 @@
 pub(crate) mod assembly;
 pub(crate) mod course;
 pub(crate) mod diagnosis;
+pub(crate) mod examiner;
 pub(crate) mod keeper;
 pub(crate) mod originals;
 pub(crate) mod packaging;

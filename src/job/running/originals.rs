@@ -29,9 +29,20 @@ struct Original<'a> {
 type Stamp = (u64, u64, i64, i64);
 
 impl<'a> Originals<'a> {
-    pub fn new(inputs: &'a Inputs) -> Self {
+    /// Nothing is watched unless the case `is_as_on_disk`.
+    pub fn new(inputs: &'a Inputs, is_as_on_disk: bool) -> Self {
         let original = |(file, path)| Original { file, path, stamp: None };
-        Self { inputs, watched: inputs.on_disk().files().iter().zip(inputs.real_paths()).map(original).collect() }
+        Self {
+            inputs,
+            watched: inputs
+                .on_disk()
+                .files()
+                .iter()
+                .zip(inputs.real_paths())
+                .map(original)
+                .filter(|_| is_as_on_disk)
+                .collect(),
+        }
     }
 
     /// Saves the version that was read of each input that has changed since, and says so.

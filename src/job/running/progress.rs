@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::job::writing::output::{CRASH, Destination};
-use crate::job::{Course, Report};
+use crate::job::{Course, Headway, Report};
 use crate::judge::Note;
 use crate::{Case, Event, Test};
 
@@ -26,6 +26,8 @@ pub enum Update<'a> {
     Tested(Test<'a>),
     /// The state of the search, several times a second.
     Searching(&'a Course),
+    /// How far a batch has got, each time that changes.
+    Batch(Headway),
 }
 
 pub(crate) type Listener<'a> = &'a mut (dyn FnMut(Update<'_>) + Send);

@@ -47,7 +47,8 @@ pub(crate) fn deliver(work: &Work<'_>, reduction: &Reduction, progress: &mut Pro
     if let Some(privacy) = &privacy {
         let signature = report.signature.as_ref().map(|text| privacy.without_words(text));
         let reproduction = report.reproduction.as_ref().map(|text| privacy.command(text));
-        report.anonymous = Some(Anonymous { signature, reproduction, quoted: Vec::new() });
+        let failure = report.failure.as_ref().map(|it| it.without_words(|word| privacy.without_words(word) != word));
+        report.anonymous = Some(Anonymous { signature, failure, reproduction, quoted: Vec::new() });
     }
     write_server(progress)?;
     // A twin or a report of a result that could not be made anonymous would be published by mistake.

@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cause::Cause;
 use crate::job::Status;
 use crate::job::report::{Anonymous, Report};
 use crate::job::text::is_steering;
+use crate::judge::Failure;
 use crate::{Case, Ending, Origin};
 
 const VERSION: u32 = 1;
 
-const WITHHELD: &str = "Withheld by --anonymize: see standard error.";
+pub(crate) const WITHHELD: &str = "Withheld by --anonymize: see standard error.";
 
 /// The fields that may quote the input or its paths. With `--anonymize`, each stays empty unless
 /// [`Self::anonymous`] fills it.
@@ -20,6 +21,7 @@ const WITHHELD: &str = "Withheld by --anonymize: see standard error.";
 struct Texts<'a> {
     error: Option<&'a str>,
     signature: Option<&'a str>,
+    failure: Option<&'a Failure>,
     reproduction: Option<&'a str>,
     warnings: Vec<&'a str>,
     dependencies: Vec<String>,
@@ -35,6 +37,7 @@ impl<'a> Texts<'a> {
         Self {
             error: report.error.as_deref(),
             signature: report.signature.as_deref(),
+            failure: report.failure.as_ref(),
             reproduction: report.reproduction.as_deref(),
             warnings: report.warnings.iter().map(String::as_str).collect(),
             dependencies: report.dependencies.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
@@ -50,6 +53,7 @@ impl<'a> Texts<'a> {
         Self {
             error: whole.error.map(|_| WITHHELD),
             signature: anonymous.signature.as_deref(),
+            failure: anonymous.failure.as_ref(),
             reproduction: anonymous.reproduction.as_deref(),
             warnings: vec![WITHHELD; whole.warnings.len()],
             dependencies: vec![WITHHELD.to_owned(); whole.dependencies.len()],
@@ -71,7 +75,7 @@ pub(crate) fn line(report: &Report) -> String {
     let size = |case: &Case| json!({ "bytes": case.size(), "files": case.files().len() });
     let crash = |(file, signature): &(PathBuf, String)| json!({ "path": path(file), "signature": masked(signature) });
     let tally = report.tally;
-    let trigger = |Cause { file, line, column, text, replacement, .. }: &Cause| json!({ "file": path(file), "line": line, "column": column, "text": masked(text), "replacement": masked(replacement) });
+    let trigger = |cause: &Cause| trigger(cause, &masked);
     let cause = |cause: &Cause| {
         let edits = cause.lines.iter().map(|(file, line)| json!({ "file": path(file), "line": line }));
         let mut object = trigger(cause);
@@ -85,15 +89,8 @@ pub(crate) fn line(report: &Report) -> String {
     let object = json!({
         "version": VERSION,
         "xmlmin": env!("CARGO_PKG_VERSION"),
-        "outcome": match status {
-            Status::Reduced => "reduced",
-            Status::Unchanged => "unchanged",
-            Status::NotReproduced => "not_reproduced",
-            Status::AcceptsAnything => "accepts_anything",
-            Status::Interrupted => "interrupted",
-            Status::Error => "error",
-        },
-        "error": texts.error.map(masked),
+        "outcome": outcome(status),
+    "error": texts.error.map(masked),
         "before": report.input.as_ref().map(size),
         "after": report.result.as_ref().map(size),
         "minimal": report.ending == Some(Ending::Finished),
@@ -114,6 +111,7 @@ pub(crate) fn line(report: &Report) -> String {
         "replayed": report.replayed,
         "seconds": report.elapsed.as_millis() as f64 / 1000.0,
         "signature": texts.signature.map(masked),
+        "failure": texts.failure.map(|failure| failure.without_words(|word| masked(word) != word)),
         "failure_rate": report.failure_rate,
         "reproduce": texts.reproduction.map(masked),
         "output": report.output.as_ref().map(path),
@@ -132,7 +130,27 @@ pub(crate) fn line(report: &Report) -> String {
         "small_source": report.small_source.as_ref().map(path),
         "anonymized": report.words_left.is_some(),
     });
-    // JSON lets some control characters stand as they are, but this may go to a terminal.
+    for_terminal(&object)
+}
+
+pub(crate) fn outcome(status: Status) -> &'static str {
+    match status {
+        Status::Reduced => "reduced",
+        Status::Unchanged => "unchanged",
+        Status::NotReproduced => "not_reproduced",
+        Status::AcceptsAnything => "accepts_anything",
+        Status::Interrupted => "interrupted",
+        Status::Error => "error",
+    }
+}
+
+pub(crate) fn trigger(cause: &Cause, masked: &dyn Fn(&str) -> String) -> Value {
+    let (text, replacement, file) = (masked(&cause.text), masked(&cause.replacement), cause.file.to_string_lossy());
+    json!({ "file": file, "line": cause.line, "column": cause.column, "text": text, "replacement": replacement })
+}
+
+/// The object on one line. JSON lets some control characters stand as they are, but this may go to a terminal.
+pub(crate) fn for_terminal(object: &Value) -> String {
     let mut line = String::new();
     for c in object.to_string().chars() {
         if is_steering(c) { line += &format!("\\u{:04x}", u32::from(c)) } else { line.push(c) }

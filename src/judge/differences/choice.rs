@@ -105,6 +105,11 @@ impl Choice {
         Some(self.kept.insert(Kept { difference, word: None, is_word_of_input: false, takes_any: true }).in_words())
     }
 
+    /// Returns true if it changes from run to run, or an empty document has it too.
+    pub fn is_noise(&self, difference: &Difference) -> bool {
+        self.noise.contains(&mark_of_context(difference)) || self.noise.contains(&mark_of_values(difference))
+    }
+
     fn is_in_values(&self, difference: &Difference) -> bool {
         let is_about_the_whole = difference.weight == Weight::Slight && difference.kind != super::trees::WHITE_SPACE;
         !is_about_the_whole && !self.noise.contains(&mark_of_values(difference))

@@ -231,7 +231,8 @@ mod tests {
     #[test]
     fn letters_that_have_moved_are_noise_and_those_of_another_colour_are_not() {
         let black = strokes(0, [0; 3]);
-        let differs = |ours: Image| !between(&ours.with_smoothing_of(&black, &[[0, 4, 100, 16]]), &black, "it").is_empty();
+        let differs =
+            |ours: Image| !between(&ours.with_smoothing_of(&black, &[[0, 4, 100, 16]]), &black, "it").is_empty();
         assert!(!between(&strokes(2, [0; 3]), &black, "it").is_empty());
         assert!(!differs(strokes(2, [0; 3])) && differs(strokes(0, [255, 0, 0])) && differs(strokes(0, WHITE)));
     }

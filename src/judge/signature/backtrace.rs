@@ -16,7 +16,7 @@ const MOST_SHOWN_LINES: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Backtrace {
-    place: Place,
+    pub(super) place: Place,
     /// As the debugger printed it.
     pub text: String,
 }

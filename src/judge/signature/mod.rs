@@ -4,13 +4,12 @@
 
 mod backtrace;
 mod evidence;
+mod failure;
 mod known_errors;
-
 mod origin;
 mod pattern;
 mod place;
 mod rules;
-
 mod symptom;
 #[cfg(test)]
 mod tests;
@@ -19,6 +18,7 @@ use std::fmt;
 
 pub(crate) use self::backtrace::Backtrace;
 pub(crate) use self::evidence::{Evidence, has_sanitizer_report};
+pub(crate) use self::failure::Failure;
 pub(crate) use self::known_errors::KnownErrors;
 pub(crate) use self::rules::Signature;
 use super::signal;

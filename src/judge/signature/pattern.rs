@@ -150,6 +150,21 @@ impl Pattern {
         (2 * worded(&merged) >= worded(&self.0) && worded(&merged) > 0).then_some(Self(merged))
     }
 
+    /// The text with `…` for each gap, and for each name or value that comes from the case.
+    pub fn without_values(&self, origin: &Origin<'_>) -> String {
+        let mut text = self.0.clone();
+        for quoted in quotations(&self.0).into_iter().rev().filter(|it| origin.contains(&self.0[it.clone()])) {
+            text.replace_range(quoted, "\u{1}");
+        }
+        let is_value = |word: &str| {
+            let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+            let is_attribute = || origin.contains(&format!(" {word}="));
+            !word.is_empty() && (origin.has_element(word) || origin.has_value(word) || is_attribute())
+        };
+        let words: Vec<&str> = text.split(' ').map(|word| if is_value(word) { "\u{2}" } else { word }).collect();
+        words.join(" ").replace([ANY, WORD], "…")
+    }
+
     /// Whether `message` starts with the same words, so that it is likely of the same kind.
     pub fn starts_like(&self, message: &str) -> bool {
         let is_plain = |word: &&str| word.contains(char::is_alphabetic) && !word.contains([ANY, WORD]);

@@ -57,6 +57,17 @@ impl Place {
         if repeated.is_empty() { Self::Unknown } else { Self::Recursion(repeated) }
     }
 
+    /// A line for each frame. A recursion has one line.
+    pub fn into_lines(self) -> Vec<String> {
+        match self {
+            Self::Unknown => Vec::new(),
+            Self::Frames(frames) => frames,
+            Self::Recursion(functions) => {
+                Vec::from_iter(functions.first().map(|it| format!("a recursion through {it}")))
+            }
+        }
+    }
+
     /// Whether a failure at `other` happened here.
     pub fn covers(&self, other: &Self) -> bool {
         match (self, other) {

@@ -60,6 +60,10 @@ impl Destination {
         let shape = if is_folder { Shape::Folder } else { Shape::File };
         let main = &if job.anonymize { neutral_name(&job.file) } else { job.file.clone() };
         let default_output = job.origin.default_output.as_ref().filter(|_| !job.anonymize);
+        if let Some(membership) = &job.membership {
+            let default = default_output.cloned().unwrap_or_else(|| default_path(main, shape));
+            return Ok(Self::new(membership.folder.join(default.file_name().unwrap_or_default()), shape));
+        }
         match job.output.as_ref().or(default_output) {
             None => Ok(Self::new(default_path(main, shape), shape)),
             Some(path) if path.as_os_str() == "-" => {

@@ -100,7 +100,8 @@ fn fenced(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", text.strip_suffix('\n').unwrap_or(&text))
 }
 
-fn span(text: &str) -> String {
+/// The text as code within a sentence.
+pub(crate) fn span(text: &str) -> String {
     let ticks = backticks_beyond(text, 1);
     let padding = if ticks.len() > 1 { " " } else { "" };
     format!("{ticks}{padding}{}{padding}{ticks}", visible_line(text))

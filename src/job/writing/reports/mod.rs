@@ -1,7 +1,7 @@
 //! Reports on a finished reduction: a page to read, and text to paste into a tracker.
 
 mod html;
-mod markdown;
+pub(crate) mod markdown;
 mod original;
 mod pictures;
 
@@ -176,6 +176,7 @@ pub(crate) fn write_all(
     };
     let texts: Vec<String> = job.reports.iter().map(|report| render(is_html(report) == Ok(true))).collect();
     let quoted = [&findings.command, &findings.output].map(|text| findings.credentials.masked(text));
+    progress.report.headline = Some(findings.credentials.masked(&findings.headline));
     if let Some(anonymous) = &mut progress.report.anonymous {
         anonymous.quoted = quoted.iter().flat_map(|text| text.lines()).map(str::to_owned).collect();
     }
