@@ -48,12 +48,14 @@ fn explain(mut error: clap::Error, words: &[OsString]) -> JobError {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         error.exit();
     }
-    let names_no_file = |word: &OsString| !word.as_encoded_bytes().starts_with(b"-") && !Path::new(word).exists();
-    let lacks_dashes = words.get(2).is_some_and(names_no_file) && words.iter().all(|word| word != "--");
-    if error.kind() == ErrorKind::UnknownArgument && lacks_dashes {
-        return JobError::usage(format!("there is no file {}; put -- before the command", words[2].display()));
+    // A command with no `--` before it is read as more files, until it comes to an option of its own.
+    let is_no_file = |word: &OsString| !word.as_encoded_bytes().starts_with(b"-") && !Path::new(word).exists();
+    let command = words[1..].windows(2).find(|pair| Path::new(&pair[0]).is_file() && is_no_file(&pair[1]));
+    let is_unknown = error.kind() == ErrorKind::UnknownArgument && words.iter().all(|word| word != "--");
+    if let Some(pair) = command.filter(|_| is_unknown) {
+        return JobError::usage(format!("there is no file {}; put -- before the command", pair[1].display()));
     }
-    // The library's tips on `--` are for programs where it only ends the options.
+// The library's tips on `--` are for programs where it only ends the options.
     error.remove(ContextKind::Suggested);
     error.remove(ContextKind::Usage);
     let text = error.to_string();
