@@ -18,7 +18,7 @@ jobs:
       image: rust:1.95-bookworm
       options: --privileged --init --shm-size 2g --tmpfs /tmp:exec,size=4g
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: git config --global --add safe.directory "$PWD"
       - run: rustup component add clippy rustfmt
       - run: .ci/run
@@ -27,7 +27,7 @@ jobs:
     runs-on: macos-15
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup default 1.95
       - run: cargo test --locked --lib --test search
       - run: scripts/release

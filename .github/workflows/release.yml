@@ -13,18 +13,18 @@ jobs:
   build:
     strategy:
       matrix:
-        system: [ubuntu-24.04, ubuntu-24.04-arm, macos-15]
+        system: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup default 1.95
       - run: scripts/install libxml2-utils
       - run: scripts/release
       - run: scripts/try-release
       - name: Check that the tag names this version
         run: ls target/dist/xmlmin-"${GITHUB_REF_NAME#v}"-*.whl
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.system }}
           path: target/dist/*
@@ -35,7 +35,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true
