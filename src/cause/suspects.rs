@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{trimmed, words};
-use crate::document::{Document, Origin, Source};
-use crate::edit::Id;
+use crate::document::{Care, Document, Origin, Source};
+use crate::edit::{Id, Op};
 use crate::engine::Needs;
-use crate::syntax::{Flags, Kind, Mention, Removal, Shape, Space, Span};
+use crate::syntax::{Flags, Kind, Mention, Removal, Shape, Space, Spaces, Span};
 use crate::{Format, Outcome};
 
 /// Each of these is a natural logarithm of odds, and they are added up.
@@ -25,7 +25,7 @@ mod weight {
     pub const STYLE: f64 = 2.0;
     /// It uses a name that is defined elsewhere, and the original may have many such uses.
     pub const USES_A_NAME: f64 = -1.5;
-    /// It defines a name that the result uses. The use would be the smaller edit.
+    /// It defines a name that the result uses, or cannot go without such a definition. The use would be the smaller edit.
     pub const DEFINES_A_NAME: f64 = -3.0;
     /// The result passed without it. Other parts may be needed only for the case to be valid.
     pub const CURES_THE_RESULT: f64 = 4.0;
@@ -129,7 +129,7 @@ pub(crate) fn suspects(
             (weight::BLAMED, is_blamed(id)),
             (weight::STYLE, (result[id].kind, result[id].shape) == (Kind::Statement, Shape::Unique)),
             (weight::USES_A_NAME, uses_a_name(result, id)),
-            (weight::DEFINES_A_NAME, defines_a_name(result, id)),
+            (weight::DEFINES_A_NAME, defines_a_name(result, id) || takes_its_definition_along(result, id)),
             (weight::CURES_THE_RESULT, suspect.need == Some(Outcome::Passes)),
             (
                 weight::IN_THE_INNERMOST,
@@ -276,6 +276,17 @@ fn defines_a_name(document: &Document, id: Id) -> bool {
     let is_definition =
         document[id].kind != Kind::Attribute || matches!(document.source(id.file).name(id.node), "name" | "id");
     is_definition && document[id.at(element)].kind == Kind::Element && !tree.uses_of(element).is_empty()
+}
+
+/// Returns true if the node is all that a definition holds, and removing it would remove the definition too.
+fn takes_its_definition_along(document: &Document, id: Id) -> bool {
+    let holder = id.at(document[id].parent);
+    let elements = document.children(holder).filter(|&it| document[it].kind == Kind::Element);
+    let is_whole_body = document[holder].kind == Kind::Element && elements.eq([id]);
+    let has_lost_the_holder = |edited: Document| edited.ids().all(|it| edited.key(it) != document.key(holder));
+    is_whole_body
+        && document.source(id.file).tree.definitions.iter().any(|it| it.node == holder.node)
+        && document.edit(&[Op::Remove(id)], Care::References(Spaces::default())).is_some_and(has_lost_the_holder)
 }
 
 /// Without an argument the parameter's default stands in, so the original may well do without it.

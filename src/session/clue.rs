@@ -1,12 +1,17 @@
 //! The node of a document that the failure's own message points to.
 
+use crate::cause::words;
 use crate::document::{Document, Source};
 use crate::edit::Id;
 use crate::messages::{self, Message, Place};
-use crate::syntax::Span;
+use crate::syntax::{Kind, Span};
 
 /// The place may be in a message of its own, at most this many before or after the one that matters.
 const FARTHEST_MESSAGE: usize = 3;
+/// In bytes. A shorter word stands in any document by chance.
+pub(super) const SHORTEST_WORD: usize = 4;
+/// Each word costs a look through the whole case, so a long message is read only this far.
+const MOST_WORDS: usize = 40;
 
 /// The element or statement that `messages` blame. `wanted` are patterns for the message that matters.
 pub(crate) fn find(document: &Document, messages: &[Message], wanted: &[regex::bytes::Regex]) -> Option<Id> {
@@ -19,6 +24,21 @@ pub(crate) fn find(document: &Document, messages: &[Message], wanted: &[regex::b
     })?;
     let inside_out = document.source(file).tree.ids().rev().map(|node| Id { file, node });
     inside_out.filter(|&id| document.is_whole(id)).find(|&id| document[id].span.covers(span))
+}
+
+/// The element with an attribute in which a word of the error stands, if the case has that word nowhere else.
+pub(super) fn find_by_word(document: &Document, messages: &[Message], wanted: &[regex::bytes::Regex]) -> Option<Id> {
+    let error = Some(&messages[messages::main_one(messages, wanted)?]).filter(|it| it.is_error())?;
+    let long_words =
+        words(error.text()).filter(|word| word.len() >= SHORTEST_WORD && word.contains(char::is_alphabetic));
+    let unique_words = long_words.take(MOST_WORDS).filter(|word| document.occurrences(word) == 1);
+    let attribute_with = |word: &str| {
+        let has_word = |&id: &Id| document[id].kind == Kind::Attribute && words(document.text(id)).any(|it| it == word);
+        document.ids().find(has_word)
+    };
+    // A message names the surroundings first and the bad value last.
+    let attribute = unique_words.filter_map(attribute_with).last()?;
+    Some(attribute.at(document[attribute].parent)).filter(|&element| document.is_whole(element))
 }
 
 /// The character in a column, or else the line without its indentation. Both count from 1.

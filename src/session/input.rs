@@ -78,9 +78,12 @@ impl Session<'_> {
 
     /// Has the search start from the node that the failure's message names, if it names one.
     pub fn follow_clue(&mut self) {
-        if !self.settings.skips(Pass::Clue)
-            && let Some(id) = clue::find(&self.best, &self.input.messages, &self.settings.messages)
-        {
+        if self.settings.skips(Pass::Clue) {
+            return;
+        }
+        let (messages, wanted) = (&self.input.messages, &self.settings.messages);
+        let by_place = clue::find(&self.best, messages, wanted);
+        if let Some(id) = by_place.or_else(|| clue::find_by_word(&self.best, messages, wanted)) {
             self.best.pin(id);
         }
     }

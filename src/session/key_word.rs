@@ -4,12 +4,11 @@
 
 use regex::bytes::Regex;
 
+use super::clue::SHORTEST_WORD;
 use crate::cause::words;
 use crate::document::Document;
 use crate::messages::Message;
 
-/// In bytes. A shorter word stands in any document by chance.
-const SHORTEST: usize = 4;
 /// In bytes. A longer line is output, and not a message.
 const LONGEST_MESSAGE: usize = 500;
 
@@ -33,7 +32,7 @@ impl KeyWord {
             document.sources().filter_map(|(_, source)| source.file.path().file_name()?.to_str()).collect();
         let is_path = |token: &str| token.contains('/') || names.iter().any(|name| token.contains(name));
         let candidates = rest.split_whitespace().filter(|token| !is_path(token)).flat_map(words);
-        let counted = candidates.filter(|word| word.len() >= SHORTEST && word.contains(char::is_alphabetic));
+        let counted = candidates.filter(|word| word.len() >= SHORTEST_WORD && word.contains(char::is_alphabetic));
         let found = counted.map(|word| (document.occurrences(word), word)).filter(|&(count, _)| count > 0);
         let (_, word) = found.min_by_key(|&(count, word)| (count, std::cmp::Reverse(word.len())))?;
         Some(Self { word: word.to_owned(), message: message.trim().to_owned() })

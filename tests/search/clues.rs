@@ -48,6 +48,13 @@ fn each_tools_way_to_name_a_line_saves_the_halving() {
 }
 
 #[test]
+fn a_word_that_stands_in_one_attribute_saves_the_halving() {
+    let document = rows("").replace("n=\"700\"", "n=\"700\" type=\"strqng\"");
+    let runs_with = |message| runs(Reducer::new(case("a.xml", document.clone())), message);
+    assert!(runs_with("error: unknown kind strqng") + 3 <= runs_with("error: unknown kind"));
+}
+
+#[test]
 fn lines_of_other_files_and_impossible_lines_change_nothing() {
     let blind = runs_on_rows("");
     for message in [
