@@ -15,7 +15,7 @@ pub(crate) fn local_path(url: &str) -> Option<PathBuf> {
 /// Where a link in the file at `base` leads, within the case. A link from the root starts at the case's folder.
 pub(crate) fn resolve(base: &Path, url: &str) -> Option<PathBuf> {
     match url.strip_prefix('/') {
-        Some(from_root) => local_path(from_root),
+        Some(from_root) => beside(Path::new("index"), &local_path(from_root)?),
         None => beside(base, &local_path(url)?),
     }
 }

@@ -119,8 +119,21 @@ fn a_folder_of_grizzly_gives_the_settings_and_its_result_keeps_them() {
     let finished = scratch.run(line).exits(0).never_says("LD_PRELOAD");
     finished.says("env ASAN_OPTIONS=detect_leaks=0 GNOME_ACCESSIBILITY=0 firefox");
     scratch.run("diff -r case case.min").exits(0);
+    let incomplete = r#"{"target": "test.html", "assets": {"prefs": "gone.js"}, "https": true, "hang": true}"#;
+    let scratch = scratch.with("case/test_info.json", incomplete);
+    let finished = scratch.run("xmlmin case -o other --browser firefox --when true --max-tests 1").exits(0);
+    finished.says("gone.js is missing").says("over HTTPS").says("as a hang");
     let scratch = scratch.with("case/test_info.json", r#"{"target": "../a.html"}"#);
     scratch.run(line).exits(2).says("../a.html lies outside its folder");
+}
+
+#[test]
+fn an_xml_page_with_a_stylesheet_is_recorded() {
+    let page = r#"<?xml-stylesheet type="text/css" href="a.css"?><feed><entry/></feed>"#;
+    let entries =
+        [("http://a.test/feed", "application/xml", page), ("http://a.test/a.css", "text/css", "feed { opacity: 0 }")];
+    let line = "xmlmin feed.har --browser chromium --max-tests 1 --when 'getComputedStyle(document.documentElement).opacity == 0'";
+    Scratch::new().with("feed.har", har(&entries)).run(line).exits(0);
 }
 
 #[test]

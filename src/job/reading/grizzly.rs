@@ -41,6 +41,10 @@ struct Info {
     env: Option<BTreeMap<String, String>>,
     /// The seconds for which the test ran.
     duration: Option<f64>,
+    /// Whether the page was served over HTTPS.
+    https: Option<bool>,
+    /// Whether the failure was a hang.
+    hang: Option<bool>,
 }
 
 /// If FILE is such a folder and the test is a browser, sets what it stands for.
@@ -62,6 +66,23 @@ pub(crate) fn prepare(job: &mut Job, listener: Listener<'_>) -> Result<(), JobEr
         serde_json::from_slice(companions[0].bytes()).map_err(|cause| unreadable(INFO.as_ref(), &cause.to_string()))?;
     let mut assets = info.assets.unwrap_or_default();
     assets.values_mut().for_each(|name| *name = info.assets_path.clone().unwrap_or_default().join(&name));
+    assets.retain(|_, name| {
+        let exists = folder.join(&name).exists();
+        if !exists {
+            listener(Update::Warning(&format!("The asset {} is missing, so it is not used.", name.display())));
+        }
+        exists
+    });
+    if info.https == Some(true) {
+        listener(Update::Remark(
+            "Grizzly served this page over HTTPS. xmlmin uses HTTP on localhost, which is a secure context too.",
+        ));
+    }
+    if info.hang == Some(true) {
+        listener(Update::Remark(
+            "Grizzly saved this page as a hang. xmlmin keeps what the first run shows, unless you add --hang.",
+        ));
+    }
     if folder.join(PREFERENCES).is_file() {
         assets.entry("prefs".to_owned()).or_insert(PREFERENCES.into());
     }

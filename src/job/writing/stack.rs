@@ -53,3 +53,13 @@ fn shown(source: &str, script: &Path) -> String {
             .map_or(source.into(), |it| it.to_string_lossy().trim_start_matches("../").into()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_below_a_source_root_has_its_plain_path() {
+        assert_eq!(shown("/app/../src/a.js", Path::new("dist/main.js")), "src/a.js");
+    }
+}

@@ -199,7 +199,9 @@ fn open_archive(job: &Job, file: &File, shown: &Path) -> Result<Option<Arc<Archi
     let file = file.with_path(file.path().file_name().unwrap_or_default().as_ref());
     let archive = Archive::open(&file).map_err(|cause| refusal(&cause))?;
     if archive.is_some() && job.test.browser().is_some() {
-        return Err(refusal("is an archive, which a browser cannot open: unpack it, and name the page in it"));
+        return Err(refusal(
+            "is an archive, which a browser cannot open: unpack it, and name the page or the HAR file in it",
+        ));
     } else if archive.is_some() && job.has_several_files() {
         return Err(refusal("is an archive, whose parts are reduced alone: leave out --also, --follow and --source"));
     }

@@ -27,7 +27,11 @@ pub(super) fn essence(media_type: &str) -> String {
 }
 
 pub(super) fn is_page(response: &Response) -> bool {
-    ["text/html", "application/xhtml+xml", "image/svg+xml"].contains(&&*essence(&response.media_type))
+    match &*essence(&response.media_type) {
+        "text/html" | "application/xhtml+xml" | "image/svg+xml" => true,
+        "text/xml" | "application/xml" => memchr::memmem::find(&response.body, b"<?xml-stylesheet").is_some(),
+        _ => false,
+    }
 }
 
 /// `text` as a web address, without a user's name and password.

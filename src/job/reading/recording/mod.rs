@@ -184,7 +184,10 @@ fn responses(
         pages.extend(responses.iter().position(|response| response.is_success() && folder::is_page(response)));
     }
     let Some(&page) = pages.iter().nth_back(passed_over) else {
-        return Err(JobError::usage(format!("{} gives no HTML, XHTML or SVG page with content", shown(given))));
+        return Err(JobError::usage(format!(
+            "{} gives no HTML, XHTML, SVG or styled XML page with content",
+            shown(given)
+        )));
     };
     let address = |&page: &usize| PathBuf::from(shown(responses[page].url.as_ref()));
     if passed_over > 0 {
