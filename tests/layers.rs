@@ -134,8 +134,11 @@ fn modules_with(pattern: &str) -> Vec<String> {
 }
 
 #[test]
-fn only_the_session_makes_a_trial_without_which_no_oracle_runs() {
-    assert_eq!(modules_with(r"\bTrial \{(?: purpose[^=\n]*)?$"), ["session::runner", "session::workers"]);
+fn only_a_session_or_an_examination_makes_a_trial_without_which_no_oracle_runs() {
+    assert_eq!(
+        modules_with(r"\bTrial \{(?: purpose[^=\n]*)?$"),
+        ["judge::examining", "session::runner", "session::workers"]
+    );
 }
 
 #[test]

@@ -51,12 +51,12 @@ pub(super) fn for_man_page() -> clap::Command {
     max_term_width = 100
 )]
 pub(super) struct Args {
-    /// The document to reduce. It is never written. Several make a batch, with one result for each bug
+    /// The failing document, which is never changed. Name several to get one result for each bug among them
     #[arg(value_name = "FILE", hide_short_help = true, required_unless_present_any = ["completions", "man"], value_hint = ValueHint::FilePath)]
     pub documents: Vec<PathBuf>,
 
-    /// The test. The candidate goes where an argument holds {} or @@ or names FILE; otherwise its
-    /// path is appended
+    /// The command that fails. Each smaller version of FILE goes where the command names FILE or has {} or @@,
+    /// or else its path is added at the end
     #[arg(last = true, hide_short_help = true, value_hint = ValueHint::CommandWithArguments)]
     pub command: Vec<OsString>,
 
@@ -113,7 +113,7 @@ pub(super) struct FileArgs {
 pub(super) struct ConditionArgs {
     /// The run exits with this code
     ///
-    /// Of several --exit-code, --signal, --any-crash and --hang, any one will do.
+    /// If you give several of --exit-code, --signal, --any-crash and --hang, a run must meet at least one.
     #[arg(long, value_name = "N", hide_short_help = true)]
     pub exit_code: Vec<u8>,
 
@@ -127,13 +127,14 @@ pub(super) struct ConditionArgs {
     #[arg(long, hide_short_help = true)]
     pub any_crash: bool,
 
-    /// The failure prints this
+    /// The run prints text that matches this pattern
     ///
-    /// Standard output and error are both searched. Repeatable; all must match. ^ and $ match at each line.
+    /// Both standard output and standard error are searched, and ^ and $ match at each line. If you repeat the
+    /// flag, all the patterns must match.
     #[arg(long = "match", value_name = "REGEX", value_parser = checked(pattern), allow_hyphen_values = true)]
     pub matches: Vec<String>,
 
-    /// The run does not print this (repeatable)
+    /// The run prints nothing that matches this pattern (repeatable)
     #[arg(long, value_name = "REGEX", value_parser = checked(pattern), allow_hyphen_values = true, hide_short_help = true)]
     pub no_match: Vec<String>,
 
@@ -163,7 +164,7 @@ pub(super) struct RunArgs {
     #[arg(long, hide_short_help = true)]
     pub stdin: bool,
 
-    /// The limit for one run [default: adapts to the runs so far]
+    /// The time limit for one run [default: adapts to the runs so far]
     #[arg(long, value_name = "SECONDS", value_parser = quantities::duration, hide_short_help = true)]
     pub timeout: Option<Duration>,
 
@@ -214,11 +215,11 @@ pub(super) struct SearchArgs {
 
     /// Go on where the same command was stopped
     ///
-    /// Saved verdicts are used again. The input and the test must be unchanged.
+    /// Earlier runs are not repeated. The input and the test must be unchanged.
     #[arg(long)]
     pub resume: bool,
 
-    /// Leave the result as it was cut, without laying it out for reading
+    /// Do not indent the result
     #[arg(long, hide_short_help = true)]
     pub no_pretty: bool,
 
@@ -240,14 +241,14 @@ pub(super) struct SearchArgs {
 pub(super) struct QuestionArgs {
     /// A version that does not fail: find what changed, and reduce both together
     ///
-    /// A file stands for the input that it most resembles, and a folder for the whole case.
+    /// If you reduce several files, name a folder with all of them, or a single file, which is paired with the
+    /// input that it most resembles.
     #[arg(long, value_name = "PATH", hide_short_help = true)]
     pub good: Option<PathBuf>,
 
     /// Replace the result's text, values, names and file names by neutral ones, as far as the test agrees
     ///
-    /// Reports and JSON then hold nothing of the original. What had to stay is listed on the
-    /// terminal. Until the last step, the result and the saved state are called private.*.
+    /// Reports and JSON then hold nothing of the original. Read the list on the terminal of the words that had to stay. Until the last step, the result and the saved state are called private.*.
     #[arg(long, hide_short_help = true)]
     pub anonymize: bool,
 
@@ -261,7 +262,7 @@ pub(super) struct QuestionArgs {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Reporting")]
 pub(super) struct DisplayArgs {
-    /// Write FILE.md to paste, or FILE.html to read
+    /// Write a bug report as FILE.md or FILE.html
     #[arg(long, value_name = "FILE", value_parser = values::report())]
     pub report: Vec<PathBuf>,
 

@@ -30,15 +30,15 @@ pub(super) struct BuiltinArgs {
 
     /// The source document, which is reduced too
     ///
-    /// Without one, the stylesheet is applied to an empty element named doc.
+    /// Without a source, the stylesheet is applied to an empty element named doc.
     #[arg(long, value_name = "FILE", requires = "builtin", value_hint = ValueHint::FilePath)]
     pub source: Option<PathBuf>,
 
-    /// A processor, browser or command that must not fail
+    /// A processor, browser or command that gets it right
     ///
-    /// It must exit 0 and print no error. If the test succeeds on the input as well, the ways in
-    /// which their outputs differ are listed, and the one that matters most is kept. Put quotes around
-    /// a command. With --stylesheet, it may be another version of that stylesheet.
+    /// This reference must exit 0 and print no error on every case that is kept. If your test has no error either,
+    /// xmlmin lists how the two outputs differ, and keeps the most serious difference. Put quotes around a
+    /// command. With --stylesheet, the reference may be another version of the stylesheet.
     #[arg(long, value_name = "REFERENCE", group = "builtin")]
     pub against: Option<String>,
 
@@ -46,7 +46,7 @@ pub(super) struct BuiltinArgs {
     #[arg(long, value_name = "COMMAND", hide_short_help = true)]
     pub valid: Option<String>,
 
-    /// Keep the difference with this number in the list, and not the first
+    /// Keep difference number N from the list that --against prints [default: 1]
     #[arg(long, value_name = "N", requires = "against", hide_short_help = true)]
     pub difference: Option<NonZeroUsize>,
 
@@ -62,13 +62,13 @@ pub(super) struct BuiltinArgs {
 #[derive(Debug, clap::Args)]
 #[command(group = ArgGroup::new("transformation").multiple(true).requires("xslt").conflicts_with("command"))]
 pub(super) struct TransformationArgs {
-    /// Hold this stylesheet fixed, and reduce FILE as its source
+    /// Leave this stylesheet as it is, and reduce FILE as its source document
     #[arg(long, value_name = "FILE", group = "transformation", conflicts_with = "source", value_hint = ValueHint::FilePath, hide_short_help = true)]
     pub stylesheet: Option<PathBuf>,
 
     /// A string for a parameter of the stylesheet (repeatable)
     ///
-    /// The printed command has only those that the result needs.
+    /// The printed command has only the parameters that the result needs.
     #[arg(long, value_name = "NAME=VALUE", group = "transformation", value_parser = checked(Parameter::parse), hide_short_help = true)]
     pub param: Vec<String>,
 
@@ -96,7 +96,7 @@ pub(super) struct TransformationArgs {
 pub(super) struct BrowserArgs {
     /// Open FILE in firefox, chromium or webkit
     ///
-    /// With no condition, what is kept is a crash, a hang or an XSLT error. A stylesheet is applied
+    /// By default xmlmin keeps a crash, a hang or an XSLT error. If FILE is a stylesheet, the browser applies it
     /// to --source.
     #[arg(long, value_parser = values::browser(), group = "builtin", conflicts_with_all = ["command", "stdin", "xslt", "xslt_path"], hide_possible_values = true)]
     pub browser: Option<Browser>,
@@ -142,7 +142,7 @@ pub(super) struct BrowserArgs {
     /// Do this to the page once it has loaded (repeatable, in order)
     ///
     /// One of: click SELECTOR, hover SELECTOR, type TEXT, key NAME, scroll PIXELS, resize WxH, print,
-    /// wait SECONDS. Those that the result does not need are dropped.
+    /// wait SECONDS. xmlmin drops the actions that the result does not need.
     #[arg(long = "do", value_name = "ACTION", group = "page", value_parser = checked(page::action), hide_short_help = true)]
     pub actions: Vec<String>,
 

@@ -55,7 +55,7 @@ fn explain(mut error: clap::Error, words: &[OsString]) -> JobError {
     if let Some(pair) = command.filter(|_| is_unknown) {
         return JobError::usage(format!("there is no file {}; put -- before the command", pair[1].display()));
     }
-// The library's tips on `--` are for programs where it only ends the options.
+    // The library's tips on `--` are for programs where it only ends the options.
     error.remove(ContextKind::Suggested);
     error.remove(ContextKind::Usage);
     let text = error.to_string();
