@@ -35,7 +35,7 @@ pub(super) struct Scheduled {
 }
 
 fn is_due(stage: Stage, cx: &Context<'_>) -> bool {
-    let waits_for_the_pin = cx.outline.pinned.is_some() && stage > Stage::STRUCTURE && stage.phase != Phase::Blamed;
+    let waits_for_the_pin = cx.outline.pinned.is_some() && stage > Stage::STRUCTURE;
     let is_code_unsettled = cx.outline.has_deferred_libraries() || cx.outline.has_assumptions;
     !(waits_for_the_pin || (stage.phase >= Phase::Finish && is_code_unsettled))
 }
@@ -101,7 +101,7 @@ fn touches_protected_text(cx: &Context<'_>, next: &Move) -> bool {
 
 fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) -> bool {
     let knowledge = cx.knowledge;
-    let is_second_try = stage.price == Price::SecondTry;
+
     if (knowledge.is_blocked(next.key) && !knowledge.is_stale(next.key)) || touches_protected_text(cx, next) {
         return false;
     } else if stage.price == Price::Owed {
@@ -111,18 +111,17 @@ fn is_worth_trying(cx: &Context<'_>, stage: Stage, effect: Effect, next: &Move) 
     // definitions, which every later candidate would make untested if it stayed blocked.
     let may_reopen = effect.is_rewrite() || matches!(next.action, Action::Collect(_));
     let is_unblocked = may_reopen && knowledge.is_blocked(next.key) && knowledge.is_stale(next.key);
-    if !(knowledge.is_open(next.key) || is_unblocked || is_second_try) {
+    if !(knowledge.is_open(next.key) || is_unblocked) {
         return false;
     }
     let is_exhaustive =
         stage.price == Price::Free || (stage.price == Price::FreeInMarkup && !cx.document[next.id].kind.is_code());
     let risk = knowledge.adjusted(next.class, next.risk);
     let is_free = effect.needs_no_run(1.0 - risk);
-    let chance = if is_second_try { 1.0 - next.risk } else { (1.0 - risk).max(tuning::LEAST_CHANCE_WHEN_UNTRIED) };
+    let chance = (1.0 - risk).max(tuning::LEAST_CHANCE_WHEN_UNTRIED);
     let in_vain = knowledge.rejections_in_a_row_of(next.class).saturating_sub(tuning::SOLO_REJECTIONS_BY_CHANCE);
     let doubt = tuning::CHANCE_LEFT_BY_A_SOLO_REJECTION.powf(in_vain as f32).max(tuning::LEAST_CHANCE_LEFT);
-    let is_doubted = next.is_solo && !is_second_try;
-    let chance = if is_doubted { chance * doubt } else { chance };
+    let chance = if next.is_solo { chance * doubt } else { chance };
     // Where a stage has saved too little on this kind of code, its risks are too low, and only a large cut gets a run.
     let so_far = knowledge.yield_of(stage, cx.document[next.id].kind);
     let has_paid = !matches!(stage.price, Price::Earned | Price::FreeInMarkup)

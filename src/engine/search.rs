@@ -253,8 +253,8 @@ impl Search<'_> {
         }
         match (outcome, moves) {
             (Outcome::Fails, _) => {
-                // A retest that succeeds shows that the parts depend on each other, whatever the format.
-                let is_coupled = document.coupling() != Coupling::None || spec.stage.price >= Price::SecondTry;
+                // A second try that succeeds shows that the parts depend on each other, whatever the format.
+                let is_coupled = document.coupling() != Coupling::None || spec.stage.price == Price::Owed;
                 knowledge.accept(moves);
                 if spec.effect == Effect::KeepsMeaning {
                     knowledge.hand_on_needs(document, moves);

@@ -10,8 +10,6 @@ pub(crate) enum Phase {
     Sweeps,
     /// The main work. Each stage offers its best group, and the best offer of all wins.
     Main,
-    /// The node that the failure's message names, once all around it is done.
-    Blamed,
     /// What makes sense only on a case that is nearly done. It waits for deferred libraries, and goes in order.
     Finish,
     /// What only a thorough search does.
@@ -29,8 +27,6 @@ pub(crate) enum Price {
     ByGain,
     /// The same, and after its first runs the stage must have saved enough on that kind of node.
     Earned,
-    /// Enough bytes for a run, at the risk that the move states. The move was rejected once before.
-    SecondTry,
     /// Nothing, even if the move was rejected before.
     Owed,
 }
@@ -66,13 +62,10 @@ impl Stage {
     pub const SIMPLIFY: Self = Self::main(80, Price::ByGain, 1);
     pub const TEXT: Self = Self::main(90, Price::Free, 1);
 
-    pub const BLAMED: Self = Self::new(Phase::Blamed, 10, Price::Free);
-
     pub const CUSTOMARY: Self = Self::new(Phase::Finish, 5, Price::Free);
     pub const LEFTOVERS: Self = Self::new(Phase::Finish, 10, Price::Free);
     pub const EVALUATE: Self = Self::new(Phase::Finish, 20, Price::ByGain);
     pub const USES: Self = Self::new(Phase::Finish, 30, Price::Free);
-    pub const RETEST: Self = Self::new(Phase::Finish, 40, Price::SecondTry);
     pub const PROOF: Self = Self::new(Phase::Finish, 45, Price::Owed);
     pub const TIDY: Self = Self::new(Phase::Finish, 50, Price::Free);
 

@@ -2,7 +2,6 @@
 
 mod attributes;
 mod base64;
-mod blamed;
 pub(crate) mod chains;
 mod copies;
 mod customary;
@@ -19,7 +18,6 @@ mod numbers;
 mod proof;
 mod prune;
 mod rename;
-mod retest;
 pub(crate) mod rewrite;
 mod sweeps;
 mod text;
@@ -38,7 +36,6 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &lift_blamed::LiftBlamed,
     &files::GatherFiles,
     &prune::Structure,
-    &blamed::Blamed,
     &chains::BY_NAME,
     &copies::ShadowCopies,
     &files::INLINE,
@@ -49,7 +46,6 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &customary::Customary,
     &prune::Leftovers,
     &unused::Uses,
-    &retest::Retest,
     &proof::Proof,
     &numbers::ROUND,
     &tidy::TIDY,

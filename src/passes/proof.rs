@@ -10,7 +10,7 @@ use super::customary::is_surely_required;
 use crate::Outcome;
 use crate::document::Document;
 use crate::edit::Id;
-use crate::engine::{Context, Effect, Move, Pass, Spec, Stage};
+use crate::engine::{Context, Effect, Mark, Move, Pass, Spec, Stage};
 use crate::syntax::{Kind, Removal, Space, Symbol};
 
 const RISK: f32 = 0.8;
@@ -27,7 +27,8 @@ impl Pass for Proof {
         let (implied, in_use) = (holders_of_needed_parts(cx), definitions_in_use(document));
         let is_due = |&id: &Id| {
             let key = knowledge.key(document, id);
-            let is_untried = knowledge.is_open(key) || knowledge.is_stale(key);
+            let is_untried =
+                knowledge.is_open(key) || knowledge.is_stale(key) || knowledge.has_lost_partner(document, id, key);
             // What its element requires stays required, unless it served a definition that is gone.
             let is_required = (document[id].kind == Kind::Attribute || cx.outline.is_customary(id))
                 && knowledge.broke_something_else(key)
@@ -35,7 +36,10 @@ impl Pass for Proof {
                 && !matches!(document.source(id.file).name(id.node), "id" | "xml:id");
             is_untried && !is_required && !is_surely_required(cx, id) && !implied.contains(&id) && !in_use.contains(&id)
         };
-        let parts = document.ids().filter(|&id| is_promised(document, id) && cx.outline.may_remove(id));
+        // A part that could not go at first, such as a DOCTYPE with an entity in use, may be free by now.
+        let was_blocked = |id: Id| cx.outline.mark(id) == Mark::Blocked && !document[id].kind.is_code();
+        let parts =
+            document.ids().filter(|&id| (is_promised(document, id) || was_blocked(id)) && cx.outline.may_remove(id));
         let mut moves: Vec<Move> =
             parts.filter(is_due).map(|id| Move::removal(cx, id, RISK).in_class("proof").solo()).collect();
         // A cut that is accepted calls for the others again, so those that were never tried come first.

@@ -45,6 +45,6 @@ impl Pass for EachNode {
     fn moves(&self, cx: &Context<'_>) -> Vec<Move> {
         let removal = |id| Move::removal(cx, id, RISK_OF_A_NODE).keyed(("alone", id, cx.knowledge.version));
         let removable = cx.document.ids().filter(|&id| cx.outline.may_remove(id));
-        removable.map(|id| removal(id).in_class("retest").solo()).collect()
+        removable.map(|id| removal(id).in_class("each node").solo()).collect()
     }
 }

@@ -22,7 +22,7 @@ fn generated_problems_take_their_known_runs() {
         };
         (0..5).map(solve).sum::<usize>()
     };
-    assert_eq!(Family::ALL.map(total), [200, 131, 182, 204, 187, 189, 211, 194, 133, 132, 104]);
+    assert_eq!(Family::ALL.map(total), [200, 131, 182, 204, 191, 191, 211, 195, 133, 132, 104]);
 }
 
 #[test]

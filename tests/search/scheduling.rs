@@ -8,7 +8,7 @@ use super::{case, holding, run, sheet};
 #[test]
 fn generated_programs_take_their_known_runs() {
     let total = |kind| (0..3).map(|seed| Program::new(kind, seed).solve(|reducer| reducer).0).sum::<usize>();
-    assert_eq!(Kind::ALL.map(total), [111, 126, 96, 167, 120]);
+    assert_eq!(Kind::ALL.map(total), [111, 126, 93, 161, 124]);
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn the_variables_of_a_needed_statement_lead_to_the_others_among_thousands() {
         assert!(!result.contains("other") && !result.contains("try"), "{result}");
         runs
     };
-    assert_eq!([runs(["v310", "v920", "v1530"]), runs(["a", "b", "c"])], [36, 82]);
+    assert_eq!([runs(["v310", "v920", "v1530"]), runs(["a", "b", "c"])], [35, 81]);
 }
 
 #[test]

@@ -17,6 +17,5 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &page_sequences::PAGE_SEQUENCES,
     &rectangles::RECTANGLES,
     &schemas::IMPORTS,
-    &schemas::EXTENSIONS,
     &schemas::TYPES,
 ];
