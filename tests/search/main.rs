@@ -15,6 +15,8 @@ mod problems;
 mod programs;
 mod results;
 mod run_counts;
+#[path = "../../benches/samples/mod.rs"]
+mod samples;
 mod scheduling;
 mod sequences;
 mod stylesheets;
@@ -22,11 +24,8 @@ mod unverified;
 mod validity;
 mod well_formed;
 
-use xmlmin::{Case, File, Reducer};
-
-fn case(name: &str, text: impl AsRef<[u8]>) -> Case {
-    Case::new(File::new(name, text.as_ref()))
-}
+use samples::{case, sheet};
+use xmlmin::{Case, Reducer};
 
 fn text(case: &Case) -> String {
     String::from_utf8_lossy(case.main().bytes()).into_owned()
@@ -40,10 +39,4 @@ fn run(reducer: Reducer<'_>, fails: impl Fn(&str) -> bool + Sync) -> (String, us
 
 fn holding<'a>(parts: &'a [&str]) -> impl Fn(&str) -> bool + Sync + 'a {
     move |text| parts.iter().all(|part| text.contains(part))
-}
-
-fn sheet(content: &str) -> String {
-    format!(
-        r#"<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">{content}</xsl:stylesheet>"#
-    )
 }
