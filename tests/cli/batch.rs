@@ -37,6 +37,15 @@ fn inputs(json: &Value) -> Vec<usize> {
 }
 
 #[test]
+fn a_file_never_takes_the_place_of_one_that_it_links_to() {
+    let link = r#"<r xmlns:xi="http://www.w3.org/2001/XInclude"><xi:include href="a.xml"/></r>"#;
+    let scratch = Scratch::new().with("a.xml", "<base/>").with("b.xml", link);
+    let scratch = scratch.with_script("reader", "grep -q base a.xml || { echo 'error: no base' >&2; exit 3; }");
+    let json = scratch.run("xmlmin a.xml b.xml --json -- ./reader {}").exits(1).json();
+    assert_eq!((&json["passed"], &json["tests"]), (&2.into(), &2.into()));
+}
+
+#[test]
 fn each_bug_gets_one_case_and_bad_files_are_only_noted() {
     let scratch = with_finds(&["width1", "width2", "width3", "colour1", "colour2", "fine1"]);
     let scratch =

@@ -121,7 +121,7 @@ fn reduce(work: &Work<'_>, number: usize, group: &Group, at_once: usize) -> Resu
                     Reduced::Refused(format!("fails as an empty document does: {}", group.failure), true)
                 }
                 Status::NotReproduced => {
-                    Reduced::Refused(format!("failed once, with {}, but then: {error}", group.failure), false)
+                    Reduced::Refused(format!("failed once, but not when it was run again: {}", group.failure), false)
                 }
                 _ => Reduced::Refused(format!("fails, but cannot be reduced: {error}"), false),
             })

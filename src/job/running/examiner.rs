@@ -22,6 +22,8 @@ pub(crate) struct Examinee {
     inputs: Inputs,
     /// As the program gets it.
     pub case: Case,
+    /// Whether the test may read other files through its links. One of those may be the file whose place it would take.
+    reads_other_files: bool,
 }
 
 impl Examinee {
@@ -32,7 +34,9 @@ impl Examinee {
         let destination = Destination::choose(&job)?;
         let inputs = reading::inputs(&job, &destination, &destination)?;
         let case = packaging_for_runs(&job, &inputs).pack(&inputs.case)?;
-        Ok(Self { job, inputs, case })
+        // A browser is served only the files of the case.
+        let reads_other_files = job.test.browser().is_none() && !inputs.linked_files().is_empty();
+        Ok(Self { job, inputs, case, reads_other_files })
     }
 }
 
@@ -47,7 +51,7 @@ pub(crate) struct Examiner {
 impl Examiner {
     /// `jobs` examiners run at once. Files that the test overwrites are kept beside `output`.
     pub fn new(examinee: &Examinee, jobs: usize, output: &Path) -> Result<Self, JobError> {
-        let Examinee { job, inputs, case } = examinee;
+        let Examinee { job, inputs, case, .. } = examinee;
         let (mut site, (notes, inbox)) = (inputs.site.clone(), mpsc::channel());
         let output = located(output).map_err(|cause| JobError::io("write", output, &cause))?;
         let kept = KeptFiles::beside(&output);
