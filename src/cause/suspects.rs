@@ -204,7 +204,7 @@ fn is_editable(document: &Document, id: Id) -> bool {
 }
 
 /// Whether editing these nodes would switch much of the document off: they are much of it, they load another file of it,
-/// or they say when a template runs.
+/// they say when a template runs, or they fit a page to a phone.
 pub(super) fn is_switch(document: &Document, nodes: &[Id]) -> bool {
     let loads_a_file = |&id: &Id| {
         let source = document.source(id.file);
@@ -223,7 +223,15 @@ pub(super) fn is_switch(document: &Document, nodes: &[Id]) -> bool {
     let is_one_thing =
         nodes.len() == 1 && inner_nodes <= MOST_NODES_OF_ONE_THING && document[nodes[0]].kind != Kind::Text;
     (bytes > SMALL_EDIT.max(document.size().bytes / LARGEST_SHARE) && !is_one_thing)
-        || nodes.iter().any(|id| loads_a_file(id) || is_trigger(id))
+        || nodes.iter().any(|id| loads_a_file(id) || is_trigger(id) || is_of_the_viewport(document, *id))
+}
+
+/// Returns true if the node is a page's `<meta name="viewport">`, or one of its attributes.
+fn is_of_the_viewport(document: &Document, id: Id) -> bool {
+    let element = if document[id].kind.is_attribute() { id.at(document[id].parent) } else { id };
+    document[element].kind == Kind::Element
+        && document.source(id.file).name(element.node).eq_ignore_ascii_case("meta")
+        && words(document.text(element)).any(|word| word == "viewport")
 }
 
 /// Returns true if a message's quoted `value` is the node's name, or stands in its own text.

@@ -145,3 +145,23 @@ fn a_style_is_named_before_the_text_that_it_styles_and_before_how_a_script_is_lo
         .json();
     assert_eq!(json["cause"]["text"], "white-space: nowrap");
 }
+
+#[test]
+fn the_viewport_of_a_page_is_never_its_trigger() {
+    let scratch = Scratch::new().with("a.html", "<meta name=viewport content=x><p>One<pre>wide</pre><pre>wider</pre>");
+    let line = "xmlmin a.html --json -- sh -c 'grep -q name=viewport a.html && grep -q \"<pre\" a.html'";
+    let json = scratch.run(line).exits(0).json();
+    assert!(json["trigger"]["text"].as_str().unwrap().starts_with("<pre"), "{json}");
+}
+
+#[test]
+fn a_use_is_the_trigger_and_not_the_body_that_its_definition_needs() {
+    let uses = "<attribute name='a'><ref name='flag'/></attribute><attribute name='b'><text/></attribute>";
+    let grammar = format!(
+        "<grammar xmlns='http://relaxng.org/ns/structure/1.0'><start><element name='r'>{uses}</element></start>\
+         <define name='flag'><value>yes</value></define></grammar>"
+    );
+    let line = "xmlmin a.rng --json -- sh -c 'grep -q \"<ref name=.flag\" a.rng'";
+    let json = Scratch::new().with("a.rng", grammar).run(line).exits(0).json();
+    assert_eq!(json["trigger"]["text"], "<ref name='flag'/>");
+}

@@ -67,6 +67,7 @@ impl Examiner {
         let [ours, theirs] = [&self.case, &other.case].map(Case::main);
         let is_one_file = self.case.files().len() == 1 && !other.job.has_several_files();
         is_one_file
+            && !other.reads_other_files
             && self.folder == other.inputs.site.root
             && (ours.path().extension(), ours.format()) == (theirs.path().extension(), theirs.format())
     }

@@ -19,7 +19,8 @@ const MOST_EDITED_LINES: usize = 20;
 pub(crate) fn cause_sentences(reduction: &Reduction, quote: &dyn Fn(&str) -> String) -> Option<String> {
     if let Some(cause) = &reduction.cause {
         // Like places are edited all at once, whereas the changes towards a good version are narrowed down.
-        let caveat = if cause.places > 2 && reduction.twin.is_none() { " Fewer may do." } else { "" };
+        let caveat =
+            if cause.places > 2 && reduction.twin.is_none() { " Not all of these edits may be needed." } else { "" };
         return Some(format!(
             "{} makes the original pass.{}{caveat}",
             edit_in_words(cause, quote),

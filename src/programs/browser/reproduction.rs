@@ -168,7 +168,8 @@ fn remark(setup: &Setup) -> String {
     let phone = page.mobile.then(|| format!("as a phone of {width}x{height}"));
     let paper = page.print.then(|| "with print styles".to_owned());
     let console = page.console.iter().map(|pattern| format!("the console shows /{pattern}/"));
-    let when = page.when.iter().map(|when| format!("in a viewport of {width}x{height} this is true: {when}"));
+    let viewport = if page.mobile { String::new() } else { format!("in a viewport of {width}x{height} ") };
+    let when = page.when.iter().map(|when| format!("{viewport}this is true: {when}"));
     let compared = page.compared.iter().filter_map(|aspect| match aspect {
         Aspect::Value(expression) => Some(format!("compare {expression}")),
         Aspect::Pixels(selector) => Some(format!("compare the look of {selector}")),

@@ -31,7 +31,9 @@
 
     async function fetchSheetsOf(scope) {
         for (const sheet of scope.styleSheets) {
-            await (sheet.href ? fetchSheet(sheet.href) : fetchImports(sheet.ownerNode.textContent, scope.baseURI));
+            // WebKit lists adopted sheets here too, and they belong to no element.
+            const written = sheet.ownerNode?.textContent ?? "";
+            await (sheet.href ? fetchSheet(sheet.href) : fetchImports(written, scope.baseURI));
         }
         for (const element of scope.querySelectorAll("*")) {
             const inner = element.shadowRoot ?? element.contentDocument;
@@ -39,7 +41,7 @@
         }
     }
 
-const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
     const quoted = (text) => `"${text.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`;
 
     // A rule moves from its sheet into the page, and the server's port differs from run to run.
@@ -115,7 +117,7 @@ const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
         return rulesText(text, [sheet.href ?? scope.baseURI], scope, lean);
     }
 
-function style(sheet, scope, lean) {
+    function style(sheet, scope, lean) {
         const text = sheetText(sheet, scope, lean).replace(/<\/style/gi, "<\\/style");
         return text ? `<style>\n${text}</style>` : "";
     }
