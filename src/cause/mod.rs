@@ -148,15 +148,19 @@ fn quoted_difference(old: &str, new: &str) -> (String, String) {
     if old.len().max(new.len()) <= LONGEST_QUOTE {
         return (quoted(old), quoted(new));
     }
-    let [old, new]: [Vec<&str>; 2] =
-        [old, new].map(|text| text.split_inclusive(|c: char| !c.is_alphanumeric()).collect());
-    let head = old.iter().zip(&new).take_while(|(one, other)| one == other).count();
-    let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(one, other)| one == other).count();
-    let (head, tail) = (head.saturating_sub(1), tail.saturating_sub(1));
-    let dots = |count: usize| if count > 0 { "..." } else { "" };
-    let short =
-        |words: &[&str]| format!("{}{}{}", dots(head), quoted(&words[head..words.len() - tail].concat()), dots(tail));
-    (short(&old), short(&new))
+    let ends_a_word = |c: char| !c.is_alphanumeric();
+    let (shared, head) = shared_bytes(old.split_inclusive(ends_a_word).zip(new.split_inclusive(ends_a_word)));
+    let [old_from_end, new_from_end] = [old, new].map(|text| text[shared..].split_inclusive(ends_a_word).rev());
+    let (_, tail) = shared_bytes(old_from_end.zip(new_from_end));
+    let dots = |bytes: usize| if bytes > 0 { "..." } else { "" };
+    let short = |text: &str| format!("{}{}{}", dots(head), quoted(&text[head..text.len() - tail]), dots(tail));
+    (short(old), short(new))
+}
+
+/// The length of the first words that are equal in their pairs, with and without the last such word.
+fn shared_bytes<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> (usize, usize) {
+    let shared = pairs.take_while(|(one, other)| one == other);
+    shared.fold((0, 0), |(bytes, _), (word, _)| (bytes + word.len(), bytes))
 }
 
 /// The span without the white space at its ends.

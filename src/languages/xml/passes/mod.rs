@@ -17,5 +17,6 @@ pub(crate) const ALL: &[&dyn Pass] = &[
     &page_sequences::PAGE_SEQUENCES,
     &rectangles::RECTANGLES,
     &schemas::IMPORTS,
+    &schemas::EXTENSIONS,
     &schemas::TYPES,
 ];

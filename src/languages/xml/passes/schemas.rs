@@ -23,6 +23,21 @@ pub(super) const IMPORTS: Rewriter = Rewriter { spec: spec("schema-imports", 35)
 /// Puts a built-in type for a named one.
 pub(super) const TYPES: Rewriter = Rewriter { spec: spec("xsd-types", 32), find: named_types };
 
+/// Puts what an extension adds in the place of the derivation.
+pub(super) const EXTENSIONS: Rewriter = Rewriter { spec: spec("xsd-extensions", 31), find: extensions };
+
+fn extensions(document: &Document) -> Vec<Rewrite> {
+    let is_named = |id: Id, names: &[&str]| names.contains(&split_name(document.source(id.file).name(id.node)).1);
+    let rewrite = |id: Id| {
+        let content = id.at(document[id].parent);
+        let ops = || vec![replace(id.file, document[content].span, vec![Piece::Copy(id.file, document[id].inner)])];
+        let is_extension = document[id].kind == Kind::Element && is_named(id, &["extension"]);
+        (is_extension && is_named(content, &["simpleContent", "complexContent"]))
+            .then(|| Rewrite::new(id, "keep only what is added by", RISK_OF_A_BUILT_IN_TYPE, ops()))
+    };
+    document.ids().filter_map(rewrite).collect()
+}
+
 fn root_name(document: &Document, file: u32) -> Option<&str> {
     let source = document.source(file);
     Some(split_name(source.name(source.tree.root_element()?)).1)
