@@ -139,7 +139,7 @@ fn remarks(report: &Report) -> Vec<String> {
     }
     if let Some(source) = &report.small_source {
         remarks.push(format!(
-            "The unchanged stylesheet fails on {} too. Send that to its authors: the result may lack the code that works out the bad value.",
+            "Your unchanged stylesheet fails on the small source {}. Send this source to the stylesheet's authors.",
             source.display()
         ));
     }

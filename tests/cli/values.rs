@@ -82,6 +82,7 @@ echo 'error: cannot convert "" to a number' >&2; exit 2"#;
     let json = scratch.run("xmlmin style.xsl --also in.xml -o out --json -- ./test").exits(0).json();
     assert_eq!(scratch.read(json["small_source"].as_str().unwrap()).trim(), "<table><cell/></table>");
     assert!(!scratch.read("out/style.xsl").contains("guard"));
+    assert!(json["warnings"].to_string().contains("may have lost the code"), "{json}");
 }
 
 #[test]

@@ -70,6 +70,8 @@ fn write_small_sources(sources: &[File], progress: &mut Progress<'_>) -> Result<
     let Some(first) = sources.first() else { return Ok(()) };
     let saved = progress.destination.save_aside(SOURCE, &Case::of_files(sources.to_vec()));
     let folder = saved.map_err(|cause| JobError::io("write", &progress.destination.path, &cause))?;
+    progress
+        .warn("The stylesheet works out the bad value, and the result may have lost the code that does so.".to_owned());
     progress.report.small_source = Some(folder.join(first.path()));
     Ok(())
 }
