@@ -19,6 +19,7 @@ use self::budget::Budget;
 use self::folder::Folder;
 pub use self::report::{BatchReport, Bug};
 use crate::Case;
+use crate::job::running::progress::Listener;
 use crate::job::{Job, JobError, Status, Update};
 
 const DEFAULT_OUTPUT: &str = "xmlmin-bugs";
@@ -120,7 +121,7 @@ struct Work<'a> {
     batch: &'a Batch,
     folder: Folder,
     budget: Budget,
-    news: Mutex<(&'a mut (dyn FnMut(Update<'_>) + Send), Headway)>,
+    news: Mutex<(Listener<'a>, Headway)>,
 }
 
 impl Work<'_> {

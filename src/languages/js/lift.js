@@ -34,7 +34,8 @@ function xmlminLiftCall(path, name, takesAny, object) {
     const own = globalThis;
     if (object == null || typeof object[name] == "function" || own[Symbol.for("xmlmin.lifted")]) return object;
     const pages = own[Symbol.for("xmlmin.lifted")] = [""];
-    const natives = Object.getOwnPropertyNames(own).filter(it => /^[A-Z]/.test(it) && !own.propertyIsEnumerable(it));
+    const enumerable = new Set(Object.keys(own));
+    const natives = Object.getOwnPropertyNames(own).filter(it => /^[A-Z]/.test(it) && !enumerable.has(it));
     if (!takesAny && natives.some(it => name in Object(own[it]) || name in Object(own[it]?.prototype))) return object;
 
     const plain = () => {
