@@ -25,7 +25,7 @@ mod weight {
     pub const STYLE: f64 = 2.0;
     /// It uses a name that is defined elsewhere, and the original may have many such uses.
     pub const USES_A_NAME: f64 = -1.5;
-    /// It defines a name that the result uses, or cannot go without such a definition. The use would be the smaller edit.
+    /// It defines a name that the result uses. The use would be the smaller edit.
     pub const DEFINES_A_NAME: f64 = -3.0;
     /// The result passed without it. Other parts may be needed only for the case to be valid.
     pub const CURES_THE_RESULT: f64 = 4.0;
@@ -106,6 +106,8 @@ pub(crate) fn suspects(
         inner.all(|inner| result[inner].kind.is_attribute() || !is_telling(inner))
     });
     parts.retain(|&id| result[id].kind != Kind::Element || need(id) != Some(Outcome::FailsOtherwise));
+    // Such a removal takes the uses too, so it would cure a fault that lies in a use.
+    parts.retain(|&id| is_quoted(id) || is_blamed(id) || !takes_its_definition_along(result, id));
     parts.retain(|&id| same_in(original, result, id).is_some_and(|found| !is_switch(original, &[found])));
     if parts.iter().any(|&id| is_telling(id) && !is_hook(result, id) && !is_root(id)) {
         parts.retain(|&id| !is_hook(result, id));
@@ -129,7 +131,7 @@ pub(crate) fn suspects(
             (weight::BLAMED, is_blamed(id)),
             (weight::STYLE, (result[id].kind, result[id].shape) == (Kind::Statement, Shape::Unique)),
             (weight::USES_A_NAME, uses_a_name(result, id)),
-            (weight::DEFINES_A_NAME, defines_a_name(result, id) || takes_its_definition_along(result, id)),
+            (weight::DEFINES_A_NAME, defines_a_name(result, id)),
             (weight::CURES_THE_RESULT, suspect.need == Some(Outcome::Passes)),
             (
                 weight::IN_THE_INNERMOST,

@@ -14,6 +14,8 @@ use crate::engine::{Context, Effect, Mark, Move, Pass, Spec, Stage};
 use crate::syntax::{Kind, Removal, Space, Symbol};
 
 const RISK: f32 = 0.8;
+/// A second try at inlining seldom succeeds, so it is made only for a good part of the case.
+const CHANCE_OF_A_SECOND_TRY: f32 = 0.05;
 
 pub(super) struct Proof;
 
@@ -42,10 +44,20 @@ impl Pass for Proof {
             document.ids().filter(|&id| (is_promised(document, id) || was_blocked(id)) && cx.outline.may_remove(id));
         let mut moves: Vec<Move> =
             parts.filter(is_due).map(|id| Move::removal(cx, id, RISK).in_class("proof").solo()).collect();
+        moves.extend(shortcuts_to_try_again(cx));
         // A cut that is accepted calls for the others again, so those that were never tried come first.
         moves.sort_by_key(|next| knowledge.last_tried(next.key));
         moves
     }
+}
+
+/// The inlining of files and templates that was rejected while the case still held more.
+fn shortcuts_to_try_again(cx: &Context<'_>) -> Vec<Move> {
+    let is_due =
+        |next: &Move| cx.knowledge.is_stale(next.key) && cx.is_worth(next.gain as f32 * CHANCE_OF_A_SECOND_TRY, 1.0);
+    let passes = cx.plan.passes.iter().filter(|pass| pass.spec().stage == Stage::SHORTCUTS);
+    let moves = passes.flat_map(|pass| pass.moves(cx)).filter(is_due);
+    moves.map(|next| Move { risk: 1.0 - CHANCE_OF_A_SECOND_TRY, ..next.solo() }).collect()
 }
 
 /// Whether a minimal result has no needless node of this sort. The parts of scripts are too many for that.
