@@ -17,8 +17,9 @@ fn ended_jobs(scratch: &Scratch, state: &str) -> usize {
 #[test]
 #[ignore = "needs Slurm"]
 fn four_jobs_survive_a_cancelled_one() {
+    // The second run is on the input, so the search waits for it. A later run might be dropped as needless before it is cancelled.
     let watch = r#"[ -n "$SLURM_JOB_ID" ] && squeue --noheader --states=R | wc -l >>"$LOG.at-once"
-[ $runs -ge 12 ] && mkdir "$LOG.once" 2>/dev/null && { echo $SLURM_JOB_ID >"$LOG.victim"; sleep 600; }
+[ $runs -eq 2 ] && mkdir "$LOG.once" 2>/dev/null && { echo $SLURM_JOB_ID >"$LOG.victim"; sleep 600; }
 sleep 0.1"#;
     let scratch = Scratch::with_long_job(watch);
     let script = format!(
