@@ -10,8 +10,19 @@ use crate::programs::browser::process::Stop;
 use crate::programs::browser::tab::Tab;
 
 /// Scrolls to a point if one is given, and gives the left, top, width and height of what is shown.
-const SCROLL: &str = r#"if (arguments.length) scrollTo({left: arguments[0], top: arguments[1], behavior: "instant"});
-return [scrollX, scrollY, innerWidth, innerHeight].map(length => Math.max(0, Math.round(length)))"#;
+///
+/// A picture is of the last frame that was drawn, so the answer waits for frames that show the new place.
+/// The timer is for a page that has replaced `requestAnimationFrame`.
+const SCROLL: &str = r#"return (async (left, top) => {
+    if (left !== undefined) {
+        scrollTo({left, top, behavior: "instant"});
+        for (let frame = 0; frame < 3; frame++) await new Promise(done => {
+            requestAnimationFrame(done);
+            setTimeout(done, 500);
+        });
+    }
+    return [scrollX, scrollY, innerWidth, innerHeight].map(length => Math.max(0, Math.round(length)));
+})(...arguments)"#;
 /// In pixels. Each picture overlaps the one before by this much, and so covers its scroll bars.
 const OVERLAP: usize = 32;
 
