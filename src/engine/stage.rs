@@ -27,7 +27,7 @@ pub(crate) enum Price {
     ByGain,
     /// The same, and after its first runs the stage must have saved enough on that kind of node.
     Earned,
-    /// Nothing, even if the move was rejected before.
+    /// Nothing: the move gets its run, even if it was rejected before.
     Owed,
 }
 
